@@ -1,0 +1,31 @@
+cmake_minimum_required(VERSION 3.22)
+project(tacet VERSION 0.1.0 LANGUAGES C CXX
+        DESCRIPTION "A privacy-minimizing evidence recorder for AI coding agents")
+
+if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+
+include(CMakeDependentOption)
+include(GNUInstallDirs)
+option(BUILD_TESTING "Build the tests" ON)
+option(TACET_WERROR "Treat warnings as errors" OFF)
+option(TACET_SANITIZE "Build with the address and undefined-behaviour sanitizers" OFF)
+cmake_dependent_option(TACET_STATIC_HOOK "Link tacet-hook statically, which makes it start several times faster"
+                       ON "CMAKE_SYSTEM_NAME STREQUAL Linux;NOT TACET_SANITIZE" OFF)
+
+include(cmake/Compiler.cmake)
+
+find_package(OpenSSL 3 REQUIRED)
+find_package(nlohmann_json 3.10 REQUIRED)
+find_package(Threads REQUIRED)
+
+add_subdirectory(config)
+add_subdirectory(store)
+add_subdirectory(hook)
+add_subdirectory(ops)
+
+if(BUILD_TESTING)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,11 @@
+find_path(TOML_INCLUDE_DIR toml++/toml.h REQUIRED)
+
+add_library(tacet_config STATIC
+  config_file.cpp
+  secret_file.cpp
+  settings.cpp
+  text.cpp
+  version.cpp)
+target_include_directories(tacet_config PUBLIC ${PROJECT_SOURCE_DIR})
+target_include_directories(tacet_config SYSTEM PRIVATE ${TOML_INCLUDE_DIR})
+set_source_files_properties(version.cpp PROPERTIES COMPILE_DEFINITIONS TACET_VERSION="${PROJECT_VERSION}")

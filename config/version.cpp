@@ -1,0 +1,9 @@
+#include "config/version.h"
+
+namespace tacet {
+
+std::string_view version() {
+  return TACET_VERSION;
+}
+
+}  // namespace tacet
