@@ -2,6 +2,8 @@ find_path(TOML_INCLUDE_DIR toml++/toml.h REQUIRED)
 
 add_library(tacet_config STATIC
   config_file.cpp
+  endpoint.cpp
+  login_name.cpp
   secret_file.cpp
   settings.cpp
   text.cpp

@@ -1,0 +1,57 @@
+#include "config/config_file.h"
+
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <cerrno>
+
+// The shared library would stop the hook from linking statically.
+#define TOML_HEADER_ONLY 1
+#define TOML_ENABLE_FORMATTERS 0
+#include <toml++/toml.h>
+
+namespace tacet {
+namespace {
+
+constexpr off_t kMaxFileBytes = 1 << 20;
+
+void flatten(const toml::table& table, const std::string& prefix, ConfigFile& file) {
+  for (const auto& [name, node] : table) {
+    const std::string key = prefix + std::string(name.str());
+    if (const auto* inner = node.as_table()) {
+      flatten(*inner, key + ".", file);
+    } else if (const auto* text = node.as_string()) {
+      file.values[key] = text->get();
+    } else if (const auto* number = node.as_integer()) {
+      file.values[key] = std::to_string(number->get());
+    } else if (const auto* flag = node.as_boolean()) {
+      file.values[key] = flag->get() ? "true" : "false";
+    } else {
+      file.error = file.path + " line " + std::to_string(node.source().begin.line) +
+                   ": a value must be a quoted string, a whole number, true or false";
+    }
+  }
+}
+
+}  // namespace
+
+ConfigFile readConfigFile(const std::string& path) {
+  ConfigFile file{.path = path};
+  struct stat status {};
+  if (::stat(path.c_str(), &status) != 0 && (errno == ENOENT || errno == ENOTDIR)) return file;
+  if (!S_ISREG(status.st_mode) || status.st_size > kMaxFileBytes || ::access(path.c_str(), R_OK) != 0) {
+    file.error = path + " must be a readable file of at most 1 MiB";
+    return file;
+  }
+  try {
+    flatten(toml::parse_file(path), "", file);
+  } catch (const toml::parse_error& error) {
+    // The library's description can quote the file, which may hold a secret.
+    file.error = path + " line " + std::to_string(error.source().begin.line) + ", column " +
+                 std::to_string(error.source().begin.column) +
+                 ": not valid TOML (save it as UTF-8, quote text values, set each key once)";
+  }
+  return file;
+}
+
+}  // namespace tacet

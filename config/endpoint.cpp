@@ -1,0 +1,39 @@
+#include "config/endpoint.h"
+
+#include <arpa/inet.h>
+
+#include <algorithm>
+
+#include "config/text.h"
+
+namespace tacet {
+namespace {
+
+bool isLoopback(const std::string& host) {
+  in_addr address{};
+  if (::inet_pton(AF_INET, host.c_str(), &address) == 1) return ntohl(address.s_addr) >> 24 == 127;
+  return host == "localhost" || host == "[::1]";
+}
+
+}  // namespace
+
+std::optional<Endpoint> inspectUrl(std::string_view url) {
+  const std::string lower = lowercased(url);
+  const bool encrypted = lower.starts_with("https://");
+  if (!encrypted && !lower.starts_with("http://")) return std::nullopt;
+  if (std::ranges::any_of(lower, [](unsigned char c) { return c <= ' ' || c == '\\' || c == 0x7f; })) {
+    return std::nullopt;
+  }
+  std::string authority = lower.substr(lower.find("//") + 2);
+  authority = authority.substr(0, authority.find_first_of("/?#"));
+  const auto colon = authority.ends_with(']') ? std::string::npos : authority.rfind(':');
+  const std::string host = authority.substr(0, colon);
+  if (host.empty() || contains(authority, "@")) return std::nullopt;
+  if (colon != std::string::npos) {
+    const auto port = parseInteger(authority.substr(colon + 1));
+    if (!port || *port < 1 || *port > 65535) return std::nullopt;
+  }
+  return Endpoint{.encrypted = encrypted, .loopback = isLoopback(host)};
+}
+
+}  // namespace tacet

@@ -1,0 +1,73 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace tacet {
+
+inline constexpr std::string_view kDefaultActorId = "local_developer";
+inline constexpr std::string_view kManagedConfigFile = "/etc/tacet/config.toml";
+
+/// Where a setting's value came from. Only settings that were given are listed.
+struct SettingOrigin {
+  std::string key;     ///< Its name in a config file.
+  std::string value;   ///< Safe to print: a secret or a URL is shown as "(set)".
+  std::string origin;  ///< The variable's name or the file's path.
+};
+
+/// A setting that was ignored. The message names it and what is expected, and never quotes its value.
+struct SettingProblem {
+  enum class Area : std::uint8_t { Capture, Delivery };
+  Area area;
+  std::string message;
+};
+
+struct IngestSettings {
+  std::string url;
+  std::string key;
+  std::string caFile;
+  bool allowHttp = false;
+  std::int64_t timeoutMs = 10'000;
+  std::int64_t hardBatches = 250;
+  std::int64_t hardBytes = 50'000'000;
+};
+
+struct Settings {
+  std::string dir;  ///< Empty only if neither it nor a home folder is known.
+  std::string tenantId = "local";
+  std::string actorId{kDefaultActorId};
+  std::string agentActorId;  ///< Empty: by runtime.
+  std::string environment = "development";
+  std::string workspaceId;
+  std::string activityEpisodeId;
+  std::string sharedLinkKey;  ///< The secret in `link_key_file`. Empty: the store's own key.
+  std::string traceDir;       ///< Empty: `runs` in the store. Relative: under the project.
+  std::string traceName = "claude-code-session";
+  std::int64_t scanTimeoutMs = 5000;
+  bool background = true;
+  bool contentAccess = true;
+
+  IngestSettings ingest;
+  bool delivering = false;  ///< An endpoint is set, and no delivery setting is wrong.
+
+  std::vector<SettingOrigin> origins;
+  std::vector<SettingProblem> problems;
+};
+
+/// Looks a variable up. An empty variable counts as unset.
+using Environment = std::function<std::optional<std::string>(const std::string& name)>;
+std::optional<std::string> processVariable(const std::string& name);
+
+/// Strongest first: the managed file, the environment, the user's file, the default. Never throws: a value
+/// that cannot be used is reported in `problems` and left at its default, so that capture goes on.
+Settings loadSettings(const Environment& environment = processVariable,
+                      std::string_view managedFile = kManagedConfigFile);
+
+/// Every variable that `loadSettings` reads.
+std::vector<std::string> settingVariables();
+
+}  // namespace tacet
