@@ -1,0 +1,23 @@
+add_library(tacet_store STATIC
+  chain_check.cpp
+  digests.cpp
+  file.cpp
+  hex.cpp
+  json.cpp
+  json_writer.cpp
+  keys.cpp
+  layout.cpp
+  line_reader.cpp
+  log.cpp
+  platform.cpp
+  record_decoder.cpp
+  record_encoder.cpp
+  session.cpp
+  sha256.cpp
+  store.cpp
+  timestamp.cpp
+  values.cpp
+  verify.cpp)
+# libcrypto is left to each program, since the hook needs the static one.
+target_include_directories(tacet_store SYSTEM PRIVATE ${OPENSSL_INCLUDE_DIR})
+target_link_libraries(tacet_store PUBLIC tacet_config nlohmann_json::nlohmann_json)

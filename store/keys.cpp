@@ -1,0 +1,38 @@
+#include "store/keys.h"
+
+#include <cerrno>
+
+#include "config/secret_file.h"
+#include "store/error.h"
+#include "store/file.h"
+#include "store/hex.h"
+
+namespace tacet {
+
+std::optional<std::string> readKeyFile(const std::string& path) {
+  auto secret = readSecretFile(path);
+  if (!secret && errno != ENOENT) throwSystemError("read", path);
+  if (secret && !Hash::parse(*secret)) {
+    throw Error(path + " is damaged: restore it from a backup, or move it away to have a new key made");
+  }
+  return secret;
+}
+
+std::string ensureKeyFile(const std::string& path) {
+  if (auto secret = readKeyFile(path)) return *secret;
+  const File folder = File::openFolder(parentOf(path));
+  folder.lock(std::chrono::seconds(5));
+  if (auto secret = readKeyFile(path)) return *secret;
+  std::string secret = randomHex(32);
+  replaceFile(path, secret + "\n", Durability::Synced);
+  return secret;
+}
+
+std::vector<LinkKey> knownLinkKeys(const Layout& layout, const Settings& settings) {
+  std::vector<LinkKey> keys;
+  if (!settings.sharedLinkKey.empty()) keys.emplace_back(settings.sharedLinkKey);
+  if (auto own = readKeyFile(layout.linkKey())) keys.emplace_back(*own);
+  return keys;
+}
+
+}  // namespace tacet

@@ -1,0 +1,24 @@
+#pragma once
+
+// A key file holds 32 random bytes as one line of hex. That text, without the newline, is the HMAC key.
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "config/settings.h"
+#include "store/digests.h"
+#include "store/layout.h"
+
+namespace tacet {
+
+/// Nothing if there is no such file. Throws if it is unreadable or damaged.
+std::optional<std::string> readKeyFile(const std::string& path);
+
+/// Makes the key, durably, if there is none. Racing callers get the same one.
+std::string ensureKeyFile(const std::string& path);
+
+/// The link keys that a reader has: the shared one first, then the store's own. Creates nothing.
+std::vector<LinkKey> knownLinkKeys(const Layout& layout, const Settings& settings);
+
+}  // namespace tacet

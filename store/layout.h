@@ -1,0 +1,41 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "store/values.h"
+
+namespace tacet {
+
+struct SessionFile {
+  Identifier id;
+  std::string path;
+};
+
+/// Where a store keeps what. Nothing here creates a file, so it also serves a read-only copy.
+class Layout {
+ public:
+  /// Throws if `root` is empty, as it is when no home folder is known.
+  explicit Layout(std::string root);
+
+  const std::string& root() const { return root_; }
+  std::string ledger() const { return root_ + "/ledger.jsonl"; }
+  std::string sessions() const { return root_ + "/sessions"; }
+  std::string sessionLog(const Identifier& id) const { return sessions() + "/" + id.text() + ".jsonl"; }
+  std::string keys() const { return root_ + "/keys"; }
+  std::string linkKey() const { return keys() + "/link.key"; }
+  std::string sessionKeys() const { return keys() + "/sessions"; }
+  std::string sessionKey(const Identifier& id) const { return sessionKeys() + "/" + id.text() + ".key"; }
+  std::string runs() const { return root_ + "/runs"; }
+  std::string cache() const { return root_ + "/cache"; }
+  /// Everything cached for one session.
+  std::string sessionCache(const Identifier& id) const { return cache() + "/sessions/" + id.text(); }
+
+  /// Every `<id>.jsonl` under `sessions/`, at any depth, by name.
+  std::vector<SessionFile> listSessions() const;
+
+ private:
+  std::string root_;
+};
+
+}  // namespace tacet

@@ -1,0 +1,59 @@
+#include "store/platform.h"
+
+#include <fcntl.h>
+#include <sys/random.h>
+#include <unistd.h>
+
+#include <array>
+#include <climits>
+#include <cstdlib>
+
+#ifdef __APPLE__
+#include <mach-o/dyld.h>
+#define st_mtim st_mtimespec
+#define st_ctim st_ctimespec
+#endif
+
+#include "store/error.h"
+
+namespace tacet {
+namespace {
+
+std::int64_t nanoseconds(const timespec& time) {
+  return static_cast<std::int64_t>(static_cast<std::uint64_t>(time.tv_sec) * 1'000'000'000 + time.tv_nsec);
+}
+
+}  // namespace
+
+int syncToDisk(int fd) {
+#ifdef __APPLE__
+  return ::fcntl(fd, F_FULLFSYNC);
+#else
+  return ::fdatasync(fd);
+#endif
+}
+
+std::string executablePath() {
+  std::array<char, PATH_MAX> link{"/proc/self/exe"};
+#ifdef __APPLE__
+  auto size = static_cast<std::uint32_t>(link.size());
+  _NSGetExecutablePath(link.data(), &size);
+#endif
+  std::array<char, PATH_MAX> resolved{};
+  if (::realpath(link.data(), resolved.data()) == nullptr) throw Error("cannot find this program's own path");
+  return resolved.data();
+}
+
+void fillRandom(std::span<std::uint8_t> bytes) {
+  if (::getentropy(bytes.data(), bytes.size()) != 0) throw Error("the system gave no random bytes");
+}
+
+std::int64_t modifiedNanoseconds(const struct stat& status) {
+  return nanoseconds(status.st_mtim);
+}
+
+std::int64_t changedNanoseconds(const struct stat& status) {
+  return nanoseconds(status.st_ctim);
+}
+
+}  // namespace tacet

@@ -1,0 +1,26 @@
+#pragma once
+
+// The few calls that differ between Linux and macOS.
+
+#include <sys/stat.h>
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <string>
+
+namespace tacet {
+
+/// Waits until the descriptor's data is on stable storage. Returns -1 and sets `errno` on failure.
+int syncToDisk(int fd);
+
+/// The running program's absolute path, with symbolic links resolved.
+std::string executablePath();
+
+/// At most 256 bytes from the kernel's generator.
+void fillRandom(std::span<std::uint8_t> bytes);
+
+std::int64_t modifiedNanoseconds(const struct stat& status);
+std::int64_t changedNanoseconds(const struct stat& status);
+
+}  // namespace tacet

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <variant>
+
+#include "store/ledger_records.h"
+#include "store/session_records.h"
+#include "store/timestamp.h"
+
+namespace tacet {
+
+/// An action, member or word from a later version. It chains like any record, and cannot be written.
+struct Unrecognised {};
+
+using Body =
+    std::variant<Unrecognised, LogOpened, Gap, SessionStarted, SessionEnded, CapabilitiesListed,
+                 PromptRecorded, SkillTyped, ToolRequested, ToolCalled, TaskNotified, TurnEnded,
+                 SubagentStarted, SubagentStopped, EventObserved, FilesChanged, CommitCreated, SessionListed>;
+
+/// One line of a log. `(log, seq)` identifies it everywhere.
+struct Record {
+  Timestamp at;
+  Body body;
+  Identifier log;
+  std::optional<Hash> prev;  ///< The previous line's leaf hash.
+  Count seq = 0;
+  std::optional<Identifier> session;  ///< Null in the ledger.
+  Identifier tenant;
+
+  template <class T>
+  const T* as() const {
+    return std::get_if<T>(&body);
+  }
+};
+
+/// Lists are split over several records at this length, which bounds a line.
+inline constexpr std::size_t kMaxListItems = 64;
+
+/// The RFC 8785 line, without its newline.
+std::string encodeRecord(const Record& record);
+
+/// Reads a line as `encodeRecord` writes it, and no other spelling. Nothing if it is damaged.
+std::optional<Record> decodeRecord(std::string_view line);
+
+/// Whether the line claims this action, without decoding it.
+bool hasAction(std::string_view line, std::string_view action);
+
+/// Empty for `Unrecognised`.
+std::string_view actionOf(const Body& body);
+
+}  // namespace tacet

@@ -1,0 +1,167 @@
+// A record has exactly one spelling, so it is read by walking the same member list that wrote it. That checks
+// the canonical form, the allow-list and each value's type in one pass, and builds no tree.
+
+#include <charconv>
+
+#include "store/json.h"
+#include "store/record.h"
+
+namespace tacet {
+namespace {
+
+constexpr std::string_view kLineStart = R"({"action":")";
+
+/// After the first mismatch nothing more is consumed, and `finished` is false.
+class MemberReader {
+ public:
+  explicit MemberReader(std::string_view text) : rest_(text) {}
+
+  bool finished() const { return ok_ && rest_.empty(); }
+  std::string_view rest() const { return ok_ ? rest_ : std::string_view(); }
+
+  MemberReader& expect(std::string_view text) {
+    ok_ = skip(text);
+    return *this;
+  }
+
+  MemberReader& operator()(std::string_view name, auto& value) {
+    ok_ = skipKey(name);
+    return read(value);
+  }
+
+  template <class T>
+  MemberReader& operator()(std::string_view name, std::optional<T>& value) {
+    return skipKey(name) ? read(value.emplace()) : *this;
+  }
+
+  template <class T>
+  MemberReader& operator()(std::string_view name, std::vector<T>& items) {
+    if (!skipKey(name)) return *this;
+    expect("[");
+    do {
+      read(items.emplace_back());
+    } while (items.size() < kLongestList && skip(","));
+    return expect("]");
+  }
+
+  template <class T>
+  MemberReader& readOrNull(std::optional<T>& value) {
+    return skip("null") ? *this : read(value.emplace());
+  }
+
+  MemberReader& read(bool& flag) {
+    flag = skip("true");
+    return flag ? *this : expect("false");
+  }
+
+  MemberReader& read(Count& number) {
+    const auto [end, error] = std::from_chars(rest_.data(), rest_.data() + rest_.size(), number);
+    const auto digits = rest_.substr(0, end - rest_.data());
+    const bool padded = (digits.starts_with('0') && digits.size() > 1) || digits.starts_with("-0");
+    ok_ = ok_ && error == std::errc{} && !padded && number < kExactInJson && number > -kExactInJson;
+    return expect(digits);
+  }
+
+  template <class T>
+  MemberReader& read(T& value) {
+    if constexpr (NamedEnum<T>) {
+      return keep(enumNamed<T>(quoted()), value);
+    } else if constexpr (requires { T::parse(rest_); }) {
+      return keep(T::parse(quoted()), value);
+    } else {
+      expect("{");
+      first_ = true;
+      T::members(value, *this);
+      first_ = false;
+      return expect("}");
+    }
+  }
+
+  /// The text between the next two quotes. No stored value needs an escape.
+  std::string_view quoted() {
+    const auto text = expect("\"").rest_.substr(0, rest_.find('"'));
+    if (ok_) rest_.remove_prefix(text.size());
+    expect("\"");
+    return text;
+  }
+
+ private:
+  static constexpr Count kExactInJson = Count{1} << 53;
+  static constexpr std::size_t kLongestList = 4 * kMaxListItems;
+
+  bool skip(std::string_view text) {
+    if (!ok_ || !rest_.starts_with(text)) return false;
+    rest_.remove_prefix(text.size());
+    return true;
+  }
+
+  bool skipKey(std::string_view name) {
+    const auto start = rest_;
+    if ((first_ || skip(",")) && skip("\"") && skip(name) && skip("\":")) {
+      first_ = false;
+      return true;
+    }
+    rest_ = start;
+    return false;
+  }
+
+  template <class T>
+  MemberReader& keep(std::optional<T> parsed, T& value) {
+    ok_ = ok_ && parsed.has_value();
+    if (ok_) value = std::move(*parsed);
+    return *this;
+  }
+
+  std::string_view rest_;
+  bool ok_ = true;
+  bool first_ = false;
+};
+
+template <std::size_t Index = 1>
+bool readBody(std::string_view action, std::string_view data, Body& body) {
+  if constexpr (Index == std::variant_size_v<Body>) {
+    return false;
+  } else if (action == std::variant_alternative_t<Index, Body>::kAction) {
+    return MemberReader(data).read(body.emplace<Index>()).finished();
+  } else {
+    return readBody<Index + 1>(action, data, body);
+  }
+}
+
+bool isCanonical(std::string_view line) {
+  const auto document = JsonDocument::tryParse(std::string(line));
+  return document && document->root().members().size() == 9 && (*document)["data"].isObject() &&
+         document->root().canonical() == line;
+}
+
+}  // namespace
+
+std::optional<Record> decodeRecord(std::string_view line) {
+  std::optional<Record> record(std::in_place);
+  MemberReader head(line);
+  const auto action = head.expect(R"({"action":)").quoted();
+  head.expect(R"(,"at":)").read(record->at).expect(R"(,"data":)");
+
+  // The envelope goes on after `data`, whose own members may be unknown, so it is found from the end.
+  const auto rest = head.rest();
+  const auto dataEnd = rest.rfind(R"(,"log":")");
+  if (dataEnd == std::string_view::npos) return std::nullopt;
+  Count version = 0;
+  MemberReader tail(rest.substr(dataEnd));
+  tail("log", record->log).expect(R"(,"prev":)").readOrNull(record->prev)("seq", record->seq);
+  tail.expect(R"(,"session":)").readOrNull(record->session)("tenant", record->tenant)("v", version);
+  if (!tail.expect("}").finished() || record->seq < 1 || version < 1) return std::nullopt;
+
+  if (version == 1 && readBody(action, rest.substr(0, dataEnd), record->body)) return record;
+  if (!isCanonical(line)) return std::nullopt;
+  record->body = Unrecognised{};
+  return record;
+}
+
+bool hasAction(std::string_view line, std::string_view action) {
+  if (!line.starts_with(kLineStart)) return false;
+  line.remove_prefix(kLineStart.size());
+  return line.starts_with(action) && line.substr(action.size()).starts_with('"');
+}
+
+}  // namespace tacet

@@ -1,0 +1,149 @@
+#include "store/session.h"
+
+#include <algorithm>
+#include <set>
+
+#include "store/log.h"
+
+namespace tacet {
+
+Count Session::errors() const {
+  return std::ranges::count_if(toolCalls, [](const ToolCall& call) {
+    return call.status == CallStatus::Failed || call.status == CallStatus::Refused;
+  });
+}
+
+Count Session::distinctFiles() const {
+  std::set<std::pair<std::optional<Digest>, Digest>> files;
+  for (const ChangedFile& file : fileChanges) files.emplace(file.repository, file.change.path);
+  return static_cast<Count>(files.size());
+}
+
+void SessionFold::add(const Record& record) {
+  position_ = {record.seq, record.at};
+  if (session_.records++ == 0) {
+    session_.startedAt = record.at;
+    session_.tenant = record.tenant;
+  }
+  session_.startedAt = std::min(session_.startedAt, record.at);
+  session_.lastSeenAt = std::max(session_.lastSeenAt, record.at);
+  std::visit([this](const auto& body) { this->apply(body); }, record.body);
+}
+
+void SessionFold::apply(const Unrecognised& /*body*/) {
+  addUnread(1);
+}
+
+void SessionFold::apply(const LogOpened& body) {
+  session_.header = body;
+  session_.actorId = body.actorId;
+}
+
+void SessionFold::apply(const Gap& body) {
+  session_.gaps.push_back({position_, body});
+}
+
+void SessionFold::apply(const SessionStarted& body) {
+  session_.ended = false;
+  session_.actorId = body.actorId;
+  if (body.model) session_.model = body.model;
+  if (body.repository) session_.repository = body.repository;
+  if (body.branch) session_.branch = body.branch;
+}
+
+void SessionFold::apply(const SessionEnded& /*body*/) {
+  session_.ended = true;
+}
+
+void SessionFold::apply(const PromptRecorded& /*body*/) {
+  ++session_.prompts;
+  session_.ended = false;
+  changedThisTurn_.clear();
+}
+
+ToolCall& SessionFold::describeCall(const auto& body) {
+  const auto [entry, isNew] = callIndex_.try_emplace(body.toolCallId.text(), session_.toolCalls.size());
+  if (isNew) session_.toolCalls.push_back({.position = position_, .id = body.toolCallId, .tool = body.tool});
+  ToolCall& call = session_.toolCalls[entry->second];
+  if (call.tool.digested()) call.tool = body.tool;
+  if (call.category == Category::Other) call.category = body.category;
+  if (call.programs.empty()) call.programs = body.programs;
+  if (!call.agentId) call.agentId = body.agentId;
+  call.risk = std::max(call.risk, body.risk);
+  return call;
+}
+
+void SessionFold::apply(const ToolRequested& body) {
+  describeCall(body);
+}
+
+void SessionFold::apply(const ToolCalled& body) {
+  ToolCall& call = describeCall(body);
+  if (!call.capability) call.capability = body.capability;
+  if (call.status != CallStatus::Unknown) return;
+  call.status = body.status;
+  call.exitCode = body.exitCode;
+  call.background = call.background || body.taskId.has_value();
+  // What the client reports for a background call is only the time it took to start it.
+  if (body.durationMs && !body.taskId) call.durationMs = body.durationMs;
+}
+
+void SessionFold::apply(const TaskNotified& body) {
+  const auto entry = body.toolCallId ? callIndex_.find(body.toolCallId->text()) : callIndex_.end();
+  if (entry == callIndex_.end() || body.status == CallStatus::Unknown) return;
+  ToolCall& call = session_.toolCalls[entry->second];
+  if (call.status != CallStatus::Unknown) return;
+  call.status = body.status;
+  call.exitCode = body.exitCode;
+  call.background = true;
+  call.durationMs = std::max<Count>(0, position_.at.ms - call.position.at.ms);
+}
+
+void SessionFold::apply(const TurnEnded& body) {
+  if (body.model) session_.model = body.model;
+}
+
+void SessionFold::apply(const FilesChanged& body) {
+  const auto call = body.toolCallId ? callIndex_.find(body.toolCallId->text()) : callIndex_.end();
+  if (call != callIndex_.end()) {
+    auto& risk = session_.toolCalls[call->second].risk;
+    risk = std::max<std::optional<Risk>>(risk, body.risk);
+  }
+  for (const FileChange& change : body.files) {
+    ChangedFile file{position_,   change,          body.repository, body.linkKeyId,
+                     body.source, body.toolCallId, session_.actorId};
+    // A scan that runs while a subagent's edit is landing sees that edit too. The edit says more.
+    if (const auto earlier = changedThisTurn_.find(change.path); earlier != changedThisTurn_.end()) {
+      ChangedFile& twin = session_.fileChanges[earlier->second];
+      if (twin.source != file.source && twin.repository == file.repository && change.after &&
+          twin.change.after == change.after && twin.change.before == change.before) {
+        if (file.source == ChangeSource::Edit) twin = std::move(file);
+        continue;
+      }
+    }
+    changedThisTurn_[change.path] = session_.fileChanges.size();
+    session_.fileChanges.push_back(std::move(file));
+  }
+}
+
+void SessionFold::apply(const CommitCreated& body) {
+  if (std::ranges::find(session_.commits, body.commit) == session_.commits.end()) {
+    session_.commits.push_back(body.commit);
+  }
+}
+
+std::optional<Session> readSession(const SessionFile& file,
+                                   const std::function<void(const Record&)>& alsoVisit) {
+  const auto log = File::openToRead(file.path);
+  if (!log) return std::nullopt;
+  const LineReader lines(*log);
+  if (lines.end() == 0) return std::nullopt;
+  SessionFold fold(file.id);
+  fold.addUnread(forEachRecord(lines, [&](const Record& record, std::string_view /*line*/) {
+    fold.add(record);
+    if (alsoVisit) alsoVisit(record);
+  }));
+  return fold.take();
+}
+
+}  // namespace tacet

@@ -1,0 +1,114 @@
+#pragma once
+
+// The hook writes down what it saw. This fold is the one place that decides what it means.
+
+#include <functional>
+#include <map>
+#include <optional>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "store/layout.h"
+#include "store/record.h"
+
+namespace tacet {
+
+/// Where something first appears in its log.
+struct Position {
+  Count seq = 0;
+  Timestamp at;
+};
+
+/// One call, from all the records that mention its id.
+struct ToolCall {
+  Position position;
+  Identifier id;
+  Identifier tool;
+  Category category{};
+  CallStatus status = CallStatus::Unknown;
+  std::optional<Count> durationMs;  ///< For a background call, until its notification.
+  std::optional<Count> exitCode;
+  std::optional<Risk> risk;
+  std::vector<Program> programs;
+  std::optional<Identifier> agentId;
+  std::optional<Capability> capability;
+  bool background = false;
+};
+
+struct ChangedFile {
+  Position position;
+  FileChange change;
+  std::optional<Digest> repository;
+  Identifier linkKeyId;
+  ChangeSource source{};
+  std::optional<Identifier> toolCallId;
+  Identifier actorId;  ///< The enforcing human at that moment.
+};
+
+struct SessionGap {
+  Position position;
+  Gap gap;
+};
+
+struct Session {
+  Identifier id;
+  std::optional<LogOpened> header;  ///< Missing only if the first line is damaged.
+  Identifier tenant;
+  Identifier actorId;  ///< At the latest start.
+  std::optional<Identifier> model;
+  std::optional<Digest> repository;
+  std::optional<Digest> branch;
+  Timestamp startedAt;
+  Timestamp lastSeenAt;
+  bool ended = false;  ///< False while it runs, once it is resumed, and if its end was not observed.
+  Count records = 0;
+  Count unreadRecords = 0;  ///< Damaged, or written by a later version.
+  Count prompts = 0;
+  std::vector<ToolCall> toolCalls;
+  std::vector<ChangedFile> fileChanges;
+  std::vector<CommitId> commits;
+  std::vector<SessionGap> gaps;
+
+  /// Calls that failed or were refused.
+  Count errors() const;
+  Count distinctFiles() const;
+};
+
+/// Counts a call once by its id, and keeps its first known outcome: a later record only settles `unknown`.
+class SessionFold {
+ public:
+  explicit SessionFold(Identifier id) { session_.id = std::move(id); }
+
+  void add(const Record& record);
+  void addUnread(Count lines) { session_.unreadRecords += lines; }
+  Session take() { return std::move(session_); }
+
+ private:
+  void apply(const Unrecognised& body);
+  void apply(const LogOpened& body);
+  void apply(const Gap& body);
+  void apply(const SessionStarted& body);
+  void apply(const SessionEnded& body);
+  void apply(const PromptRecorded& body);
+  void apply(const ToolRequested& body);
+  void apply(const ToolCalled& body);
+  void apply(const TaskNotified& body);
+  void apply(const TurnEnded& body);
+  void apply(const FilesChanged& body);
+  void apply(const CommitCreated& body);
+  void apply(const auto& /*body*/) {}
+
+  ToolCall& describeCall(const auto& body);
+
+  Session session_;
+  Position position_;
+  std::unordered_map<std::string, std::size_t> callIndex_;
+  std::map<Digest, std::size_t> changedThisTurn_;
+};
+
+/// Nothing if the log is gone or has no line yet. `alsoVisit` sees each record on the way.
+std::optional<Session> readSession(const SessionFile& file,
+                                   const std::function<void(const Record&)>& alsoVisit = {});
+
+}  // namespace tacet

@@ -1,0 +1,260 @@
+#pragma once
+
+// What a session's log holds. `kAction` is a record's `action`, and `members` lists its `data` for the reader
+// and the writer alike, in RFC 8785 order. Empty optionals and lists are left out. A member added later must
+// be one of those, so that older records still read.
+
+#include <cstdint>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "store/risk.h"
+#include "store/values.h"
+#include "store/vocabulary.h"
+
+namespace tacet {
+
+using Count = std::int64_t;
+
+/// The first record of every log, the ledger included.
+struct LogOpened {
+  static constexpr std::string_view kAction = "evidence.log.opened";
+  Identifier actorId;
+  std::optional<Identifier> agentActorId;
+  Criticality criticality{};
+  Identifier environment;
+  std::optional<Identifier> episodeId;
+  Identifier linkKeyId;
+  std::optional<Runtime> runtime;
+  Identifier version;
+  std::optional<Identifier> workspaceId;
+
+  static void members(auto& r, auto& each) {
+    each("actorId", r.actorId)("agentActorId", r.agentActorId)("criticality", r.criticality);
+    each("environment", r.environment)("episodeId", r.episodeId)("linkKeyId", r.linkKeyId);
+    each("runtime", r.runtime)("version", r.version)("workspaceId", r.workspaceId);
+  }
+};
+
+/// Something that could not be observed. In the ledger when no session is known.
+struct Gap {
+  static constexpr std::string_view kAction = "evidence.gap.recorded";
+  std::optional<Count> bytes;
+  std::optional<Count> count;
+  GapReason reason{};
+
+  static void members(auto& r, auto& each) { each("bytes", r.bytes)("count", r.count)("reason", r.reason); }
+};
+
+struct SessionStarted {
+  static constexpr std::string_view kAction = "agent.session.started";
+  Identifier actorId;
+  std::optional<Digest> branch;
+  std::optional<Identifier> model;
+  std::optional<Digest> repository;
+  StartSource source{};
+
+  static void members(auto& r, auto& each) {
+    each("actorId", r.actorId)("branch", r.branch)("model", r.model)("repository", r.repository);
+    each("source", r.source);
+  }
+};
+
+struct SessionEnded {
+  static constexpr std::string_view kAction = "agent.session.ended";
+  EndReason reason{};
+
+  static void members(auto& r, auto& each) { each("reason", r.reason); }
+};
+
+struct Capability {
+  CapabilityKind kind{};
+  Identifier name;
+  std::optional<Identifier> server;
+
+  bool operator==(const Capability&) const = default;
+  static void members(auto& r, auto& each) { each("kind", r.kind)("name", r.name)("server", r.server); }
+};
+
+/// What the client said was available.
+struct CapabilitiesListed {
+  static constexpr std::string_view kAction = "agent.capabilities.listed";
+  std::vector<Capability> capabilities;
+
+  static void members(auto& r, auto& each) { each("capabilities", r.capabilities); }
+};
+
+struct PromptRecorded {
+  static constexpr std::string_view kAction = "agent.prompt.recorded";
+  std::optional<PermissionMode> mode;
+  std::optional<PromptOrigin> origin;
+  Digest prompt;
+
+  static void members(auto& r, auto& each) { each("mode", r.mode)("origin", r.origin)("prompt", r.prompt); }
+};
+
+/// A skill that the user typed as a slash command. One that the model calls is a tool call.
+struct SkillTyped {
+  static constexpr std::string_view kAction = "agent.skill.typed";
+  Identifier name;
+
+  static void members(auto& r, auto& each) { each("name", r.name); }
+};
+
+/// The file that an edit is about to change.
+struct FileBefore {
+  std::optional<Digest> content;
+  Digest path;
+  FileState state{};
+
+  static void members(auto& r, auto& each) { each("content", r.content)("path", r.path)("state", r.state); }
+};
+
+struct ToolRequested {
+  static constexpr std::string_view kAction = "agent.tool.requested";
+  std::optional<Identifier> agentId;
+  Category category{};
+  std::optional<FileBefore> file;
+  std::optional<Digest> input;
+  std::optional<PermissionMode> mode;
+  std::vector<Program> programs;
+  std::optional<Risk> risk;
+  Identifier tool;
+  Identifier toolCallId;
+
+  static void members(auto& r, auto& each) {
+    each("agentId", r.agentId)("category", r.category)("file", r.file)("input", r.input)("mode", r.mode);
+    each("programs", r.programs)("risk", r.risk)("tool", r.tool)("toolCallId", r.toolCallId);
+  }
+};
+
+/// A call's outcome. It repeats what the request said, since either may be the only one seen.
+struct ToolCalled {
+  static constexpr std::string_view kAction = "agent.tool.called";
+  std::optional<Identifier> agentId;
+  std::optional<Capability> capability;
+  Category category{};
+  std::optional<Count> durationMs;
+  std::optional<Count> exitCode;
+  std::optional<Digest> input;
+  std::optional<ConnectionLoss> lost;
+  std::optional<Digest> output;
+  std::vector<Program> programs;
+  std::optional<Risk> risk;
+  CallStatus status{};
+  std::optional<Identifier> taskId;  ///< Set when the call went on in the background.
+  Identifier tool;
+  Identifier toolCallId;
+
+  static void members(auto& r, auto& each) {
+    each("agentId", r.agentId)("capability", r.capability)("category", r.category);
+    each("durationMs", r.durationMs)("exitCode", r.exitCode)("input", r.input)("lost", r.lost);
+    each("output", r.output)("programs", r.programs)("risk", r.risk)("status", r.status);
+    each("taskId", r.taskId)("tool", r.tool)("toolCallId", r.toolCallId);
+  }
+};
+
+/// Background work reported back. `toolCallId` is set if this log holds the call that started it.
+struct TaskNotified {
+  static constexpr std::string_view kAction = "agent.task.notified";
+  std::optional<Count> exitCode;
+  Digest message;
+  CallStatus status{};
+  std::optional<Identifier> toolCallId;
+
+  static void members(auto& r, auto& each) {
+    each("exitCode", r.exitCode)("message", r.message)("status", r.status)("toolCallId", r.toolCallId);
+  }
+};
+
+struct TurnEnded {
+  static constexpr std::string_view kAction = "agent.turn.ended";
+  Count backgroundTasks = 0;
+  std::optional<Detail> error;  ///< Set when an API error ended the turn.
+  std::optional<Digest> message;
+  std::optional<PermissionMode> mode;
+  std::optional<Identifier> model;
+  std::optional<bool> stopHookActive;
+
+  static void members(auto& r, auto& each) {
+    each("backgroundTasks", r.backgroundTasks)("error", r.error)("message", r.message)("mode", r.mode);
+    each("model", r.model)("stopHookActive", r.stopHookActive);
+  }
+};
+
+struct SubagentStarted {
+  static constexpr std::string_view kAction = "agent.subagent.started";
+  std::optional<Identifier> agentId;
+  std::optional<Identifier> agentType;
+
+  static void members(auto& r, auto& each) { each("agentId", r.agentId)("agentType", r.agentType); }
+};
+
+/// Without `agentType` it is the client's own helper, such as the one that compacts.
+struct SubagentStopped {
+  static constexpr std::string_view kAction = "agent.subagent.stopped";
+  std::optional<Identifier> agentId;
+  std::optional<Identifier> agentType;
+  std::optional<Digest> message;
+  std::optional<bool> stopHookActive;
+
+  static void members(auto& r, auto& each) {
+    each("agentId", r.agentId)("agentType", r.agentType)("message", r.message);
+    each("stopHookActive", r.stopHookActive);
+  }
+};
+
+/// Any other hook event. One that tacet does not know has its name alone.
+struct EventObserved {
+  static constexpr std::string_view kAction = "agent.event.observed";
+  std::optional<Identifier> agentId;
+  std::optional<Detail> detail;
+  Identifier event;
+  std::optional<Digest> message;
+  std::optional<PermissionMode> mode;
+  std::optional<Identifier> name;  ///< The tool, server or model that the event is about.
+  std::optional<Risk> risk;
+
+  static void members(auto& r, auto& each) {
+    each("agentId", r.agentId)("detail", r.detail)("event", r.event)("message", r.message)("mode", r.mode);
+    each("name", r.name)("risk", r.risk);
+  }
+};
+
+struct FileChange {
+  FileAction action{};
+  std::optional<Digest> after;
+  std::optional<Digest> before;
+  Digest path;
+
+  static void members(auto& r, auto& each) {
+    each("action", r.action)("after", r.after)("before", r.before)("path", r.path);
+  }
+};
+
+struct FilesChanged {
+  static constexpr std::string_view kAction = "change.files.changed";
+  std::vector<FileChange> files;
+  Identifier linkKeyId;
+  std::optional<Digest> repository;  ///< Without it, the paths are absolute.
+  Risk risk{};
+  ChangeSource source{};
+  std::optional<Identifier> toolCallId;
+  std::optional<Digest> worktree;
+
+  static void members(auto& r, auto& each) {
+    each("files", r.files)("linkKeyId", r.linkKeyId)("repository", r.repository)("risk", r.risk);
+    each("source", r.source)("toolCallId", r.toolCallId)("worktree", r.worktree);
+  }
+};
+
+struct CommitCreated {
+  static constexpr std::string_view kAction = "change.commit.created";
+  CommitId commit;
+  Digest repository;
+
+  static void members(auto& r, auto& each) { each("commit", r.commit)("repository", r.repository); }
+};
+
+}  // namespace tacet
