@@ -1,0 +1,145 @@
+#include "hook/event.h"
+
+namespace tacet {
+namespace {
+
+/// Other products run the hooks in Claude Code's settings, or copy its payloads' shape.
+Runtime runtimeOf(Json payload) {
+  if (payload["cursor_version"].given()) return Runtime::Cursor;
+  auto transcript = payload["transcript_path"].text();
+  transcript.remove_prefix(transcript.rfind('/') + 1);
+  return transcript.starts_with("rollout-") ? Runtime::Codex : Runtime::ClaudeCode;
+}
+
+template <NamedEnum E>
+std::optional<E> wordOrOther(Json value) {
+  if (!value.given()) return std::nullopt;
+  return enumNamed<E>(value.text()).value_or(E::Other);
+}
+
+std::optional<Hash> hashIfGiven(Json value) {
+  return value.given() ? std::optional(value.contentHash()) : std::nullopt;
+}
+
+class EventReader {
+ public:
+  explicit EventReader(Json payload) : payload_(payload) {}
+
+  HookEvent read() {
+    event_.runtime = runtimeOf(payload_);
+    event_.sessionId = text(payload_.firstOf({"session_id", "conversation_id"}));
+    event_.name = text(payload_["hook_event_name"]);
+    if (event_.sessionId.empty() || event_.name.empty()) {
+      giveUp();
+    } else {
+      const EventType& type = eventTypeNamed(event_.name);
+      event_.kind = type.kind;
+      if (type.kind != EventKind::Unknown && type.kind != EventKind::Ignored) readKnown(type);
+    }
+    return std::move(event_);
+  }
+
+ private:
+  std::string text(Json value) {
+    if (value.given() && !value.string()) event_.wronglyTyped = true;
+    return std::string(value.text());
+  }
+
+  void giveUp() {
+    event_.wronglyTyped = true;
+    event_.kind = EventKind::Ignored;
+  }
+
+  void readKnown(const EventType& type) {
+    const auto member = [this](std::string_view key) { return key.empty() ? Json() : payload_[key]; };
+    event_.cwd = text(payload_["cwd"]);
+    event_.agentId = text(payload_["agent_id"]);
+    event_.model = payload_["model"].isObject() ? payload_["model"]["id"].text() : payload_["model"].text();
+    event_.mode = wordOrOther<PermissionMode>(payload_["permission_mode"]);
+    event_.message = hashIfGiven(member(type.messageKey));
+    event_.detail = wordOrOther<Detail>(member(type.detailKey));
+    event_.subject = text(member(type.nameKey));
+    event_.stopHookActive = payload_["stop_hook_active"].boolean();
+    event_.backgroundTasks = static_cast<Count>(payload_["background_tasks"].items().size());
+
+    switch (type.kind) {
+      case EventKind::SessionStart:
+        event_.source = wordOrOther<StartSource>(payload_["source"]).value_or(StartSource::Other);
+        event_.inventory = inventoryOf(payload_);
+        break;
+      case EventKind::SessionEnd:
+        event_.endReason = wordOrOther<EndReason>(payload_["reason"]).value_or(EndReason::Other);
+        break;
+      case EventKind::Prompt:
+        if (!payload_["prompt"].string()) return giveUp();
+        event_.origin = wordOrOther<PromptOrigin>(payload_["source"]);
+        event_.notifications = notificationsIn(payload_["prompt"].text());
+        break;
+      case EventKind::ToolBatch:
+        if (!payload_["tool_calls"].isArray()) return giveUp();
+        for (const Json call : payload_["tool_calls"].items()) readCall(call);
+        break;
+      case EventKind::ToolRequest:
+      case EventKind::ToolResult:
+      case EventKind::ToolFailure:
+      case EventKind::ToolDenied:
+        readCall(payload_);
+        break;
+      case EventKind::CwdChanged:
+        event_.previousCwd = text(payload_["old_cwd"]);
+        event_.cwd = text(payload_.firstOf({"new_cwd", "cwd"}));
+        break;
+      default:
+        if (traitsOf(payload_["tool_name"].text()).category == Category::Shell) {
+          event_.risk = classifyCommand(payload_["tool_input"]["command"].text()).risk;
+        }
+    }
+  }
+
+  void readCall(Json source) {
+    CallReport call{.id = text(source["tool_use_id"]), .tool = text(source["tool_name"])};
+    const Json input = source["tool_input"];
+    // A batch also lists the calls that the client rejected for their input.
+    const bool badInput = input.given() && !input.isObject() && event_.kind != EventKind::ToolBatch;
+    if (call.tool.empty() || badInput) event_.wronglyTyped = true;
+    if (call.tool.empty()) return;
+
+    call.traits = traitsOf(call.tool);
+    call.input = hashIfGiven(input);
+    call.output = hashIfGiven(source.firstOf({"tool_response", "error"}));
+    call.capability = capabilityOf(call.tool, input);
+    call.outcome = outcomeOf(source, call.traits.category);
+    if (call.traits.category == Category::Shell) call.shell = classifyCommand(input["command"].text());
+    if (!call.traits.editedPathKey.empty()) call.editedPath = input[call.traits.editedPathKey].text();
+    call.saysCreated = source["tool_response"]["type"].text() == "create";
+    event_.calls.push_back(std::move(call));
+  }
+
+  Outcome outcomeOf(Json source, Category category) const {
+    switch (event_.kind) {
+      case EventKind::ToolResult:
+        // Codex reports a command that failed exactly as one that did not.
+        if (event_.runtime == Runtime::Codex && category == Category::Shell) return {};
+        return outcomeOfResult(source, category);
+      case EventKind::ToolFailure:
+        return outcomeOfFailure(source, category);
+      case EventKind::ToolBatch:
+        return {.status = statusOfBatchResponse(source["tool_response"])};
+      case EventKind::ToolDenied:
+        return {.status = CallStatus::Refused};
+      default:
+        return {};
+    }
+  }
+
+  Json payload_;
+  HookEvent event_;
+};
+
+}  // namespace
+
+HookEvent readEvent(Json payload) {
+  return EventReader(payload).read();
+}
+
+}  // namespace tacet

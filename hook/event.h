@@ -1,0 +1,62 @@
+#pragma once
+
+// A payload, read into typed fields. Private text is already reduced to a hash, and the names and paths that
+// remain are checked or digested on their way into a record.
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "hook/event_types.h"
+#include "hook/outcome.h"
+#include "hook/shell_risk.h"
+#include "hook/tools.h"
+
+namespace tacet {
+
+struct CallReport {
+  std::string id;  ///< Older clients give none.
+  std::string tool;
+  ToolTraits traits;
+  std::optional<Hash> input;
+  std::optional<Hash> output;
+  ShellSignals shell;
+  std::optional<NamedCapability> capability;
+  Outcome outcome;
+  std::string editedPath;
+  bool saysCreated = false;  ///< The response says that the edited file is new.
+};
+
+struct HookEvent {
+  EventKind kind = EventKind::Ignored;
+  std::string name;
+  std::string sessionId;
+  Runtime runtime{};
+  /// A member had the wrong type. Whatever else could be read is here; if nothing could, `kind` is `Ignored`.
+  bool wronglyTyped = false;
+
+  std::string cwd;
+  std::string previousCwd;
+  std::string agentId;
+  std::string model;
+  std::optional<PermissionMode> mode;
+
+  std::optional<Hash> message;
+  std::optional<Detail> detail;
+  std::string subject;
+  std::optional<Risk> risk;
+
+  StartSource source{};
+  std::vector<NamedCapability> inventory;
+  EndReason endReason{};
+  std::optional<PromptOrigin> origin;
+  std::vector<TaskNotification> notifications;
+  std::vector<CallReport> calls;
+  Count backgroundTasks = 0;
+  std::optional<bool> stopHookActive;
+};
+
+/// Never throws for what the payload holds.
+HookEvent readEvent(Json payload);
+
+}  // namespace tacet

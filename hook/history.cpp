@@ -1,0 +1,55 @@
+#include "hook/history.h"
+
+#include <cstring>
+
+#include "hook/event_types.h"
+
+namespace tacet {
+
+std::optional<Record> History::newest(std::string_view text, Reach reach,
+                                      const std::function<bool(const Record&)>& wanted) const {
+  std::optional<Record> found;
+  if (!lines_) return found;
+  lines_->backwards(
+      [&](std::string_view line) {
+        if (!text.empty() && ::memmem(line.data(), line.size(), text.data(), text.size()) == nullptr)
+          return true;
+        if (auto record = decodeRecord(line); record && wanted(*record)) found = std::move(record);
+        return !found;
+      },
+      static_cast<std::int64_t>(reach));
+  return found;
+}
+
+Count History::length() const {
+  const auto last = newest("", Reach::Whole, [](const Record& /*any*/) { return true; });
+  return last ? last->seq : 0;
+}
+
+bool History::awaitsStart() const {
+  return !newest("", Reach::Far, [](const Record& record) {
+    if (const auto* gap = record.as<Gap>()) return gap->reason == GapReason::StartNotSeen;
+    if (const auto* seen = record.as<EventObserved>()) {
+      return eventTypeNamed(seen->event.text()).kind != EventKind::Preamble;
+    }
+    return record.as<LogOpened>() == nullptr;
+  });
+}
+
+bool History::idle() const {
+  bool idle = true;
+  newest("", Reach::Far, [&idle](const Record& record) {
+    // Compaction starts the session again in the middle of a turn.
+    if (const auto* start = record.as<SessionStarted>()) return start->source != StartSource::Compact;
+    if (const auto* stop = record.as<TurnEnded>()) {
+      idle = stop->backgroundTasks == 0;
+      return true;
+    }
+    idle = record.as<PromptRecorded>() == nullptr && record.as<TaskNotified>() == nullptr &&
+           record.as<ToolRequested>() == nullptr && record.as<ToolCalled>() == nullptr;
+    return !idle || record.as<SessionEnded>() != nullptr;
+  });
+  return idle;
+}
+
+}  // namespace tacet

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string_view>
+
+#include "store/line_reader.h"
+#include "store/record.h"
+
+namespace tacet {
+
+/// How far back to look, in bytes. The bound keeps the hook's cost apart from the log's length.
+enum class Reach : std::int64_t {
+  Recent = 48 << 10,  ///< For a duplicate, which arrives with its twin. One that slips by is folded away.
+  Far = 4 << 20,      ///< For a call's request, which is nearly always found at once.
+  Whole = LineReader::kWholeFile,
+};
+
+/// What a session's log already holds.
+class History {
+ public:
+  /// Of an empty log.
+  History() = default;
+  explicit History(const LineReader& lines) : lines_(lines) {}
+
+  /// The newest record whose line holds `text` and that `wanted` accepts.
+  std::optional<Record> newest(std::string_view text, Reach reach,
+                               const std::function<bool(const Record&)>& wanted) const;
+
+  /// The last readable record's `seq`.
+  Count length() const;
+
+  /// Whether the log holds nothing yet but what can come before a session's start.
+  bool awaitsStart() const;
+
+  /// Whether the agent was waiting for a person: after a start, an end, or a Stop with no background work.
+  bool idle() const;
+
+ private:
+  std::optional<LineReader> lines_;
+};
+
+}  // namespace tacet

@@ -1,0 +1,144 @@
+#include "hook/mapping.h"
+
+#include "hook/call_mapping.h"
+
+namespace tacet {
+namespace {
+
+constexpr std::size_t kMaxInventory = 2048;
+
+class EventMapper {
+ public:
+  EventMapper(const HookEvent& event, const MappingContext& context) : event_(event), context_(context) {}
+
+  std::vector<Body> map() {
+    if (event_.kind == EventKind::Ignored) return {};
+    const bool starts = event_.kind == EventKind::SessionStart && event_.source != StartSource::Compact;
+    if (!starts && event_.kind != EventKind::Preamble && context_.history.awaitsStart()) {
+      add(Gap{.reason = GapReason::StartNotSeen});
+    }
+    addOwnRecords();
+    for (const CallReport& call : event_.calls) mapCall(event_, call, context_, records_);
+    return std::move(records_);
+  }
+
+ private:
+  void add(Body body) { records_.push_back(std::move(body)); }
+
+  std::optional<Identifier> name(const std::string& text) const {
+    return text.empty() ? std::nullopt : std::optional(context_.sessionKey.identifier(text));
+  }
+
+  Digest digest(std::string_view field, const std::optional<Identifier>& call = {}) const {
+    return context_.sessionKey.digest(field, call ? call->text() : context_.at.text(),
+                                      event_.message.value_or(Hash{}));
+  }
+
+  std::optional<Digest> message() const {
+    return event_.message ? std::optional(digest("message")) : std::nullopt;
+  }
+
+  void addOwnRecords() {
+    switch (event_.kind) {
+      case EventKind::SessionStart:
+        return addStart();
+      case EventKind::SessionEnd:
+        return add(SessionEnded{event_.endReason});
+      case EventKind::Prompt:
+        return addPrompt();
+      case EventKind::PromptExpansion:
+        if (event_.subject.empty() || event_.detail == enumNamed<Detail>("mcp_prompt")) return addObserved();
+        return add(SkillTyped{*name(event_.subject)});
+      case EventKind::ToolRequest:
+      case EventKind::ToolResult:
+      case EventKind::ToolFailure:
+      case EventKind::ToolBatch:
+        return;
+      case EventKind::Stop:
+      case EventKind::StopFailure:
+        return addTurnEnd();
+      case EventKind::SubagentStart:
+        return add(SubagentStarted{name(event_.agentId), name(event_.subject)});
+      case EventKind::SubagentStop:
+        return add(
+            SubagentStopped{name(event_.agentId), name(event_.subject), message(), event_.stopHookActive});
+      default:
+        return addObserved();
+    }
+  }
+
+  void addStart() {
+    add(SessionStarted{.actorId = context_.actor,
+                       .branch = context_.observed.branch,
+                       .model = name(event_.model),
+                       .repository = context_.observed.repository,
+                       .source = event_.source});
+    const std::size_t kept = std::min(event_.inventory.size(), kMaxInventory);
+    for (std::size_t i = 0; i < kept; ++i) {
+      if (i % kMaxListItems == 0) add(CapabilitiesListed{});
+      std::get<CapabilitiesListed>(records_.back())
+          .capabilities.push_back(checkedCapability(event_.inventory[i], context_.sessionKey));
+    }
+    if (const auto left = static_cast<Count>(event_.inventory.size() - kept); left > 0) {
+      add(Gap{.count = left, .reason = GapReason::InventoryTooLong});
+    }
+  }
+
+  void addPrompt() {
+    if (event_.notifications.empty()) add(PromptRecorded{event_.mode, event_.origin, digest("prompt")});
+    for (const TaskNotification& notification : event_.notifications) {
+      // These values come out of prompt text, so they are kept only for a call that this log knows.
+      const auto call = callBehind(notification);
+      add(TaskNotified{.exitCode = call ? notification.exitCode : std::nullopt,
+                       .message = digest("message", call),
+                       .status = notification.status,
+                       .toolCallId = call});
+    }
+  }
+
+  std::optional<Identifier> callBehind(const TaskNotification& notification) const {
+    const auto id = name(notification.toolCallId.empty() ? notification.taskId : notification.toolCallId);
+    if (!id) return std::nullopt;
+    std::optional<Identifier> call;
+    context_.history.newest(id->text(), Reach::Whole, [&](const Record& record) {
+      const auto* request = record.as<ToolRequested>();
+      const auto* called = record.as<ToolCalled>();
+      if (request != nullptr && request->toolCallId == id) call = id;
+      if (called != nullptr && (called->toolCallId == id || called->taskId == id)) call = called->toolCallId;
+      return call.has_value();
+    });
+    return call;
+  }
+
+  void addTurnEnd() {
+    TurnEnded turn{.backgroundTasks = event_.backgroundTasks,
+                   .message = message(),
+                   .mode = event_.mode,
+                   .model = name(event_.model),
+                   .stopHookActive = event_.stopHookActive};
+    if (event_.kind == EventKind::StopFailure) turn.error = event_.detail.value_or(Detail::Other);
+    add(std::move(turn));
+  }
+
+  void addObserved() {
+    add(EventObserved{.agentId = name(event_.agentId),
+                      .detail = event_.detail,
+                      .event = context_.sessionKey.identifier(event_.name),
+                      .message = message(),
+                      .mode = event_.mode,
+                      .name = name(event_.subject),
+                      .risk = event_.risk});
+  }
+
+  const HookEvent& event_;
+  const MappingContext& context_;
+  std::vector<Body> records_;
+};
+
+}  // namespace
+
+std::vector<Body> mapEvent(const HookEvent& event, const MappingContext& context) {
+  return EventMapper(event, context).map();
+}
+
+}  // namespace tacet

@@ -1,0 +1,19 @@
+#pragma once
+
+// Clients hide the stderr of a hook that succeeds, so what the user must act on goes out as a
+// `systemMessage`: once a session for each topic.
+
+#include <string>
+
+#include "config/settings.h"
+#include "store/layout.h"
+
+namespace tacet {
+
+/// True for exactly one caller for each session and topic.
+bool claimNotice(const Layout& layout, const Identifier& session, std::string_view topic);
+
+/// Empty if no setting is wrong, or the session has been told.
+std::string settingsNotice(const Settings& settings, const Layout& layout, const Identifier& session);
+
+}  // namespace tacet

@@ -1,0 +1,54 @@
+#include "hook/payload.h"
+
+#include "config/text.h"
+
+namespace tacet {
+namespace {
+
+/// Clients write the session id first, so it survives most damage.
+std::string salvageSessionId(std::string_view text) {
+  constexpr std::string_view kKey = "\"session_id\"";
+  text = text.substr(0, 4096);
+  const auto at = text.find(kKey);
+  if (at == std::string_view::npos) return {};
+  text.remove_prefix(at + kKey.size());
+  if (trimmed(takeUntil(text, '"')) != ":") return {};
+  return std::string(takeUntil(text, '"'));
+}
+
+}  // namespace
+
+Payload readPayload(Input input) {
+  Payload payload{.event = {.sessionId = salvageSessionId(input.text)}};
+  const auto fault = [&](GapReason reason, const std::string& problem) {
+    if (payload.gap) return;
+    payload.gap = Gap{.bytes = input.bytes, .reason = reason};
+    payload.problem = "the input " + problem;
+  };
+
+  if (input.fault == GapReason::InputTooLarge) {
+    fault(GapReason::InputTooLarge, "is over 64 MiB");
+    return payload;
+  }
+  if (input.fault) fault(GapReason::InputNotClosed, "was never closed");
+  if (trimmed(withoutBom(input.text)).empty()) {
+    fault(GapReason::InputEmpty, "is empty");
+    return payload;
+  }
+  try {
+    const JsonDocument document(std::move(input.text));
+    payload.event = readEvent(document.root());
+    if (payload.event.wronglyTyped) {
+      fault(GapReason::InputWronglyTyped,
+            "lacks a member that a hook event needs, or has one of the wrong type");
+    }
+  } catch (const JsonError& error) {
+    const GapReason reason = error.cause() == JsonError::Cause::Syntax    ? GapReason::InputNotJson
+                             : error.cause() == JsonError::Cause::TooDeep ? GapReason::InputTooDeep
+                                                                          : GapReason::InputTooLarge;
+    fault(reason, std::string("is ") + error.what());
+  }
+  return payload;
+}
+
+}  // namespace tacet

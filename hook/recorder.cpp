@@ -1,0 +1,112 @@
+#include "hook/recorder.h"
+
+#include <algorithm>
+
+#include "hook/mapping.h"
+#include "hook/notice.h"
+#include "hook/payload.h"
+#include "hook/trace.h"
+#include "hook/trace_file.h"
+#include "hook/worktree/turn_watch.h"
+
+namespace tacet {
+namespace {
+
+constexpr std::chrono::seconds kEditReadingTime{10};
+
+EditedFile observeEdit(const std::string& path, const std::string& cwd, const LinkKey& key) {
+  const Location location = locate(resolvedPath(path, cwd));
+  const FileView view = viewFile(location.absolute, key, std::chrono::steady_clock::now() + kEditReadingTime);
+  EditedFile file{
+      .path = key.digest(Linkable::Path, location.name), .state = view.state, .content = view.content};
+  if (location.repository) {
+    file.repository = location.repository->digest(key);
+    file.worktree = location.repository->worktreeDigest(key);
+  }
+  return file;
+}
+
+Observations observe(const HookEvent& event, const LinkKey& key) {
+  Observations observed;
+  if (event.kind == EventKind::SessionStart) {
+    if (const auto repository = Repository::containing(event.cwd)) {
+      observed.repository = repository->digest(key);
+      if (const auto branch = repository->branch()) observed.branch = key.digest(Linkable::Branch, *branch);
+    }
+  }
+  const bool aroundACall = event.kind == EventKind::ToolRequest || event.kind == EventKind::ToolResult;
+  if (aroundACall && !event.calls.empty() && !event.calls.front().editedPath.empty()) {
+    observed.editedFile = observeEdit(event.calls.front().editedPath, event.cwd, key);
+  }
+  return observed;
+}
+
+std::string traceFolderFor(const Settings& settings, const Layout& layout, const std::string& project) {
+  if (settings.traceDir.empty()) return layout.runs();
+  return settings.traceDir.starts_with('/') ? settings.traceDir : resolvedPath(settings.traceDir, project);
+}
+
+/// For work that can be done again from the log, and so never fails the hook.
+void attempt(Recording& recording, const std::function<void()>& work) {
+  try {
+    work();
+  } catch (const Error& error) {
+    recording.warnings.emplace_back(error.what());
+  }
+}
+
+void recordEvent(const Store& store, const Settings& settings, const Payload& payload,
+                 const std::string& projectFolder, Recording& recording) {
+  const HookEvent& event = payload.event;
+  const Identifier session = store.linkKey().identifier(event.sessionId);
+  const SessionKey key = store.sessionKey(session);
+  const std::string traceFolder =
+      traceFolderFor(settings, store.layout(), projectFolder.empty() ? event.cwd : projectFolder);
+
+  // The slow work comes before the log's lock, which the session's other hooks may be waiting for.
+  TurnWatch turn(store, session, std::chrono::milliseconds(settings.scanTimeoutMs),
+                 {store.layout().root(), traceFolder});
+  std::vector<Body> records = turn.observe(event);
+  const Observations observed = observe(event, store.linkKey());
+
+  LogWriter log = store.openSession(session, event.runtime);
+  const Timestamp now = Timestamp::now();
+  for (Body& body :
+       mapEvent(event, {key, store.linkKey(), store.actor(), now, History(log.lines()), observed})) {
+    records.push_back(std::move(body));
+  }
+  if (payload.gap) records.emplace_back(*payload.gap);
+  log.append(records, now);
+
+  attempt(recording, [&] { turn.commit(log.length()); });
+  if (std::ranges::any_of(records, isTraced)) {
+    attempt(recording, [&] { updateTrace(log, session, traceFolder, settings.traceName); });
+  }
+  // The client shows no message from a SessionEnd hook.
+  if (event.kind != EventKind::SessionEnd && !payload.gap) {
+    attempt(recording, [&] { recording.notice = settingsNotice(settings, store.layout(), session); });
+  }
+}
+
+/// In the session's log if it has one, since a new session is not opened on the word of a broken payload.
+void recordGapAlone(const Store& store, const Payload& payload) {
+  const auto session = Identifier::parse(payload.event.sessionId);
+  const bool known = session && pathExists(store.layout().sessionLog(*session));
+  (known ? store.openSession(*session, payload.event.runtime) : store.openLedger())
+      .append(*payload.gap, Timestamp::now());
+}
+
+}  // namespace
+
+Recording recordInput(Input input, const Settings& settings, const std::string& projectFolder) {
+  const Payload payload = readPayload(std::move(input));
+  Recording recording{.inputProblem = payload.problem};
+  if (payload.event.kind != EventKind::Ignored) {
+    recordEvent(Store(settings), settings, payload, projectFolder, recording);
+  } else if (payload.gap) {
+    recordGapAlone(Store(settings), payload);
+  }
+  return recording;
+}
+
+}  // namespace tacet

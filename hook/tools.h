@@ -1,0 +1,37 @@
+#pragma once
+
+// What a tool's name says about it.
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "store/json.h"
+#include "store/vocabulary.h"
+
+namespace tacet {
+
+struct ToolTraits {
+  Category category = Category::Other;
+  std::string_view editedPathKey;  ///< For a tool that edits one file, the input member that names it.
+  bool builtIn = false;            ///< The name is the client's, so it is safe to keep whatever happened.
+};
+
+ToolTraits traitsOf(std::string_view tool);
+
+/// A capability as the payload spells it, before its names are checked.
+struct NamedCapability {
+  CapabilityKind kind{};
+  std::string name;
+  std::string server;
+
+  auto operator<=>(const NamedCapability&) const = default;
+};
+
+/// The MCP tool, skill or subagent type that a call uses. Nothing for other tools, or if the call names none.
+std::optional<NamedCapability> capabilityOf(std::string_view tool, Json input = {});
+
+/// What a SessionStart payload lists as available, in ccgrapher's order, each once.
+std::vector<NamedCapability> inventoryOf(Json payload);
+
+}  // namespace tacet

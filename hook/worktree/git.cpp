@@ -1,0 +1,170 @@
+#include "hook/worktree/git.h"
+
+#include "config/text.h"
+#include "hook/process.h"
+
+namespace tacet {
+namespace {
+
+constexpr std::size_t kMaxDirtyPaths = 200'000;
+constexpr std::string_view kSubmoduleMode = "160000";
+
+std::string objectId(std::string_view hex) {
+  return std::string(hex.find_first_not_of('0') == std::string_view::npos ? "" : hex);
+}
+
+/// Removes the first `count` space-separated fields. What is left is a path, which may hold spaces.
+std::vector<std::string_view> takeFields(std::string_view& item, std::size_t count) {
+  std::vector<std::string_view> fields(count);
+  for (auto& field : fields) field = takeUntil(item, ' ');
+  return fields;
+}
+
+void addStatusItem(std::string_view item, GitStatus& status) {
+  constexpr std::string_view kHead = "# branch.oid ";
+  if (item.starts_with(kHead) && !item.ends_with("(initial)")) status.head = item.substr(kHead.size());
+  if (item.starts_with("? ")) {
+    (item.ends_with('/') ? status.nested : status.dirty).try_emplace(std::string(item.substr(2)));
+  } else if (const bool unmerged = item.starts_with("u "); unmerged || item.starts_with("1 ")) {
+    const auto fields = takeFields(item, unmerged ? 10 : 8);
+    if (fields[2].starts_with('S')) {
+      status.nested[std::string(item) + "/"] = fields[2];
+    } else {
+      status.dirty[std::string(item)] = objectId(fields[unmerged ? 8 : 6]);
+    }
+  }
+  if (status.dirty.size() > kMaxDirtyPaths) throw GitError(GapReason::ScanTooManyFiles);
+}
+
+/// Follows `git cat-file --batch`: a line "<id> <type> <size>", that many bytes and a newline.
+class BlobStream {
+ public:
+  void add(std::string_view chunk) {
+    while (!chunk.empty()) {
+      if (left_ == 0) {
+        const bool complete = contains(chunk, "\n");
+        header_ += takeUntil(chunk, '\n');
+        if (complete) startBlob();
+        continue;
+      }
+      const auto part = chunk.substr(0, left_);
+      chunk.remove_prefix(part.size());
+      left_ -= part.size();
+      hasher_.add(left_ == 0 ? part.substr(0, part.size() - 1) : part);
+      if (left_ == 0) hashes[id_] = hasher_.finish();
+    }
+  }
+
+  std::map<std::string, Hash> hashes;
+
+ private:
+  void startBlob() {
+    std::string_view header = header_;
+    id_ = takeFields(header, 2)[0];
+    left_ = static_cast<std::size_t>(parseInteger(header).value_or(-1) + 1);
+    hasher_ = {};
+    header_.clear();
+  }
+
+  std::string header_;
+  std::string id_;
+  std::size_t left_ = 0;
+  Sha256 hasher_;
+};
+
+}  // namespace
+
+void Git::run(const std::vector<std::string>& arguments, std::string_view input,
+              const Output& onOutput) const {
+  ProgramCall call{
+      {"git", "--no-optional-locks", "-C", root_, "-c", "core.fsmonitor=false", "-c", "protocol.allow=never"},
+      inheritedVariables({"PATH", "HOME", "XDG_CONFIG_HOME", "GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM",
+                          "GIT_CONFIG_NOSYSTEM", "GIT_EXEC_PATH", "SUDO_UID", "TMPDIR"})};
+  call.arguments.insert(call.arguments.end(), arguments.begin(), arguments.end());
+  call.environment.emplace_back("GIT_NO_LAZY_FETCH=1");
+  const auto status = runProgram(call, input, onOutput, deadline_);
+  if (status != 0) throw GitError(status ? GapReason::ScanFailed : GapReason::ScanTimedOut);
+}
+
+void Git::runForItems(const std::vector<std::string>& arguments, const Output& onItem) const {
+  std::string pending;
+  run(arguments, "", [&](std::string_view chunk) {
+    pending += chunk;
+    std::string_view whole = std::string_view(pending).substr(0, pending.rfind('\0') + 1);
+    const std::size_t used = whole.size();
+    while (!whole.empty()) onItem(takeUntil(whole, '\0'));
+    pending.erase(0, used);
+  });
+}
+
+GitStatus Git::status() const {
+  GitStatus status;
+  runForItems({"status", "--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "--no-renames",
+               "--untracked-files=all"},
+              [&status](std::string_view item) { addStatusItem(item, status); });
+  return status;
+}
+
+std::vector<ReflogEntry> Git::reflog(std::size_t most) const {
+  std::vector<ReflogEntry> entries;
+  runForItems({"log", "--walk-reflogs", "-z", "--no-show-signature", "--date=unix", "--format=%H %gd %gs",
+               "--max-count=" + std::to_string(most), "HEAD", "--"},
+              [&entries](std::string_view item) {
+                const std::string line(item);
+                const auto fields = takeFields(item, 2);
+                entries.push_back({std::string(fields[0]), line, std::string(item)});
+              });
+  return entries;
+}
+
+std::vector<BlobChange> Git::changesIn(const std::string& commit, const std::string& base) const {
+  std::vector<std::string> arguments{"diff-tree", "-r", "-z",           "--raw",
+                                     "--root",    "-c", "--no-renames", "--no-commit-id"};
+  if (!base.empty()) arguments.push_back(base);
+  arguments.push_back(commit);
+  // Items alternate: a colon for each parent, the modes, the blobs and a status; then the path.
+  std::vector<BlobChange> changes;
+  std::string summary;
+  runForItems(arguments, [&](std::string_view item) {
+    if (summary.empty()) {
+      summary = item;
+      return;
+    }
+    const std::size_t parents = std::min(summary.find_first_not_of(':'), summary.size());
+    std::string_view rest = std::string_view(summary).substr(parents);
+    const auto fields = takeFields(rest, 2 * parents + 2);
+    if (fields[0] != kSubmoduleMode && fields[parents] != kSubmoduleMode) {
+      changes.push_back({std::string(item), objectId(fields[parents + 1]), objectId(fields.back())});
+    }
+    summary.clear();
+  });
+  return changes;
+}
+
+std::map<std::string, std::string> Git::tree(const std::string& revision,
+                                             const std::function<bool(const std::string&)>& wanted) const {
+  std::map<std::string, std::string> blobs;
+  runForItems({"ls-tree", "-r", "-z", revision}, [&](std::string_view item) {
+    const auto type = takeFields(item, 2)[1];
+    const auto id = takeUntil(item, '\t');
+    if (const std::string path(item); type == "blob" && wanted(path)) blobs[path] = id;
+  });
+  return blobs;
+}
+
+std::map<std::string, Hash> Git::hashBlobs(const std::set<std::string>& blobs) const {
+  std::string input;
+  for (const std::string& id : blobs) {
+    if (!id.empty()) input.append(id).push_back('\n');
+  }
+  BlobStream stream;
+  if (!input.empty())
+    run({"cat-file", "--batch"}, input, [&stream](std::string_view chunk) { stream.add(chunk); });
+  return std::move(stream.hashes);
+}
+
+void Git::listFiles(Listing listing, const std::function<void(std::string_view)>& visit) const {
+  runForItems({"ls-files", "-z", listing == Listing::Tracked ? "--cached" : "--others"}, visit);
+}
+
+}  // namespace tacet

@@ -1,0 +1,58 @@
+#pragma once
+
+// Decides when a session's worktrees are scanned and when their baselines start afresh, so that a turn is
+// blamed for what changed while the agent worked and for nothing that a person did in between.
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "hook/event.h"
+#include "hook/history.h"
+#include "hook/worktree/scan.h"
+#include "store/store.h"
+
+namespace tacet {
+
+class TurnWatch {
+ public:
+  /// `ownFolders` are where tacet itself writes, in case they lie inside a worktree.
+  TurnWatch(const Store& store, Identifier session, std::chrono::milliseconds timeLimit,
+            std::vector<std::string> ownFolders);
+
+  /// Does what the event calls for, before it is appended, and returns the records that this yields. Whatever
+  /// goes wrong becomes a gap. From here until its end, other scans of the session wait.
+  std::vector<Body> observe(const HookEvent& event);
+
+  /// Advances the baselines. Call it once those records are on disk, with the log's length.
+  void commit(Count logLength);
+
+ private:
+  void follow(const HookEvent& event, const std::optional<Repository>& here);
+  void begin(std::chrono::milliseconds timeLimit);
+  void restart(const std::optional<Repository>& here);
+  void startWatching(const Repository& repository, const Baseline* earlier);
+  void scan(const Repository& repository);
+  void applyRecordedChanges(const Repository& repository, Baseline& baseline) const;
+  void reportUnscannedWorktrees(const std::optional<Repository>& here);
+  void addGap(GapReason reason) { records_.emplace_back(Gap{.reason = reason}); }
+
+  std::string baselinePath(const Repository& repository) const;
+  ScanTarget target(const Repository& repository) const;
+
+  const Store& store_;
+  Identifier session_;
+  std::chrono::milliseconds timeLimit_;
+  std::vector<std::string> ownFolders_;
+  std::string folder_;
+
+  std::optional<File> lock_;
+  Deadline deadline_;
+  std::optional<File> log_;
+  History history_;
+  Count logSeq_ = 0;
+  std::vector<Body> records_;
+  std::map<std::string, Baseline> next_;  ///< By path.
+};
+
+}  // namespace tacet
