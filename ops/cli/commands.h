@@ -1,0 +1,12 @@
+#pragma once
+
+#include "ops/cli/command.h"
+
+namespace tacet {
+
+Command sessionsCommand();
+Command showCommand();
+Command whoCommand();
+Command verifyCommand();
+
+}  // namespace tacet

@@ -1,0 +1,69 @@
+#include <CLI/App.hpp>
+#include <CLI/Config.hpp>
+#include <CLI/Formatter.hpp>
+
+#include "config/version.h"
+#include "ops/cli/command.h"
+#include "ops/cli/terminal.h"
+
+namespace tacet {
+namespace {
+
+using Takes = Option::Takes;
+
+void declare(CLI::App& app, const Option& option) {
+  if (option.takes == Takes::Nothing) {
+    app.add_flag(option.name)->description(option.help)->disable_flag_override();
+    return;
+  }
+  CLI::Option* added = app.add_option(option.name)->description(option.help)->type_name(option.placeholder);
+  added->required(option.takes == Takes::RequiredValue || option.takes == Takes::RequiredValues);
+  if (option.takes == Takes::Values || option.takes == Takes::RequiredValues) {
+    added->expected(1, -1)->allow_extra_args(added->get_positional())->take_all();
+  }
+}
+
+void declare(CLI::App& app, const std::vector<Command>& commands) {
+  app.require_subcommand(0, commands.empty() ? 0 : 1);
+  for (const Command& command : commands) {
+    CLI::App& inner = *app.add_subcommand(command.name, command.summary);
+    for (const Option& option : command.options) declare(inner, option);
+    declare(inner, command.subcommands);
+  }
+}
+
+int run(const CLI::App& app, const Command& command) {
+  for (const Command& inner : command.subcommands) {
+    if (app.got_subcommand(inner.name)) return run(*app.get_subcommand(inner.name), inner);
+  }
+  if (!command.run) {
+    std::cerr << app.help();
+    return 2;
+  }
+  Invocation::Arguments given;
+  for (const Option& option : command.options) {
+    const std::string name = option.name.substr(option.name.rfind(',') + 1);
+    if (const CLI::Option* parsed = app.get_option(name); parsed->count() > 0)
+      given[name] = parsed->results();
+  }
+  return command.run(Invocation(std::move(given)));
+}
+
+}  // namespace
+
+int dispatch(const std::vector<Command>& commands, int argc, char** argv) {
+  CLI::App app("Shows what a coding agent did, and keeps nothing of what was said.", "tacet");
+  app.set_version_flag("--version", "tacet " + std::string(version()));
+  declare(app, commands);
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::Success& done) {
+    return app.exit(done);
+  } catch (const CLI::ParseError& error) {
+    printError(std::string(error.what()) + "; see --help");
+    return 2;
+  }
+  return run(app, {.subcommands = commands});
+}
+
+}  // namespace tacet

@@ -1,0 +1,20 @@
+#pragma once
+
+// Finding sessions in a store. Nothing here writes.
+
+#include <functional>
+#include <string_view>
+
+#include "config/settings.h"
+#include "store/session.h"
+
+namespace tacet {
+
+void forEachSession(const Layout& layout, const std::function<void(const Session&)>& visit);
+
+/// By its id, a unique prefix of it, or `last` for the one that was active most recently. An id that was
+/// digested when it was recorded is found by the id that the client used.
+/// Throws if none matches, and a usage error if several do.
+SessionFile findSession(const Layout& layout, const Settings& settings, std::string_view name);
+
+}  // namespace tacet

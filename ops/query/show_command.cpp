@@ -1,0 +1,60 @@
+#include "ops/cli/commands.h"
+#include "ops/query/catalog.h"
+#include "ops/query/session_json.h"
+#include "ops/query/timeline.h"
+#include "store/error.h"
+
+namespace tacet {
+namespace {
+
+void printHeading(const SessionSummary& session) {
+  Table heading;
+  heading.add({"Session", session.id.text()});
+  heading.add({"Agent", std::string(session.runtime ? nameOf(*session.runtime) : "unknown") +
+                            (session.model ? ", " + abbreviated(session.model->text()) : "")});
+  heading.add({"Human", abbreviated(session.actorId.text())});
+  heading.add({"Time", formatTime(session.startedAt) + " UTC, for " +
+                           formatDuration(session.lastSeenAt.ms - session.startedAt.ms) +
+                           (session.ended ? "" : "; end not observed")});
+  heading.add({"Work", counted(session.prompts, "prompt") + ", " + counted(session.toolCalls, "tool call") +
+                           " (" + std::to_string(session.errors) + " failed or refused), " +
+                           counted(session.filesChanged, "file") + " changed, " +
+                           counted(session.gaps, "gap")});
+  heading.print();
+  printLine();
+}
+
+int showSession(const Invocation& call) {
+  const SessionFile file =
+      findSession(call.layout(), call.settings(), call.value("SESSION").value_or("last"));
+  Timeline timeline;
+  const auto session = readSession(file, [&](const Record& record) {
+    if (!call.json()) timeline.add(record);
+  });
+  if (!session) throw Error("the log of " + file.id.text() + " holds no record; run `tacet verify`");
+
+  if (call.json()) {
+    JsonWriter out;
+    out.object([&] { writeSession(out, *session); });
+    printJson(out.text());
+  } else {
+    printHeading(SessionSummary(*session));
+    timeline.print(*session);
+  }
+  if (session->unreadRecords == 0) return 0;
+  printError(counted(session->unreadRecords, "record") +
+             " left out, damaged or from a later version of tacet; run `tacet verify`");
+  return 1;
+}
+
+}  // namespace
+
+Command showCommand() {
+  return {
+      "show",
+      "Show one session's timeline",
+      {{"SESSION", Option::Takes::Value, "Its id, a unique prefix, or `last` (the default)"}, jsonOption()},
+      showSession};
+}
+
+}  // namespace tacet

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "store/digests.h"
+#include "store/session.h"
+
+namespace tacet {
+
+struct Attribution {
+  Identifier sessionId;
+  ChangedFile file;
+};
+
+struct WhoChanged {
+  std::vector<Attribution> changes;  ///< Oldest first.
+  /// Sessions that changed files under a link key that is not at hand, and may or may not have changed this
+  /// one.
+  std::vector<Identifier> unsearchable;
+};
+
+/// `path` is as the user typed it, and need not exist any more.
+WhoChanged whoChanged(const Layout& layout, const std::vector<LinkKey>& keys, const std::string& path);
+
+}  // namespace tacet

@@ -1,0 +1,25 @@
+find_package(GTest REQUIRED)
+include(GoogleTest)
+
+# The tests spend their time in the programs, so optimising their own code only slows the build.
+add_compile_options(-O0)
+
+file(GLOB support_sources CONFIGURE_DEPENDS support/*.cpp)
+add_library(tacet_test_support STATIC ${support_sources})
+target_link_libraries(tacet_test_support PUBLIC tacet_ops GTest::gtest)
+set_source_files_properties(support/sandbox.cpp PROPERTIES COMPILE_DEFINITIONS
+  "TACET_SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\";TACET_PROGRAM_DIR=\"${CMAKE_RUNTIME_OUTPUT_DIRECTORY}\"")
+
+# One program a folder, from every source in it.
+foreach(suite config store hook ops faults e2e)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${suite}/*.cpp)
+  if(NOT sources)
+    continue()
+  endif()
+  add_executable(${suite}_tests ${sources})
+  target_link_libraries(${suite}_tests PRIVATE tacet_test_support GTest::gtest_main)
+  set_target_properties(${suite}_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+  add_dependencies(${suite}_tests tacet tacet-hook)
+  gtest_discover_tests(${suite}_tests TEST_PREFIX ${suite}. DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES
+                       PROPERTIES TIMEOUT 600)
+endforeach()
