@@ -16,6 +16,7 @@ add_library(tacet_capture STATIC
   tools.cpp
   trace.cpp
   trace_file.cpp
+  worker.cpp
   worktree/baseline.cpp
   worktree/file_view.cpp
   worktree/git.cpp

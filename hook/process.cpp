@@ -13,6 +13,7 @@
 
 #include "config/settings.h"
 #include "store/file.h"
+#include "store/platform.h"
 
 namespace tacet {
 namespace {
@@ -43,25 +44,51 @@ std::vector<char*> pointersTo(const std::vector<std::string>& strings) {
   return pointers;
 }
 
+class Spawner {
+ public:
+  Spawner() {
+    posix_spawn_file_actions_init(&actions_);
+    posix_spawnattr_init(&attributes_);
+  }
+  Spawner(const Spawner&) = delete;
+  Spawner& operator=(const Spawner&) = delete;
+  ~Spawner() {
+    posix_spawnattr_destroy(&attributes_);
+    posix_spawn_file_actions_destroy(&actions_);
+  }
+
+  void give(int fd, int as) {
+    posix_spawn_file_actions_adddup2(&actions_, fd, as);
+    highest_ = std::max(highest_, as);
+  }
+  void giveNull(int as) { posix_spawn_file_actions_addopen(&actions_, as, "/dev/null", O_RDWR, 0); }
+
+  /// Returns 0 and sets `errno` if it could not be started.
+  pid_t spawn(const ProgramCall& call, int flags) {
+    posix_spawnattr_setflags(&attributes_,
+                             static_cast<short>(flags | closeOthersOnSpawn(actions_, highest_ + 1)));
+    const auto arguments = pointersTo(call.arguments);
+    pid_t pid = 0;
+    errno = posix_spawnp(&pid, arguments[0], &actions_, &attributes_, arguments.data(),
+                         pointersTo(call.environment).data());
+    return errno == 0 ? pid : 0;
+  }
+
+ private:
+  posix_spawn_file_actions_t actions_{};
+  posix_spawnattr_t attributes_{};
+  int highest_ = STDERR_FILENO;
+};
+
 /// A process in a group of its own, which is killed unless it was waited for.
 class Child {
  public:
   Child(const ProgramCall& call, int input, int output) {
-    posix_spawn_file_actions_t actions;
-    posix_spawn_file_actions_init(&actions);
-    posix_spawn_file_actions_adddup2(&actions, input, STDIN_FILENO);
-    posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO);
-    posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, "/dev/null", O_WRONLY, 0);
-    posix_spawnattr_t attributes;
-    posix_spawnattr_init(&attributes);
-    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
-    const auto arguments = pointersTo(call.arguments);
-    if (posix_spawnp(&pid_, arguments[0], &actions, &attributes, arguments.data(),
-                     pointersTo(call.environment).data()) != 0) {
-      pid_ = 0;
-    }
-    posix_spawnattr_destroy(&attributes);
-    posix_spawn_file_actions_destroy(&actions);
+    Spawner spawner;
+    spawner.give(input, STDIN_FILENO);
+    spawner.give(output, STDOUT_FILENO);
+    spawner.giveNull(STDERR_FILENO);
+    pid_ = spawner.spawn(call, POSIX_SPAWN_SETPGROUP);
   }
   Child(const Child&) = delete;
   Child& operator=(const Child&) = delete;
@@ -121,6 +148,13 @@ std::optional<int> runProgram(const ProgramCall& call, std::string_view input,
     if (got < 0 && errno != EINTR) throwSystemError("read", "a pipe");
     if (got > 0) onOutput({buffer.data(), static_cast<std::size_t>(got)});
   }
+}
+
+void startDetached(const ProgramCall& call, int fd, int as) {
+  Spawner spawner;
+  for (const int standard : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) spawner.giveNull(standard);
+  spawner.give(fd, as);
+  if (spawner.spawn(call, POSIX_SPAWN_SETSID) == 0) throwSystemError("start", call.arguments.front());
 }
 
 }  // namespace tacet

@@ -24,4 +24,8 @@ std::optional<int> runProgram(const ProgramCall& call, std::string_view input,
                               const std::function<void(std::string_view)>& onOutput,
                               std::chrono::steady_clock::time_point deadline);
 
+/// Starts it in a session of its own with /dev/null for its standard descriptors, and does not wait. Its only
+/// other descriptor is `fd`, under the number `as`.
+void startDetached(const ProgramCall& call, int fd, int as);
+
 }  // namespace tacet

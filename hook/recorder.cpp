@@ -7,6 +7,7 @@
 #include "hook/payload.h"
 #include "hook/trace.h"
 #include "hook/trace_file.h"
+#include "hook/worker.h"
 #include "hook/worktree/turn_watch.h"
 
 namespace tacet {
@@ -46,6 +47,11 @@ std::string traceFolderFor(const Settings& settings, const Layout& layout, const
   return settings.traceDir.starts_with('/') ? settings.traceDir : resolvedPath(settings.traceDir, project);
 }
 
+bool endsATurn(EventKind kind) {
+  return kind == EventKind::Stop || kind == EventKind::StopFailure || kind == EventKind::Interrupt ||
+         kind == EventKind::SessionEnd;
+}
+
 /// For work that can be done again from the log, and so never fails the hook.
 void attempt(Recording& recording, const std::function<void()>& work) {
   try {
@@ -76,6 +82,7 @@ void recordEvent(const Store& store, const Settings& settings, const Payload& pa
     records.push_back(std::move(body));
   }
   if (payload.gap) records.emplace_back(*payload.gap);
+  if (!records.empty()) attempt(recording, [&] { markUnsettled(store.layout(), session); });
   log.append(records, now);
 
   attempt(recording, [&] { turn.commit(log.length()); });
@@ -92,8 +99,9 @@ void recordEvent(const Store& store, const Settings& settings, const Payload& pa
 void recordGapAlone(const Store& store, const Payload& payload) {
   const auto session = Identifier::parse(payload.event.sessionId);
   const bool known = session && pathExists(store.layout().sessionLog(*session));
-  (known ? store.openSession(*session, payload.event.runtime) : store.openLedger())
-      .append(*payload.gap, Timestamp::now());
+  LogWriter log = known ? store.openSession(*session, payload.event.runtime) : store.openLedger();
+  log.append(*payload.gap, Timestamp::now());
+  if (known) markUnsettled(store.layout(), *session);
 }
 
 }  // namespace
@@ -105,6 +113,13 @@ Recording recordInput(Input input, const Settings& settings, const std::string& 
     recordEvent(Store(settings), settings, payload, projectFolder, recording);
   } else if (payload.gap) {
     recordGapAlone(Store(settings), payload);
+  }
+  if (settings.background && endsATurn(payload.event.kind)) {
+    attempt(recording, [&] {
+      const Layout layout(settings.dir);
+      Job(layout, JobName::Seal).request();
+      wakeWorker(layout, JobName::Seal);
+    });
   }
   return recording;
 }

@@ -3,6 +3,7 @@ find_package(CLI11 2.1 REQUIRED)
 add_library(tacet_ops STATIC
   cli/command.cpp
   cli/dispatch.cpp
+  cli/moment.cpp
   cli/terminal.cpp
   proof/verify_command.cpp
   query/catalog.cpp
@@ -13,6 +14,8 @@ add_library(tacet_ops STATIC
   query/timeline.cpp
   query/who.cpp
   query/who_command.cpp
+  settle/settle.cpp
+  settle/settle_command.cpp
 )
 target_link_libraries(tacet_ops PUBLIC tacet_capture tacet_store OpenSSL::Crypto Threads::Threads
                                 PRIVATE CLI11::CLI11)

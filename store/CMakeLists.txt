@@ -3,6 +3,7 @@ add_library(tacet_store STATIC
   digests.cpp
   file.cpp
   hex.cpp
+  jobs.cpp
   json.cpp
   json_writer.cpp
   keys.cpp

@@ -48,6 +48,15 @@ void fillRandom(std::span<std::uint8_t> bytes) {
   if (::getentropy(bytes.data(), bytes.size()) != 0) throw Error("the system gave no random bytes");
 }
 
+int closeOthersOnSpawn([[maybe_unused]] posix_spawn_file_actions_t& actions, [[maybe_unused]] int first) {
+#ifdef __APPLE__
+  return POSIX_SPAWN_CLOEXEC_DEFAULT;
+#else
+  posix_spawn_file_actions_addclosefrom_np(&actions, first);
+  return 0;
+#endif
+}
+
 std::int64_t modifiedNanoseconds(const struct stat& status) {
   return nanoseconds(status.st_mtim);
 }

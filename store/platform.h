@@ -2,6 +2,7 @@
 
 // The few calls that differ between Linux and macOS.
 
+#include <spawn.h>
 #include <sys/stat.h>
 
 #include <cstddef>
@@ -19,6 +20,9 @@ std::string executablePath();
 
 /// At most 256 bytes from the kernel's generator.
 void fillRandom(std::span<std::uint8_t> bytes);
+
+/// Keeps descriptors from `first` up out of a child. Returns a spawn flag that must be set with it.
+int closeOthersOnSpawn(posix_spawn_file_actions_t& actions, int first);
 
 std::int64_t modifiedNanoseconds(const struct stat& status);
 std::int64_t changedNanoseconds(const struct stat& status);

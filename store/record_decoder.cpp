@@ -62,6 +62,20 @@ class MemberReader {
     return expect(digits);
   }
 
+  /// The one value that can need escapes. Having no control characters, it needs only two.
+  MemberReader& read(Reason& reason) {
+    std::string text;
+    for (expect("\""); ok_ && !rest_.empty() && !rest_.starts_with('"'); rest_.remove_prefix(1)) {
+      if (rest_.starts_with("\\\"") || rest_.starts_with("\\\\")) {
+        rest_.remove_prefix(1);
+      } else if (rest_.starts_with('\\')) {
+        ok_ = false;
+      }
+      text += rest_.front();
+    }
+    return expect("\"").keep(Reason::parse(text), reason);
+  }
+
   template <class T>
   MemberReader& read(T& value) {
     if constexpr (NamedEnum<T>) {
@@ -77,7 +91,7 @@ class MemberReader {
     }
   }
 
-  /// The text between the next two quotes. No stored value needs an escape.
+  /// The text between the next two quotes.
   std::string_view quoted() {
     const auto text = expect("\"").rest_.substr(0, rest_.find('"'));
     if (ok_) rest_.remove_prefix(text.size());

@@ -13,6 +13,7 @@ class Store {
  public:
   explicit Store(const Settings& settings);
 
+  const Settings& settings() const { return settings_; }
   const Layout& layout() const { return layout_; }
   const LinkKey& linkKey() const { return linkKey_; }
   /// The enforcing human.

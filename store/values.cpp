@@ -5,12 +5,15 @@
 
 #include "store/error.h"
 #include "store/hex.h"
+#include "store/json.h"
+#include "store/json_writer.h"
 
 namespace tacet {
 namespace {
 
 constexpr std::string_view kDigestPrefix = "hmac-sha256:";
 constexpr std::size_t kMaxIdentifierBytes = 128;
+constexpr std::size_t kMaxReasonBytes = 200;
 
 constexpr bool startsAName(char c) {
   return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9') || c == '_';
@@ -62,6 +65,18 @@ std::optional<CommitId> CommitId::parse(std::string_view text) {
   CommitId id;
   id.text_ = text;
   return id;
+}
+
+std::optional<Reason> Reason::parse(std::string_view text) {
+  const auto control = [](unsigned char c) { return c < 0x20 || c == 0x7f; };
+  if (text.empty() || text.size() > kMaxReasonBytes || std::ranges::any_of(text, control))
+    return std::nullopt;
+  JsonWriter quoted;
+  quoted.value(text);
+  if (!JsonDocument::tryParse(quoted.take())) return std::nullopt;  // Not UTF-8.
+  Reason reason;
+  reason.text_ = text;
+  return reason;
 }
 
 }  // namespace tacet

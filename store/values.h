@@ -1,7 +1,7 @@
 #pragma once
 
-// The only kinds of text that a record can hold. None can be made from arbitrary text, which is what keeps
-// content out of the store.
+// The only kinds of text that a record can hold. None that a payload reaches can be made from arbitrary text,
+// which is what keeps content out of the store.
 
 #include <compare>
 #include <optional>
@@ -47,6 +47,16 @@ class CommitId {
   static std::optional<CommitId> parse(std::string_view text);
   const std::string& text() const { return text_; }
   auto operator<=>(const CommitId&) const = default;
+
+ private:
+  std::string text_;
+};
+
+/// An operator's own words for an act: the one free text in the store. 1 to 200 bytes of UTF-8 on one line.
+class Reason {
+ public:
+  static std::optional<Reason> parse(std::string_view text);
+  const std::string& text() const { return text_; }
 
  private:
   std::string text_;

@@ -4,14 +4,19 @@
 
 #include <functional>
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "config/settings.h"
 #include "store/layout.h"
+#include "store/timestamp.h"
+#include "store/values.h"
 
 namespace tacet {
+
+class Store;
 
 struct Option {
   enum class Takes : std::uint8_t { Nothing, Value, RequiredValue, Values, RequiredValues };
@@ -34,13 +39,23 @@ class Invocation {
   std::vector<std::string> values(std::string_view name) const;
   bool json() const { return has("--json"); }
 
+  // Typed values. Nothing if the option was not given, and a usage error that names it if it is wrong.
+  std::optional<std::int64_t> number(std::string_view name, std::int64_t least, std::int64_t most) const;
+  std::optional<Reason> reason(std::string_view name) const;
+  /// See `parseMoment`.
+  std::optional<Timestamp> moment(std::string_view name) const;
+
   /// Throws a usage error if a setting that bears on the store is wrong: the command might act on another
   /// one.
   const Settings& settings() const;
   const Settings& settingsWithProblems() const { return settings_; }
   Layout layout() const { return Layout(settings().dir); }
+  /// The store opened for writing, which creates it. A worker goes by its hook's settings, wrong ones
+  /// ignored.
+  const Store& store() const;
 
  private:
+  mutable std::shared_ptr<Store> store_;
   Arguments given_;
   Settings settings_;
 };

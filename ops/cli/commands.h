@@ -8,5 +8,6 @@ Command sessionsCommand();
 Command showCommand();
 Command whoCommand();
 Command verifyCommand();
+Command settleCommand();
 
 }  // namespace tacet

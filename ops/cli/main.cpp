@@ -13,10 +13,7 @@ int main(int argc, char** argv) {
   try {
     occupyStandardDescriptors();
     const std::vector<Command> commands{
-        sessionsCommand(),
-        showCommand(),
-        whoCommand(),
-        verifyCommand(),
+        sessionsCommand(), showCommand(), whoCommand(), verifyCommand(), settleCommand(),
     };
     const int status = dispatch(commands, argc, argv);
     if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0) throwSystemError("write", "the output");

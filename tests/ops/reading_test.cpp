@@ -1,4 +1,5 @@
 #include "config/text.h"
+#include "ops/cli/moment.h"
 #include "tests/support/sandbox.h"
 
 namespace tacet::test {
@@ -61,6 +62,19 @@ TEST_F(Reading, WrongUsageOrSettingsExitTwo) {
   EXPECT_EQ(tacet({"--help"}).status, 0);
   writeText(home + "/.config/tacet/config.toml", "dir =");
   EXPECT_EQ(tacet({"sessions"}).status, 2);
+}
+
+TEST(Moment, ReadsTheUsualSpellingsAndRefusesAmbiguousOnes) {
+  const Timestamp noon = Timestamp::parse("2026-12-25T12:00:00.000Z").value();
+  for (const char* text : {"2026-12-25T12:00:00Z", "2026-12-25 12:00", "2026-12-25t13:30:00.0004+01:30",
+                           "2026-12-25 07:00:00 -0500", "0d"}) {
+    EXPECT_EQ(parseMoment(text, noon), noon) << text;
+  }
+  EXPECT_EQ(parseMoment("12h", noon), parseMoment("2026-12-25", noon));
+  for (const char* text :
+       {"", "01/02/2026", "2026-02-30", "2026-12-25T12", "2026-12-25x", "-1d", "30", "1001y"}) {
+    EXPECT_FALSE(parseMoment(text, noon)) << text;
+  }
 }
 
 }  // namespace
