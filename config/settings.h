@@ -50,6 +50,10 @@ struct Settings {
   std::int64_t scanTimeoutMs = 5000;
   bool background = true;
   bool contentAccess = true;
+  // Where each client keeps its transcripts. Empty: the client's own folder or variable.
+  std::string claudeRoot;
+  std::string codexRoot;
+  std::string hermesRoot;
 
   IngestSettings ingest;
   bool delivering = false;  ///< An endpoint is set, and no delivery setting is wrong.

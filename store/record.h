@@ -14,10 +14,9 @@ namespace tacet {
 /// An action, member or word from a later version. It chains like any record, and cannot be written.
 struct Unrecognised {};
 
-using Body =
-    std::variant<Unrecognised, LogOpened, Gap, SessionStarted, SessionEnded, CapabilitiesListed,
-                 PromptRecorded, SkillTyped, ToolRequested, ToolCalled, TaskNotified, TurnEnded,
-                 SubagentStarted, SubagentStopped, EventObserved, FilesChanged, CommitCreated, SessionListed>;
+using Body = WithLedgerRecords<Unrecognised, LogOpened, Gap, SessionStarted, SessionEnded, CapabilitiesListed,
+                               PromptRecorded, SkillTyped, ToolRequested, ToolCalled, TaskNotified, TurnEnded,
+                               SubagentStarted, SubagentStopped, EventObserved, FilesChanged, CommitCreated>;
 
 /// One line of a log. `(log, seq)` identifies it everywhere.
 struct Record {

@@ -1,9 +1,11 @@
+#include <algorithm>
 #include <csignal>
 #include <cstdio>
 #include <exception>
 
 #include "ops/cli/commands.h"
 #include "ops/cli/terminal.h"
+#include "ops/transcript/commands.h"
 #include "store/error.h"
 #include "store/file.h"
 
@@ -12,9 +14,10 @@ int main(int argc, char** argv) {
   std::signal(SIGXFSZ, SIG_IGN);
   try {
     occupyStandardDescriptors();
-    const std::vector<Command> commands{
+    std::vector<Command> commands{
         sessionsCommand(), showCommand(), whoCommand(), verifyCommand(), settleCommand(),
     };
+    std::ranges::move(transcriptCommands(), std::back_inserter(commands));
     const int status = dispatch(commands, argc, argv);
     if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0) throwSystemError("write", "the output");
     return status;
