@@ -172,11 +172,14 @@ std::optional<std::string> readFile(const std::string& path) {
 }
 
 void makeFolders(const std::string& path, Durability durability) {
-  int result = ::mkdir(path.c_str(), 0700);
-  if (result != 0 && errno == ENOENT && parentOf(path) != path) {
-    makeFolders(parentOf(path), durability);
-    result = ::mkdir(path.c_str(), 0700);
+  const std::string parent = parentOf(path);
+  if (parent != path && !pathExists(parent)) {
+    makeFolders(parent, durability);
+  } else if (durability == Durability::Synced && isReadable(parentOf(parent))) {
+    // Whoever made the parent may have died before syncing its name.
+    syncFolder(parentOf(parent));
   }
+  const int result = ::mkdir(path.c_str(), 0700);
   if (result != 0 && errno != EEXIST) throwSystemError("create", path);
   if (result == 0 && durability == Durability::Synced) syncFolder(parentOf(path));
 }
