@@ -11,3 +11,5 @@ add_library(tacet_config STATIC
 target_include_directories(tacet_config PUBLIC ${PROJECT_SOURCE_DIR})
 target_include_directories(tacet_config SYSTEM PRIVATE ${TOML_INCLUDE_DIR})
 set_source_files_properties(version.cpp PROPERTIES COMPILE_DEFINITIONS TACET_VERSION="${PROJECT_VERSION}")
+
+install(DIRECTORY examples/ DESTINATION ${CMAKE_INSTALL_DATADIR}/tacet)

@@ -4,6 +4,9 @@
 
 namespace tacet {
 
+Command installCommand();
+Command uninstallCommand();
+Command doctorCommand();
 Command sessionsCommand();
 Command showCommand();
 Command whoCommand();

@@ -15,7 +15,8 @@ int main(int argc, char** argv) {
   try {
     occupyStandardDescriptors();
     std::vector<Command> commands{
-        sessionsCommand(), showCommand(), whoCommand(), verifyCommand(), settleCommand(),
+        installCommand(), uninstallCommand(), doctorCommand(), sessionsCommand(),
+        showCommand(),    whoCommand(),       verifyCommand(), settleCommand(),
     };
     std::ranges::move(transcriptCommands(), std::back_inserter(commands));
     const int status = dispatch(commands, argc, argv);
