@@ -5,6 +5,7 @@
 #include <variant>
 
 #include "store/session_records.h"
+#include "store/spool_records.h"
 
 namespace tacet {
 
@@ -51,6 +52,6 @@ struct HooksChanged {
 };
 
 template <class... Others>
-using WithLedgerRecords = std::variant<Others..., SessionListed, SessionErased, HooksChanged>;
+using WithLedgerRecords = std::variant<Others..., SessionListed, SessionErased, HooksChanged, SpoolOperated>;
 
 }  // namespace tacet

@@ -5,6 +5,7 @@
 
 #include "ops/cli/commands.h"
 #include "ops/cli/terminal.h"
+#include "ops/proof/commands.h"
 #include "ops/transcript/commands.h"
 #include "store/error.h"
 #include "store/file.h"
@@ -16,8 +17,9 @@ int main(int argc, char** argv) {
     occupyStandardDescriptors();
     std::vector<Command> commands{
         installCommand(), uninstallCommand(), doctorCommand(), sessionsCommand(),
-        showCommand(),    whoCommand(),       verifyCommand(), settleCommand(),
+        showCommand(),    whoCommand(),       settleCommand(),
     };
+    std::ranges::move(proofCommands(), std::back_inserter(commands));
     std::ranges::move(transcriptCommands(), std::back_inserter(commands));
     const int status = dispatch(commands, argc, argv);
     if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0) throwSystemError("write", "the output");
