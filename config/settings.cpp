@@ -62,6 +62,7 @@ std::vector<Row> settingsTable(Settings& s) {
       {"trace_dir", "CCG_TRACE_DIR", Path{&s.traceDir}},
       {"trace_name", "", Text{&s.traceName}},
       {"scan_timeout_ms", "", Number{&s.scanTimeoutMs, 20'000}},
+      {"retention_min_days", "", Number{&s.retentionMinDays, 36'500}},
       {"background", "", Flag{&s.background}},
       {"content_access", "", Flag{&s.contentAccess}},
       {"claude_root", "", Path{&s.claudeRoot}},

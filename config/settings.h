@@ -48,6 +48,7 @@ struct Settings {
   std::string traceDir;       ///< Empty: `runs` in the store. Relative: under the project.
   std::string traceName = "claude-code-session";
   std::int64_t scanTimeoutMs = 5000;
+  std::int64_t retentionMinDays = 0;  ///< `prune` spares whatever is younger.
   bool background = true;
   bool contentAccess = true;
   // Where each client keeps its transcripts. Empty: the client's own folder or variable.

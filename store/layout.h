@@ -20,10 +20,12 @@ class Layout {
 
   const std::string& root() const { return root_; }
   std::string ledger() const { return root_ + "/ledger.jsonl"; }
+  std::string checkpoint() const { return root_ + "/checkpoint"; }
   std::string sessions() const { return root_ + "/sessions"; }
   std::string sessionLog(const Identifier& id) const { return sessions() + "/" + id.text() + ".jsonl"; }
   std::string keys() const { return root_ + "/keys"; }
   std::string linkKey() const { return keys() + "/link.key"; }
+  std::string signingKey() const { return keys() + "/signing.key"; }
   std::string sessionKeys() const { return keys() + "/sessions"; }
   std::string sessionKey(const Identifier& id) const { return sessionKeys() + "/" + id.text() + ".key"; }
   std::string runs() const { return root_ + "/runs"; }

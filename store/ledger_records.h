@@ -4,6 +4,7 @@
 
 #include <variant>
 
+#include "store/proof_records.h"
 #include "store/session_records.h"
 #include "store/spool_records.h"
 
@@ -39,6 +40,42 @@ struct SessionErased {
   }
 };
 
+/// Everything that the `SessionErased` for this log calls for has been destroyed.
+struct ErasureFinished {
+  static constexpr std::string_view kAction = "ledger.erasure.finished";
+  Identifier logId;
+  Identifier sessionId;
+
+  static void members(auto& r, auto& each) { each("logId", r.logId)("sessionId", r.sessionId); }
+};
+
+/// Until it is released, nothing that it covers may be erased: one session, one person's sessions, or with
+/// neither given the whole store.
+struct HoldPlaced {
+  static constexpr std::string_view kAction = "ledger.hold.placed";
+  Identifier actorId;
+  Identifier holdId;
+  Reason reason;
+  std::optional<Identifier> sessionId;
+  std::optional<Identifier> subjectId;
+
+  static void members(auto& r, auto& each) {
+    each("actorId", r.actorId)("holdId", r.holdId)("reason", r.reason)("sessionId", r.sessionId);
+    each("subjectId", r.subjectId);
+  }
+};
+
+struct HoldReleased {
+  static constexpr std::string_view kAction = "ledger.hold.released";
+  Identifier actorId;
+  Identifier holdId;
+  Reason reason;
+
+  static void members(auto& r, auto& each) {
+    each("actorId", r.actorId)("holdId", r.holdId)("reason", r.reason);
+  }
+};
+
 /// `tacet install` or `tacet uninstall` changed a client's settings.
 struct HooksChanged {
   static constexpr std::string_view kAction = "ledger.hooks.changed";
@@ -52,6 +89,8 @@ struct HooksChanged {
 };
 
 template <class... Others>
-using WithLedgerRecords = std::variant<Others..., SessionListed, SessionErased, HooksChanged, SpoolOperated>;
+using WithLedgerRecords =
+    std::variant<Others..., SessionListed, SessionErased, HooksChanged, SpoolOperated, SessionSealed,
+                 SealRefused, SignerAdopted, SignerRotated, ErasureFinished, HoldPlaced, HoldReleased>;
 
 }  // namespace tacet
