@@ -22,6 +22,7 @@ find_package(Threads REQUIRED)
 
 add_subdirectory(config)
 add_subdirectory(store)
+add_subdirectory(spool)
 add_subdirectory(hook)
 add_subdirectory(ops)
 

@@ -49,7 +49,7 @@ struct Row {
 };
 
 std::vector<Row> settingsTable(Settings& s) {
-  IngestSettings& ingest = s.ingest;
+  TargetSettings& ingest = s.ingest;
   return {
       {"dir", "VERITIO_LOCAL_DIR", Path{&s.dir}},
       {"tenant_id", "VERITIO_TENANT_ID", Text{&s.tenantId}},
@@ -207,7 +207,7 @@ void applyRows(const std::vector<Row>& table, const Layers& layers, const std::s
   }
 }
 
-std::optional<std::string> ingestProblem(const IngestSettings& ingest) {
+std::optional<std::string> ingestProblem(const TargetSettings& ingest) {
   if (ingest.url.empty()) return "TACET_INGEST_KEY is set without TACET_INGEST_URL; set both or neither";
   if (ingest.key.empty()) return "TACET_INGEST_URL is set without TACET_INGEST_KEY; set both or neither";
   if (!std::ranges::all_of(ingest.key, [](char c) { return c > ' ' && c < 0x7f; })) {
@@ -224,14 +224,33 @@ std::optional<std::string> ingestProblem(const IngestSettings& ingest) {
 }
 
 void decideDelivery(Settings& s) {
-  if (s.ingest.url.empty() && s.ingest.key.empty()) return;
-  if (std::ranges::count(s.problems, Area::Delivery, &SettingProblem::area) > 0) return;
+  s.ingest.configured = !s.ingest.url.empty() || !s.ingest.key.empty() || !s.problemOf(s.ingest).empty();
+  if (!s.ingest.configured || !s.problemOf(s.ingest).empty()) return;
   const auto problem = ingestProblem(s.ingest);
   if (problem) s.problems.push_back({Area::Delivery, *problem});
-  s.delivering = !problem;
+  s.ingest.active = !problem;
 }
 
 }  // namespace
+
+std::string Settings::problemOf(const TargetSettings& target) const {
+  const auto found = std::ranges::find_if(problems, [&target](const SettingProblem& problem) {
+    return problem.area == Area::Delivery && (problem.target.empty() || problem.target == target.name);
+  });
+  return found == problems.end() ? "" : found->message;
+}
+
+std::vector<const TargetSettings*> Settings::configuredTargets() const {
+  std::vector<const TargetSettings*> configured = targets();
+  std::erase_if(configured, [](const TargetSettings* target) { return !target->configured; });
+  return configured;
+}
+
+std::vector<const TargetSettings*> Settings::activeTargets() const {
+  std::vector<const TargetSettings*> active = targets();
+  std::erase_if(active, [](const TargetSettings* target) { return !target->active; });
+  return active;
+}
 
 std::optional<std::string> processVariable(const std::string& name) {
   const char* value = std::getenv(name.c_str());

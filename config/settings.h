@@ -24,9 +24,14 @@ struct SettingProblem {
   enum class Area : std::uint8_t { Capture, Delivery };
   Area area;
   std::string message;
+  std::string target;  ///< Whose delivery it turns off. Empty: every target's.
 };
 
-struct IngestSettings {
+inline constexpr std::string_view kIngestTarget = "ingest";
+
+/// One place that evidence is delivered to.
+struct TargetSettings {
+  std::string name;
   std::string url;
   std::string key;
   std::string caFile;
@@ -34,6 +39,8 @@ struct IngestSettings {
   std::int64_t timeoutMs = 10'000;
   std::int64_t hardBatches = 250;
   std::int64_t hardBytes = 50'000'000;
+  bool configured = false;  ///< One of its settings is given, rightly or not.
+  bool active = false;  ///< It has an endpoint, and no setting of its own is wrong.
 };
 
 struct Settings {
@@ -56,11 +63,16 @@ struct Settings {
   std::string codexRoot;
   std::string hermesRoot;
 
-  IngestSettings ingest;
-  bool delivering = false;  ///< An endpoint is set, and no delivery setting is wrong.
+  TargetSettings ingest{std::string(kIngestTarget)};
 
   std::vector<SettingOrigin> origins;
   std::vector<SettingProblem> problems;
+
+  std::vector<const TargetSettings*> targets() const { return {&ingest}; }
+  std::vector<const TargetSettings*> configuredTargets() const;
+  std::vector<const TargetSettings*> activeTargets() const;
+  /// Why a target that is configured is not active. Empty if nothing is wrong with it.
+  std::string problemOf(const TargetSettings& target) const;
 };
 
 /// Looks a variable up. An empty variable counts as unset.

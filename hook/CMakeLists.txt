@@ -24,7 +24,7 @@ add_library(tacet_capture STATIC
   worktree/repository.cpp
   worktree/scan.cpp
   worktree/turn_watch.cpp)
-target_link_libraries(tacet_capture PUBLIC tacet_store)
+target_link_libraries(tacet_capture PUBLIC tacet_queue)
 
 # What the hook links decides its speed: loading shared libraries costs more than all its work.
 add_executable(tacet-hook main.cpp)

@@ -6,7 +6,7 @@
 #include <string>
 
 #include "config/settings.h"
-#include "store/layout.h"
+#include "spool/enqueue.h"
 
 namespace tacet {
 
@@ -15,5 +15,8 @@ bool claimNotice(const Layout& layout, const Identifier& session, std::string_vi
 
 /// Empty if no setting is wrong, or the session has been told.
 std::string settingsNotice(const Settings& settings, const Layout& layout, const Identifier& session);
+
+/// Empty if no target is in trouble, or the session has been told.
+std::string deliveryNotice(const Enqueued& enqueued, const Layout& layout, const Identifier& session);
 
 }  // namespace tacet

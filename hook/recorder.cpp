@@ -89,10 +89,6 @@ void recordEvent(const Store& store, const Settings& settings, const Payload& pa
   if (std::ranges::any_of(records, isTraced)) {
     attempt(recording, [&] { updateTrace(log, session, traceFolder, settings.traceName); });
   }
-  // The client shows no message from a SessionEnd hook.
-  if (event.kind != EventKind::SessionEnd && !payload.gap) {
-    attempt(recording, [&] { recording.notice = settingsNotice(settings, store.layout(), session); });
-  }
 }
 
 /// In the session's log if it has one, since a new session is not opened on the word of a broken payload.
@@ -109,16 +105,28 @@ void recordGapAlone(const Store& store, const Payload& payload) {
 Recording recordInput(Input input, const Settings& settings, const std::string& projectFolder) {
   const Payload payload = readPayload(std::move(input));
   Recording recording{.inputProblem = payload.problem};
-  if (payload.event.kind != EventKind::Ignored) {
-    recordEvent(Store(settings), settings, payload, projectFolder, recording);
-  } else if (payload.gap) {
-    recordGapAlone(Store(settings), payload);
+  if (payload.event.kind == EventKind::Ignored && !payload.gap) return recording;
+
+  const Store store(settings);
+  if (payload.event.kind == EventKind::Ignored) {
+    recordGapAlone(store, payload);
+  } else {
+    recordEvent(store, settings, payload, projectFolder, recording);
+  }
+  const Enqueued enqueued = deliverAppended(store, Origin::Capture);
+  std::ranges::copy(enqueued.warnings, std::back_inserter(recording.warnings));
+  // The client shows no message from a SessionEnd hook.
+  if (payload.event.kind != EventKind::SessionEnd && !payload.gap) {
+    attempt(recording, [&] {
+      const Identifier session = store.linkKey().identifier(payload.event.sessionId);
+      recording.notice = settingsNotice(settings, store.layout(), session);
+      if (recording.notice.empty()) recording.notice = deliveryNotice(enqueued, store.layout(), session);
+    });
   }
   if (settings.background && endsATurn(payload.event.kind)) {
     attempt(recording, [&] {
-      const Layout layout(settings.dir);
-      Job(layout, JobName::Seal).request();
-      wakeWorker(layout, JobName::Seal);
+      Job(store.layout(), JobName::Seal).request();
+      wakeWorker(store.layout(), JobName::Seal);
     });
   }
   return recording;

@@ -2,6 +2,7 @@
 
 #include "config/settings.h"
 #include "hook/process.h"
+#include "store/error.h"
 #include "store/platform.h"
 
 namespace tacet {
@@ -16,6 +17,18 @@ void wakeWorker(const Layout& layout, JobName job) {
   startDetached({{parentOf(executablePath()) + "/tacet", "settle", "--worker", std::string(nameOf(job))},
                  inheritedVariables(variables)},
                 lock->fd(), kWorkerLockFd);
+}
+
+Enqueued deliverAppended(const Store& store, Origin origin) {
+  Enqueued result = enqueueAppended(store, origin);
+  if (!result.live || !store.settings().background) return result;
+  try {
+    Job(store.layout(), JobName::Send).request();
+    wakeWorker(store.layout(), JobName::Send);
+  } catch (const Error& error) {
+    result.warnings.emplace_back(error.what());
+  }
+  return result;
 }
 
 }  // namespace tacet

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "spool/enqueue.h"
 #include "store/jobs.h"
 
 namespace tacet {
@@ -12,5 +13,8 @@ inline constexpr int kWorkerLockFd = 3;
 /// must have been requested. The worker has none of the hook's descriptors, and only the variables that it
 /// needs.
 void wakeWorker(const Layout& layout, JobName job);
+
+/// Queues what has been appended through the store, and wakes the sender if that is live. It never throws.
+Enqueued deliverAppended(const Store& store, Origin origin);
 
 }  // namespace tacet

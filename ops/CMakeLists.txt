@@ -1,12 +1,14 @@
 find_package(CLI11 2.1 REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(Httplib REQUIRED IMPORTED_TARGET cpp-httplib)
 find_package(simdjson REQUIRED)
 find_package(SQLite3 REQUIRED)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER sources EXCLUDE REGEX "/cli/main\\.cpp$")
 add_library(tacet_ops STATIC ${sources})
-target_link_libraries(tacet_ops PUBLIC tacet_capture tacet_store OpenSSL::Crypto Threads::Threads
-                                       simdjson::simdjson SQLite::SQLite3
+target_link_libraries(tacet_ops PUBLIC tacet_capture tacet_sender tacet_store OpenSSL::Crypto Threads::Threads
+                                       simdjson::simdjson SQLite::SQLite3 PkgConfig::Httplib
                                 PRIVATE CLI11::CLI11)
 
 add_executable(tacet cli/main.cpp)

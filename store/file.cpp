@@ -152,17 +152,29 @@ File openLocked(const std::string& path, std::chrono::milliseconds wait) {
 }
 
 void replaceFile(const std::string& path, std::string_view bytes, Durability durability) {
-  const std::string draft = path + ".tmp";
+  replaceFile(path, bytes, durability, path + ".tmp");
+}
+
+void replaceFile(const std::string& path, std::string_view bytes, Durability durability, const std::string& draft) {
   try {
     const File file = openCreating(draft, O_WRONLY | O_TRUNC, durability);
     file.write(bytes);
     if (durability == Durability::Synced) file.sync();
-    if (::rename(draft.c_str(), path.c_str()) != 0) throwSystemError("replace", path);
+    if (!moveFile(draft, path)) throwSystemError("replace", path);
   } catch (const Error&) {
     ::unlink(draft.c_str());
     throw;
   }
   if (durability == Durability::Synced) syncFolder(parentOf(path));
+}
+
+bool moveFile(const std::string& from, const std::string& to) {
+  if (::rename(from.c_str(), to.c_str()) == 0) return true;
+  if (errno != ENOENT) throwSystemError("replace", to);
+  if (!pathExists(from)) return false;
+  makeFolders(parentOf(to));
+  if (::rename(from.c_str(), to.c_str()) != 0) throwSystemError("replace", to);
+  return true;
 }
 
 std::optional<std::string> readFile(const std::string& path) {

@@ -1,5 +1,7 @@
 #include "store/jobs.h"
 
+#include <thread>
+
 namespace tacet {
 namespace {
 
@@ -23,9 +25,17 @@ std::optional<File> Job::claim(std::chrono::milliseconds wait) const {
   return lock;
 }
 
-void Job::serve(std::optional<File> claimed, const std::function<void()>& work) const {
+void Job::serve(std::optional<File> claimed, const std::function<void()>& work, std::chrono::milliseconds linger) const {
+  constexpr std::chrono::milliseconds kGlance{25};
   while (claimed) {
-    while (removeFile(marker_)) work();
+    for (std::chrono::milliseconds idle{};; idle += kGlance) {
+      if (removeFile(marker_)) {
+        work();
+        idle = {};
+      }
+      if (idle >= linger) break;
+      std::this_thread::sleep_for(kGlance);
+    }
     claimed->unlock();
     claimed = pathExists(marker_) ? claim() : std::nullopt;
   }

@@ -29,6 +29,7 @@ class Layout {
   std::string sessionKeys() const { return keys() + "/sessions"; }
   std::string sessionKey(const Identifier& id) const { return sessionKeys() + "/" + id.text() + ".key"; }
   std::string runs() const { return root_ + "/runs"; }
+  std::string spool() const { return root_ + "/spool"; }
   std::string cache() const { return root_ + "/cache"; }
   /// Everything cached for one session.
   std::string sessionCache(const Identifier& id) const { return cache() + "/sessions/" + id.text(); }

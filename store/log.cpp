@@ -57,9 +57,15 @@ std::optional<Record> firstRecord(const LineReader& lines) {
   return recordAt(lines, 0);
 }
 
-LogWriter::LogWriter(const std::string& path, std::optional<Identifier> session, Identifier tenant)
+std::optional<Record> lastRecord(const LineReader& lines) {
+  std::optional<Record> record;
+  lines.backwards([&record](std::string_view line) { return !(record = decodeRecord(line)); });
+  return record;
+}
+
+LogWriter::LogWriter(const std::string& path, std::optional<Identifier> session, Identifier tenant, AppendListener listener)
     : file_(openLocked(path, kLockWait)),
-      next_{.seq = 1, .session = std::move(session), .tenant = std::move(tenant)} {
+      next_{.seq = 1, .session = std::move(session), .tenant = std::move(tenant)}, listener_(std::move(listener)) {
   const LineReader tail(file_);
   end_ = tail.end();
   tornBytes_ = tail.tornBytes();
@@ -102,8 +108,9 @@ void LogWriter::write(std::span<const Body> bodies, Timestamp at) {
   } else {
     file_.write(text);
   }
-  end_ += static_cast<std::int64_t>(text.size());
+  const std::int64_t start = std::exchange(end_, end_ + std::ssize(text));
   file_.sync();
+  if (listener_ && !bodies.empty()) listener_({file_.path(), id(), next_.seq - std::ssize(bodies), length(), start});
 }
 
 }  // namespace tacet

@@ -26,11 +26,26 @@ std::int64_t offsetOfRecord(const LineReader& lines, Count seq);
 /// Nothing if the log is empty or its first line is damaged.
 std::optional<Record> firstRecord(const LineReader& lines);
 
+/// The last one that is readable.
+std::optional<Record> lastRecord(const LineReader& lines);
+
+/// The records `first` to `last` of one log.
+struct LogSlice {
+  std::string path;
+  Identifier log;
+  Count first = 0;
+  Count last = 0;
+  std::optional<std::int64_t> offset;  ///< Of the first one's line, if it is known.
+};
+
+/// Told of each write once it is durable.
+using AppendListener = std::function<void(LogSlice)>;
+
 /// Holds the log's lock for as long as it lives.
 class LogWriter {
  public:
   /// Creates the file if need be. Throws if the lock is not had within five seconds.
-  LogWriter(const std::string& path, std::optional<Identifier> session, Identifier tenant);
+  LogWriter(const std::string& path, std::optional<Identifier> session, Identifier tenant, AppendListener listener = {});
 
   const Identifier& id() const { return next_.log; }
   /// The last record's `seq`.
@@ -55,6 +70,7 @@ class LogWriter {
 
   File file_;
   Record next_;
+  AppendListener listener_;
   std::int64_t end_ = 0;
   std::int64_t tornBytes_ = 0;
 };

@@ -11,7 +11,7 @@ constexpr auto namesOf(SpoolAct /*tag*/) {
   return nameList("pause", "resume", "requeue", "discard", "resend");
 }
 
-/// An operator decided what a target is sent. Written before the act.
+/// An operator decided what a target is sent.
 struct SpoolOperated {
   static constexpr std::string_view kAction = "ledger.spool.operated";
   SpoolAct act{};

@@ -37,7 +37,7 @@ SessionKey Store::sessionKey(const Identifier& session) const {
 }
 
 LogWriter Store::openSession(const Identifier& session, Runtime runtime) const {
-  LogWriter log(layout_.sessionLog(session), session, tenant_);
+  LogWriter log(layout_.sessionLog(session), session, tenant_, noteAppended());
   if (log.length() > 1) return log;
 
   if (log.length() == 0) {
@@ -59,13 +59,25 @@ LogWriter Store::openSession(const Identifier& session, Runtime runtime) const {
 }
 
 LogWriter Store::openLedger() const {
-  LogWriter ledger(layout_.ledger(), std::nullopt, tenant_);
+  LogWriter ledger(layout_.ledger(), std::nullopt, tenant_, noteAppended());
   if (ledger.length() == 0) ledger.open(header(), Timestamp::now());
   if (ledger.length() == 1) {
     syncFolder(layout_.root());
     if (const auto above = parentOf(layout_.root()); isReadable(above)) syncFolder(above);
   }
   return ledger;
+}
+
+AppendListener Store::noteAppended() const {
+  return [this](LogSlice slice) {
+    // Writes to a session and to the ledger alternate, so the slice that this one continues is one of the last two.
+    for (auto before = appended_.end() - std::min<Count>(2, std::ssize(appended_)); before != appended_.end(); ++before) {
+      if (before->log != slice.log || before->last + 1 != slice.first) continue;
+      before->last = slice.last;
+      return;
+    }
+    appended_.push_back(std::move(slice));
+  };
 }
 
 LogOpened Store::header() const {

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <deque>
+#include <utility>
+
 #include "config/settings.h"
 #include "store/digests.h"
 #include "store/layout.h"
@@ -8,7 +11,7 @@
 namespace tacet {
 
 /// A store opened for writing, under today's settings. It is created on first use.
-/// Whoever holds two locks takes the session's before the ledger's.
+/// Whoever holds two locks takes the session's before the ledger's. It is for one thread.
 class Store {
  public:
   explicit Store(const Settings& settings);
@@ -29,14 +32,19 @@ class Store {
 
   LogWriter openLedger() const;
 
+  /// What has been appended through this object since the last call, for delivery.
+  std::deque<LogSlice> takeAppended() const { return std::exchange(appended_, {}); }
+
  private:
   LogOpened header() const;
+  AppendListener noteAppended() const;
 
   Settings settings_;
   Layout layout_;
   LinkKey linkKey_;
   Identifier actor_;
   Identifier tenant_;
+  mutable std::deque<LogSlice> appended_;
 };
 
 }  // namespace tacet

@@ -1,7 +1,9 @@
 #include "ops/cli/command.h"
 
 #include "config/text.h"
+#include "hook/worker.h"
 #include "ops/cli/moment.h"
+#include "ops/cli/terminal.h"
 #include "store/error.h"
 #include "store/store.h"
 
@@ -51,6 +53,11 @@ std::optional<Timestamp> Invocation::moment(std::string_view name) const {
 const Store& Invocation::store() const {
   if (!store_) store_ = std::make_shared<Store>(has("--worker") ? settings_ : settings());
   return *store_;
+}
+
+void Invocation::deliver() const {
+  if (!store_) return;
+  for (const std::string& warning : deliverAppended(*store_, Origin::Operator).warnings) printError(warning);
 }
 
 const Settings& Invocation::settings() const {

@@ -53,6 +53,8 @@ class Invocation {
   /// The store opened for writing, which creates it. A worker goes by its hook's settings, wrong ones
   /// ignored.
   const Store& store() const;
+  /// Hands what the command has appended over for delivery.
+  void deliver() const;
 
  private:
   mutable std::shared_ptr<Store> store_;

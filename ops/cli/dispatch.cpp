@@ -46,7 +46,10 @@ int run(const CLI::App& app, const Command& command) {
     if (const CLI::Option* parsed = app.get_option(name); parsed->count() > 0)
       given[name] = parsed->results();
   }
-  return command.run(Invocation(std::move(given)));
+  const Invocation call(std::move(given));
+  const int status = command.run(call);
+  call.deliver();
+  return status;
 }
 
 }  // namespace

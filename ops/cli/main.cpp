@@ -6,6 +6,7 @@
 #include "ops/cli/commands.h"
 #include "ops/cli/terminal.h"
 #include "ops/proof/commands.h"
+#include "ops/spool/commands.h"
 #include "ops/transcript/commands.h"
 #include "store/error.h"
 #include "store/file.h"
@@ -17,7 +18,7 @@ int main(int argc, char** argv) {
     occupyStandardDescriptors();
     std::vector<Command> commands{
         installCommand(), uninstallCommand(), doctorCommand(), sessionsCommand(),
-        showCommand(),    whoCommand(),       settleCommand(),
+        showCommand(),    whoCommand(),       settleCommand(), spoolCommand(),
     };
     std::ranges::move(proofCommands(), std::back_inserter(commands));
     std::ranges::move(transcriptCommands(), std::back_inserter(commands));

@@ -21,6 +21,7 @@ Findings examine(const Settings& settings) {
   checkSettings(settings, findings);
   attempt("permissions", [&] { checkPermissions(Layout(settings.dir), findings); });
   attempt("last capture", [&] { checkCapture(Layout(settings.dir), findings); });
+  attempt("delivery", [&] { checkDelivery(settings, findings); });
   return findings;
 }
 

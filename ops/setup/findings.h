@@ -34,5 +34,6 @@ void checkSettings(const Settings& settings, Findings& findings);
 void checkPermissions(const Layout& layout, Findings& findings);
 /// The last capture, and the gaps of the past week.
 void checkCapture(const Layout& layout, Findings& findings);
+void checkDelivery(const Settings& settings, Findings& findings);
 
 }  // namespace tacet

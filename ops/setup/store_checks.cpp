@@ -54,7 +54,7 @@ void checkSettings(const Settings& settings, Findings& findings) {
     findings.push_back({"settings", Health::Problem, problem.message,
                         delivery ? "Correct it. Until then delivery is off." : "Correct or remove it."});
   }
-  if (settings.delivering && settings.actorId == kDefaultActorId) {
+  if (!settings.activeTargets().empty() && settings.actorId == kDefaultActorId) {
     findings.push_back({"actor", Health::Warning,
                         "evidence is delivered under the default actor id, which names nobody",
                         "Set TACET_ACTOR_ID to your id, or to {user} for your login name."});

@@ -30,7 +30,7 @@ TEST_F(SettingsTest, DefaultsNeedOnlyAHome) {
   const Settings settings = load();
   EXPECT_EQ(settings.dir, home + "/.local/state/tacet");
   EXPECT_EQ(settings.tenantId + settings.actorId + settings.environment, "locallocal_developerdevelopment");
-  EXPECT_FALSE(settings.delivering);
+  EXPECT_FALSE(settings.ingest.active);
   EXPECT_EQ(problems(settings), "");
   EXPECT_EQ(load({{"XDG_STATE_HOME", "/state"}}).dir, "/state/tacet");
 }
@@ -58,7 +58,7 @@ TEST_F(SettingsTest, FilesWithABomAndCrlfReadTheSame) {
   EXPECT_EQ(problems(settings), "");
   EXPECT_EQ(settings.dir, home + "/evidence");
   EXPECT_EQ(settings.ingest.key, "secret-key");
-  EXPECT_TRUE(settings.delivering);
+  EXPECT_TRUE(settings.ingest.active);
   EXPECT_FALSE(settings.background);
 }
 
@@ -73,7 +73,7 @@ TEST_F(SettingsTest, ABrokenFileIsNamedByLineAndNotQuoted) {
 
 TEST_F(SettingsTest, EachWrongDeliverySettingTurnsDeliveryOffByName) {
   const Variables good{{"TACET_INGEST_URL", "http://127.0.0.1:9/in"}, {"TACET_INGEST_KEY", "SECRET"}};
-  EXPECT_TRUE(load(good).delivering);
+  EXPECT_TRUE(load(good).ingest.active);
   const std::vector<std::pair<std::string, std::string>> wrong{
       {"TACET_INGEST_URL", ""},
       {"TACET_INGEST_URL", "ftp://a.example"},
@@ -90,7 +90,7 @@ TEST_F(SettingsTest, EachWrongDeliverySettingTurnsDeliveryOffByName) {
     Variables given = good;
     given[name] = value;
     const Settings settings = load(given);
-    EXPECT_FALSE(settings.delivering) << name << "=" << value;
+    EXPECT_FALSE(settings.ingest.active) << name << "=" << value;
     EXPECT_TRUE(contains(problems(settings), name)) << problems(settings);
     EXPECT_FALSE(contains(problems(settings), "SECRET"));
   }

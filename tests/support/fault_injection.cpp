@@ -109,7 +109,8 @@ TracedRun runTraced(const TracedCommand& command) {
 }
 
 void injectAtEachFileSyscall(const TracedCommand& command, InjectedFault fault,
-                             const std::function<void(const TracedRun&)>& check) {
+                             const std::function<void(const TracedRun&)>& check,
+                             const std::function<bool(const Syscall&)>& only) {
   const ScratchFolder scratch;
   const std::string saved = scratch.path + "/saved";
   mirror(command.watched, saved);
@@ -118,6 +119,7 @@ void injectAtEachFileSyscall(const TracedCommand& command, InjectedFault fault,
 
   const bool kill = fault == InjectedFault::Kill;
   for (const Syscall& target : targets) {
+    if (only && !only(target)) continue;
     SCOPED_TRACE((kill ? "SIGKILL at " : "EIO at ") + target.description());
     mirror(saved, command.watched);
     const TracedRun run =

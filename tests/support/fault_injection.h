@@ -51,6 +51,7 @@ TracedRun runTraced(const TracedCommand& command);
 /// Each run starts with `watched` as it is now, so `check` may change it. A failure names the syscall, and
 /// the first one ends the sweep. The command must make the same syscalls each time.
 void injectAtEachFileSyscall(const TracedCommand& command, InjectedFault fault,
-                             const std::function<void(const TracedRun&)>& check);
+                             const std::function<void(const TracedRun&)>& check,
+                             const std::function<bool(const Syscall&)>& only = {});
 
 }  // namespace tacet::test

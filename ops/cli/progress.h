@@ -1,0 +1,23 @@
+#pragma once
+
+#include <chrono>
+#include <string_view>
+
+namespace tacet {
+
+/// One line on stderr that is rewritten as work goes on, and cleared at its end. Silent off a terminal.
+class ProgressLine {
+ public:
+  ProgressLine() = default;
+  ProgressLine(const ProgressLine&) = delete;
+  ProgressLine& operator=(const ProgressLine&) = delete;
+  ~ProgressLine();
+
+  /// At most ten times a second, so it can be called for each item.
+  void show(std::string_view text);
+
+ private:
+  std::chrono::steady_clock::time_point shown_;
+};
+
+}  // namespace tacet

@@ -1,0 +1,69 @@
+#include "ops/spool/commands.h"
+
+#include "ops/cli/terminal.h"
+#include "spool/enqueue.h"
+#include "store/error.h"
+
+namespace tacet {
+
+Command spoolCommand() {
+  std::vector<Command> commands{spoolStatusCommand()};
+  std::ranges::move(spoolSteeringCommands(), std::back_inserter(commands));
+  std::ranges::move(spoolReplayCommands(), std::back_inserter(commands));
+  return {.name = "spool", .summary = "Watch, pause and replay delivery", .subcommands = std::move(commands)};
+}
+
+std::vector<Option> spoolOptions(std::vector<Option> options) {
+  options.push_back({"--target", Option::Takes::Value, "One target; by default all that are set up", "NAME"});
+  options.push_back(jsonOption());
+  return options;
+}
+
+std::vector<const TargetSettings*> chosenTargets(const Invocation& call) {
+  const Settings& settings = call.settings();
+  const auto name = call.value("--target");
+  if (!name) {
+    const auto configured = settings.configuredTargets();
+    return configured.empty() ? std::vector{&settings.ingest} : configured;
+  }
+  std::string known;
+  for (const TargetSettings* target : settings.targets()) {
+    if (target->name == name) return {target};
+    known += (known.empty() ? "" : ", ") + target->name;
+  }
+  throw Error("--target must be one of: " + known, Error::Kind::Usage);
+}
+
+int forEachTarget(const Invocation& call,
+                  const std::function<int(const TargetSettings&, const Queue&, TargetReport&)>& act) {
+  const auto targets = chosenTargets(call);
+  int status = 0;
+  std::vector<std::string> objects;
+  for (const TargetSettings* target : targets) {
+    TargetReport report;
+    report.members.field("target", target->name);
+    status = std::max(status, act(*target, Queue(call.layout(), *target), report));
+    objects.push_back(report.members.take());
+    if (call.json()) continue;
+    for (const std::string& line : report.lines) printLine(targets.size() > 1 ? target->name + ": " + line : line);
+  }
+  if (call.json()) {
+    JsonWriter out;
+    out.object([&] {
+      out.raw(objects.front());
+      out.key("otherTargets").objects(std::span(objects).subspan(1), [&](const std::string& text) { out.raw(text); });
+    });
+    printJson(out.text());
+  }
+  return status;
+}
+
+void ledgerAct(const Invocation& call, const TargetSettings& target, SpoolOperated act) {
+  const Store& store = call.store();
+  act.actorId = store.actor();
+  act.target = Identifier::of(target.name);
+  store.openLedger().append(act, Timestamp::now());
+  enqueueAppended(store, Origin::Operator);
+}
+
+}  // namespace tacet

@@ -1,0 +1,169 @@
+// The commands that queue or send backlog.
+
+#include "ops/cli/progress.h"
+#include "ops/cli/terminal.h"
+#include "ops/spool/commands.h"
+#include "ops/spool/status.h"
+#include "spool/send/backfill.h"
+#include "spool/send/drain.h"
+#include "store/error.h"
+
+namespace tacet {
+namespace {
+
+using Takes = Option::Takes;
+
+/// A wrong setting stops the whole command before it sends anything.
+void requireDelivery(const Invocation& call) {
+  for (const TargetSettings* target : chosenTargets(call)) {
+    if (target->active) continue;
+    throw Error(target->configured ? "delivery is off: " + call.settings().problemOf(*target)
+                                   : "delivery to " + target->name + " is not set up; see docs/delivery.md",
+                Error::Kind::Usage);
+  }
+}
+
+std::string amount(Count batches, Count records) {
+  return counted(records, "record") + " in " + counted(batches, "batch", "batches");
+}
+
+std::string describeStop(DrainStop stop, const std::string& cause) {
+  if (stop == DrainStop::Retry) return "Stopped: the target could not take a batch (" + cause + "). Try again later.";
+  if (stop == DrainStop::Pause) {
+    return "Stopped: delivery is paused. `tacet spool status` says why, and `tacet spool resume` ends the pause.";
+  }
+  return "Stopped by the budget --" + std::string(nameOf(stop)) + ". Run it again to go on.";
+}
+
+void describe(const DrainReport& done, const DrainPlan& plan, TargetReport& report) {
+  JsonWriter& out = report.members;
+  out.field("dryRun", plan.dryRun).field("attemptedBatches", done.attempted.batches);
+  out.field("attemptedRecords", done.attempted.records).field("attemptedBytes", done.attempted.bytes);
+  out.field("deliveredBatches", done.deliveredBatches).field("deliveredRecords", done.deliveredRecords);
+  out.field("rejectedBatches", done.rejectedBatches).field("corruptBatches", done.corruptBatches);
+  out.field("elapsedMs", done.attempted.elapsedMs).field("stoppedBy", done.stoppedBy);
+  out.key("oversized").objects(done.oversized, [&out](const DrainReport::Oversized& batch) {
+    out.field("id", batch.id).field("records", batch.records).field("bytes", batch.bytes);
+  });
+
+  auto& lines = report.lines;
+  lines.push_back(plan.dryRun ? "Would send " + amount(done.attempted.batches, done.attempted.records) + " (" +
+                                    counted(done.attempted.bytes, "byte") + ") of what is queued."
+                              : "Delivered " + amount(done.deliveredBatches, done.deliveredRecords) + " in " +
+                                    formatDuration(done.attempted.elapsedMs) + ".");
+  if (done.rejectedBatches > 0) {
+    lines.push_back(counted(done.rejectedBatches, "batch", "batches") + " rejected; see `tacet spool quarantine`.");
+  }
+  if (done.corruptBatches > 0) {
+    lines.push_back(counted(done.corruptBatches, "batch", "batches") + " corrupt; --backfill sends the records again.");
+  }
+  for (const auto& [id, records, bytes] : done.oversized) {
+    lines.push_back("Batch " + id + " is larger than the whole budget: it needs --max-records " +
+                    std::to_string(records) + " and --max-bytes " + std::to_string(bytes) + ".");
+  }
+}
+
+int drainBacklog(const Invocation& call) {
+  const auto budget = [&call](std::string_view name, std::int64_t Spending::*part) {
+    return call.number(name, 1, kLargestBudget.*part).value_or(kDefaultBudget.*part);
+  };
+  DrainPlan plan{.budget = {budget("--max-batches", &Spending::batches), budget("--max-records", &Spending::records),
+                            budget("--max-bytes", &Spending::bytes), budget("--max-elapsed-ms", &Spending::elapsedMs)},
+                 .backfill = call.has("--backfill"),
+                 .dryRun = call.has("--dry-run")};
+  requireDelivery(call);
+  return forEachTarget(call, [&](const TargetSettings& target, const Queue& /*queue*/, TargetReport& report) {
+    ProgressLine progress;
+    plan.onProgress = [&progress](const DrainReport& now) {
+      progress.show("Delivered " + amount(now.deliveredBatches, now.deliveredRecords));
+    };
+    const DrainReport done = drain(call.layout(), target, plan);
+    describe(done, plan, report);
+    if (done.stoppedBy) report.lines.push_back(describeStop(*done.stoppedBy, done.lastCause));
+
+    const DeliveryStatus after(call.settings(), target);
+    report.members.field("backlog", after.queue.backlog).field("unqueuedRecords", after.unqueuedRecords);
+    if (after.queue.backlog > 0) report.lines.push_back("Backlog: " + counted(after.queue.backlog, "batch", "batches") + ".");
+    if (after.unqueuedRecords > 0) {
+      const bool blocked = after.queue.of(QueueState::Quarantine).batches >= target.hardBatches || after.full;
+      report.lines.push_back("Not queued: " + counted(after.unqueuedRecords, "record") +
+                             (!plan.backfill                 ? ". --backfill sends them."
+                              : blocked && !done.stoppedBy ? ". Quarantine leaves no room: requeue or discard its batches."
+                                                           : "."));
+    }
+    const bool remains = after.queue.backlog > 0 || (plan.backfill && after.unqueuedRecords > 0);
+    return remains || done.rejectedBatches > 0 || done.stoppedBy == DrainStop::Pause ? 1 : 0;
+  });
+}
+
+int sendCanary(const Invocation& call) {
+  requireDelivery(call);
+  DrainPlan plan{.budget = kLargestBudget, .backfill = true, .despitePause = true};
+  plan.budget.batches = 1;
+  return forEachTarget(call, [&](const TargetSettings& target, const Queue& queue, TargetReport& report) {
+    const DrainReport done = drain(call.layout(), target, plan);
+    describe(done, plan, report);
+    const bool failed = done.deliveredBatches < done.attempted.batches;
+    report.members.field("cause", failed ? std::optional(done.lastCause) : std::nullopt);
+    if (done.attempted.batches == 0) report.lines = {"Nothing is waiting to be sent."};
+    if (failed) report.lines = {"The target did not take the batch (" + done.lastCause + ")."};
+    if (queue.circuit()) report.lines.emplace_back("The circuit stays open until `tacet spool resume`.");
+    return failed ? 1 : 0;
+  });
+}
+
+int backfillQueue(const Invocation& call) {
+  const auto since = call.moment("--since");
+  requireDelivery(call);
+  const Layout layout = call.layout();
+  return forEachTarget(call, [&](const TargetSettings& target, const Queue& queue, TargetReport& report) {
+    if (call.has("--resend")) {
+      ledgerAct(call, target, {.act = SpoolAct::Resend});
+      forgetDeliveries(layout, queue, since);
+    }
+    Count batches = 0;
+    Count records = 0;
+    ProgressLine progress;
+    Backfill backfill(layout, queue, since);
+    while (const auto entry = backfill.next()) {
+      records += entry->records;
+      progress.show("Queued " + amount(++batches, records));
+    }
+    const Count left = survey(layout, queue, since).unqueuedRecords();
+    report.members.field("queuedBatches", batches).field("queuedRecords", records).field("unqueuedRecords", left);
+    report.lines = {"Queued " + amount(batches, records) + (batches > 0 ? ": `tacet spool drain` sends them." : ".")};
+    if (left > 0) {
+      report.lines.push_back("Not queued: " + counted(left, "record") + ". `tacet spool drain --backfill` refills the queue as it goes.");
+    }
+    return left > 0 ? 1 : 0;
+  });
+}
+
+Option budgetOption(const char* name, const char* unit, std::int64_t Spending::*part) {
+  return {name, Takes::Value,
+          std::string(unit) + ": " + std::to_string(kDefaultBudget.*part) + " by default, at most " +
+              std::to_string(kLargestBudget.*part),
+          "N"};
+}
+
+}  // namespace
+
+std::vector<Command> spoolReplayCommands() {
+  return {
+      {"canary", "Send one batch, even while paused", spoolOptions(), sendCanary},
+      {"drain", "Send backlog, oldest first, within four budgets",
+       spoolOptions({budgetOption("--max-batches", "Requests", &Spending::batches),
+                     budgetOption("--max-records", "Records", &Spending::records),
+                     budgetOption("--max-bytes", "Bytes of request bodies", &Spending::bytes),
+                     budgetOption("--max-elapsed-ms", "Time", &Spending::elapsedMs),
+                     {"--backfill", Takes::Nothing, "Go on with the records that are not queued"},
+                     {"--dry-run", Takes::Nothing, "Say what would be sent, and change nothing"}}),
+       drainBacklog},
+      {"backfill", "Queue, from the log, what is neither delivered nor queued",
+       spoolOptions({{"--since", Takes::Value, "Only records from this time on", "DATE"},
+                     {"--resend", Takes::Nothing, "Delivered records too, for a server that has lost them"}}),
+       backfillQueue},
+  };
+}
+
+}  // namespace tacet

@@ -1,0 +1,55 @@
+#include "spool/acknowledged.h"
+
+#include "config/text.h"
+#include "store/file.h"
+
+namespace tacet {
+namespace {
+
+constexpr std::chrono::seconds kLockWait{30};
+
+}  // namespace
+
+RangeSet Acknowledged::of(const Identifier& log) const {
+  RangeSet ranges;
+  const std::string text = readFile(folder_ + "/" + log.text()).value_or("");
+  for (std::string_view line : split(text, '\n')) {
+    const auto first = parseInteger(takeUntil(line, ' '));
+    const auto last = parseInteger(trimmed(line));
+    if (first >= 1 && last >= first && last < Count{1} << 53) ranges.add({*first, *last});
+  }
+  return ranges;
+}
+
+void Acknowledged::add(const LogRanges& delivered) const {
+  const File folder = File::openFolder(folder_);
+  folder.lock(kLockWait);
+  for (const auto& [log, added] : delivered) {
+    RangeSet ranges = of(log);
+    ranges.add(added);
+    write(log, ranges);
+  }
+}
+
+void Acknowledged::forget(const Identifier& log) const {
+  removeFile(folder_ + "/" + log.text());
+}
+
+void Acknowledged::forgetFrom(const Identifier& log, Count seq) const {
+  const File folder = File::openFolder(folder_);
+  folder.lock(kLockWait);
+  RangeSet ranges = of(log);
+  if (ranges.ranges().empty()) return;
+  ranges.dropFrom(seq);
+  write(log, ranges);
+}
+
+void Acknowledged::write(const Identifier& log, const RangeSet& ranges) const {
+  std::string text;
+  for (const auto [first, last] : ranges.ranges()) {
+    text.append(std::to_string(first)).append(" ").append(std::to_string(last)).append("\n");
+  }
+  replaceFile(folder_ + "/" + log.text(), text, Durability::Synced);
+}
+
+}  // namespace tacet

@@ -1,0 +1,45 @@
+#include "spool/enqueue.h"
+
+#include "store/error.h"
+
+namespace tacet {
+namespace {
+
+void enqueueFor(const Queue& queue, const std::string& target, std::deque<LogSlice> slices, Origin origin,
+                Enqueued& result) {
+  std::optional<Entry> entry;
+  // An operator's command gets one batch: a large import must not fill the queue that hooks depend on.
+  do {
+    entry = queue.enqueue(slices, origin);
+    result.live = result.live || (entry && entry->mark == kLiveMark);
+  } while (entry && !slices.empty() && origin == Origin::Capture);
+  if (!slices.empty()) {
+    result.warnings.push_back((entry ? "only the first records were queued for " + target
+                                     : "the " + target + " queue is full, so no copy was queued") +
+                              "; the evidence is in the local log, and "
+                              "`tacet spool drain --backfill` delivers it");
+  }
+  if (queue.circuit()) result.troubles.emplace_back(target, Trouble::Paused);
+  if (queue.full()) result.troubles.emplace_back(target, Trouble::Full);
+  if (const auto last = queue.lastOutcome(); last && last->disposition == Disposition::Reject) {
+    result.troubles.emplace_back(target, Trouble::Rejected);
+  }
+}
+
+}  // namespace
+
+Enqueued enqueueAppended(const Store& store, Origin origin) {
+  Enqueued result;
+  const std::deque<LogSlice> slices = store.takeAppended();
+  if (slices.empty()) return result;
+  for (const TargetSettings* target : store.settings().activeTargets()) {
+    try {
+      enqueueFor(Queue(store.layout(), *target), target->name, slices, origin, result);
+    } catch (const Error& error) {
+      result.warnings.push_back("no copy was queued for " + target->name + ": " + error.what());
+    }
+  }
+  return result;
+}
+
+}  // namespace tacet

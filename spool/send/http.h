@@ -1,0 +1,44 @@
+#pragma once
+
+#include <chrono>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "config/settings.h"
+#include "store/values.h"
+
+namespace tacet {
+
+struct HttpRequest {
+  std::string url;
+  std::vector<std::string> headers;
+  std::string body;
+};
+
+struct HttpResponse {
+  /// Set if no whole response came: `timeout`, `connect`, `dns`, `tls`, `proxy` or `transport`.
+  std::optional<Identifier> failure;
+  std::int64_t status = 0;
+  std::string contentType;
+  std::string body;  ///< Its first 64 KiB. The rest is not read.
+  std::int64_t retryAfterMs = 0;
+
+  bool successful() const { return status >= 200 && status < 300; }
+  /// A web page, as a captive portal answers with in any service's place.
+  bool isPage() const;
+};
+
+/// Verifies TLS, follows no redirect, obeys the proxy variables, and keeps its connection between requests.
+class HttpClient {
+ public:
+  explicit HttpClient(const TargetSettings& target);
+
+  HttpResponse post(const HttpRequest& request, std::chrono::milliseconds timeout);
+
+ private:
+  std::unique_ptr<void, void (*)(void*)> curl_;
+};
+
+}  // namespace tacet

@@ -1,0 +1,83 @@
+#include "spool/send/survey.h"
+
+#include <sys/stat.h>
+
+#include <algorithm>
+
+namespace tacet {
+namespace {
+
+struct DatedSlice {
+  Timestamp started;
+  LogSlice slice;
+};
+
+std::optional<DatedSlice> sliceOf(const std::string& path, std::optional<Timestamp> since) {
+  const auto file = File::openToRead(path);
+  if (!file) return std::nullopt;
+  const LineReader lines(*file);
+  const auto last = lastRecord(lines);
+  if (!last || last->at < since) return std::nullopt;
+  DatedSlice dated{last->at, {path, last->log, 1, last->seq}};
+  lines.forwards([&](std::string_view line) {
+    const auto record = decodeRecord(line);
+    if (!record || record->at < since) return true;
+    dated.started = record->at;
+    if (since) dated.slice.first = record->seq;
+    return false;
+  });
+  return dated;
+}
+
+}  // namespace
+
+std::deque<LogSlice> storedRecords(const Layout& layout, std::optional<Timestamp> since) {
+  std::vector<DatedSlice> sessions;
+  for (const SessionFile& file : layout.listSessions()) {
+    if (auto dated = sliceOf(file.path, since)) sessions.push_back(std::move(*dated));
+  }
+  std::ranges::stable_sort(sessions, {}, &DatedSlice::started);
+  std::deque<LogSlice> slices;
+  if (auto ledger = sliceOf(layout.ledger(), since)) slices.push_back(std::move(ledger->slice));
+  for (DatedSlice& dated : sessions) slices.push_back(std::move(dated.slice));
+  return slices;
+}
+
+Survey::Share Survey::total() const {
+  Share sum;
+  for (const Share& share : shares) sum = {sum.batches + share.batches, sum.bytes + share.bytes};
+  return sum;
+}
+
+Count Survey::unqueuedRecords() const {
+  Count records = 0;
+  for (const LogSlice& slice : unqueued) records += slice.last - slice.first + 1;
+  return records;
+}
+
+Survey survey(const Layout& layout, const Queue& queue, std::optional<Timestamp> since) {
+  // In the order that a record moves, so that one that moves meanwhile is still seen.
+  const std::deque<LogSlice> stored = storedRecords(layout, since);
+  Survey result;
+  LogRanges covered;
+  for (const Entry& entry : queue.entries()) {
+    struct stat status {};
+    Survey::Share& share = result.shares.at(static_cast<std::size_t>(entry.state));
+    ++share.batches;
+    share.bytes += ::stat(queue.pathOf(entry).c_str(), &status) == 0 ? status.st_size : entry.bytes;
+    if (const auto text = queue.read(entry)) addRangesOf(*text, covered);
+    if (entry.state == QueueState::Quarantine) continue;
+    if (!result.oldest) result.oldest = entry.made;
+    if (!entry.live(Timestamp::now()) && !queue.inFlight(entry)) ++result.backlog;
+  }
+  for (const LogSlice& slice : stored) {
+    RangeSet& ranges = covered[slice.log];
+    ranges.add(queue.acknowledged().of(slice.log));
+    for (const SeqRange& gap : ranges.missing({slice.first, slice.last})) {
+      result.unqueued.push_back({slice.path, slice.log, gap.first, gap.last});
+    }
+  }
+  return result;
+}
+
+}  // namespace tacet

@@ -1,0 +1,32 @@
+#pragma once
+
+// Where every record of the store stands with one target: delivered, queued, or neither. Nothing here writes.
+
+#include <array>
+
+#include "spool/queue.h"
+
+namespace tacet {
+
+/// Each log of the store, whole: the ledger, then the sessions by age. With `since`, from that time on.
+std::deque<LogSlice> storedRecords(const Layout& layout, std::optional<Timestamp> since = {});
+
+struct Survey {
+  struct Share {
+    Count batches = 0;
+    std::int64_t bytes = 0;
+  };
+
+  std::array<Share, kNames<QueueState>.size()> shares;
+  Count backlog = 0;  ///< Batches, pending or held, that only a drain will send.
+  std::optional<Timestamp> oldest;
+  std::deque<LogSlice> unqueued;
+
+  const Share& of(QueueState state) const { return shares.at(static_cast<std::size_t>(state)); }
+  Share total() const;
+  Count unqueuedRecords() const;
+};
+
+Survey survey(const Layout& layout, const Queue& queue, std::optional<Timestamp> since = {});
+
+}  // namespace tacet

@@ -1,0 +1,214 @@
+#include "store/jobs.h"
+#include "tests/spool/spool_sandbox.h"
+
+namespace tacet::test {
+namespace {
+
+class Live : public SpoolSandbox {
+ protected:
+  std::string lastCause() const { return std::string(status()["lastOutcome"]["cause"].text()); }
+};
+
+TEST_F(Live, AHookStartsTheSenderWhichMergesAcknowledgesAndRemoves) {
+  call();
+  call();
+  variables.erase("TACET_BACKGROUND");
+  call();
+  ASSERT_TRUE(server.awaitRequests(1));
+  ASSERT_TRUE(Job(layout(), JobName::Send).claim(std::chrono::minutes(1)));
+  EXPECT_EQ(server.requests().size(), 1U);
+  EXPECT_EQ(delivered(), stored());
+  shell("rm -r ../store/cache");
+  EXPECT_EQ(counts(), "0 0 0 0");
+  EXPECT_EQ(spool({"status", "--check"}).status, 0);
+}
+
+TEST_F(Live, APassingFailureLeavesBacklogThatNoHookSends) {
+  variables["TACET_INGEST_TIMEOUT_MS"] = "1500";
+  const std::vector<std::pair<MockReply, std::string>> failures{
+      {{408}, "http_408"},
+      {{429}, "http_429"},
+      {{500}, "http_500"},
+      {{503, "<html>down</html>"}, "http_503"},
+      {{MockReply::kHang}, "timeout"},
+      {{MockReply::kReset}, "transport"},
+      {{200, "<!DOCTYPE html><p>Log in", {}, "text/html"}, "http_200:web_page"}};
+  int backlog = 0;
+  for (const auto& [reply, cause] : failures) {
+    server.answer(reply);
+    call();
+    sendLive();
+    EXPECT_EQ(lastCause(), cause);
+    EXPECT_EQ(counts(), std::to_string(++backlog) + " 0 0 0");
+    EXPECT_EQ(server.takeRequests().size(), 1U) << cause;
+    endBackoff();
+  }
+  server.answer({});
+  call();
+  sendLive();
+  EXPECT_EQ(delivered().size(), 1U);
+  EXPECT_EQ(status()["backlog"].integer(), backlog);
+  EXPECT_EQ(spool({"status", "--check"}).status, 1);
+}
+
+TEST_F(Live, WhatIsMadeDuringABackoffIsBacklog) {
+  server.answer({429, "{}", {{"Retry-After", "3600"}}});
+  call();
+  sendLive();
+  const JsonDocument after = status();
+  EXPECT_EQ(Timestamp::parse(after["lastOutcome"]["retryAt"].text())->ms -
+                Timestamp::parse(after["lastOutcome"]["at"].text())->ms,
+            3'600'000);
+  call();
+  endBackoff();
+  sendLive();
+  EXPECT_EQ(server.requests().size(), 1U);
+  EXPECT_EQ(status()["backlog"].integer(), 2);
+}
+
+TEST_F(Live, ABatchOverAMinuteOldIsBacklog) {
+  call();
+  shell("cd ../store/spool/pending; for f in *; do mv $f $((${f%%.*} - 60000)).${f#*.}; done");
+  sendLive();
+  EXPECT_EQ(server.requests().size(), 0U);
+  EXPECT_EQ(status()["backlog"].integer(), 1);
+}
+
+TEST_F(Live, APauseHoldsEverythingAndEndsAllConnections) {
+  for (const MockReply& reply : {MockReply{503, R"({"deliveryDisposition":"pause","code":"some_hold"})"},
+                                 MockReply{429, R"({"code":"monthly_event_quota_exceeded"})"}}) {
+    shell("rm -rf ../store");
+    makeBacklog(2);
+    server.answer(reply);
+    call();
+    sendLive();
+    EXPECT_EQ(counts(), "0 3 0 0");
+    EXPECT_EQ(status()["circuit"]["code"].text(), JsonDocument(reply.body)["code"].text());
+
+    server.answer({});
+    EXPECT_THAT(call().out, HasSubstr(R"({"systemMessage":"tacet: delivery to ingest is paused)"));
+    EXPECT_EQ(call().out, "");
+    EXPECT_EQ(tacet({"settle"}).status, 0);
+    EXPECT_EQ(spool({"drain"}).status, 1);
+    EXPECT_EQ(server.takeRequests().size(), 1U);
+    EXPECT_EQ(status()["pending"].integer(), 0);
+    EXPECT_EQ(queued(), stored());
+  }
+}
+
+TEST_F(Live, AnyOtherAnswerQuarantinesThePayloadAndKeepsOnlyItsCode) {
+  MockServer elsewhere;
+  for (const MockReply& reply :
+       {MockReply{401, R"({"error":"CANARY text","code":"bad_key"})"},
+        MockReply{400, R"({"code":"a CANARY sentence"})"}, MockReply{403, R"({"code":"KEYCANARY"})"},
+        MockReply{307, "", {{"Location", elsewhere.url()}}}, MockReply{422, std::string(5 << 20, 'x')}}) {
+    server.answer(reply);
+    call();
+    sendLive();
+  }
+  EXPECT_EQ(column(spool({"quarantine", "--json"}).json().root(), "cause"),
+            (Strings{"http_401:bad_key", "http_400", "http_403", "http_307", "http_422"}));
+  EXPECT_EQ(queued(), stored());
+  EXPECT_EQ(elsewhere.requests().size(), 0U);
+  EXPECT_TRUE(storeLacks("CANARY"));
+  session = "another";
+  EXPECT_THAT(call().out, HasSubstr("is being rejected"));
+  EXPECT_EQ(call().out, "");
+}
+
+TEST_F(Live, AtEitherCeilingTheNewestCopyIsRefusedAndTheRestHeld) {
+  for (const auto& [name, value] :
+       Variables{{"TACET_SPOOL_HARD_BATCHES", "3"}, {"TACET_SPOOL_HARD_BYTES", "5000"}}) {
+    shell("rm -rf ../store");
+    variables[name] = value;
+    RunResult last;
+    Lines before;
+    for (int calls = 0; calls < 10 && last.err.empty(); ++calls) {
+      before = queued();
+      last = call();
+    }
+    EXPECT_THAT(last.err, HasSubstr("queue is full"));
+    EXPECT_THAT(last.out, HasSubstr("its queue is full"));
+    EXPECT_EQ(queued(), before);
+    sendLive();
+    const JsonDocument full = status();
+    EXPECT_EQ(full["queueFull"].boolean(), true);
+    EXPECT_FALSE(full["circuit"].given());
+    EXPECT_EQ(full["held"].integer(), full["total"].integer());
+    EXPECT_LE(full[name.ends_with("BYTES") ? "totalBytes" : "total"].integer(), std::stoi(value));
+    EXPECT_EQ(full["unqueuedRecords"].integer(), 1);
+    EXPECT_EQ(server.requests().size(), 0U);
+
+    EXPECT_EQ(spool({"drain", "--backfill"}).status, 0);
+    EXPECT_EQ(status()["queueFull"].boolean(), false);
+    EXPECT_EQ(counts(), "0 0 0 0");
+    server.takeRequests();
+    variables.erase(name);
+  }
+}
+
+TEST_F(Live, AFullQueueNeitherMasksNorClearsAPause) {
+  variables["TACET_SPOOL_HARD_BATCHES"] = "2";
+  for (int calls = 0; calls < 3; ++calls) call();
+  EXPECT_EQ(spool({"pause", "--reason", "audit"}).status, 0);
+  call();
+  EXPECT_EQ(spool({"drain", "--backfill"}).status, 1);
+  EXPECT_EQ(spool({"canary"}).status, 0);
+  EXPECT_EQ(status()["circuit"]["reason"].text(), "audit");
+  EXPECT_EQ(server.requests().size(), 1U);
+  EXPECT_EQ(counts(), "0 1 0 3");
+}
+
+TEST_F(Live, ACorruptEntryIsQuarantinedAndBlocksNothing) {
+  call();
+  sendLive();
+  call();
+  shell("cd ../store/spool/pending; sed -i s/Bash/Bosh/ *; echo junk >notes.txt");
+  call();
+  sendLive();
+  EXPECT_EQ(counts(), "1 0 1 1");
+  EXPECT_EQ(spool({"drain", "--backfill"}).status, 0);
+  EXPECT_EQ(counts(), "0 0 2 0");
+  EXPECT_EQ(delivered(), stored());
+  EXPECT_EQ(spool({"quarantine", "requeue", "--all"}).status, 1);
+}
+
+TEST_F(Live, AWrongSettingTurnsDeliveryOffByNameAndCaptureGoesOn) {
+  variables["TACET_INGEST_TIMEOUT_MS"] = "0";
+  EXPECT_THAT(call().out, HasSubstr("TACET_INGEST_TIMEOUT_MS"));
+  EXPECT_FALSE(pathExists(layout().spool()));
+  EXPECT_EQ(spool({"status", "--check"}).status, 1);
+  const RunResult drained = spool({"drain"});
+  EXPECT_EQ(drained.status, 2);
+  EXPECT_THAT(drained.err, HasSubstr("TACET_INGEST_TIMEOUT_MS"));
+  EXPECT_EQ(bodies<ToolRequested>().size(), 1U);
+}
+
+TEST_F(Live, ABrokenSpoolDoesNotFailTheHook) {
+  writeText(layout().spool(), "a file in the folder's place");
+  EXPECT_THAT(call().err, HasSubstr("no copy was queued"));
+  EXPECT_EQ(bodies<ToolRequested>().size(), 1U);
+}
+
+TEST_F(Live, AHungSenderHoldsUpNoHookAndNoSeal) {
+  server.answer({MockReply::kHang});
+  call();
+  Process sender = start(senderCommand());
+  ASSERT_TRUE(server.awaitRequests(1));
+  call();
+  Job(layout(), JobName::Seal).request();
+  EXPECT_EQ(tacet({"settle", "--worker", "seal", "--json"}).json()["sessions"].integer(), 1);
+  EXPECT_EQ(status()["backlog"].integer(), 0);
+}
+
+TEST_F(Live, WithoutDeliveryThereIsNoSpoolAndNothingToAttendTo) {
+  variables.erase("TACET_INGEST_URL");
+  variables.erase("TACET_INGEST_KEY");
+  call();
+  EXPECT_EQ(spool({"status", "--check"}).status, 0);
+  EXPECT_EQ(spool({"drain"}).status, 2);
+  EXPECT_FALSE(pathExists(layout().spool()));
+}
+
+}  // namespace
+}  // namespace tacet::test
