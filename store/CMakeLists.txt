@@ -11,6 +11,7 @@ add_library(tacet_store STATIC
   line_reader.cpp
   log.cpp
   platform.cpp
+  record.cpp
   record_decoder.cpp
   record_encoder.cpp
   session.cpp

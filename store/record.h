@@ -14,9 +14,21 @@ namespace tacet {
 /// An action, member or word from a later version. It chains like any record, and cannot be written.
 struct Unrecognised {};
 
-using Body = WithLedgerRecords<Unrecognised, LogOpened, Gap, SessionStarted, SessionEnded, CapabilitiesListed,
-                               PromptRecorded, SkillTyped, ToolRequested, ToolCalled, TaskNotified, TurnEnded,
-                               SubagentStarted, SubagentStopped, EventObserved, FilesChanged, CommitCreated>;
+using AnyBody =
+    WithLedgerRecords<Unrecognised, LogOpened, Gap, SessionStarted, SessionEnded, CapabilitiesListed,
+                      PromptRecorded, SkillTyped, ToolRequested, ToolCalled, TaskNotified, TurnEnded,
+                      SubagentStarted, SubagentStopped, EventObserved, FilesChanged, CommitCreated>;
+
+/// Copying, moving and destroying are compiled once: inline, they double the compile time of every user.
+struct Body : AnyBody {
+  using AnyBody::AnyBody;
+  Body();
+  Body(const Body& other);
+  Body(Body&& other) noexcept;
+  Body& operator=(const Body& other);
+  Body& operator=(Body&& other) noexcept;
+  ~Body();
+};
 
 /// One line of a log. `(log, seq)` identifies it everywhere.
 struct Record {

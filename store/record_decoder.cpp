@@ -133,9 +133,9 @@ class MemberReader {
 
 template <std::size_t Index = 1>
 bool readBody(std::string_view action, std::string_view data, Body& body) {
-  if constexpr (Index == std::variant_size_v<Body>) {
+  if constexpr (Index == std::variant_size_v<AnyBody>) {
     return false;
-  } else if (action == std::variant_alternative_t<Index, Body>::kAction) {
+  } else if (action == std::variant_alternative_t<Index, AnyBody>::kAction) {
     return MemberReader(data).read(body.emplace<Index>()).finished();
   } else {
     return readBody<Index + 1>(action, data, body);

@@ -123,7 +123,7 @@ struct Filler {
 
 template <std::size_t Index = 1>
 void expectEveryBodyRoundTrips() {
-  if constexpr (Index < std::variant_size_v<Body>) {
+  if constexpr (Index < std::variant_size_v<AnyBody>) {
     Record record{.log = Identifier::of("log"), .seq = 1, .tenant = Identifier::of("local")};
     Filler().fill(record.body.emplace<Index>());
     const std::string line = encodeRecord(record);
