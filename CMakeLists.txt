@@ -15,6 +15,7 @@ cmake_dependent_option(TACET_STATIC_HOOK "Link tacet-hook statically, which make
                        ON "CMAKE_SYSTEM_NAME STREQUAL Linux;NOT TACET_SANITIZE" OFF)
 
 include(cmake/Compiler.cmake)
+include(cmake/Precompiled.cmake)
 
 find_package(OpenSSL 3 REQUIRED)
 find_package(nlohmann_json 3.10 REQUIRED)
@@ -25,6 +26,10 @@ add_subdirectory(store)
 add_subdirectory(spool)
 add_subdirectory(hook)
 add_subdirectory(ops)
+
+get_directory_property(product_folders SUBDIRECTORIES)
+tacet_add_precompiled_headers(tacet_headers)
+tacet_use_precompiled_headers(tacet_headers ${product_folders})
 
 if(BUILD_TESTING)
   enable_testing()

@@ -11,8 +11,16 @@ string(REPLACE "-O3" "-O2" CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
 
 find_program(CCACHE_PROGRAM ccache)
 if(CCACHE_PROGRAM AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
-  set(CMAKE_CXX_COMPILER_LAUNCHER ${CMAKE_COMMAND} -E env CCACHE_BASEDIR=${PROJECT_SOURCE_DIR}
-                                  CCACHE_NOHASHDIR=1 ${CCACHE_PROGRAM})
+  set(CMAKE_CXX_COMPILER_LAUNCHER ${CMAKE_COMMAND} -E env CCACHE_BASEDIR=${PROJECT_SOURCE_DIR} CCACHE_NOHASHDIR=1
+                                  CCACHE_SLOPPINESS=pch_defines,time_macros
+                                  ${CCACHE_PROGRAM})
+endif()
+
+# Unoptimised objects are large, and slow for the default linker. What is shipped is linked by that one.
+include(CheckLinkerFlag)
+check_linker_flag(CXX -fuse-ld=mold TACET_HAS_MOLD)
+if(TACET_HAS_MOLD)
+  add_link_options($<$<NOT:$<CONFIG:Release>>:-fuse-ld=mold>)
 endif()
 
 # Records are built with designated initializers that leave optional members out.

@@ -23,3 +23,7 @@ foreach(suite config store spool hook ops transcript faults e2e)
   gtest_discover_tests(${suite}_tests TEST_PREFIX ${suite}. DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES
                        PROPERTIES TIMEOUT 600)
 endforeach()
+
+tacet_add_precompiled_headers(tacet_test_headers <gmock/gmock.h> <gtest/gtest.h>)
+target_link_libraries(tacet_test_headers PRIVATE GTest::gtest)
+tacet_use_precompiled_headers(tacet_test_headers .)
