@@ -7,6 +7,7 @@ add_library(tacet_capture STATIC
   input.cpp
   mapping.cpp
   notice.cpp
+  observations.cpp
   outcome.cpp
   payload.cpp
   process.cpp

@@ -1,11 +1,16 @@
 #include "hook/call_mapping.h"
 
+#include <algorithm>
 #include <set>
+#include <utility>
 
 #include "hook/change_records.h"
 
 namespace tacet {
 namespace {
+
+constexpr std::string_view kInventedId = "call_";
+constexpr std::size_t kLikenessDigits = 16;
 
 class CallMapper {
  public:
@@ -13,7 +18,7 @@ class CallMapper {
       : event_(event), call_(call), context_(context), key_(context.sessionKey) {
     if (!event.agentId.empty()) agentId_ = key_.identifier(event.agentId);
     id_ = call.id.empty() ? inventedId() : key_.identifier(call.id);
-    input_ = digest("input", call.input);
+    input_ = callDigest("input", id_, call.input, key_);
   }
 
   void addRequest(std::vector<Body>& records) const {
@@ -30,15 +35,18 @@ class CallMapper {
                           .risk = call_.shell.risk,
                           .tool = key_.identifier(call_.tool),
                           .toolCallId = id_};
-    if (const auto& file = context_.observed.editedFile)
-      request.file = {file->content, file->path, file->state};
+    for (const EditedFile& file : context_.observed.editedFiles) {
+      if (request.files.size() < kMaxListItems)
+        request.files.push_back({file.content, file.path, file.state});
+    }
+    if (request.files.size() == 1) request.file = std::exchange(request.files, {}).front();
     records.emplace_back(std::move(request));
   }
 
   void addOutcome(std::vector<Body>& records) const {
     // An outcome follows its request, so the search ends at whichever is newer.
     const bool batch = event_.kind == EventKind::ToolBatch;
-    const Reach reach = batch || context_.observed.editedFile ? Reach::Far : Reach::Recent;
+    const Reach reach = batch || !context_.observed.editedFiles.empty() ? Reach::Far : Reach::Recent;
     const auto found = context_.history.newest(id_.text(), reach, [&](const Record& record) {
       if (const auto* request = record.as<ToolRequested>()) return isThisCall(*request);
       const auto* earlier = record.as<ToolCalled>();
@@ -51,10 +59,14 @@ class CallMapper {
     if (batch && call_.id.empty() && request == nullptr && call_.outcome.status != CallStatus::Refused)
       return;
 
-    records.emplace_back(outcome(request));
-    if (context_.observed.editedFile && call_.outcome.status == CallStatus::Succeeded) {
-      addEdit(*context_.observed.editedFile, request != nullptr ? request->file : std::nullopt, records);
-    }
+    // Only a batch can list a tool that does not exist, whose name is then the model's own text.
+    const ToolName name = batch && request == nullptr ? ToolName::Unproven : ToolName::Real;
+    ToolCalled called = outcomeRecord(call_, id_, name, key_);
+    called.agentId = agentId_;
+    records.emplace_back(std::move(called));
+    if (call_.outcome.status != CallStatus::Succeeded) return;
+    for (const EditedFile& file : context_.observed.editedFiles)
+      addEdit(file, before(file, request), records);
   }
 
  private:
@@ -63,15 +75,12 @@ class CallMapper {
   /// A subagent's whole work lies between its request and its outcome.
   bool isLengthy() const { return call_.traits.category == Category::Agent; }
 
-  std::optional<Digest> digest(std::string_view field, const std::optional<Hash>& raw) const {
-    return raw ? std::optional(key_.digest(field, id_.text(), *raw)) : std::nullopt;
-  }
-
   /// For clients that give no id. An outcome takes the id of the newest request like it that has none yet.
   Identifier inventedId() const {
     const std::string likeness =
         call_.tool + "\n" + event_.agentId + "\n" + call_.input.value_or(Hash{}).text();
-    const std::string stem = "call_" + key_.hidden(likeness).text().substr(12, 16) + "_";
+    const std::string stem =
+        std::string(kInventedId) + key_.hidden(likeness).text().substr(12, kLikenessDigits) + "_";
     std::set<Identifier> settled;
     const auto isOpen = [&settled](const Record& record) {
       if (const auto* called = record.as<ToolCalled>()) settled.insert(called->toolCallId);
@@ -85,39 +94,23 @@ class CallMapper {
     return Identifier::of(stem + std::to_string(context_.history.length()));
   }
 
-  ToolCalled outcome(const ToolRequested* request) const {
-    const Outcome& outcome = call_.outcome;
-    // Only a batch can list a tool that does not exist, whose name is then the model's own text.
-    const bool rejected = event_.kind == EventKind::ToolBatch && request == nullptr && !call_.traits.builtIn;
-    ToolCalled called{.agentId = agentId_,
-                      .category = call_.traits.category,
-                      .durationMs = outcome.durationMs,
-                      .exitCode = outcome.exitCode,
-                      .input = input_,
-                      .lost = outcome.lost,
-                      .output = digest("output", call_.output),
-                      .programs = call_.shell.programs,
-                      .risk = call_.shell.risk,
-                      .status = outcome.status,
-                      .tool = rejected ? key_.hidden(call_.tool) : key_.identifier(call_.tool),
-                      .toolCallId = id_};
-    if (!outcome.taskId.empty()) called.taskId = key_.identifier(outcome.taskId);
-    if (call_.capability && !rejected) {
-      called.capability = checkedCapability(*call_.capability, key_);
-      const bool started = outcome.status == CallStatus::Succeeded || called.taskId;
-      if (!started && call_.capability->kind != CapabilityKind::Mcp) {
-        called.capability->name = key_.hidden(call_.capability->name);
-      }
-    }
-    return called;
+  static std::optional<FileBefore> before(const EditedFile& file, const ToolRequested* request) {
+    if (request == nullptr) return std::nullopt;
+    if (request->file && request->file->path == file.path) return request->file;
+    const auto found = std::ranges::find(request->files, file.path, &FileBefore::path);
+    return found == request->files.end() ? std::nullopt : std::optional(*found);
   }
 
-  void addEdit(const EditedFile& now, std::optional<FileBefore> before, std::vector<Body>& records) const {
-    if (before && before->path != now.path) before.reset();
+  FileAction actionOn(const EditedFile& now, const std::optional<FileBefore>& before) const {
+    if (!before || now.state == FileState::Absent)
+      return call_.saysCreated ? FileAction::Created : now.intent;
+    return before->state == FileState::Absent ? FileAction::Created : FileAction::Modified;
+  }
+
+  void addEdit(const EditedFile& now, const std::optional<FileBefore>& before,
+               std::vector<Body>& records) const {
     if (before && now.content && before->content == now.content) return;
-    const bool created =
-        before && now.state != FileState::Absent ? before->state == FileState::Absent : call_.saysCreated;
-    const FileChange change{.action = created ? FileAction::Created : FileAction::Modified,
+    const FileChange change{.action = actionOn(now, before),
                             .after = now.content,
                             .before = before ? before->content : std::nullopt,
                             .path = now.path};
@@ -149,6 +142,40 @@ void mapCall(const HookEvent& event, const CallReport& call, const MappingContex
   } else {
     mapper.addOutcome(records);
   }
+}
+
+bool isInventedId(const Identifier& id) {
+  return id.text().starts_with(kInventedId) && id.text().rfind('_') == kInventedId.size() + kLikenessDigits;
+}
+
+std::optional<Digest> callDigest(std::string_view field, const Identifier& id, const std::optional<Hash>& raw,
+                                 const SessionKey& key) {
+  return raw ? std::optional(key.digest(field, id.text(), *raw)) : std::nullopt;
+}
+
+ToolCalled outcomeRecord(const CallReport& call, const Identifier& id, ToolName name, const SessionKey& key) {
+  const Outcome& outcome = call.outcome;
+  const bool madeUp = name == ToolName::Unproven && !call.traits.builtIn;
+  ToolCalled called{.category = call.traits.category,
+                    .durationMs = outcome.durationMs,
+                    .exitCode = outcome.exitCode,
+                    .input = callDigest("input", id, call.input, key),
+                    .lost = outcome.lost,
+                    .output = callDigest("output", id, call.output, key),
+                    .programs = call.shell.programs,
+                    .risk = call.shell.risk,
+                    .status = outcome.status,
+                    .tool = madeUp ? key.hidden(call.tool) : key.identifier(call.tool),
+                    .toolCallId = id};
+  if (!outcome.taskId.empty()) called.taskId = key.identifier(outcome.taskId);
+  if (call.capability && !madeUp) {
+    called.capability = checkedCapability(*call.capability, key);
+    const bool started = outcome.status == CallStatus::Succeeded || called.taskId;
+    if (!started && call.capability->kind != CapabilityKind::Mcp) {
+      called.capability->name = key.hidden(call.capability->name);
+    }
+  }
+  return called;
 }
 
 Capability checkedCapability(const NamedCapability& capability, const SessionKey& key) {

@@ -8,6 +8,20 @@ namespace tacet {
 void mapCall(const HookEvent& event, const CallReport& call, const MappingContext& context,
              std::vector<Body>& records);
 
+std::optional<Digest> callDigest(std::string_view field, const Identifier& id, const std::optional<Hash>& raw,
+                                 const SessionKey& key);
+
+/// Whether the hook made this id up, for a client that gave none.
+bool isInventedId(const Identifier& id);
+
+enum class ToolName : std::uint8_t {
+  Real,
+  Unproven,  ///< The client never took the call up, so the model may have made the name up.
+};
+
+/// The record of a call's outcome, whether a hook or a transcript reported it.
+ToolCalled outcomeRecord(const CallReport& call, const Identifier& id, ToolName name, const SessionKey& key);
+
 /// With each name kept if it is an identifier, and digested if not.
 Capability checkedCapability(const NamedCapability& capability, const SessionKey& key);
 

@@ -3,15 +3,12 @@
 #include <algorithm>
 
 namespace tacet {
-namespace {
 
 Risk riskOf(const std::vector<FileChange>& files) {
   if (std::ranges::count(files, FileAction::Deleted, &FileChange::action) > 0) return Risk::Delete;
   return std::ranges::count(files, FileAction::Modified, &FileChange::action) > 0 ? Risk::Update
                                                                                   : Risk::Create;
 }
-
-}  // namespace
 
 void addChangeRecords(const std::vector<FileChange>& changes, const FilesChanged& model,
                       std::vector<Body>& records) {

@@ -6,6 +6,8 @@ namespace {
 /// Other products run the hooks in Claude Code's settings, or copy its payloads' shape.
 Runtime runtimeOf(Json payload) {
   if (payload["cursor_version"].given()) return Runtime::Cursor;
+  // Codex names no rollout for a session that it does not keep.
+  if (payload["transcript_path"].present() && !payload["transcript_path"].given()) return Runtime::Codex;
   auto transcript = payload["transcript_path"].text();
   transcript.remove_prefix(transcript.rfind('/') + 1);
   return transcript.starts_with("rollout-") ? Runtime::Codex : Runtime::ClaudeCode;
@@ -97,20 +99,15 @@ class EventReader {
   }
 
   void readCall(Json source) {
-    CallReport call{.id = text(source["tool_use_id"]), .tool = text(source["tool_name"])};
     const Json input = source["tool_input"];
+    CallReport call = describeCall(text(source["tool_use_id"]), text(source["tool_name"]), input);
     // A batch also lists the calls that the client rejected for their input.
     const bool badInput = input.given() && !input.isObject() && event_.kind != EventKind::ToolBatch;
     if (call.tool.empty() || badInput) event_.wronglyTyped = true;
     if (call.tool.empty()) return;
 
-    call.traits = traitsOf(call.tool);
-    call.input = hashIfGiven(input);
     call.output = hashIfGiven(source.firstOf({"tool_response", "error"}));
-    call.capability = capabilityOf(call.tool, input);
     call.outcome = outcomeOf(source, call.traits.category);
-    if (call.traits.category == Category::Shell) call.shell = classifyCommand(input["command"].text());
-    if (!call.traits.editedPathKey.empty()) call.editedPath = input[call.traits.editedPathKey].text();
     call.saysCreated = source["tool_response"]["type"].text() == "create";
     event_.calls.push_back(std::move(call));
   }
@@ -137,6 +134,16 @@ class EventReader {
 };
 
 }  // namespace
+
+CallReport describeCall(std::string id, std::string tool, Json input) {
+  CallReport call{.id = std::move(id), .tool = std::move(tool)};
+  call.traits = traitsOf(call.tool);
+  call.input = hashIfGiven(input);
+  call.capability = capabilityOf(call.tool, input);
+  call.edits = editTargetsOf(call.tool, input);
+  if (call.traits.category == Category::Shell) call.shell = classifyCommand(input["command"].text());
+  return call;
+}
 
 HookEvent readEvent(Json payload) {
   return EventReader(payload).read();

@@ -23,7 +23,7 @@ struct CallReport {
   ShellSignals shell;
   std::optional<NamedCapability> capability;
   Outcome outcome;
-  std::string editedPath;
+  std::vector<EditTarget> edits;
   bool saysCreated = false;  ///< The response says that the edited file is new.
 };
 
@@ -55,6 +55,9 @@ struct HookEvent {
   Count backgroundTasks = 0;
   std::optional<bool> stopHookActive;
 };
+
+/// All that a call's name and input say of it.
+CallReport describeCall(std::string id, std::string tool, Json input);
 
 /// Never throws for what the payload holds.
 HookEvent readEvent(Json payload);

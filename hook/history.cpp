@@ -39,6 +39,7 @@ bool History::awaitsStart() const {
 bool History::idle() const {
   bool idle = true;
   newest("", Reach::Far, [&idle](const Record& record) {
+    if (record.recovered() != nullptr) return false;
     // Compaction starts the session again in the middle of a turn.
     if (const auto* start = record.as<SessionStarted>()) return start->source != StartSource::Compact;
     if (const auto* stop = record.as<TurnEnded>()) {

@@ -7,25 +7,9 @@
 
 #include "hook/event.h"
 #include "hook/history.h"
-#include "store/digests.h"
+#include "hook/observations.h"
 
 namespace tacet {
-
-/// The file that an edit names, as it is on disk now.
-struct EditedFile {
-  Digest path;
-  std::optional<Digest> repository;
-  std::optional<Digest> worktree;
-  FileState state{};
-  std::optional<Digest> content;
-};
-
-/// What the hook saw for itself, beside the payload.
-struct Observations {
-  std::optional<Digest> repository;
-  std::optional<Digest> branch;
-  std::optional<EditedFile> editedFile;
-};
 
 struct MappingContext {
   const SessionKey& sessionKey;

@@ -13,11 +13,20 @@ constexpr std::size_t kShortResponseBytes = 300;
 constexpr std::size_t kShortErrorBytes = 2000;
 constexpr std::string_view kRejection = "<tool_use_error>";
 
-/// The number that directly follows `label` at `at`.
-std::optional<Count> numberAfter(std::string_view text, std::string_view label, std::size_t at = 0) {
-  if (at == std::string_view::npos || !text.substr(at).starts_with(label)) return std::nullopt;
-  text = text.substr(at + label.size(), 10);
-  return parseInteger(text.substr(0, text.find_first_not_of("0123456789")));
+bool isRefusal(std::string_view text) {
+  constexpr auto kRefusals = std::to_array<std::string_view>({
+      kRejection,
+      "Permission to use ",
+      "Permission for this action ",
+      "Permission for this tool use was denied",
+      "Claude requested permissions to ",
+      "The user doesn't want to proceed with this tool use",
+      "The user doesn't want to take this action",
+      "This command requires approval",
+      "PreToolUse:",
+      "Hook PreToolUse:",
+  });
+  return std::ranges::any_of(kRefusals, [text](auto opening) { return text.starts_with(opening); });
 }
 
 bool isKnownError(std::string_view response) {
@@ -61,12 +70,9 @@ bool hasPhrase(std::string_view text, std::string_view phrase) {
   return false;
 }
 
-std::optional<ConnectionLoss> connectionLoss(Json payload) {
-  std::string text;
-  gatherErrorText(payload["error"], 4, text);
-  gatherErrorText(payload["tool_response"], 4, text);
-  if (text.size() > kShortErrorBytes) return std::nullopt;
-  text = lowercased(text);
+std::optional<ConnectionLoss> connectionLoss(std::string_view error) {
+  if (error.size() > kShortErrorBytes) return std::nullopt;
+  const std::string text = lowercased(error);
   for (const auto phrase : kNames<ConnectionLoss>) {
     if (hasPhrase(text, phrase)) return enumNamed<ConnectionLoss>(phrase);
   }
@@ -86,7 +92,11 @@ Outcome measure(Json payload, Category category, std::string_view text) {
 
 Outcome failed(Outcome outcome, Json payload, Category category) {
   outcome.status = CallStatus::Failed;
-  if (category == Category::Mcp) outcome.lost = connectionLoss(payload);
+  if (category != Category::Mcp) return outcome;
+  std::string text;
+  gatherErrorText(payload["error"], 4, text);
+  gatherErrorText(payload["tool_response"], 4, text);
+  outcome.lost = connectionLoss(text);
   return outcome;
 }
 
@@ -115,6 +125,12 @@ TaskNotification readNotification(std::string_view block) {
 
 }  // namespace
 
+std::optional<Count> numberAfter(std::string_view text, std::string_view label, std::size_t at) {
+  if (at == std::string_view::npos || !text.substr(at).starts_with(label)) return std::nullopt;
+  text = text.substr(at + label.size(), 10);
+  return parseInteger(text.substr(0, text.find_first_not_of("0123456789")));
+}
+
 Outcome outcomeOfResult(Json payload, Category category) {
   const Json response = payload["tool_response"];
   const auto text = response.text();
@@ -139,23 +155,16 @@ Outcome outcomeOfFailure(Json payload, Category category) {
   return failed(measure(payload, category, payload["error"].text()), payload, category);
 }
 
+Outcome outcomeOfError(std::string_view text, Category category) {
+  if (isRefusal(trimmed(text))) return {.status = CallStatus::Refused};
+  return {.status = CallStatus::Failed,
+          .exitCode = category == Category::Shell ? numberAfter(text, "Exit code ") : std::nullopt,
+          .lost = category == Category::Mcp ? connectionLoss(text) : std::nullopt};
+}
+
 CallStatus statusOfBatchResponse(Json response) {
-  constexpr auto kRefusals = std::to_array<std::string_view>({
-      kRejection,
-      "Permission to use ",
-      "Permission for this action ",
-      "Permission for this tool use was denied",
-      "Claude requested permissions to ",
-      "The user doesn't want to proceed with this tool use",
-      "The user doesn't want to take this action",
-      "This command requires approval",
-      "PreToolUse:",
-      "Hook PreToolUse:",
-  });
-  const auto text = trimmed(response.isArray() ? response.at(0)["text"].text() : response.text());
-  const bool refused =
-      std::ranges::any_of(kRefusals, [text](auto opening) { return text.starts_with(opening); });
-  return refused ? CallStatus::Refused : CallStatus::Unknown;
+  const auto text = response.isArray() ? response.at(0)["text"].text() : response.text();
+  return isRefusal(trimmed(text)) ? CallStatus::Refused : CallStatus::Unknown;
 }
 
 std::vector<TaskNotification> notificationsIn(std::string_view prompt) {

@@ -25,6 +25,12 @@ Outcome outcomeOfResult(Json payload, Category category);
 /// From a PostToolUseFailure payload.
 Outcome outcomeOfFailure(Json payload, Category category);
 
+/// From the text of a result that a transcript flags as an error: `Refused` or `Failed`.
+Outcome outcomeOfError(std::string_view text, Category category);
+
+/// The number that directly follows `label` at `at`.
+std::optional<Count> numberAfter(std::string_view text, std::string_view label, std::size_t at = 0);
+
 /// From the response in a PostToolBatch entry, which has no error flag: `Refused` or `Unknown`.
 CallStatus statusOfBatchResponse(Json response);
 

@@ -13,35 +13,6 @@
 namespace tacet {
 namespace {
 
-constexpr std::chrono::seconds kEditReadingTime{10};
-
-EditedFile observeEdit(const std::string& path, const std::string& cwd, const LinkKey& key) {
-  const Location location = locate(resolvedPath(path, cwd));
-  const FileView view = viewFile(location.absolute, key, std::chrono::steady_clock::now() + kEditReadingTime);
-  EditedFile file{
-      .path = key.digest(Linkable::Path, location.name), .state = view.state, .content = view.content};
-  if (location.repository) {
-    file.repository = location.repository->digest(key);
-    file.worktree = location.repository->worktreeDigest(key);
-  }
-  return file;
-}
-
-Observations observe(const HookEvent& event, const LinkKey& key) {
-  Observations observed;
-  if (event.kind == EventKind::SessionStart) {
-    if (const auto repository = Repository::containing(event.cwd)) {
-      observed.repository = repository->digest(key);
-      if (const auto branch = repository->branch()) observed.branch = key.digest(Linkable::Branch, *branch);
-    }
-  }
-  const bool aroundACall = event.kind == EventKind::ToolRequest || event.kind == EventKind::ToolResult;
-  if (aroundACall && !event.calls.empty() && !event.calls.front().editedPath.empty()) {
-    observed.editedFile = observeEdit(event.calls.front().editedPath, event.cwd, key);
-  }
-  return observed;
-}
-
 std::string traceFolderFor(const Settings& settings, const Layout& layout, const std::string& project) {
   if (settings.traceDir.empty()) return layout.runs();
   return settings.traceDir.starts_with('/') ? settings.traceDir : resolvedPath(settings.traceDir, project);

@@ -57,6 +57,24 @@ constexpr auto kBuiltIns = std::to_array<BuiltIn>({
     {"ExitPlanMode", Interaction},
     {"EnterWorktree", Other},
     {"ExitWorktree", Other},
+    // Codex
+    {"exec", Other},
+    {"write_stdin", Task},
+    {"wait", Task},
+    {"update_plan", Task},
+    {"view_image", File},
+    {"tool_search", Search},
+    {"spawn_agent", Agent},
+    {"web_search", Web},
+    // Hermes
+    {"terminal", Shell},
+    {"execute_code", Other},
+    {"read_file", File},
+    {"write_file", File, "path"},
+    {"patch", File, "path"},
+    {"search_files", Search},
+    {"web_extract", Web},
+    {"delegate_task", Agent},
 });
 
 std::optional<NamedCapability> named(CapabilityKind kind, std::string_view name,
@@ -79,7 +97,31 @@ std::string_view entryName(Json entry, std::initializer_list<std::string_view> k
   return trimmed(entry.isObject() ? entry.firstOf(keys).text() : entry.text());
 }
 
+/// A line of a file's own text starts with a space, `+` or `-`, so it is never taken for one of these.
+std::vector<EditTarget> patchTargets(std::string_view patch) {
+  std::vector<EditTarget> targets;
+  while (!patch.empty()) {
+    auto line = takeUntil(patch, '\n');
+    if (!line.starts_with("*** ")) continue;
+    const auto verb = takeUntil(line, ':').substr(4);
+    const std::string path(trimmed(line));
+    if (path.empty()) continue;
+    if (verb == "Move to" && !targets.empty()) targets.back().action = FileAction::Deleted;
+    if (verb == "Add File" || verb == "Move to") targets.push_back({path, FileAction::Created});
+    if (verb == "Update File") targets.push_back({path, FileAction::Modified});
+    if (verb == "Delete File") targets.push_back({path, FileAction::Deleted});
+  }
+  return targets;
+}
+
 }  // namespace
+
+std::vector<EditTarget> editTargetsOf(std::string_view tool, Json input) {
+  if (tool == "apply_patch") return patchTargets(input["command"].text());
+  const auto key = traitsOf(tool).editedPathKey;
+  if (key.empty() || input[key].text().empty()) return {};
+  return {{std::string(input[key].text())}};
+}
 
 ToolTraits traitsOf(std::string_view tool) {
   const auto* found = std::ranges::find(kBuiltIns, tool, &BuiltIn::name);

@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "store/json.h"
 #include "store/vocabulary.h"
@@ -18,6 +19,15 @@ struct ToolTraits {
 };
 
 ToolTraits traitsOf(std::string_view tool);
+
+/// A file that a call is to change.
+struct EditTarget {
+  std::string path;
+  FileAction action = FileAction::Modified;  ///< As far as the input says.
+};
+
+/// The file that an edit names, or each that a patch does. A move is a deletion and a creation.
+std::vector<EditTarget> editTargetsOf(std::string_view tool, Json input);
 
 /// A capability as the payload spells it, before its names are checked.
 struct NamedCapability {

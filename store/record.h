@@ -8,6 +8,7 @@
 #include "store/ledger_records.h"
 #include "store/session_records.h"
 #include "store/timestamp.h"
+#include "store/transcript_records.h"
 
 namespace tacet {
 
@@ -17,7 +18,8 @@ struct Unrecognised {};
 using AnyBody =
     WithLedgerRecords<Unrecognised, LogOpened, Gap, SessionStarted, SessionEnded, CapabilitiesListed,
                       PromptRecorded, SkillTyped, ToolRequested, ToolCalled, TaskNotified, TurnEnded,
-                      SubagentStarted, SubagentStopped, EventObserved, FilesChanged, CommitCreated>;
+                      SubagentStarted, SubagentStopped, EventObserved, FilesChanged, CommitCreated,
+                      UsageRecorded, CostReported, ContextCompacted, AuditCompleted>;
 
 /// Copying, moving and destroying are compiled once: inline, they double the compile time of every user.
 struct Body : AnyBody {
@@ -44,6 +46,21 @@ struct Record {
   const T* as() const {
     return std::get_if<T>(&body);
   }
+
+  /// Null unless the record was taken from a transcript or another recorder's store.
+  const Recovered* recovered() const {
+    return std::visit(
+        [](const auto& typed) -> const Recovered* {
+          if constexpr (requires { typed.recovered; }) {
+            if (typed.recovered) return &*typed.recovered;
+          }
+          return nullptr;
+        },
+        body);
+  }
+
+  /// When it happened, which for a recovered record is before it was written.
+  Timestamp occurredAt() const { return recovered() != nullptr ? recovered()->at : at; }
 };
 
 /// Lists are split over several records at this length, which bounds a line.

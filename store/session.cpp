@@ -19,15 +19,43 @@ Count Session::distinctFiles() const {
   return static_cast<Count>(files.size());
 }
 
-void SessionFold::add(const Record& record) {
-  position_ = {record.seq, record.at};
-  if (session_.records++ == 0) {
-    session_.startedAt = record.at;
-    session_.tenant = record.tenant;
+UsageCounts Session::usage() const {
+  UsageCounts sum;
+  for (const SessionResponse& response : responses) {
+    if (!response.usage.inherited) sum += response.usage.counts;
   }
-  session_.startedAt = std::min(session_.startedAt, record.at);
-  session_.lastSeenAt = std::max(session_.lastSeenAt, record.at);
+  return sum;
+}
+
+void SessionFold::add(const Record& record) {
+  const Recovered* recovered = record.recovered();
+  const auto* usage = record.as<UsageRecorded>();
+  position_ = {record.seq, record.occurredAt()};
+  recoveredBy_ = recovered != nullptr ? std::optional(recovered->by) : std::nullopt;
+  if (recovered != nullptr) session_.rules.insert(recovered->rules);
+  if (session_.records++ == 0) session_.tenant = record.tenant;
+  // An imported session's log is opened long after the session ran.
+  if (session_.records == 1 || (onlyOpened_ && recovered != nullptr)) {
+    session_.startedAt = session_.lastSeenAt = position_.at;
+  }
+  if (usage == nullptr || !usage->inherited) {
+    session_.startedAt = std::min(session_.startedAt, position_.at);
+    session_.lastSeenAt = std::max(session_.lastSeenAt, position_.at);
+  }
+  if (record.as<LogOpened>() == nullptr) {
+    onlyOpened_ = false;
+    hooked_ = hooked_ || recovered == nullptr;
+  }
   std::visit([this](const auto& body) { this->apply(body); }, record.body);
+}
+
+Session SessionFold::take() {
+  session_.imported = !hooked_ && !session_.rules.empty();
+  if (std::ranges::any_of(session_.toolCalls,
+                          [](const auto& call) { return call.recoveredBy.has_value(); })) {
+    std::ranges::stable_sort(session_.toolCalls, {}, [](const ToolCall& call) { return call.position.at; });
+  }
+  return std::move(session_);
 }
 
 void SessionFold::apply(const Unrecognised& /*body*/) {
@@ -57,13 +85,17 @@ void SessionFold::apply(const SessionEnded& /*body*/) {
 
 void SessionFold::apply(const PromptRecorded& /*body*/) {
   ++session_.prompts;
+  if (recoveredBy_) return;  // It is written after whatever followed it.
   session_.ended = false;
   changedThisTurn_.clear();
 }
 
 ToolCall& SessionFold::describeCall(const auto& body) {
   const auto [entry, isNew] = callIndex_.try_emplace(body.toolCallId.text(), session_.toolCalls.size());
-  if (isNew) session_.toolCalls.push_back({.position = position_, .id = body.toolCallId, .tool = body.tool});
+  if (isNew) {
+    session_.toolCalls.push_back(
+        {.position = position_, .id = body.toolCallId, .tool = body.tool, .recoveredBy = recoveredBy_});
+  }
   ToolCall& call = session_.toolCalls[entry->second];
   if (call.tool.digested()) call.tool = body.tool;
   if (call.category == Category::Other) call.category = body.category;
@@ -130,6 +162,14 @@ void SessionFold::apply(const CommitCreated& body) {
   if (std::ranges::find(session_.commits, body.commit) == session_.commits.end()) {
     session_.commits.push_back(body.commit);
   }
+}
+
+void SessionFold::apply(const UsageRecorded& body) {
+  const auto [entry, isNew] = responseIndex_.try_emplace(body.responseId.text(), session_.responses.size());
+  if (isNew) session_.responses.push_back({position_, body});
+  UsageRecorded& kept = session_.responses[entry->second].usage;
+  if (body.counts.total() > kept.counts.total()) kept = body;
+  if (!session_.model && !body.agentId) session_.model = body.model;
 }
 
 std::optional<Session> readSession(const SessionFile& file,

@@ -5,6 +5,7 @@
 #include <functional>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <unordered_map>
 #include <vector>
@@ -17,7 +18,7 @@ namespace tacet {
 /// Where something first appears in its log.
 struct Position {
   Count seq = 0;
-  Timestamp at;
+  Timestamp at;  ///< When it happened.
 };
 
 /// One call, from all the records that mention its id.
@@ -34,6 +35,7 @@ struct ToolCall {
   std::optional<Identifier> agentId;
   std::optional<Capability> capability;
   bool background = false;
+  std::optional<RecoveredBy> recoveredBy;  ///< Set when no hook saw the call.
 };
 
 struct ChangedFile {
@@ -49,6 +51,11 @@ struct ChangedFile {
 struct SessionGap {
   Position position;
   Gap gap;
+};
+
+struct SessionResponse {
+  Position position;
+  UsageRecorded usage;  ///< Its largest reading.
 };
 
 struct Session {
@@ -69,10 +76,17 @@ struct Session {
   std::vector<ChangedFile> fileChanges;
   std::vector<CommitId> commits;
   std::vector<SessionGap> gaps;
+  std::vector<SessionResponse> responses;
+  std::vector<CostReported> costs;
+  std::vector<ContextCompacted> compactions;
+  std::set<Identifier> rules;  ///< Under which its recovered records were read.
+  bool imported = false;       ///< All of it was recovered: no hook ran.
 
   /// Calls that failed or were refused.
   Count errors() const;
   Count distinctFiles() const;
+  /// Without what a fork inherited.
+  UsageCounts usage() const;
 };
 
 /// Counts a call once by its id, and keeps its first known outcome: a later record only settles `unknown`.
@@ -82,7 +96,8 @@ class SessionFold {
 
   void add(const Record& record);
   void addUnread(Count lines) { session_.unreadRecords += lines; }
-  Session take() { return std::move(session_); }
+  /// Calls are in the order in which they happened.
+  Session take();
 
  private:
   void apply(const Unrecognised& body);
@@ -97,12 +112,19 @@ class SessionFold {
   void apply(const TurnEnded& body);
   void apply(const FilesChanged& body);
   void apply(const CommitCreated& body);
+  void apply(const UsageRecorded& body);
+  void apply(const CostReported& body) { session_.costs.push_back(body); }
+  void apply(const ContextCompacted& body) { session_.compactions.push_back(body); }
   void apply(const auto& /*body*/) {}
 
   ToolCall& describeCall(const auto& body);
 
   Session session_;
   Position position_;
+  std::optional<RecoveredBy> recoveredBy_;
+  bool onlyOpened_ = true;
+  bool hooked_ = false;
+  std::unordered_map<std::string, std::size_t> responseIndex_;
   std::unordered_map<std::string, std::size_t> callIndex_;
   std::map<Digest, std::size_t> changedThisTurn_;
 };

@@ -10,12 +10,22 @@
 #include <vector>
 
 #include "store/risk.h"
+#include "store/timestamp.h"
 #include "store/values.h"
 #include "store/vocabulary.h"
 
 namespace tacet {
 
 using Count = std::int64_t;
+
+/// Marks a record that no hook wrote. The record's own `at` is when it was written down.
+struct Recovered {
+  Timestamp at;  ///< When it happened, by its source's clock.
+  RecoveredBy by{};
+  Identifier rules;  ///< The version of the rules that read the source.
+
+  static void members(auto& r, auto& each) { each("at", r.at)("by", r.by)("rules", r.rules); }
+};
 
 /// The first record of every log, the ledger included.
 struct LogOpened {
@@ -43,8 +53,12 @@ struct Gap {
   std::optional<Count> bytes;
   std::optional<Count> count;
   GapReason reason{};
+  std::optional<Count> line;  ///< Of a transcript.
+  std::optional<Recovered> recovered;
 
-  static void members(auto& r, auto& each) { each("bytes", r.bytes)("count", r.count)("reason", r.reason); }
+  static void members(auto& r, auto& each) {
+    each("bytes", r.bytes)("count", r.count)("line", r.line)("reason", r.reason)("recovered", r.recovered);
+  }
 };
 
 struct SessionStarted {
@@ -54,10 +68,11 @@ struct SessionStarted {
   std::optional<Identifier> model;
   std::optional<Digest> repository;
   StartSource source{};
+  std::optional<Recovered> recovered;
 
   static void members(auto& r, auto& each) {
-    each("actorId", r.actorId)("branch", r.branch)("model", r.model)("repository", r.repository);
-    each("source", r.source);
+    each("actorId", r.actorId)("branch", r.branch)("model", r.model)("recovered", r.recovered);
+    each("repository", r.repository)("source", r.source);
   }
 };
 
@@ -90,8 +105,11 @@ struct PromptRecorded {
   std::optional<PermissionMode> mode;
   std::optional<PromptOrigin> origin;
   Digest prompt;
+  std::optional<Recovered> recovered;
 
-  static void members(auto& r, auto& each) { each("mode", r.mode)("origin", r.origin)("prompt", r.prompt); }
+  static void members(auto& r, auto& each) {
+    each("mode", r.mode)("origin", r.origin)("prompt", r.prompt)("recovered", r.recovered);
+  }
 };
 
 /// A skill that the user typed as a slash command. One that the model calls is a tool call.
@@ -122,10 +140,11 @@ struct ToolRequested {
   std::optional<Risk> risk;
   Identifier tool;
   Identifier toolCallId;
+  std::vector<FileBefore> files;  ///< In place of `file`, when a patch names several.
 
   static void members(auto& r, auto& each) {
-    each("agentId", r.agentId)("category", r.category)("file", r.file)("input", r.input)("mode", r.mode);
-    each("programs", r.programs)("risk", r.risk)("tool", r.tool)("toolCallId", r.toolCallId);
+    each("agentId", r.agentId)("category", r.category)("file", r.file)("files", r.files)("input", r.input);
+    each("mode", r.mode)("programs", r.programs)("risk", r.risk)("tool", r.tool)("toolCallId", r.toolCallId);
   }
 };
 
@@ -146,12 +165,13 @@ struct ToolCalled {
   std::optional<Identifier> taskId;  ///< Set when the call went on in the background.
   Identifier tool;
   Identifier toolCallId;
+  std::optional<Recovered> recovered;
 
   static void members(auto& r, auto& each) {
     each("agentId", r.agentId)("capability", r.capability)("category", r.category);
     each("durationMs", r.durationMs)("exitCode", r.exitCode)("input", r.input)("lost", r.lost);
-    each("output", r.output)("programs", r.programs)("risk", r.risk)("status", r.status);
-    each("taskId", r.taskId)("tool", r.tool)("toolCallId", r.toolCallId);
+    each("output", r.output)("programs", r.programs)("recovered", r.recovered)("risk", r.risk);
+    each("status", r.status)("taskId", r.taskId)("tool", r.tool)("toolCallId", r.toolCallId);
   }
 };
 
@@ -162,9 +182,11 @@ struct TaskNotified {
   Digest message;
   CallStatus status{};
   std::optional<Identifier> toolCallId;
+  std::optional<Recovered> recovered;
 
   static void members(auto& r, auto& each) {
-    each("exitCode", r.exitCode)("message", r.message)("status", r.status)("toolCallId", r.toolCallId);
+    each("exitCode", r.exitCode)("message", r.message)("recovered", r.recovered)("status", r.status);
+    each("toolCallId", r.toolCallId);
   }
 };
 
@@ -242,10 +264,11 @@ struct FilesChanged {
   ChangeSource source{};
   std::optional<Identifier> toolCallId;
   std::optional<Digest> worktree;
+  std::optional<Recovered> recovered;
 
   static void members(auto& r, auto& each) {
-    each("files", r.files)("linkKeyId", r.linkKeyId)("repository", r.repository)("risk", r.risk);
-    each("source", r.source)("toolCallId", r.toolCallId)("worktree", r.worktree);
+    each("files", r.files)("linkKeyId", r.linkKeyId)("recovered", r.recovered)("repository", r.repository);
+    each("risk", r.risk)("source", r.source)("toolCallId", r.toolCallId)("worktree", r.worktree);
   }
 };
 

@@ -9,9 +9,9 @@
 
 namespace tacet {
 
-enum class Runtime : std::uint8_t { ClaudeCode, Codex, Cursor };
+enum class Runtime : std::uint8_t { ClaudeCode, Codex, Cursor, Hermes };
 constexpr auto namesOf(Runtime /*tag*/) {
-  return nameList("claude-code", "codex", "cursor");
+  return nameList("claude-code", "codex", "cursor", "hermes");
 }
 
 enum class StartSource : std::uint8_t { Other, Startup, Resume, Clear, Compact, Fork };
@@ -86,6 +86,11 @@ constexpr auto namesOf(ChangeSource /*tag*/) {
   return nameList("edit", "scan");
 }
 
+enum class RecoveredBy : std::uint8_t { Reconcile, Import, VeritioImport };
+constexpr auto namesOf(RecoveredBy /*tag*/) {
+  return nameList("reconcile", "import", "veritio-import");
+}
+
 enum class GapReason : std::uint8_t {
   InputEmpty,
   InputNotJson,
@@ -104,12 +109,16 @@ enum class GapReason : std::uint8_t {
   TurnNotScanned,
   HistoryUnknown,
   NestedRepository,
+  HookMissed,
+  TranscriptLineUnread,
+  ForkUnresolved,
 };
 constexpr auto namesOf(GapReason /*tag*/) {
   return nameList("input_empty", "input_not_json", "input_wrongly_typed", "input_too_large", "input_too_deep",
                   "input_not_closed", "torn_tail", "start_not_seen", "file_unread", "inventory_too_long",
                   "baseline_missing", "scan_failed", "scan_timed_out", "scan_too_many_files",
-                  "turn_not_scanned", "history_unknown", "nested_repository");
+                  "turn_not_scanned", "history_unknown", "nested_repository", "hook_missed",
+                  "transcript_line_unread", "fork_unresolved");
 }
 
 }  // namespace tacet

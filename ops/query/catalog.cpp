@@ -14,9 +14,12 @@ SessionFile lastActive(const std::vector<SessionFile>& files) {
   for (const SessionFile& file : files) {
     const auto log = File::openToRead(file.path);
     if (!log) continue;
-    const auto record =
-        History(LineReader(*log)).newest("", Reach::Whole, [](const Record&) { return true; });
-    if (record && (!last || record->at >= last->first)) last = {record->at, file};
+    // A recovered record can be older than those before it, so the last that a hook wrote counts too.
+    History(LineReader(*log)).newest("", Reach::Recent, [&](const Record& record) {
+      if (record.seq == 1 && last) return true;
+      if (!last || record.occurredAt() >= last->first) last = {record.occurredAt(), file};
+      return record.recovered() == nullptr;
+    });
   }
   if (!last) throw Error("no session has been recorded; `tacet doctor` checks the set-up");
   return last->second;

@@ -39,6 +39,12 @@ std::string_view meaningOf(GapReason reason) {
       return "commits are unknown: the reflog does not explain where HEAD is";
     case GapReason::NestedRepository:
       return "a submodule or inner repository changed, and was not scanned";
+    case GapReason::HookMissed:
+      return "no hook saw some calls or prompts, which were taken from the transcript";
+    case GapReason::TranscriptLineUnread:
+      return "a line of the transcript could not be read";
+    case GapReason::ForkUnresolved:
+      return "this fork's parent was not found, so the history that it copied counts as its own";
   }
   return {};
 }
@@ -48,6 +54,7 @@ std::string_view meaningOf(GapReason reason) {
 std::string describeGap(const Gap& gap) {
   std::string text = std::string(nameOf(gap.reason)) + ": " + std::string(meaningOf(gap.reason));
   if (gap.count) text += " (" + std::to_string(*gap.count) + ")";
+  if (gap.line) text += " (line " + std::to_string(*gap.line) + ")";
   if (gap.bytes) text += " (" + std::to_string(*gap.bytes) + " bytes)";
   return text;
 }

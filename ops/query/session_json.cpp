@@ -11,7 +11,7 @@ void writeIdentity(JsonWriter& out, const SessionSummary& summary) {
       .field("startedAt", summary.startedAt)
       .field("lastSeenAt", summary.lastSeenAt);
   out.field("ended", summary.ended).field("prompts", summary.prompts);
-  out.field("unreadRecords", summary.unreadRecords);
+  out.field("unreadRecords", summary.unreadRecords).field("imported", summary.imported);
 }
 
 void writePosition(JsonWriter& out, const Position& position) {
@@ -22,6 +22,7 @@ void writeCall(JsonWriter& out, const ToolCall& call, const Session& session) {
   out.field("id", call.id).field("tool", call.tool).field("status", call.status);
   out.field("durationMs", call.durationMs).field("exitCode", call.exitCode).field("category", call.category);
   out.field("agentId", call.agentId).field("background", call.background).field("programs", call.programs);
+  out.field("recoveredBy", call.recoveredBy);
   if (call.capability) out.field("capability", capabilityId(*call.capability));
   if (call.risk) {
     out.key("risk").object([&] {
@@ -47,7 +48,13 @@ SessionSummary::SessionSummary(const Session& session)
       errors(session.errors()),
       filesChanged(session.distinctFiles()),
       gaps(std::ssize(session.gaps)),
-      unreadRecords(session.unreadRecords) {}
+      unreadRecords(session.unreadRecords),
+      imported(session.imported) {}
+
+void writeCounts(JsonWriter& out, const UsageCounts& counts) {
+  out.field("input", counts.input).field("cacheWrite", counts.cacheWrite);
+  out.field("cacheRead", counts.cacheRead).field("output", counts.output);
+}
 
 void writeSummary(JsonWriter& out, const SessionSummary& summary) {
   writeIdentity(out, summary);
@@ -71,11 +78,17 @@ void writeSession(JsonWriter& out, const Session& session) {
         .field("toolCallId", file.toolCallId);
     writePosition(out, file.position);
   });
-  out.field("commits", session.commits);
+  out.field("commits", session.commits).field("rules", session.rules);
+  if (session.responses.empty()) {
+    out.field("usage", nullptr);
+  } else {
+    out.key("usage").object([&] { writeCounts(out, session.usage()); });
+  }
   out.key("gaps").objects(session.gaps, [&](const SessionGap& entry) {
     out.field("reason", entry.gap.reason)
         .fieldIfSet("count", entry.gap.count)
-        .fieldIfSet("bytes", entry.gap.bytes);
+        .fieldIfSet("bytes", entry.gap.bytes)
+        .fieldIfSet("line", entry.gap.line);
     writePosition(out, entry.position);
   });
 }

@@ -24,9 +24,11 @@ struct SessionSummary {
   Count filesChanged;
   Count gaps;
   Count unreadRecords;
+  bool imported;
 };
 
 /// These write members, into an object that the caller has opened.
+void writeCounts(JsonWriter& out, const UsageCounts& counts);
 void writeSummary(JsonWriter& out, const SessionSummary& summary);
 void writeSession(JsonWriter& out, const Session& session);
 

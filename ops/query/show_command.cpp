@@ -7,7 +7,8 @@
 namespace tacet {
 namespace {
 
-void printHeading(const SessionSummary& session) {
+void printHeading(const Session& whole) {
+  const SessionSummary session(whole);
   Table heading;
   heading.add({"Session", session.id.text()});
   heading.add({"Agent", std::string(session.runtime ? nameOf(*session.runtime) : "unknown") +
@@ -20,6 +21,13 @@ void printHeading(const SessionSummary& session) {
                            " (" + std::to_string(session.errors) + " failed or refused), " +
                            counted(session.filesChanged, "file") + " changed, " +
                            counted(session.gaps, "gap")});
+  if (!whole.responses.empty()) {
+    const UsageCounts usage = whole.usage();
+    heading.add({"Tokens", std::to_string(usage.input) + " input, " + std::to_string(usage.cacheWrite) +
+                               " cache write, " + std::to_string(usage.cacheRead) + " cache read, " +
+                               std::to_string(usage.output) + " output"});
+  }
+  if (session.imported) heading.add({"Source", {"imported: no hook saw this session", Tone::Caution}});
   heading.print();
   printLine();
 }
@@ -38,7 +46,7 @@ int showSession(const Invocation& call) {
     out.object([&] { writeSession(out, *session); });
     printJson(out.text());
   } else {
-    printHeading(SessionSummary(*session));
+    printHeading(*session);
     timeline.print(*session);
   }
   if (session->unreadRecords == 0) return 0;

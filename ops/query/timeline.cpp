@@ -54,6 +54,10 @@ std::string sentence(const CommitCreated& body) {
   return "commit " + body.commit.text().substr(0, 12);
 }
 
+std::string sentence(const ContextCompacted& body) {
+  return "context compacted" + (body.peakDepth ? " at " + counted(*body.peakDepth, "token") : "");
+}
+
 std::string notesOn(const ToolCall& call) {
   std::string notes;
   const auto note = [&notes](std::string_view text) { notes.append(notes.empty() ? "" : ", ").append(text); };
@@ -62,6 +66,7 @@ std::string notesOn(const ToolCall& call) {
   if (call.capability && call.category != Category::Mcp) note(abbreviated(call.capability->name.text()));
   if (call.background) note("background");
   if (call.agentId) note("in subagent" + named(call.agentId));
+  if (call.recoveredBy == RecoveredBy::Reconcile) note("from the transcript");
   return notes;
 }
 
@@ -79,7 +84,7 @@ std::vector<Cell> cellsOf(const ToolCall& call) {
 
 void Timeline::add(const Record& record) {
   std::string text = std::visit([](const auto& body) { return sentence(body); }, record.body);
-  if (!text.empty()) rows_.push_back({{record.seq, record.at}, {{std::move(text), Tone::Faint}}});
+  if (!text.empty()) rows_.push_back({{record.seq, record.occurredAt()}, {{std::move(text), Tone::Faint}}});
 }
 
 void Timeline::addFolded(const Session& session) {
@@ -97,6 +102,9 @@ void Timeline::addFolded(const Session& session) {
 void Timeline::print(const Session& session) {
   addFolded(session);
   std::ranges::stable_sort(rows_, {}, [](const Row& row) { return row.position.seq; });
+  if (!session.rules.empty()) {
+    std::ranges::stable_sort(rows_, {}, [](const Row& row) { return row.position.at; });
+  }
   const bool oneDay =
       formatTime(session.startedAt).substr(0, 10) == formatTime(session.lastSeenAt).substr(0, 10);
   Table table({"SEQ", "TIME (UTC)", "TOOL", "CATEGORY", "STATUS", "DURATION", "RISK", "NOTES"});

@@ -1,0 +1,34 @@
+#pragma once
+
+// What the hook sees for itself, beside the payload.
+
+#include <optional>
+#include <vector>
+
+#include "hook/event.h"
+#include "hook/worktree/repository.h"
+
+namespace tacet {
+
+/// A file that an edit names, as it is on disk now.
+struct EditedFile {
+  Digest path;
+  std::optional<Digest> repository;
+  std::optional<Digest> worktree;
+  FileState state{};
+  std::optional<Digest> content;
+  FileAction intent{};  ///< What the call's input says is to become of it.
+};
+
+struct Observations {
+  std::optional<Digest> repository;
+  std::optional<Digest> branch;
+  std::vector<EditedFile> editedFiles;
+};
+
+Observations observe(const HookEvent& event, const LinkKey& key);
+
+/// The digests that name a file. It is not read.
+EditedFile nameFile(const Location& location, const LinkKey& key);
+
+}  // namespace tacet

@@ -1,0 +1,80 @@
+#pragma once
+
+// The contract between tacet and one runtime's transcripts. Nothing outside an adapter branches on the
+// runtime: a new one is a file in adapters/ and a line in the table in sources.cpp.
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "config/settings.h"
+#include "ops/transcript/event.h"
+
+namespace tacet {
+
+struct Adapter;
+
+/// One thread of one session: a file, or a session's rows in a database.
+struct Source {
+  const Adapter* adapter = nullptr;
+  std::string path;
+  std::string sessionId;
+  std::string agentId;  ///< Empty for the session's main thread.
+  std::string cwd;
+  std::string branch;
+  std::string parentId;  ///< The session that it says it was forked from.
+  Timestamp startedAt;
+  Timestamp modifiedAt;
+  Count bytes = 0;
+};
+
+/// Where reading can be taken up again. It is cached, so it holds no path and no content.
+struct ReadPosition {
+  Count offset = 0;
+  Count line = 0;
+  Timestamp at;
+  std::string memory;  ///< The adapter's own counters.
+};
+
+enum class Wanted : std::uint8_t {
+  Everything,
+  Usage,  ///< Only `Usage`, `Cost` and `Compaction` need be emitted.
+};
+
+struct ReadRequest {
+  Wanted wanted = Wanted::Everything;
+  ReadPosition from;
+  /// Where a fork's parent may be, besides near the fork itself.
+  std::vector<std::string> roots;
+};
+
+struct ReadResult {
+  /// Before any call that still awaits its result, so the events after it will be emitted again.
+  ReadPosition next;
+  Count badLines = 0;
+  std::vector<Count> firstBadLines;  ///< By number, up to a limit.
+  bool forkUnresolved = false;
+};
+
+struct Adapter {
+  Runtime runtime;
+  /// Raised whenever the same file would give other events. Records carry it.
+  std::string_view rules;
+  /// Whether a fork may copy history with nothing to mark it but its unchanged ids and times.
+  bool copiesUnmarked = false;
+
+  /// The folders and files that hold this machine's transcripts. They need not exist.
+  std::vector<std::string> (*roots)(const Settings& settings);
+  /// The files of one session, found without reading any.
+  std::vector<std::string> (*filesOf)(const std::string& root, const std::string& sessionId);
+  /// None if the file is not this runtime's. It reads only the file's start.
+  std::vector<Source> (*recognise)(const std::string& path);
+  /// Emits events in the source's order, in bounded memory. Throws `Error` if the source cannot be opened.
+  ReadResult (*read)(const Source& source, const ReadRequest& request, const EventSink& sink);
+};
+
+extern const Adapter kClaudeAdapter;
+extern const Adapter kCodexAdapter;
+extern const Adapter kHermesAdapter;
+
+}  // namespace tacet

@@ -1,0 +1,76 @@
+#pragma once
+
+// What the adapters share: reading JSON lines, and emitting events from them.
+
+#include <stdexcept>
+
+#include "ops/transcript/adapter.h"
+
+namespace tacet {
+
+/// Thrown by a decoder for a line that is JSON, but lacks what its type needs. It counts as a bad line.
+struct MalformedLine : std::exception {};
+
+/// Turns one source's lines into events.
+class LineDecoder {
+ public:
+  LineDecoder(const Source& source, const ReadRequest& request, const EventSink& sink)
+      : source_(source), request_(request), sink_(sink), at_(request.from.at) {}
+  virtual ~LineDecoder() = default;
+
+  /// Decodes one line, or notes in `result` that it is bad.
+  void feed(Node line, Count number, ReadResult& result);
+  /// Reads the source's file from the requested position. A last line with no newline is decoded only if it
+  /// is whole, and the next position stays before it.
+  ReadResult readFile();
+  /// Emits what was held back for a line that did not come.
+  virtual void finish() {}
+
+ protected:
+  virtual void decode(Node line) = 0;
+  virtual std::optional<Timestamp> timeOf(Node line) const;
+  /// Whether a new decoder, given `memory()`, could take over after this line.
+  virtual bool atRest() const = 0;
+  virtual std::string memory() const { return {}; }
+
+  const Source& source() const { return source_; }
+  const ReadRequest& request() const { return request_; }
+  bool wantsText() const { return request_.wanted == Wanted::Everything; }
+
+  /// An event of this line. One with no time of its own has the time of the line before.
+  TranscriptEvent event(Entry kind) const;
+  virtual void emit(TranscriptEvent& event) { sink_(event); }
+  /// Nothing is emitted for blank text.
+  void emitText(Entry kind, std::string_view text);
+  /// One reference for each image or document among these content blocks.
+  void emitArtifacts(Node content);
+
+ private:
+  const Source& source_;
+  const ReadRequest& request_;
+  const EventSink& sink_;
+  Count line_ = 0;
+  Timestamp at_;
+};
+
+/// Visits the first lines that are JSON objects, until `visit` returns false.
+void probeLines(const std::string& path, const std::function<bool(Node)>& visit);
+
+/// A string itself, or the text blocks of a list, a line each.
+std::string textOf(Node content);
+
+/// RFC 3339, `YYYY-MM-DD HH:MM:SS` (as UTC), or seconds or milliseconds since 1970.
+std::optional<Timestamp> readTime(Node value);
+
+/// Zero if it is not given. Throws `MalformedLine` for anything but a count, rather than take that for zero.
+Count readCount(Node value);
+
+std::optional<Count> readMicroUsd(Node dollars);
+
+/// The configured folder, else the client's variable, else `name` in the home folder. "" if none is known.
+std::string clientFolder(const std::string& configured, const std::string& variable, const std::string& name);
+
+/// The file's name up to its first dot.
+std::string stemOf(const std::string& path);
+
+}  // namespace tacet
