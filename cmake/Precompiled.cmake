@@ -1,6 +1,5 @@
 # Parsing the standard library, and GoogleTest, takes longer than compiling most sources. The headers of the
-# project stay out, so that no edit rebuilds everything and ccache serves every checkout. scripts/tidy works
-# without these, so a missing #include is still found.
+# project stay out, so that no edit rebuilds everything and ccache serves every checkout.
 
 function(tacet_add_precompiled_headers name)
   file(CONFIGURE OUTPUT ${name}.cpp CONTENT "")
