@@ -13,7 +13,7 @@ std::optional<std::int64_t> parseOffset(std::string_view zone) {
   if (zone.empty() || zone == "Z" || zone == "z") return 0;
   std::string clock(zone.substr(1));
   if (clock.size() == 2) clock += "00";
-  if (clock.size() == 4) clock.insert(2, ":");
+  if (clock.size() == 4) clock.insert(2, 1, ':');
   const auto time = Timestamp::parse("1970-01-01T" + clock + ":00.000Z");
   if (!time || (zone.front() != '+' && zone.front() != '-')) return std::nullopt;
   return zone.front() == '-' ? -time->ms : time->ms;
