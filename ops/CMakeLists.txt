@@ -7,7 +7,7 @@ find_package(SQLite3 REQUIRED)
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER sources EXCLUDE REGEX "/cli/main\\.cpp$")
 add_library(tacet_ops STATIC ${sources})
-target_link_libraries(tacet_ops PUBLIC tacet_capture tacet_sender tacet_store OpenSSL::Crypto Threads::Threads
+target_link_libraries(tacet_ops PUBLIC tacet_capture tacet_sender tacet_proof OpenSSL::Crypto Threads::Threads
                                        simdjson::simdjson SQLite::SQLite3 PkgConfig::Httplib
                                 PRIVATE CLI11::CLI11)
 

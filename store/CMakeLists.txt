@@ -1,5 +1,4 @@
 add_library(tacet_store STATIC
-  chain_check.cpp
   digests.cpp
   file.cpp
   hex.cpp
@@ -18,8 +17,9 @@ add_library(tacet_store STATIC
   sha256.cpp
   store.cpp
   timestamp.cpp
-  values.cpp
-  verify.cpp)
+  values.cpp)
 # libcrypto is left to each program, since the hook needs the static one.
 target_include_directories(tacet_store SYSTEM PRIVATE ${OPENSSL_INCLUDE_DIR})
 target_link_libraries(tacet_store PUBLIC tacet_config nlohmann_json::nlohmann_json)
+
+add_subdirectory(proof)

@@ -10,7 +10,6 @@ Command doctorCommand();
 Command sessionsCommand();
 Command showCommand();
 Command whoCommand();
-Command verifyCommand();
 Command settleCommand();
 
 }  // namespace tacet

@@ -2,13 +2,23 @@
 
 #include <vector>
 
-#include "ops/cli/commands.h"
+#include "ops/cli/command.h"
 
 namespace tacet {
 
+Command verifyCommand();
+Command checkpointCommand();
+Command keyCommand();
+Command exportCommand();
+Command proveCommand();
+Command eraseCommand();
+Command pruneCommand();
+Command holdCommand();
+
 /// The commands that prove, export and erase evidence.
 inline std::vector<Command> proofCommands() {
-  return {verifyCommand()};
+  return {verifyCommand(), checkpointCommand(), keyCommand(),   exportCommand(),
+          proveCommand(),  eraseCommand(),      pruneCommand(), holdCommand()};
 }
 
 }  // namespace tacet

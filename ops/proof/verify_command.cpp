@@ -1,71 +1,207 @@
-#include "ops/cli/commands.h"
+#include <algorithm>
+#include <filesystem>
+
+#include "config/text.h"
 #include "ops/cli/terminal.h"
-#include "store/error.h"
-#include "store/file.h"
-#include "store/json_writer.h"
-#include "store/verify.h"
+#include "ops/proof/commands.h"
+#include "ops/proof/given_files.h"
+#include "ops/proof/selection.h"
+#include "ops/proof/verdict_report.h"
+#include "store/proof/base64.h"
+#include "store/proof/bundle_check.h"
+#include "store/proof/verify.h"
+#include "store/proof/vevb.h"
 
 namespace tacet {
 namespace {
 
-void printAsJson(const Verdict& verdict) {
-  JsonWriter out;
-  out.object([&] {
-    out.field("ok", verdict.ok()).field("level", verdict.level).field("sessions", verdict.sessions);
-    out.field("records", verdict.records).field("unsealedRecords", verdict.unsealedRecords);
-    out.field("ledgerRecords", verdict.ledgerRecords)
-        .field("unrecognisedRecords", verdict.unrecognisedRecords);
-    out.field("tornLogs", verdict.tornLogs);
-    out.key("problems").objects(verdict.problems, [&out](const Problem& problem) {
-      out.field("sessionId", problem.session).field("seq", problem.seq).field("reason", problem.fault);
-      out.field("message", explain(problem.fault));
-    });
-  });
-  printJson(out.text());
+Error usage(const std::string& message) {
+  return Error(message, Error::Kind::Usage);
 }
 
-void printForPeople(const Verdict& verdict) {
-  const std::string scope = counted(verdict.sessions, "session") + ", " + counted(verdict.records, "record");
-  if (verdict.ok()) {
-    printLine("OK: " + scope + ", level " + std::string(nameOf(verdict.level)), Tone::Good);
-    printLine(
-        "Every link holds and no session is missing. A log cut short or rewritten whole would still pass.");
+/// A bare public key, as Veritio gives it, has no name.
+std::optional<VerifierKey> keyIn(std::string_view saved) {
+  const std::string_view text = trimmed(withoutBom(saved));
+  if (text.starts_with("PRIVATE+KEY+"))
+    throw usage("--key is a private key; give the one that `tacet key show` prints");
+  if (auto key = VerifierKey::parse(text)) return key->role == KeyRole::Signer ? key : std::nullopt;
+  auto bare = PublicKey::parse(lowercased(text));
+  if (!bare) bare = fromBase64As<PublicKey>(text);
+  return bare ? std::optional(VerifierKey{.key = *bare}) : std::nullopt;
+}
+
+std::optional<VerifierKey> pinnedKey(const Invocation& call) {
+  const auto given = call.value("--key");
+  if (!given) return std::nullopt;
+  auto key = keyIn(*given);
+  if (!key && isReadable(*given)) key = keyIn(readGivenFile(*given, kMaxNoteBytes));
+  if (!key)
+    throw usage("--key must be the line that `tacet key show` prints, or a UTF-8 file that holds only that");
+  return key;
+}
+
+std::optional<VerifierKey> namedKey(const Invocation& call) {
+  auto key = pinnedKey(call);
+  if (key && key->name.empty())
+    throw usage("a bare key checks only a vevb-1 bundle; give the line that `tacet key show` prints");
+  return key;
+}
+
+std::optional<Checkpoint> keptCheckpoint(const Invocation& call) {
+  const auto path = call.value("--checkpoint");
+  if (!path) return std::nullopt;
+  auto kept = Checkpoint::parse(readGivenFile(*path, kMaxNoteBytes));
+  if (!kept || kept->note.signatures.empty())
+    throw usage(*path + " is not a checkpoint as `tacet checkpoint` prints it, whole and in UTF-8");
+  return kept;
+}
+
+Level requiredLevel(const Invocation& call) {
+  const auto level = enumNamed<Level>(lowercased(call.value("--require").value_or("none")));
+  if (level) return *level;
+  std::string known;
+  for (const std::string_view name : std::span(kNames<Level>).subspan(1))
+    known.append(known.empty() ? "" : ", ").append(name);
+  throw usage("--require must be one of " + known);
+}
+
+void forbid(const Invocation& call, std::string_view option, std::string_view where) {
+  if (call.has(option)) throw usage(std::string(option) + " applies only to " + std::string(where));
+}
+
+/// What one kind of evidence adds to the report.
+struct Particulars {
+  std::string_view format;
+  std::function<void(JsonWriter&)> write;
+  std::function<void()> print;  ///< Only when nothing but the level is wrong.
+};
+
+int conclude(const Invocation& call, Verdict& verdict, const Particulars& particulars) {
+  if (verdict.ok() && verdict.level() < requiredLevel(call))
+    verdict.problems.push_back({.fault = Fault::BelowLevel});
+  if (call.json()) {
+    JsonWriter out;
+    out.object([&] {
+      writeVerdict(out, verdict);
+      out.field("format", particulars.format);
+      if (particulars.write) particulars.write(out);
+    });
+    printJson(out.text());
   } else {
-    printLine("FAILED: " + counted(std::ssize(verdict.problems), "problem") + " in " + scope, Tone::Bad);
-    Table table({"SESSION", "SEQ", "PROBLEM"});
-    for (const Problem& problem : verdict.problems) {
-      table.add({problem.session ? problem.session->text() : "(ledger)",
-                 problem.seq ? Cell(*problem.seq) : Cell(),
-                 std::string(nameOf(problem.fault)) + ": " + std::string(explain(problem.fault))});
+    printOutcome(verdict, particulars.format == "store" ? "(ledger)" : "(file)");
+    if (verdict.level() != Level::None) particulars.print();
+    printRemarks(verdict);
+  }
+  return verdict.ok() ? 0 : 1;
+}
+
+int checkStore(const Invocation& call, const Layout& layout) {
+  forbid(call, "--text", "a disclosure");
+  const Trust trust{namedKey(call), keptCheckpoint(call)};
+  Verdict verdict = verifyStore(layout, trust);
+  const auto print = [&] {
+    if (verdict.unsealedRecords > 0) {
+      printLine(counted(verdict.unsealedRecords, "record") +
+                    " not sealed yet, which could be cut off or rewritten unnoticed. `tacet settle` seals.",
+                Tone::Caution);
     }
-    table.print();
+    if (trust.kept)
+      printLine("The store extends the kept checkpoint of " +
+                counted(trust.kept->tree.size, "ledger record") + ".");
+  };
+  return conclude(call, verdict, {"store", {}, print});
+}
+
+void printContents(const BundleVerdict& verdict, bool textGiven) {
+  if (const auto& opening = verdict.opening) {
+    printLine("The " + std::string(nameOf(opening->field)) + " of record " + std::to_string(opening->seq) +
+              " in session " + verdict.seals.front().sessionId.text() + " has the SHA-256 " +
+              opening->sha256.text());
+    printLine(textGiven ? "That is the text given." : "--text FILE compares a text with it.");
+    return;
   }
-  if (verdict.tornLogs > 0) {
-    printLine(counted(verdict.tornLogs, "log ends", "logs end") +
-              " in half a line, from a write in progress or a crash. The next write records that as a gap.");
+  Table table({"SESSION", "RECORDS", "SEALED"});
+  for (const auto& seal : verdict.seals) table.add({seal.sessionId.text(), seal.length, formatTime(seal.at)});
+  table.print();
+  printLine("Each session is whole up to its seal. A bundle does not show that nothing followed.");
+}
+
+int checkBundle(const Invocation& call, const File& file) {
+  BundleVerdict verdict = verifyBundle(file, namedKey(call));
+  if (verdict.ok() && !verdict.opening) forbid(call, "--text", "a disclosure");
+  if (const auto path = call.value("--text"); path && verdict.opening) {
+    if (std::ranges::count(readingsOf(readGivenFile(*path, kMaxGivenTextBytes)), verdict.opening->sha256,
+                           &Reading::sha256) == 0) {
+      verdict.problems.push_back({verdict.seals.front().sessionId, verdict.opening->seq, Fault::WrongText});
+    }
   }
-  if (verdict.unrecognisedRecords > 0) {
-    printLine(counted(verdict.unrecognisedRecords, "record") +
-                  " not known to this version of tacet: only the links were checked.",
+  const auto write = [&verdict](JsonWriter& out) {
+    out.key("logs").objects(verdict.seals, [&out](const Ledgered<SessionSealed>& seal) {
+      out.field("sessionId", seal.sessionId).field("length", seal.length).field("sealedAt", seal.at);
+    });
+    if (const auto& opening = verdict.opening) {
+      out.key("opening").object([&] {
+        out.field("seq", opening->seq).field("field", opening->field).field("sha256", opening->sha256);
+      });
+    }
+  };
+  return conclude(call, verdict, {verdict.opening ? "disclosure" : "bundle", write, [&] {
+                                    printContents(verdict, call.has("--text"));
+                                  }});
+}
+
+int checkVevb(const Invocation& call, const File& file) {
+  if (file.size() > kMaxVevbBytes)
+    throw Error(file.path() +
+                " is not a tacet bundle, and is over the 256 MiB that a vevb-1 bundle may have");
+  const auto key = pinnedKey(call);
+  VevbVerdict verdict = verifyVevb(file.read(0, file.size()), key ? std::optional(key->key) : std::nullopt);
+  if (verdict.ok()) forbid(call, "--text", "a disclosure");
+  const auto write = [&verdict](JsonWriter& out) {
+    out.field("chainScope", verdict.chainScope).field("signed", verdict.hasSignature);
+  };
+  const auto print = [&verdict] {
+    printLine("A vevb-1 bundle of scope " + verdict.chainScope +
+              ". It holds no seals, so what its exporter left out does not show.");
+    if (verdict.authenticated) return printLine("It is signed by the key given.");
+    printLine(verdict.hasSignature
+                  ? "The signer is unauthenticated, and the signature unchecked: give the key with --key."
+                  : "It is unsigned, and so unauthenticated.",
               Tone::Caution);
-  }
+  };
+  return conclude(call, verdict, {verdict.chainScope.empty() ? "unknown" : "vevb", write, print});
 }
 
 int verify(const Invocation& call) {
-  const Layout layout = call.layout();
-  if (!pathExists(layout.root())) {
-    throw Error("there is no store at " + layout.root() +
-                "; set TACET_DIR, or run `tacet install` to record");
+  requiredLevel(call);
+  const auto path = call.value("FILE");
+  if (!path) return checkStore(call, existingStore(call));
+  if (std::filesystem::is_directory(*path)) {
+    const Layout copy(*path);
+    if (!pathExists(copy.ledger()) && !pathExists(copy.sessions()) && !pathExists(copy.checkpoint())) {
+      throw usage(*path + " is not a store: it has no ledger.jsonl");
+    }
+    return checkStore(call, copy);
   }
-  const Verdict verdict = verifyStore(layout);
-  call.json() ? printAsJson(verdict) : printForPeople(verdict);
-  return verdict.ok() ? 0 : 1;
+  forbid(call, "--checkpoint", "a store");
+  const auto file = std::filesystem::is_regular_file(*path) ? File::openToRead(*path) : std::nullopt;
+  if (!file) throw usage("there is no file at " + *path);
+  return isBundle(*file) ? checkBundle(call, *file) : checkVevb(call, *file);
 }
 
 }  // namespace
 
 Command verifyCommand() {
-  return {"verify", "Check that the evidence is whole and unaltered", {jsonOption()}, verify};
+  using Takes = Option::Takes;
+  return {"verify",
+          "Check that the evidence is whole and unaltered",
+          {{"FILE", Takes::Value, "A bundle, a disclosure or a copy of a store; by default, the store"},
+           {"--key", Takes::Value, "The signer to expect, or a file that holds it", "VKEY"},
+           {"--checkpoint", Takes::Value, "A checkpoint kept elsewhere, which the store must extend", "FILE"},
+           {"--require", Takes::Value, "Fail below this level", "LEVEL"},
+           {"--text", Takes::Value, "The text that a disclosure should open", "FILE"},
+           jsonOption()},
+          verify};
 }
 
 }  // namespace tacet

@@ -1,21 +1,31 @@
 #include "ops/settle/settle.h"
 
+#include "ops/erase/erasure.h"
 #include "store/error.h"
 #include "store/jobs.h"
 
 namespace tacet {
 
 void settleSessions(const Store& store, SettleReport& report) {
-  forEachUnsettled(store.layout(), [&](const Identifier& session) {
+  const auto attempt = [&report](const std::function<void()>& work) {
     try {
-      store.openSession(session, Runtime::ClaudeCode).sync();
-      ++report.sessions;
+      work();
       return true;
     } catch (const Error& error) {
       report.problems.emplace_back(error.what());
       return false;
     }
+  };
+
+  // The signer's lock also keeps an erasure from falling between a session's steps.
+  Notary notary(store);
+  if (!notary.refuses()) attempt([&] { finishErasures(store, notary); });
+  forEachUnsettled(store.layout(), [&](const Identifier& session) {
+    const bool settled = !notary.refuses() && attempt([&] { notary.seal(session); });
+    if (settled) ++report.sessions;
+    return settled;
   });
+  attempt([&] { notary.sign(); });
 }
 
 }  // namespace tacet

@@ -22,6 +22,7 @@ Findings examine(const Settings& settings) {
   attempt("permissions", [&] { checkPermissions(Layout(settings.dir), findings); });
   attempt("last capture", [&] { checkCapture(Layout(settings.dir), findings); });
   attempt("delivery", [&] { checkDelivery(settings, findings); });
+  attempt("seals", [&] { checkSeals(Layout(settings.dir), findings); });
   return findings;
 }
 

@@ -35,5 +35,7 @@ void checkPermissions(const Layout& layout, Findings& findings);
 /// The last capture, and the gaps of the past week.
 void checkCapture(const Layout& layout, Findings& findings);
 void checkDelivery(const Settings& settings, Findings& findings);
+/// The checkpoint, the signing key, refused seals and unfinished erasures.
+void checkSeals(const Layout& layout, Findings& findings);
 
 }  // namespace tacet

@@ -1,4 +1,4 @@
-#include "store/verify.h"
+#include "store/proof/verify.h"
 #include "tests/faults/fault_sandbox.h"
 
 namespace tacet::test {

@@ -1,4 +1,4 @@
-#include "store/chain_check.h"
+#include "store/proof/chain_check.h"
 
 #include <algorithm>
 
@@ -6,30 +6,12 @@
 
 namespace tacet {
 
-std::string_view explain(Fault fault) {
-  switch (fault) {
-    case Fault::Malformed:
-      return "the line is not a record";
-    case Fault::Resaved:
-      return "the file was saved again with CRLF line ends, a BOM or blank lines; copy it byte for byte";
-    case Fault::Edited:
-      return "the record does not match the hash that the next one holds";
-    case Fault::Removed:
-      return "the record is not where it belongs: it was removed";
-    case Fault::Reordered:
-      return "the record is out of order, or repeated";
-    case Fault::Foreign:
-      return "the record belongs to another log";
-    case Fault::Unreadable:
-      return "the file cannot be read; check its permissions";
-    case Fault::MissingSession:
-      return "the ledger lists a log for this session that is not in the store";
-    case Fault::UnknownSession:
-      return "the ledger does not list this log";
-    case Fault::MissingLedger:
-      return "there are sessions but no ledger";
-  }
-  return {};
+void ChainCheck::startAfter(const Identifier& log, const LogHead& known) {
+  logId_ = log;
+  lines_ = known.length;
+  expected_ = known.length + 1;
+  head_ = known.head;
+  nextSeal_ = std::ranges::upper_bound(seals_, known.length, {}, &LogHead::length) - seals_.begin();
 }
 
 std::optional<Record> ChainCheck::add(std::string_view line) {
@@ -46,7 +28,21 @@ std::optional<Record> ChainCheck::add(std::string_view line) {
   }
   if (!record && !trimmed(line).empty()) ++expected_;
   head_ = leafHash(line);
+  checkSeal();
   return record;
+}
+
+void ChainCheck::finish() {
+  if (!seals_.empty() && expected_ <= seals_.back().length) report(expected_, Fault::Truncated);
+}
+
+void ChainCheck::checkSeal() {
+  // Once a link is broken, a seal that differs says nothing new.
+  if (!problems_.empty() || nextSeal_ == seals_.size() || seals_[nextSeal_].length != lines_) return;
+  if (seals_[nextSeal_].head != head_) {
+    problems_.push_back({session_, nextSeal_ == 0 ? 1 : seals_[nextSeal_ - 1].length + 1, Fault::Rechained});
+  }
+  ++nextSeal_;
 }
 
 void ChainCheck::checkLink(const Record& record) {
@@ -68,6 +64,11 @@ void ChainCheck::checkLink(const Record& record) {
     const bool opens = record.as<LogOpened>() != nullptr || record.as<Unrecognised>() != nullptr;
     if (record.prev || !opens) report(1, Fault::Malformed);
   } else if (record.prev != head_ && !afterFault) {
+    // If a seal of that record has just differed, this link shows that nothing was chained anew.
+    if (problems_.size() == 1 && problems_.front().fault == Fault::Rechained &&
+        seals_[nextSeal_ - 1].length == record.seq - 1) {
+      problems_.clear();
+    }
     report(record.seq - 1, Fault::Edited);
     faultyLine_ = -1;
   }
@@ -78,6 +79,15 @@ void ChainCheck::report(Count seq, Fault fault) {
   constexpr std::size_t kMostProblems = 20;
   faultyLine_ = lines_;
   if (problems_.size() < kMostProblems) problems_.push_back({session_, seq, fault});
+}
+
+std::optional<Identifier> logIdOf(const LineReader& lines) {
+  std::optional<Identifier> log;
+  lines.forwards([&log](std::string_view line) {
+    if (const auto record = decodeRecord(line)) log = record->log;
+    return !log;
+  });
+  return log;
 }
 
 }  // namespace tacet

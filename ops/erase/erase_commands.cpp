@@ -1,0 +1,191 @@
+#include <algorithm>
+#include <array>
+#include <cstdio>
+
+#include "config/text.h"
+#include "ops/cli/terminal.h"
+#include "ops/erase/erasure.h"
+#include "ops/erase/plan.h"
+#include "ops/proof/commands.h"
+#include "spool/purge.h"
+#include "store/error.h"
+#include "store/json_writer.h"
+
+namespace tacet {
+namespace {
+
+using Plan = std::vector<Planned>;
+using Takes = Option::Takes;
+
+bool isTaken(const Planned& planned) {
+  return planned.sparedFor.empty();
+}
+
+void printPlan(const Plan& plan) {
+  Table table({"SESSION", "LAST SEEN", "RECORDS", "ACTION"});
+  for (const Planned& planned : plan) {
+    const SessionFacts& session = planned.session;
+    table.add({session.file.id.text(), session.log ? formatTime(session.lastSeenAt) : "n/a", session.records,
+               isTaken(planned) ? Cell("erase", Tone::Bad) : Cell("spare: " + planned.sparedFor)});
+  }
+  if (!plan.empty()) table.print();
+}
+
+bool confirmed(Count sessions) {
+  std::fflush(stdout);
+  std::fputs(("Erase " + counted(sessions, "session") + " for good? [y/N] ").c_str(), stderr);
+  std::array<char, 16> typed{};
+  if (std::fgets(typed.data(), typed.size(), stdin) == nullptr) std::fputc('\n', stderr);
+  const std::string answer = lowercased(trimmed(typed.data()));
+  return answer == "y" || answer == "yes";
+}
+
+std::vector<std::string> beyondReach(const Settings& settings) {
+  std::vector<std::string> places{"backups and exports", "metadata that was delivered",
+                                  "the client's own transcript", "the session's id and times in the ledger"};
+  if (!settings.traceDir.empty() && !settings.traceDir.starts_with('/'))
+    places.push_back("traces in each project's " + settings.traceDir);
+  return places;
+}
+
+void report(const Invocation& call, const Plan& plan, bool done) {
+  const Count taken = std::ranges::count_if(plan, isTaken);
+  if (call.json()) {
+    JsonWriter out;
+    out.object([&] {
+      out.field("erased", done ? taken : 0).key("sessions").objects(plan, [&](const Planned& planned) {
+        out.field("sessionId", planned.session.file.id).field("records", planned.session.records);
+        out.field("erased", done && isTaken(planned));
+        out.field("sparedFor", isTaken(planned) ? std::nullopt : std::optional(planned.sparedFor));
+      });
+      out.field("beyondReach", beyondReach(call.settings()));
+    });
+    return printJson(out.text());
+  }
+  if (!done) return printLine("Nothing was erased.");
+  printLine("Erased " + counted(taken, "session") + ". Erasure cannot reach:");
+  for (const std::string& place : beyondReach(call.settings())) printLine("  " + place);
+}
+
+/// Plans again under the signer's lock, since a hold may have been placed while the question stood, and takes
+/// nothing that was not shown.
+Plan execute(const Invocation& call, ErasureCause cause, const Plan& shown,
+             const std::function<Plan()>& makePlan) {
+  std::map<Identifier, std::set<Identifier>> agreed;
+  for (const Planned& planned : shown) {
+    if (isTaken(planned)) agreed[planned.session.file.id] = planned.logs;
+  }
+  const Store& store = call.store();
+  Notary notary(store);
+  Plan plan = makePlan();
+  std::vector<Body> orders;
+  for (Planned& planned : plan) {
+    const Identifier& session = planned.session.file.id;
+    if (isTaken(planned) && agreed[session] != planned.logs) planned.sparedFor = "it changed meanwhile";
+    if (!isTaken(planned)) continue;
+    for (const Identifier& log : planned.logs) {
+      orders.emplace_back(SessionErased{store.actor(), cause, log, call.reason("--reason"), session});
+    }
+  }
+  notary.record(orders);
+  finishErasures(store, notary);
+  return plan;
+}
+
+/// Previews, asks and erases. Returns the plan as it came out, or nothing if the answer was no.
+std::optional<Plan> carryOut(const Invocation& call, ErasureCause cause,
+                             const std::function<Plan()>& makePlan) {
+  call.reason("--reason");
+  Plan plan = makePlan();
+  if (!call.json()) printPlan(plan);
+  const Count taken = std::ranges::count_if(plan, isTaken);
+  const bool wanted = taken > 0 && !call.has("--dry-run");
+  const bool agreed = wanted && (call.has("--yes") || confirmed(taken));
+  if (agreed) plan = execute(call, cause, plan, makePlan);
+  report(call, plan, agreed);
+  if (!wanted || agreed) return plan;
+  printError("answer y, or pass --yes");
+  return std::nullopt;
+}
+
+int erase(const Invocation& call) {
+  if (call.has("--session") == call.has("--actor"))
+    throw Error("give either --session or --actor", Error::Kind::Usage);
+  const Layout layout = existingStore(call);
+  bool complete = true;
+  const auto plan = carryOut(call, ErasureCause::Request, [&] {
+    const LedgerAudit ledger = ledgerForErasure(layout);
+    if (const auto name = call.value("--session")) {
+      Plan one = planErasure({findErasable(layout, call.settings(), ledger, *name)}, ledger);
+      if (one.empty()) printError("that session has been erased already");
+      return one;
+    }
+    std::vector<SessionFacts> sessions = factsOfAll(layout);
+    complete = keepActor(sessions, layout, call.settings(), *call.value("--actor"));
+    if (sessions.empty())
+      throw Error("no session in the store ran for that actor; `tacet sessions` lists them");
+    return planErasure(std::move(sessions), ledger);
+  });
+  if (plan && !std::ranges::all_of(*plan, isTaken)) {
+    printError("spared " + counted(std::ssize(*plan) - std::ranges::count_if(*plan, isTaken), "session") +
+               "; `tacet hold list` shows the holds");
+    return 1;
+  }
+  return plan && complete ? 0 : 1;
+}
+
+int prune(const Invocation& call) {
+  constexpr std::int64_t kDayMs = 86'400'000;
+  const Timestamp asked = *call.moment("--older-than");
+  const Layout layout = existingStore(call);
+  const Settings& settings = call.settings();
+  const Timestamp allowed{Timestamp::now().ms - settings.retentionMinDays * kDayMs};
+
+  const auto makePlan = [&] {
+    const LedgerAudit ledger = ledgerForErasure(layout);
+    std::vector<SessionFacts> old = factsOfAll(layout);
+    std::erase_if(old,
+                  [&](const SessionFacts& session) { return !session.log || session.lastSeenAt >= asked; });
+    Plan plan = planErasure(std::move(old), ledger);
+    for (Planned& planned : plan) {
+      const SessionFacts& session = planned.session;
+      if (!isTaken(planned)) continue;
+      if (settings.retentionMinDays > 0 && session.lastSeenAt >= allowed) {
+        planned.sparedFor = "retention_min_days is " + std::to_string(settings.retentionMinDays);
+      } else if (!call.has("--include-undelivered") && undelivered(settings, *session.log, session.records)) {
+        planned.sparedFor = "undelivered";
+      }
+    }
+    return plan;
+  };
+  return carryOut(call, ErasureCause::Retention, makePlan) ? 0 : 1;
+}
+
+std::vector<Option> withConsent(std::vector<Option> options) {
+  options.insert(options.end(), {{"--yes", Takes::Nothing, "Do not ask"},
+                                 {"--dry-run", Takes::Nothing, "Only show what would be erased"},
+                                 jsonOption()});
+  return options;
+}
+
+}  // namespace
+
+Command eraseCommand() {
+  return {"erase", "Destroy a session or a person's sessions, and record that it was done",
+          withConsent({{"--session", Takes::Value, "An id, a unique prefix, or `last`", "ID"},
+                       {"--actor", Takes::Value, "Every session of this id or email address", "ID"},
+                       {"--reason", Takes::RequiredValue,
+                        "Why. The ledger keeps it for good, so name nobody.", "TEXT"}}),
+          erase};
+}
+
+Command pruneCommand() {
+  return {"prune", "Erase sessions by age",
+          withConsent({{"--older-than", Takes::RequiredValue,
+                        "Last active before this age, such as 180d, or this date", "AGE"},
+                       {"--include-undelivered", Takes::Nothing, "Also what a target has not acknowledged"},
+                       {"--reason", Takes::Value, "Why, for the ledger", "TEXT"}}),
+          prune};
+}
+
+}  // namespace tacet

@@ -1,0 +1,136 @@
+#include "config/text.h"
+#include "ops/cli/terminal.h"
+#include "ops/export/formats.h"
+#include "ops/proof/commands.h"
+#include "ops/proof/given_files.h"
+#include "ops/proof/selection.h"
+#include "ops/query/catalog.h"
+#include "store/error.h"
+#include "store/json_writer.h"
+
+namespace tacet {
+namespace {
+
+enum class Format : std::uint8_t { Tacet, Vevb, Csv };
+constexpr auto namesOf(Format /*tag*/) {
+  return nameList("tacet", "vevb", "csv");
+}
+
+struct Choice {
+  std::vector<SessionFile> sessions;
+  bool complete = true;
+};
+
+/// A date alone includes its whole day.
+std::optional<Timestamp> endOfPeriod(const Invocation& call) {
+  constexpr std::int64_t kDayMs = 86'400'000;
+  auto until = call.moment("--until");
+  if (until && until->text().starts_with(std::string(trimmed(*call.value("--until"))) + "T"))
+    until->ms += kDayMs - 1;
+  return until;
+}
+
+Choice choose(const Invocation& call, const Layout& layout) {
+  const auto since = call.moment("--since");
+  const auto until = endOfPeriod(call);
+  const bool filtered = call.has("--all") || call.has("--actor") || since || until;
+  if (filtered == call.has("SESSION")) {
+    throw Error("either name sessions, or choose them with --since, --until, --actor or --all",
+                Error::Kind::Usage);
+  }
+  if (until && since > until) throw Error("--since is after --until", Error::Kind::Usage);
+
+  Choice choice;
+  for (const std::string& name : call.values("SESSION"))
+    choice.sessions.push_back(findSession(layout, call.settings(), name));
+  if (!filtered) return choice;
+  std::vector<SessionFacts> all = factsOfAll(layout);
+  std::erase_if(all, [&](const SessionFacts& session) {
+    return session.lastSeenAt < since || (until && session.startedAt > until);
+  });
+  if (const auto actor = call.value("--actor"))
+    choice.complete = keepActor(all, layout, call.settings(), *actor);
+  for (const SessionFacts& session : all) choice.sessions.push_back(session.file);
+  if (all.empty()) throw Error("no session matches; `tacet sessions` lists them");
+  return choice;
+}
+
+SigningKey vevbKey(const Layout& layout, const Exporter& exporter) {
+  const auto key = SigningKey::load(layout.signingKey());
+  if (key && key->verifier() == exporter.signer()) return *key;
+  throw Error("a vevb-1 bundle needs the signing key, which is not here; tacet's own format needs none");
+}
+
+void report(const Invocation& call, Format format, const Exporter& exporter) {
+  Count records = 0;
+  Count unsealed = 0;
+  for (const Exporter::Log& log : exporter.logs()) {
+    records += log.sealed;
+    unsealed += log.unsealed;
+  }
+  if (unsealed > 0) printError("left out " + counted(unsealed, "record") + " not sealed yet");
+  const std::string path = *call.value("--output");
+  if (path == "-") return;
+  if (call.json()) {
+    JsonWriter out;
+    out.object([&] {
+      out.field("format", format).field("sessions", exporter.logs().size()).field("records", records);
+      out.field("unsealedRecords", unsealed).field("signer", exporter.signer());
+    });
+    return printJson(out.text());
+  }
+  printLine("Wrote " + path + ": " + counted(std::ssize(exporter.logs()), "session") + ", " +
+            counted(records, "record") + ".");
+  printLine(format == Format::Csv
+                ? "It is unsigned. For proof, export a bundle too."
+                : "To check it: tacet verify " + path + " --key " + exporter.signer().text());
+}
+
+int exportSessions(const Invocation& call) {
+  const auto format = enumNamed<Format>(lowercased(call.value("--format").value_or("tacet")));
+  if (!format) throw Error("--format must be tacet, vevb or csv", Error::Kind::Usage);
+  const Layout layout = existingStore(call);
+  const Choice choice = choose(call, layout);
+  OutputFile output(*call.value("--output"), layout);
+  sealFirst(call, choice.sessions);
+
+  const Exporter exporter(layout, choice.sessions);
+  for (const SessionFile& session : exporter.neverSealed())
+    printError("left out session " + session.id.text() + ", which has no seal");
+  if (exporter.logs().empty())
+    throw Error("there is nothing sealed to export; run `tacet settle` where the store's keys are");
+  const LineSink write = [&output](std::string_view line) { output.writeLine(line); };
+  switch (*format) {
+    case Format::Tacet:
+      exporter.writeBundle(write);
+      break;
+    case Format::Vevb:
+      writeVevb(exporter, vevbKey(layout, exporter), write);
+      break;
+    case Format::Csv:
+      writeCsv(exporter, write);
+      break;
+  }
+  output.commit();
+  report(call, *format, exporter);
+  return choice.complete && exporter.neverSealed().empty() ? 0 : 1;
+}
+
+}  // namespace
+
+Command exportCommand() {
+  using Takes = Option::Takes;
+  return {"export",
+          "Write sessions to a signed bundle that can be checked offline",
+          {{"SESSION", Takes::Values, "An id, a unique prefix, or `last`"},
+           {"-o,--output", Takes::RequiredValue, "Where to write, or - for the standard output", "FILE"},
+           {"--since", Takes::Value, "Sessions active at or after this date, time or age", "WHEN"},
+           {"--until", Takes::Value, "Sessions active at or before it", "WHEN"},
+           {"--actor", Takes::Value, "Sessions of this id or email address", "ID"},
+           {"--all", Takes::Nothing, "Every session"},
+           {"--format", Takes::Value, "tacet (the default), vevb or csv", "FORMAT"},
+           jsonOption()},
+          exportSessions};
+}
+
+}  // namespace tacet

@@ -1,0 +1,108 @@
+#include "ops/proof/selection.h"
+
+#include <unistd.h>
+
+#include <algorithm>
+
+#include "config/text.h"
+#include "ops/cli/terminal.h"
+#include "store/error.h"
+#include "store/keys.h"
+#include "store/proof/notary.h"
+#include "store/session.h"
+
+namespace tacet {
+
+std::optional<SessionFacts> factsOf(const SessionFile& file) {
+  SessionFacts facts{file};
+  const auto session = readSession(file, [&facts](const Record& record) {
+    if (!facts.log) facts.log = record.log;
+    if (const auto* started = record.as<SessionStarted>()) facts.actors.insert(started->actorId);
+  });
+  if (!session) return std::nullopt;
+  if (session->header) {
+    facts.actors.insert(session->header->actorId);
+    facts.linkKeyId = session->header->linkKeyId;
+  }
+  facts.records = session->records;
+  facts.startedAt = session->startedAt;
+  facts.lastSeenAt = session->lastSeenAt;
+  return facts;
+}
+
+std::vector<SessionFacts> factsOfAll(const Layout& layout) {
+  std::vector<SessionFacts> all;
+  for (const SessionFile& file : layout.listSessions()) {
+    if (auto facts = factsOf(file)) all.push_back(std::move(*facts));
+  }
+  return all;
+}
+
+std::set<Identifier> spellingsOfActor(const Layout& layout, const Settings& settings, std::string_view name) {
+  name = trimmed(name);
+  if (name.empty()) throw Error("--actor needs an id or an email address", Error::Kind::Usage);
+  if (const auto plain = Identifier::parse(name)) return {*plain};
+  std::set<Identifier> spellings;
+  for (const LinkKey& key : knownLinkKeys(layout, settings)) spellings.insert(key.actor(name));
+  return spellings;
+}
+
+bool keepActor(std::vector<SessionFacts>& sessions, const Layout& layout, const Settings& settings,
+               std::string_view name) {
+  const std::set<Identifier> spellings = spellingsOfActor(layout, settings, name);
+  std::set<std::optional<Identifier>> keys;
+  for (const LinkKey& key : knownLinkKeys(layout, settings)) keys.insert(key.id());
+
+  Count unsearchable = 0;
+  std::erase_if(sessions, [&](const SessionFacts& session) {
+    if (std::ranges::any_of(session.actors,
+                            [&](const Identifier& actor) { return spellings.contains(actor); }))
+      return false;
+    if (!Identifier::parse(trimmed(name)) && !keys.contains(session.linkKeyId) &&
+        std::ranges::any_of(session.actors, &Identifier::digested)) {
+      ++unsearchable;
+    }
+    return true;
+  });
+  if (unsearchable > 0) {
+    printError(counted(unsearchable, "session") +
+               " under another link key could not be searched; set TACET_LINK_KEY_FILE");
+  }
+  return unsearchable == 0;
+}
+
+Layout existingStore(const Invocation& call) {
+  Layout layout = call.layout();
+  if (!pathExists(layout.root())) {
+    throw Error("there is no store at " + layout.root() +
+                "; set TACET_DIR, or run `tacet install` to record");
+  }
+  return layout;
+}
+
+bool canSign(const Layout& layout) {
+  const bool hasKey = isReadable(layout.signingKey()) || !pathExists(layout.checkpoint());
+  return hasKey && ::access(layout.keys().c_str(), W_OK) == 0 && ::access(layout.root().c_str(), W_OK) == 0;
+}
+
+void sealFirst(const Invocation& call, const std::vector<SessionFile>& sessions) {
+  const Layout layout = call.layout();
+  if (!canSign(layout)) return;
+  const auto attempt = [](const auto& work) {
+    try {
+      work();
+    } catch (const Error& error) {
+      printError(error.what());
+    }
+  };
+  attempt([&] {
+    Notary notary(call.store());
+    for (const SessionFile& session : sessions) {
+      if (!notary.refuses() && pathExists(layout.sessionLog(session.id)))
+        attempt([&] { notary.seal(session.id); });
+    }
+    notary.sign();
+  });
+}
+
+}  // namespace tacet

@@ -1,0 +1,22 @@
+#pragma once
+
+// Checks a bundle or a disclosure offline, in bounded memory.
+
+#include "store/file.h"
+#include "store/proof/opening.h"
+#include "store/proof/verdict.h"
+
+namespace tacet {
+
+struct BundleVerdict : Verdict {
+  std::vector<Ledgered<SessionSealed>> seals;  ///< One for each log.
+  std::optional<Opening> opening;              ///< Of a disclosure, if it holds.
+};
+
+/// Whether the file starts as a bundle or a disclosure does.
+bool isBundle(const File& file);
+
+/// A BOM, CRLF line ends and blank lines are passed over, since no line of a bundle can hold one.
+BundleVerdict verifyBundle(const File& file, const std::optional<VerifierKey>& pinned);
+
+}  // namespace tacet

@@ -1,0 +1,117 @@
+#include "store/proof/exporter.h"
+
+#include <algorithm>
+#include <set>
+
+#include "store/error.h"
+
+namespace tacet {
+namespace {
+
+Error refusal(const Problem& problem) {
+  return Error("cannot export " +
+               (problem.session ? "session " + problem.session->text() : "from this store") + ": " +
+               std::string(explain(problem.fault)) + ". `tacet verify` says more.");
+}
+
+File openLog(const SessionFile& session) {
+  auto file = File::openToRead(session.path);
+  if (!file) throw refusal({session.id, {}, Fault::MissingSession});
+  return std::move(*file);
+}
+
+}  // namespace
+
+Exporter::Exporter(const Layout& layout, std::span<const SessionFile> sessions) {
+  std::set<Identifier> chosen;
+  for (const SessionFile& session : sessions) chosen.insert(session.id);
+  ledger_ = auditLedger(layout, {}, [&](std::string_view line, const Hash& leaf, const Record* record) {
+    const auto* seal = record == nullptr ? nullptr : record->as<SessionSealed>();
+    if (record != nullptr && (seal == nullptr || chosen.contains(seal->sessionId))) keep(line, *record);
+    tree_.add(leaf);
+  });
+  if (!ledger_.verdict.checkpoint) {
+    if (!ledger_.verdict.ok()) throw refusal(ledger_.verdict.problems.back());
+    throw Error("nothing is sealed yet; run `tacet settle` where the store's keys are");
+  }
+  forgetUnsigned();
+  for (const SessionFile& session : sessions) {
+    if (chosen.erase(session.id) > 0) addLog(session);
+  }
+  std::ranges::sort(logs_, {}, [this](const Log& log) { return seals_.at(log.id).back().index; });
+}
+
+void Exporter::keep(std::string_view line, const Record& record) {
+  if (const auto* seal = record.as<SessionSealed>()) {
+    seals_[seal->logId].push_back({tree_.size(), std::string(line), seal->length});
+  } else if (record.as<SignerAdopted>() != nullptr || record.as<SignerRotated>() != nullptr) {
+    signers_.push_back({tree_.size(), std::string(line)});
+  }
+}
+
+void Exporter::forgetUnsigned() {
+  const auto isUnsigned = [this](const Kept& kept) {
+    return kept.index >= ledger_.verdict.checkpoint->tree.size;
+  };
+  for (auto& [log, seals] : seals_) std::erase_if(seals, isUnsigned);
+  std::erase_if(signers_, isUnsigned);
+  auto adoption = signers_.end() - 1;
+  while (!hasAction(adoption->line, SignerAdopted::kAction)) --adoption;
+  signers_.erase(signers_.begin(), adoption);
+}
+
+void Exporter::addLog(const SessionFile& session) {
+  const File file = openLog(session);
+  const LineReader lines(file);
+  const auto id = logIdOf(lines);
+  const LedgerAudit::Covered covered = id ? ledger_.covered(*id) : LedgerAudit::Covered{};
+  if (covered.erased) throw refusal({session.id, {}, Fault::ErasedButPresent});
+  if (covered.length == 0) return neverSealed_.push_back(session);
+  if (ledger_.rules.logs.at(*id).session != session.id) throw refusal({session.id, {}, Fault::Foreign});
+  logs_.push_back(
+      {session, *id, covered.length, std::max<Count>(0, lastRecord(lines)->seq - covered.length)});
+}
+
+void Exporter::forEachSealed(const Log& log, const RecordVisitor& visit) const {
+  const File file = openLog(log.file);
+  ChainCheck chain(log.file.id, ledger_.sealsOf(log.id).first(seals_.at(log.id).size()));
+  LineReader(file).forwards([&](std::string_view line) {
+    const auto record = chain.add(line);
+    if (!chain.problems().empty()) return false;
+    visit(*record, line);
+    return chain.lines() < log.sealed;
+  });
+  chain.finish();
+  if (!chain.problems().empty()) throw refusal(chain.problems().front());
+}
+
+std::string Exporter::entryFor(const Kept& kept) const {
+  return LedgerEntry{kept.index, tree_.inclusionProof(kept.index, ledger_.verdict.checkpoint->tree.size),
+                     kept.line}
+      .text();
+}
+
+void Exporter::writeHead(Count logs, const std::optional<Opening>& opening, const LineSink& write) const {
+  write(BundleHeader{ledger_.verdict.checkpoint->note.text(), logs, opening, std::ssize(signers_)}.text());
+  for (const Kept& signer : signers_) write(entryFor(signer));
+}
+
+void Exporter::writeBundle(const LineSink& write) const {
+  writeHead(std::ssize(logs_), std::nullopt, write);
+  for (const Log& log : logs_) {
+    write(entryFor(seals_.at(log.id).back()));
+    forEachSealed(log, [&write](const Record& /*record*/, std::string_view line) { write(line); });
+  }
+}
+
+void Exporter::writeDisclosure(const Log& log, const Opening& opening, const LineSink& write) const {
+  if (opening.seq > log.sealed) throw Error("that record is not sealed yet; run `tacet settle`");
+  const Kept& seal = *std::ranges::lower_bound(seals_.at(log.id), opening.seq, {}, &Kept::length);
+  writeHead(1, opening, write);
+  write(entryFor(seal));
+  forEachSealed(log, [&](const Record& record, std::string_view line) {
+    if (record.seq >= opening.seq && record.seq <= seal.length) write(line);
+  });
+}
+
+}  // namespace tacet

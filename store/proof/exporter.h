@@ -1,0 +1,61 @@
+#pragma once
+
+// Takes sealed evidence out of a store. It writes nothing there and needs no key: what it gives rests on the
+// checkpoint's signature. It throws rather than pass on anything that would not verify.
+
+#include <functional>
+#include <span>
+
+#include "store/log.h"
+#include "store/proof/bundle_lines.h"
+#include "store/proof/ledger_audit.h"
+
+namespace tacet {
+
+/// Given each line of the output, without its newline.
+using LineSink = std::function<void(std::string_view line)>;
+
+class Exporter {
+ public:
+  struct Log {
+    SessionFile file;
+    Identifier id;
+    Count sealed = 0;    ///< The records that leave.
+    Count unsealed = 0;  ///< Those after them, which stay behind.
+  };
+
+  Exporter(const Layout& layout, std::span<const SessionFile> sessions);
+
+  /// In the order of their last seals. Sessions with no seal are not among them.
+  const std::vector<Log>& logs() const { return logs_; }
+  const std::vector<SessionFile>& neverSealed() const { return neverSealed_; }
+  const VerifierKey& signer() const { return *ledger_.verdict.signer; }
+
+  /// Holds the log against every seal on the way.
+  void forEachSealed(const Log& log, const RecordVisitor& visit) const;
+  void writeBundle(const LineSink& write) const;
+  /// The records from the opened one to the first seal after it.
+  void writeDisclosure(const Log& log, const Opening& opening, const LineSink& write) const;
+
+ private:
+  struct Kept {
+    Count index = 0;
+    std::string line;
+    Count length = 0;  ///< Of a seal.
+  };
+
+  void keep(std::string_view line, const Record& record);
+  void forgetUnsigned();
+  void addLog(const SessionFile& session);
+  void writeHead(Count logs, const std::optional<Opening>& opening, const LineSink& write) const;
+  std::string entryFor(const Kept& kept) const;
+
+  MerkleTree tree_;
+  std::vector<Kept> signers_;
+  std::map<Identifier, std::vector<Kept>> seals_;  ///< By log id, for the chosen sessions.
+  LedgerAudit ledger_;
+  std::vector<Log> logs_;
+  std::vector<SessionFile> neverSealed_;
+};
+
+}  // namespace tacet

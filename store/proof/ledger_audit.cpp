@@ -1,0 +1,156 @@
+#include "store/proof/ledger_audit.h"
+
+#include "store/error.h"
+
+namespace tacet {
+namespace {
+
+constexpr std::size_t kMostProblems = 20;
+
+class LedgerAuditor {
+ public:
+  LedgerAuditor(const std::optional<std::string>& note, const Trust& trust)
+      : hasNote_(note.has_value()), own_(Checkpoint::parse(note.value_or(""))), trust_(trust) {}
+
+  void add(std::string_view line, const LedgerVisitor& visit) {
+    auto record = chain_.add(line);
+    tree_.add(chain_.head());
+    if (const auto fault = record ? audit_.rules.add(*record) : std::nullopt) {
+      if (audit_.verdict.problems.size() < kMostProblems) report(*fault, record->seq);
+      record.reset();
+    }
+    if (record) note(*record);
+    if (visit) visit(line, chain_.head(), record ? &*record : nullptr);
+    if (own_ && own_->tree.size == tree_.size()) judgeOwn();
+    if (trust_.kept && trust_.kept->tree.size == tree_.size()) {
+      keptHolds_ = trust_.kept->tree.root == tree_.root() && !audit_.rules.signers.judge(*trust_.kept);
+    }
+  }
+
+  /// `expectsNote`: there is a sign outside the ledger that a checkpoint was signed.
+  LedgerAudit finish(bool expectsNote) {
+    Verdict& verdict = audit_.verdict;
+    verdict.problems.insert(verdict.problems.begin(), chain_.problems().begin(), chain_.problems().end());
+    verdict.ledgerRecords = chain_.lines();
+    verdict.unrecognisedRecords = chain_.unrecognised();
+    if (hasNote_ && (!own_ || own_->tree.size == 0)) {
+      report(Fault::BadSignature);
+    } else if (own_ && own_->tree.size > tree_.size()) {
+      tree_.size() == 0 ? report(Fault::MissingLedger) : report(Fault::LedgerShortened, tree_.size() + 1);
+    } else if (!own_ && (expectsNote || trust_.signer || !audit_.seals.empty())) {
+      // The first checkpoint is signed before the first seal is made.
+      report(Fault::MissingSignature);
+    }
+    if (trust_.kept && (!keptHolds_ || !own_ || own_->tree.size < trust_.kept->tree.size))
+      report(Fault::NotExtended);
+    for (const auto& [id, log] : audit_.rules.logs) {
+      if (log.erasure == Erasure::Begun) ++verdict.unfinishedErasures;
+    }
+    return std::move(audit_);
+  }
+
+  void report(Fault fault, std::optional<Count> seq = {}) {
+    audit_.verdict.problems.push_back({{}, seq, fault});
+  }
+
+ private:
+  void note(const Record& record) {
+    Verdict& verdict = audit_.verdict;
+    if (const auto* seal = record.as<SessionSealed>()) {
+      audit_.seals[seal->logId].push_back({seal->length, seal->head});
+    } else if (const auto* erased = record.as<SessionErased>()) {
+      verdict.erasures.push_back({*erased, record.seq, record.at});
+    } else if (const auto* refused = record.as<SealRefused>()) {
+      verdict.refusals.push_back({*refused, record.seq, record.at});
+    } else if (const auto* adopted = record.as<SignerAdopted>()) {
+      if (adopted->reason) verdict.resets.push_back({*adopted, record.seq, record.at});
+    } else if (const auto* placed = record.as<HoldPlaced>()) {
+      audit_.holds[placed->holdId] = {*placed, record.seq, record.at};
+    } else if (const auto* released = record.as<HoldReleased>()) {
+      audit_.holds.erase(released->holdId);
+    }
+  }
+
+  void judgeOwn() {
+    const Signers& signers = audit_.rules.signers;
+    const auto fault = signers.judge(*own_);
+    if (fault != Fault::BadSignature && own_->tree.root != tree_.root())
+      return report(Fault::LedgerRewritten);
+    if (fault) return report(*fault);
+    if (trust_.signer) {
+      audit_.verdict.authenticated = !signers.judge(*own_, trust_.signer);
+      if (!audit_.verdict.authenticated) report(Fault::ForeignSignature);
+    }
+    audit_.verdict.checkpoint = own_;
+    audit_.verdict.signer = signers.current();
+    for (const auto& [id, log] : audit_.rules.logs) {
+      audit_.coveredLogs.emplace_hint(audit_.coveredLogs.end(), id,
+                                      LedgerAudit::Covered{log.sealed.length, log.erasure != Erasure::None});
+    }
+  }
+
+  bool hasNote_;
+  std::optional<Checkpoint> own_;
+  const Trust& trust_;
+  bool keptHolds_ = false;
+  ChainCheck chain_{std::nullopt};
+  MerkleFrontier tree_;
+  LedgerAudit audit_;
+};
+
+}  // namespace
+
+LedgerAudit::Covered LedgerAudit::covered(const Identifier& log) const {
+  const auto found = coveredLogs.find(log);
+  return found == coveredLogs.end() ? Covered{} : found->second;
+}
+
+std::span<const LogHead> LedgerAudit::sealsOf(const Identifier& log) const {
+  const auto found = seals.find(log);
+  return found == seals.end() ? std::span<const LogHead>() : found->second;
+}
+
+LedgerAudit auditLedger(const Layout& layout, const Trust& trust, const LedgerVisitor& visit) {
+  // A writer goes ledger, checkpoint, key. Looking in the opposite order finds no step without the one
+  // before, except for seals that follow the very first checkpoint, so the ledger's end is fixed between two
+  // looks.
+  const bool hasKey = isReadable(layout.signingKey());
+  auto note = readCheckpoint(layout);
+  std::optional<File> file;
+  std::optional<LineReader> lines;
+  bool readable = true;
+  const auto openLedger = [&] {
+    file = File::openToRead(layout.ledger());
+    lines = file ? std::optional(LineReader(*file)) : std::nullopt;
+  };
+  try {
+    openLedger();
+    if (!note) {
+      note = readCheckpoint(layout);
+      if (note) openLedger();
+    }
+  } catch (const Error&) {
+    readable = false;
+  }
+
+  LedgerAuditor auditor(note, trust);
+  if (!readable) {
+    auditor.report(Fault::Unreadable);
+  } else if (lines) {
+    lines->forwards([&](std::string_view line) {
+      auditor.add(line, visit);
+      return true;
+    });
+  }
+  LedgerAudit audit = auditor.finish(hasKey);
+  if (readable && lines && lines->tornBytes() > 0) ++audit.verdict.tornLogs;
+  return audit;
+}
+
+std::optional<std::string> readCheckpoint(const Layout& layout) {
+  const auto file = File::openToRead(layout.checkpoint());
+  if (!file) return std::nullopt;
+  return file->read(0, std::min<std::size_t>(file->size(), kMaxNoteBytes + 1));
+}
+
+}  // namespace tacet

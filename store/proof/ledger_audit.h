@@ -1,0 +1,41 @@
+#pragma once
+
+// Reads a whole ledger and holds it against its checkpoint. It takes no lock and needs no key.
+
+#include <functional>
+#include <map>
+#include <vector>
+
+#include "store/layout.h"
+#include "store/proof/ledger_rules.h"
+
+namespace tacet {
+
+struct LedgerAudit {
+  /// All that can be said without the sessions' logs.
+  Verdict verdict;
+  /// After the last record, whether a checkpoint covers it or not.
+  LedgerRules rules;
+  std::map<Identifier, std::vector<LogHead>> seals;  ///< Every seal, by log id.
+  std::map<Identifier, Ledgered<HoldPlaced>> holds;  ///< Those not released, by hold id.
+
+  /// What the checkpoint covers of one log.
+  struct Covered {
+    Count length = 0;
+    bool erased = false;
+  };
+  Covered covered(const Identifier& log) const;
+  std::span<const LogHead> sealsOf(const Identifier& log) const;
+
+  std::map<Identifier, Covered> coveredLogs;
+};
+
+/// Given each line of the ledger, with its record if it is one that keeps the rules.
+using LedgerVisitor = std::function<void(std::string_view line, const Hash& leaf, const Record* record)>;
+
+LedgerAudit auditLedger(const Layout& layout, const Trust& trust = {}, const LedgerVisitor& visit = {});
+
+/// The text of the store's checkpoint, or as much as shows that it is too long to be one.
+std::optional<std::string> readCheckpoint(const Layout& layout);
+
+}  // namespace tacet

@@ -1,0 +1,107 @@
+#include "store/proof/verdict.h"
+
+#include <algorithm>
+
+namespace tacet {
+
+std::string_view explain(Fault fault) {
+  switch (fault) {
+    case Fault::Malformed:
+      return "the line is not a record";
+    case Fault::Resaved:
+      return "the file was saved again with CRLF line ends, a BOM or blank lines; copy it byte for byte";
+    case Fault::Edited:
+      return "the record does not match the hash that is held for it";
+    case Fault::Removed:
+      return "the record is not where it belongs: it was removed";
+    case Fault::Reordered:
+      return "the record is out of order, or repeated";
+    case Fault::Foreign:
+      return "the record belongs to another log";
+    case Fault::Unreadable:
+      return "the file cannot be read; check its permissions";
+    case Fault::Truncated:
+      return "the log ends before this record, which was sealed";
+    case Fault::Rechained:
+      return "this record or one up to the next seal was changed after it was sealed";
+    case Fault::MissingSession:
+      return "the ledger lists a log for this session that is neither in the store nor erased";
+    case Fault::UnknownSession:
+      return "the ledger does not list this log";
+    case Fault::ErasedButPresent:
+      return "the log was erased and has come back; `tacet erase --session` destroys it again";
+    case Fault::MissingLedger:
+      return "there is evidence but no ledger";
+    case Fault::LedgerShortened:
+      return "the ledger ends before this record, which the checkpoint covers";
+    case Fault::LedgerRewritten:
+      return "the ledger is not the one that the checkpoint covers: it was changed or cut";
+    case Fault::InvalidSeal:
+      return "the record contradicts what the ledger said of that log before";
+    case Fault::InvalidErasure:
+      return "the erasure does not fit what the ledger said of that log before";
+    case Fault::InvalidSigner:
+      return "the signer changes here without both keys' signatures";
+    case Fault::MissingSignature:
+      return "the checkpoint or its signature is missing";
+    case Fault::BadSignature:
+      return "the signature does not match what it signs, or cannot be read";
+    case Fault::ForeignSignature:
+      return "the signer is not the expected key, nor one that it was rotated to";
+    case Fault::NotExtended:
+      return "the store does not extend the checkpoint that was kept: it was rolled back or rewritten, or is "
+             "another store";
+    case Fault::NotABundle:
+      return "this is no bundle or disclosure, or it was reformatted or saved as other than UTF-8";
+    case Fault::BadProof:
+      return "the checkpoint does not cover this ledger record";
+    case Fault::Incomplete:
+      return "the file holds more or less than it declares";
+    case Fault::ManifestMismatch:
+      return "the files do not match the manifest";
+    case Fault::WrongOpening:
+      return "the disclosed key and hash do not give the recorded digest";
+    case Fault::WrongText:
+      return "the text is not the one that was recorded";
+    case Fault::BelowLevel:
+      return "the level reached is below the one required";
+  }
+  return {};
+}
+
+std::string_view explain(Refusal refusal) {
+  switch (refusal) {
+    case Refusal::LogShortened:
+      return "the log is shorter than its last seal";
+    case Refusal::LogRewritten:
+      return "the log does not extend its last seal";
+    case Refusal::LogBroken:
+      return "the log's chain is broken";
+    case Refusal::LogUnlisted:
+      return "the ledger does not list the log";
+    case Refusal::CheckpointMissing:
+      return "the last checkpoint is missing";
+    case Refusal::CheckpointInvalid:
+      return "the last checkpoint is damaged, or is not the signer's";
+    case Refusal::LedgerRewritten:
+      return "the ledger does not extend the last checkpoint";
+    case Refusal::KeyMissing:
+      return "the signing key is missing, damaged or another";
+  }
+  return {};
+}
+
+std::string_view remedyFor(Refusal refusal) {
+  if (refusal <= Refusal::LogUnlisted) {
+    return "Restore the log from a backup, or give it up with `tacet erase --session`.";
+  }
+  return "Restore it from a backup, or start afresh under a new signer with `tacet key reset`.";
+}
+
+Level Verdict::level() const {
+  const auto harmless = [](const Problem& problem) { return problem.fault == Fault::BelowLevel; };
+  if (!std::ranges::all_of(problems, harmless)) return Level::None;
+  return checkpoint && unsealedRecords == 0 ? Level::Sealed : Level::Chained;
+}
+
+}  // namespace tacet
