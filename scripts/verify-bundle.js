@@ -1,0 +1,259 @@
+#!/usr/bin/env node
+// Checks a tacet bundle or disclosure as docs/bundle.md describes it, with nothing but Node's standard library.
+// usage: node verify-bundle.js FILE [VKEY]
+'use strict';
+
+const crypto = require('node:crypto');
+const fs = require('node:fs');
+
+/** @typedef {{name: string, key: Buffer}} Signer */
+/** @typedef {{origin: string, size: number, root: Buffer, body: string, signatures: [string, Buffer][]}} Checkpoint */
+/** @typedef {{field: string, key: string, seq: number, sha256: string}} Opening */
+/** @typedef {{sessionId: string, logId: string, length: number, head: string}} Seal */
+/** @typedef {{action: string, data: any, log: string, prev: string | null, seq: number, session: string | null}} Entry */
+
+/**
+ * @param {unknown} condition
+ * @param {string} problem
+ * @returns {asserts condition}
+ */
+function need(condition, problem) {
+  if (!condition) throw new Error(problem);
+}
+
+/** @param {(Buffer | string)[]} parts */
+const sha256 = (...parts) => parts.reduce((hash, part) => hash.update(part), crypto.createHash('sha256')).digest();
+
+/** @param {string} line */
+const leafHash = (line) => sha256('\x00', line);
+
+/**
+ * @param {string} text
+ * @param {'hex' | 'base64'} encoding
+ */
+function decode(text, encoding) {
+  const bytes = Buffer.from(text, encoding);
+  need(bytes.toString(encoding) === text, `a value is not ${encoding}`);
+  return bytes;
+}
+
+/** @param {Signer} signer */
+const keyId = ({ name, key }) => sha256(name, '\n\x01', key).subarray(0, 4);
+
+/** @param {Signer} signer */
+const verifierKey = (signer) =>
+  [signer.name, keyId(signer).toString('hex'), Buffer.from([1, ...signer.key]).toString('base64')].join('+');
+
+/**
+ * @param {Signer} signer
+ * @param {string} message
+ * @param {Buffer} signature
+ */
+function hasSigned(signer, message, signature) {
+  const key = crypto.createPublicKey({ format: 'jwk', key: { kty: 'OKP', crv: 'Ed25519', x: signer.key.toString('base64url') } });
+  return crypto.verify(null, Buffer.from(message), key, signature);
+}
+
+/**
+ * Reads a line that has exactly one spelling.
+ * @param {string | undefined} line
+ * @param {string[]} members At any depth, in their order.
+ * @param {string[]} counts Those of them that are whole numbers.
+ */
+function readExactly(line, members, counts) {
+  need(line !== undefined, 'the file ends early');
+  const value = JSON.parse(line);
+  const counted = counts.every((name) => Number.isSafeInteger(value[name]) && value[name] >= 0);
+  need(counted && JSON.stringify(value, members) === line, 'a line is not what belongs there');
+  return value;
+}
+
+/**
+ * @param {string} note
+ * @returns {Checkpoint}
+ */
+function readCheckpoint(note) {
+  const parts = /^((.+)\n(0|[1-9]\d*)\n(.+)\n(?:.+\n)*)\n((?:— [^\s+]+ \S+\n)+)$/.exec(note);
+  need(parts, 'the checkpoint is not a signed note');
+  const [, body, origin, size, root, lines] = parts;
+  const signatures = lines.trimEnd().split('\n').map((line) => {
+    const [, name, signature] = line.split(' ');
+    return /** @type {[string, Buffer]} */ ([name, decode(signature, 'base64')]);
+  });
+  return { origin, size: Number(size), root: decode(root, 'base64'), body, signatures };
+}
+
+/**
+ * The root of `size` leaves, from leaf `index` and its proof.
+ * @param {Buffer} leaf
+ * @param {number} index
+ * @param {number} size
+ * @param {Buffer[]} proof
+ * @returns {Buffer}
+ */
+function rootFrom(leaf, index, size, proof) {
+  need(index < size && (size === 1) === (proof.length === 0), 'a proof does not fit the tree');
+  if (size === 1) return leaf;
+  let left = 1;
+  while (left * 2 < size) left *= 2;
+  const sibling = proof[proof.length - 1];
+  const below = proof.slice(0, -1);
+  need(sibling.length === 32, 'a proof holds something other than hashes');
+  return index < left
+    ? sha256('\x01', rootFrom(leaf, index, left, below), sibling)
+    : sha256('\x01', sibling, rootFrom(leaf, index - left, size - left, below));
+}
+
+/**
+ * Returns a function that takes the next entry, and checks that it is signed and comes after the one before.
+ * @param {() => string | undefined} nextLine
+ * @param {Checkpoint} checkpoint
+ * @returns {(action: string) => Entry}
+ */
+function entryReader(nextLine, checkpoint) {
+  let last = -1;
+  return (action) => {
+    const { index, proof, record } = readExactly(nextLine(), ['index', 'proof', 'record'], ['index']);
+    const siblings = proof.map((/** @type {string} */ hash) => decode(hash, 'hex'));
+    const root = rootFrom(leafHash(record), index, checkpoint.size, siblings);
+    need(root.equals(checkpoint.root), 'the checkpoint does not cover a ledger record');
+    const entry = JSON.parse(record);
+    need(index > last && entry.action === action, 'a ledger record is out of place');
+    last = index;
+    return entry;
+  };
+}
+
+/**
+ * @param {Signer} old
+ * @param {Entry} rotation
+ * @returns {Signer}
+ */
+function follow(old, { data, prev }) {
+  const next = { name: old.name, key: decode(data.key, 'hex') };
+  const statement = ['tacet.v1.rotation', old.name, old.key.toString('hex'), data.key, prev, ''].join('\n');
+  need(hasSigned(old, statement, decode(data.oldSignature, 'hex')), "a rotation lacks the old key's signature");
+  need(hasSigned(next, statement, decode(data.newSignature, 'hex')), "a rotation lacks the new key's signature");
+  return next;
+}
+
+/**
+ * @param {Checkpoint} checkpoint
+ * @param {Signer} signer
+ */
+function checkSignature({ origin, body, signatures }, signer) {
+  const own = signatures.filter(([name, bytes]) => name === signer.name && bytes.subarray(0, 4).equals(keyId(signer)));
+  need(origin === signer.name && own.length > 0, "the checkpoint lacks the signer's signature");
+  need(own.every(([, bytes]) => hasSigned(signer, body, bytes.subarray(4))), "the checkpoint's signature is bad");
+}
+
+/**
+ * @param {Opening} opening
+ * @param {Entry} record
+ */
+function checkOpening({ field, key, sha256: hash }, record) {
+  const [keyBytes, hashBytes] = [decode(key, 'hex'), decode(hash, 'hex')];
+  const digest = crypto.createHmac('sha256', keyBytes).update('tacet.v1.private\x00').update(hashBytes).digest('hex');
+  const wellFormed = ['prompt', 'input', 'output', 'message'].includes(field) && keyBytes.length === 32;
+  need(wellFormed && record.data[field] === `hmac-sha256:${digest}`, 'the opening does not give the recorded digest');
+}
+
+/**
+ * Returns the number of records.
+ * @param {() => string | undefined} nextLine
+ * @param {Seal} seal
+ * @param {Opening} [opening]
+ */
+function checkLog(nextLine, seal, opening) {
+  const first = opening ? opening.seq : 1;
+  /** @type {string | null} */
+  let head = null;
+  for (let seq = first; seq <= seal.length; seq++) {
+    const line = nextLine();
+    need(line !== undefined, `session ${seal.sessionId} ends before its seal`);
+    const record = JSON.parse(line);
+    if (opening && seq === first) {
+      checkOpening(opening, record);
+      head = record.prev;
+    }
+    const fits = record.seq === seq && record.prev === head && record.log === seal.logId && record.session === seal.sessionId;
+    need(fits, `the chain of session ${seal.sessionId} breaks at record ${seq}`);
+    head = leafHash(line).toString('hex');
+  }
+  need(head === seal.head, `session ${seal.sessionId} is not what was sealed`);
+  return seal.length - first + 1;
+}
+
+/**
+ * Throws the first problem.
+ * @param {Buffer} bytes
+ * @param {string} [pinned] A verifier key.
+ */
+function check(bytes, pinned) {
+  const text = new TextDecoder('utf-8', { fatal: true }).decode(bytes);
+  const lines = text.split('\n').map((line) => line.trim()).filter(Boolean).values();
+  const nextLine = () => lines.next().value;
+
+  const members = ['bundle', 'checkpoint', 'logs', 'opening', 'field', 'key', 'seq', 'sha256', 'signers'];
+  const header = readExactly(nextLine(), members, ['logs', 'signers']);
+  need(header.bundle === 'tacet.v1' && header.logs > 0 && header.signers > 0, 'this is not a tacet bundle');
+  need(header.opening === undefined || (header.opening.seq > 0 && header.logs === 1), 'a disclosure opens one log');
+  const checkpoint = readCheckpoint(header.checkpoint);
+
+  const nextSigner = entryReader(nextLine, checkpoint);
+  const adoption = nextSigner('ledger.signer.adopted');
+  /** @type {Signer[]} */
+  const signers = [{ name: `tacet/${adoption.log}`, key: decode(adoption.data.key, 'hex') }];
+  while (signers.length < header.signers) signers.unshift(follow(signers[0], nextSigner('ledger.signer.rotated')));
+  checkSignature(checkpoint, signers[0]);
+  need(pinned === undefined || signers.map(verifierKey).includes(pinned), 'the signer does not follow from the key given');
+
+  const nextSeal = entryReader(nextLine, checkpoint);
+  let records = 0;
+  for (let log = 0; log < header.logs; log++) {
+    records += checkLog(nextLine, nextSeal('ledger.session.sealed').data, header.opening);
+  }
+  need(nextLine() === undefined, 'the file holds more than it declares');
+
+  const { opening } = header;
+  return {
+    sessions: header.logs,
+    records,
+    signer: verifierKey(signers[0]),
+    authenticated: pinned !== undefined,
+    signerReset: adoption.data.reason,
+    opening: opening && { seq: opening.seq, field: opening.field, sha256: opening.sha256 },
+  };
+}
+
+/**
+ * @param {Buffer} bytes
+ * @param {string} [pinned] A verifier key. Without it the signer is unauthenticated.
+ */
+function verifyBundle(bytes, pinned) {
+  try {
+    return { ok: true, ...check(bytes, pinned) };
+  } catch (error) {
+    const named = error instanceof Error && error.constructor === Error;
+    return { ok: false, problem: named ? error.message : 'a line is not the UTF-8 JSON that belongs there' };
+  }
+}
+
+function main() {
+  const [path, pinned, ...extra] = process.argv.slice(2);
+  if (!path || extra.length > 0 || !fs.statSync(path, { throwIfNoEntry: false })?.isFile()) {
+    console.error('usage: node verify-bundle.js FILE [VKEY]');
+    return 2;
+  }
+  if (fs.statSync(path).size > 500 * 2 ** 20) {
+    console.error('this verifier reads at most 500 MiB; use `tacet verify`, or export fewer sessions');
+    return 2;
+  }
+  const verdict = verifyBundle(fs.readFileSync(path), pinned?.trim());
+  console.log(JSON.stringify(verdict, null, 2));
+  if (verdict.ok && !pinned) console.error('The signer is unauthenticated: anyone can make a key. Give the one you trust.');
+  return verdict.ok ? 0 : 1;
+}
+
+module.exports = { verifyBundle };
+if (require.main === module) process.exitCode = main();
