@@ -4,6 +4,7 @@
 #include <set>
 
 #include "hook/trace.h"
+#include "ops/transcript/settling.h"
 #include "spool/purge.h"
 #include "store/error.h"
 
@@ -49,6 +50,7 @@ void destroySession(const Layout& layout, const Settings& settings, const Erasur
   rest.remove(layout.runs() + trace);
   if (settings.traceDir.starts_with('/')) rest.remove(settings.traceDir + trace);
   rest.remove(layout.sessionCache(order.sessionId));
+  rest.remove(watchPath(layout, order.sessionId));
   rest.sync();
   shredder.remove(log.path());
 }

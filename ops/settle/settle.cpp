@@ -1,6 +1,9 @@
 #include "ops/settle/settle.h"
 
+#include <algorithm>
+
 #include "ops/erase/erasure.h"
+#include "ops/transcript/settling.h"
 #include "store/error.h"
 #include "store/jobs.h"
 
@@ -20,7 +23,9 @@ void settleSessions(const Store& store, SettleReport& report) {
   // The signer's lock also keeps an erasure from falling between a session's steps.
   Notary notary(store);
   if (!notary.refuses()) attempt([&] { finishErasures(store, notary); });
+  attempt([&] { markGrownTranscripts(store); });
   forEachUnsettled(store.layout(), [&](const Identifier& session) {
+    std::ranges::move(reconcileSession(store, session), std::back_inserter(report.problems));
     const bool settled = !notary.refuses() && attempt([&] { notary.seal(session); });
     if (settled) ++report.sessions;
     return settled;

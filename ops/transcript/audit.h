@@ -1,0 +1,45 @@
+#pragma once
+
+// Whether the evidence is complete, judged by the transcripts on this machine.
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "store/store.h"
+
+namespace tacet {
+
+enum class Standing : std::uint8_t {
+  Complete,  ///< Hooks recorded all that the transcript holds.
+  Repaired,  ///< Some or all of it had to be taken from the transcript.
+  Erased,
+  Unverifiable,  ///< There is evidence, and no transcript that can be read.
+  NeverRecorded,
+};
+constexpr auto namesOf(Standing /*tag*/) {
+  return nameList("complete", "repaired", "erased", "unverifiable", "never recorded");
+}
+
+struct AuditedSession {
+  Identifier id;
+  std::optional<Runtime> runtime;
+  Standing standing{};
+  Timestamp lastSeenAt;
+  Count recovered = 0;  ///< Calls and prompts that no hook saw.
+  Count badLines = 0;   ///< Of its transcript. They were not compared.
+};
+
+struct AuditReport {
+  std::vector<AuditedSession> sessions;  ///< Oldest first.
+  std::vector<std::string> warnings;
+  std::vector<std::string> problems;
+
+  Count count(Standing standing) const;
+};
+
+/// Judges the sessions that were active from `since` on. It reads their transcripts whole, and repairs the
+/// logs that exist. It opens none.
+AuditReport auditSessions(const Store& store, Timestamp since);
+
+}  // namespace tacet

@@ -1,0 +1,103 @@
+#include "ops/transcript/reconcile/pairing.h"
+
+#include <algorithm>
+#include <cstdlib>
+#include <list>
+
+#include "hook/call_mapping.h"
+
+namespace tacet {
+namespace {
+
+/// How far a hook's clock reading may be from the transcript's for one event.
+constexpr Count kSlackMs = 15'000;
+
+bool near(Timestamp one, Timestamp other) {
+  return std::abs(one.ms - other.ms) <= kSlackMs;
+}
+
+/// Gives each unpaired item the first free partner that `fits`. Both sides are in order of time, so that is
+/// nearly always the first one tried.
+template <class Seen, class Logged>
+void pairUp(const Activity& activity, const std::vector<Seen>& items, std::list<const Logged*>& free,
+            std::vector<const Logged*>& pairs, const auto& fits) {
+  for (std::size_t i = 0; i < items.size() && !free.empty(); ++i) {
+    if (pairs[i] != nullptr || activity.inherited(items[i].place)) continue;
+    const auto found =
+        std::ranges::find_if(free, [&](const Logged* logged) { return fits(items[i], *logged); });
+    if (found == free.end()) continue;
+    pairs[i] = *found;
+    free.erase(found);
+  }
+}
+
+}  // namespace
+
+std::vector<const ToolCall*> pairCalls(const Activity& activity, const LogView& log, const SessionKey& key) {
+  std::map<Identifier, const ToolCall*> byId;
+  for (const ToolCall& call : log.session.toolCalls) byId.emplace(call.id, &call);
+  std::vector<const ToolCall*> pairs;
+  for (const SeenCall& call : activity.calls) {
+    const auto found = byId.extract(key.identifier(call.report.id));
+    pairs.push_back(found ? found.mapped() : nullptr);
+  }
+  std::list<const ToolCall*> free;
+  for (const ToolCall& call : log.session.toolCalls) {
+    const bool fromTranscript = call.recoveredBy && call.recoveredBy != RecoveredBy::VeritioImport;
+    if (byId.contains(call.id) && !fromTranscript) free.push_back(&call);
+  }
+
+  const auto comparable = [](const SeenCall& seen, const ToolCall& logged) {
+    return logged.tool.text() == seen.report.tool &&
+           (seen.hookView == HookView::OtherId || logged.recoveredBy || isInventedId(logged.id));
+  };
+  const auto sameInput = [&](const SeenCall& seen, const ToolCall& logged) {
+    if (!comparable(seen, logged)) return false;
+    const auto input = log.inputs.find(logged.id);
+    return input != log.inputs.end() &&
+           input->second == callDigest("input", logged.id, seen.report.input, key);
+  };
+  pairUp(activity, activity.calls, free, pairs, [&](const SeenCall& seen, const ToolCall& logged) {
+    return logged.status == CallStatus::Unknown && sameInput(seen, logged);
+  });
+  pairUp(activity, activity.calls, free, pairs, [&](const SeenCall& seen, const ToolCall& logged) {
+    return !logged.recoveredBy && sameInput(seen, logged);
+  });
+  pairUp(activity, activity.calls, free, pairs, [&](const SeenCall& seen, const ToolCall& logged) {
+    // Veritio records a call when it ends, and its hash of the input is not ours.
+    if (logged.recoveredBy) {
+      return comparable(seen, logged) && logged.status == seen.report.outcome.status &&
+             near(seen.finishedAt.value_or(seen.place.at), logged.position.at);
+    }
+    return comparable(seen, logged) && !seen.report.input && near(seen.place.at, logged.position.at);
+  });
+  return pairs;
+}
+
+std::vector<const LoggedPrompt*> pairPrompts(const Activity& activity, const LogView& log,
+                                             const SessionKey& key, Count pairedThrough) {
+  std::list<const LoggedPrompt*> recovered;
+  std::list<const LoggedPrompt*> free;
+  for (const LoggedPrompt& prompt : log.prompts) {
+    if (prompt.fromTranscript) recovered.push_back(&prompt);
+    if (!prompt.fromTranscript && prompt.seq > pairedThrough) free.push_back(&prompt);
+  }
+  const auto sameText = [&key](const SeenPrompt& seen, const LoggedPrompt& logged) {
+    return key.digest("prompt", logged.writtenAt.text(), seen.text) == logged.text;
+  };
+  const auto sameTime = [](const SeenPrompt& seen, const LoggedPrompt& logged) {
+    return near(seen.place.at, logged.at);
+  };
+  std::vector<const LoggedPrompt*> pairs(activity.prompts.size());
+  pairUp(activity, activity.prompts, recovered, pairs,
+         [](const SeenPrompt& seen, const LoggedPrompt& logged) { return seen.place.at == logged.at; });
+  pairUp(activity, activity.prompts, free, pairs, [&](const SeenPrompt& seen, const LoggedPrompt& logged) {
+    return sameTime(seen, logged) && sameText(seen, logged);
+  });
+  pairUp(activity, activity.prompts, free, pairs, sameText);
+  // A client can store other text than its hook was given, as for a pasted image.
+  pairUp(activity, activity.prompts, free, pairs, sameTime);
+  return pairs;
+}
+
+}  // namespace tacet
