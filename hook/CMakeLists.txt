@@ -12,7 +12,9 @@ add_library(tacet_capture STATIC
   payload.cpp
   process.cpp
   recorder.cpp
+  shell_arguments.cpp
   shell_risk.cpp
+  shell_sql.cpp
   shell_words.cpp
   tools.cpp
   trace.cpp

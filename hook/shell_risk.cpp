@@ -8,6 +8,8 @@
 #include <utility>
 
 #include "config/text.h"
+#include "hook/shell_arguments.h"
+#include "hook/shell_sql.h"
 #include "hook/shell_words.h"
 
 namespace tacet {
@@ -16,102 +18,6 @@ namespace {
 /// A script inside a script (`bash -c`, `ssh`, `eval`) is read again at each level, so the levels are
 /// bounded.
 constexpr int kMaxScriptDepth = 8;
-
-/// The unread end of `SimpleCommand::words`.
-class Words {
- public:
-  explicit Words(std::string_view words) : rest_(words) {}
-
-  bool empty() const { return rest_.empty(); }
-  std::string_view text() const { return rest_; }
-  std::string_view front() const { return rest_.substr(0, rest_.find('\0')); }
-  std::string_view pop() { return takeUntil(rest_, '\0'); }
-
-  std::string joined() const {
-    std::string line(rest_);
-    std::ranges::replace(line, '\0', ' ');
-    return line;
-  }
-
- private:
-  std::string_view rest_;
-};
-
-/// The tables' lists are words with a space between them.
-bool listed(std::string_view list, std::string_view word) {
-  while (!list.empty()) {
-    if (takeUntil(list, ' ') == word) return true;
-  }
-  return false;
-}
-
-/// The options of a program whose value is the next word, and so is neither a subcommand nor a program.
-/// Case matters here alone: `ssh -C` takes no value and `ssh -c` does.
-struct ValuedOptions {
-  std::string_view program;
-  std::string_view letters;
-  std::string_view names;
-};
-
-constexpr std::string_view kContainerOptions =
-    "--context --host --config --file --project-name --profile --env --env-file --user --workdir --volume "
-    "--mount --name --network --publish --platform --entrypoint --label";
-
-constexpr auto kValuedOptions = std::to_array<ValuedOptions>({
-    {"aws", "", "--profile --region --endpoint-url --output"},
-    {"doas", "uC", ""},
-    {"docker", "cefHlpuvw", kContainerOptions},
-    {"docker-compose", "efpuvw", kContainerOptions},
-    {"env", "uC", "--unset --chdir"},
-    {"exec", "a", ""},
-    {"flock", "wE", "--timeout"},
-    {"git", "cC", "--git-dir --work-tree --namespace --config-env"},
-    {"ionice", "cn", "--class --classdata"},
-    {"kubectl", "cnsv",
-     "--namespace --context --kubeconfig --cluster --user --server --token --as --as-group --container "
-     "--request-timeout"},
-    {"nice", "n", "--adjustment"},
-    {"npm", "w", "--prefix --workspace --package"},
-    {"npx", "pw", "--package --workspace"},
-    {"pnpm", "CF", "--dir --filter --package"},
-    {"podman", "ceflpuvw", kContainerOptions},
-    {"ssh", "bBcDeEFiIJlLmoOpQRSwW", ""},
-    {"stdbuf", "eio", ""},
-    {"sudo", "CDghprRtTuU", "--user --group --host --prompt --chdir --chroot --role --type"},
-    {"time", "fo", "--format --output"},
-    {"timeout", "ks", "--kill-after --signal"},
-    {"uv", "p", "--with --python --project --directory --extra --group"},
-    {"uvx", "p", "--with --python --from"},
-    {"watch", "n", "--interval"},
-    {"wrangler", "ce", "--config --env"},
-    {"xargs", "adEILnPs", "--arg-file --delimiter --max-args --max-procs --max-chars"},
-    {"yarn", "", "--cwd"},
-});
-
-bool takesNextWord(std::string_view program, std::string_view option) {
-  const auto* valued = std::ranges::find(kValuedOptions, program, &ValuedOptions::program);
-  if (valued == kValuedOptions.end()) return false;
-  if (option.starts_with("--")) return listed(valued->names, option);
-  return option.find_first_of(valued->letters) == option.size() - 1;  // Any earlier, the value is attached.
-}
-
-void skipOptions(std::string_view program, Words& words) {
-  while (words.front().starts_with('-')) {
-    const std::string_view option = words.pop();
-    if (option == "--") return;
-    if (takesNextWord(program, option)) words.pop();
-  }
-}
-
-/// The arguments after `subcommand` (`compose exec`, say), if they start with it.
-std::optional<Words> after(std::string_view subcommand, std::string_view program, Words arguments) {
-  while (!subcommand.empty()) {
-    const std::string_view expected = takeUntil(subcommand, ' ');
-    if (!expected.starts_with('-')) skipOptions(program, arguments);
-    if (lowercased(arguments.pop()) != expected) return std::nullopt;
-  }
-  return arguments;
-}
 
 /// A rule with no `signs` always applies. A sign is `-x`, also among other letters; a longer option, also
 /// with `=value`; or `prefix*`, the start of an operand.
@@ -128,7 +34,7 @@ constexpr auto kRules = std::to_array<Rule>({
     {"find", "", "-delete", Risk::Destructive},
     {"git", "reset", "--hard", Risk::Destructive},
     {"git", "clean", "-f --force", Risk::Destructive},
-    {"git", "push", "-f --force --force-with-lease +*", Risk::Destructive},
+    {"git", "push", "-f --force --force-with-lease --mirror +*", Risk::Destructive},
     {"terraform", "destroy", "", Risk::Destructive},
     {"terraform", "apply", "-destroy", Risk::Destructive},
     {"tofu", "destroy", "", Risk::Destructive},
@@ -145,6 +51,7 @@ constexpr auto kRules = std::to_array<Rule>({
     {"unlink", "", "", Risk::Delete},
     {"git", "rm", "", Risk::Delete},
     {"git", "branch", "-d --delete", Risk::Delete},
+    {"git", "push", "-d --delete :*", Risk::Delete},
     {"aws", "s3 rm", "", Risk::Delete},
     {"docker", "rm", "", Risk::Delete},
     {"docker", "volume rm", "", Risk::Delete},
@@ -250,38 +157,6 @@ std::string programNamed(std::string_view word) {
   return name;
 }
 
-/// The next word or `;` of lowercased SQL, outside string literals and comments. Empty at the end.
-std::string_view takeSqlToken(std::string_view& sql) {
-  const auto inWord = [](char c) { return (c >= 'a' && c <= 'z') || (c >= '0' && c <= '9') || c == '_'; };
-  while (!sql.empty() && !inWord(sql.front()) && sql.front() != ';') {
-    const std::string_view closer = sql.starts_with("--")   ? "\n"
-                                    : sql.starts_with("/*") ? "*/"
-                                    : sql.starts_with('\'') ? "'"
-                                                            : "";
-    const std::size_t end = sql.find(closer, 1);
-    sql.remove_prefix(end == std::string_view::npos ? sql.size() : end + closer.size());
-  }
-  std::size_t length = 0;
-  while (length < sql.size() && inWord(sql[length])) ++length;
-  const std::string_view token = sql.substr(0, std::max<std::size_t>(length, 1));
-  sql.remove_prefix(token.size());
-  return token;
-}
-
-bool destroysData(std::string_view text) {
-  const std::string lowered = lowercased(text);
-  std::string_view sql = lowered;
-  std::string_view beforePrevious = ";";
-  std::string_view previous = ";";
-  for (std::string_view token = takeSqlToken(sql); !token.empty(); token = takeSqlToken(sql)) {
-    if (previous == "drop" && listed("table database schema", token)) return true;
-    // TABLE is optional after the statement TRUNCATE, but MySQL also has a function of that name.
-    if (previous == "truncate" && (token == "table" || beforePrevious == ";")) return true;
-    beforePrevious = std::exchange(previous, token);
-  }
-  return false;
-}
-
 /// The value in `--command=value` or `-cvalue`; any other word as it is.
 std::string_view withoutOptionName(std::string_view word) {
   if (word.size() < 2 || !word.starts_with('-') || word.starts_with("-- ")) return word;
@@ -330,7 +205,7 @@ class Classifier {
   void applyRules(std::string_view program, Words arguments) {
     for (const Rule& rule : kRules) {
       if (rule.program != program) continue;
-      const auto rest = after(rule.subcommand, program, arguments);
+      const auto rest = afterSubcommand(rule.subcommand, program, arguments);
       if (rest && (rule.signs.empty() || hasSign(*rest, rule.signs))) raise(rule.risk);
     }
   }
@@ -354,7 +229,8 @@ class Classifier {
   Words wrappedCommand(std::string_view program, Words arguments) {
     if (program == "command" && lowercased(arguments.front()) == "-v") return Words({});
     for (const Wrapper& wrapper : kWrappers) {
-      auto rest = wrapper.program == program ? after(wrapper.subcommand, program, arguments) : std::nullopt;
+      auto rest =
+          wrapper.program == program ? afterSubcommand(wrapper.subcommand, program, arguments) : std::nullopt;
       if (!rest) continue;
       skipOptions(program, *rest);
       for (int operand = 0; operand < wrapper.ownOperands; ++operand) {

@@ -48,10 +48,11 @@ TEST(ShellRisk, RecursiveRemovalIsDestructive) {
 }
 
 TEST(ShellRisk, DiscardingGitWorkIsDestructive) {
-  expectRisk("destructive",
-             {"git reset --hard", "git reset HEAD~ --hard", "git clean -xdf", "git clean --force",
-              "git push -f", "git push origin main --force", "git -C d push --force-with-lease",
-              "git push --force-with-lease=main:abc", "git -c a=b --no-pager push origin +main"});
+  expectRisk(
+      "destructive",
+      {"git reset --hard", "git reset HEAD~ --hard", "git clean -xdf", "git clean --force", "git push -f",
+       "git push --mirror", "git push origin main --force", "git -C d push --force-with-lease",
+       "git push --force-with-lease=main:abc", "git -c a=b --no-pager push origin +main"});
 }
 
 TEST(ShellRisk, WipingDisksOrInfrastructureIsDestructive) {
@@ -79,9 +80,9 @@ TEST(ShellRisk, SqlThatIsOnlyMentionedHasNoRisk) {
 }
 
 TEST(ShellRisk, PlainRemovalIsADelete) {
-  expectRisk("delete",
-             {"rm x", "rm --force x", "rm -- -r", "rm my-report", "rmdir d", "unlink x", "git rm x",
-              "git rm -r d", "git branch -D b", "git branch --delete b", "docker rm c", "rm x; ls -r"});
+  expectRisk("delete", {"rm x", "rm --force x", "rm -- -r", "rm my-report", "rmdir d", "unlink x", "git rm x",
+                        "git rm -r d", "git branch -D b", "git branch --delete b",
+                        "git push origin --delete b", "git push origin :b", "docker rm c", "rm x; ls -r"});
 }
 
 TEST(ShellRisk, ChangingOrRaisingPrivilegesIsAPermissionChange) {
