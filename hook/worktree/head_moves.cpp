@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <span>
 
+#include "store/enum_names.h"
+
 namespace tacet {
 namespace {
 
@@ -29,11 +31,18 @@ std::optional<std::size_t> countSince(const Digest& mark, std::span<const Reflog
   return std::nullopt;
 }
 
-bool makesACommit(std::string_view message) {
-  if (message == "cherry-pick: fast-forward") return false;
+enum class Move : std::uint8_t { MakesACommit, BringsWorkIn, Unknown };
+
+Move moveOf(std::string_view message) {
+  constexpr auto kCommitting = nameList("commit", "cherry-pick", "revert");
+  constexpr auto kBringingIn = nameList("checkout", "reset", "pull", "merge", "rebase", "am", "initial");
+  // Its commit mixes the turn's resolution of a conflict with the work that was replayed.
+  if (message.starts_with("rebase (continue)")) return Move::Unknown;
+  if (message == "cherry-pick: fast-forward") return Move::BringsWorkIn;
   const auto verb = message.substr(0, message.find_first_of(": "));
-  return verb == "commit" || verb == "cherry-pick" || verb == "revert" ||
-         (verb == "am" && message.starts_with("am:"));
+  if (std::ranges::count(kCommitting, verb) > 0 || message.starts_with("am:")) return Move::MakesACommit;
+  // Scripts and other git clients write what they like here, for commits too.
+  return std::ranges::count(kBringingIn, verb) > 0 ? Move::BringsWorkIn : Move::Unknown;
 }
 
 }  // namespace
@@ -54,8 +63,9 @@ HeadMoves readHeadMoves(const Git& git, const LinkKey& key, const std::string& h
   for (std::size_t i = newer.value_or(0); i-- > 0; previous = entries[i].commit) {
     const ReflogEntry& entry = entries[i];
     const auto id = CommitId::parse(entry.commit);
-    if (!id || !makesACommit(entry.message)) {
+    if (const Move move = moveOf(entry.message); !id || move != Move::MakesACommit) {
       if (entry.commit == previous) continue;
+      if (move == Move::Unknown) moves.explained = false;
       for (auto& [path, file] : moves.files) file.movedSince = true;
       continue;
     }

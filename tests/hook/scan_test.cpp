@@ -130,6 +130,15 @@ TEST_F(Scan, OfAMergeOnlyTheResolvedConflictIsBlamed) {
   EXPECT_EQ(changes(), Strings{"modified a"});
 }
 
+TEST_F(Scan, AMoveOfHeadThatMayHideWorkIsAGap) {
+  someoneElsesBranch();
+  turn("echo ours >a; GIT_REFLOG_ACTION=release git commit -qam ours");
+  turn("! git rebase -q other; echo resolved >a; git add a; GIT_EDITOR=true git rebase --continue");
+  turn("git update-ref HEAD $(git commit-tree -p HEAD -m plumbing HEAD^{tree})");
+  turn("git branch -m renamed; git checkout -q other; git reset -q --hard HEAD~; git merge -q renamed");
+  EXPECT_EQ(gaps(), Strings(3, "history_unknown"));
+}
+
 TEST_F(Scan, ARecordedEditIsNotRecordedAgainButWhatFollowsItIs) {
   prompt();
   edit("a", "echo edit >a");
