@@ -1,3 +1,5 @@
+find_path(RAPIDJSON_INCLUDE_DIR rapidjson/reader.h REQUIRED)
+
 add_library(tacet_store STATIC
   digests.cpp
   file.cpp
@@ -19,7 +21,7 @@ add_library(tacet_store STATIC
   timestamp.cpp
   values.cpp)
 # libcrypto is left to each program, since the hook needs the static one.
-target_include_directories(tacet_store SYSTEM PRIVATE ${OPENSSL_INCLUDE_DIR})
+target_include_directories(tacet_store SYSTEM PRIVATE ${OPENSSL_INCLUDE_DIR} ${RAPIDJSON_INCLUDE_DIR})
 target_link_libraries(tacet_store PUBLIC tacet_config nlohmann_json::nlohmann_json)
 
 add_subdirectory(proof)

@@ -11,6 +11,13 @@
 namespace tacet {
 namespace {
 
+constexpr auto kEscaped = [] {
+  std::array<bool, 256> escaped{};
+  std::fill_n(escaped.begin(), 0x20, true);
+  escaped['"'] = escaped['\\'] = true;
+  return escaped;
+}();
+
 void appendEscape(std::string& out, std::uint8_t byte) {
   constexpr std::string_view kSpecial = "\"\\\b\t\n\f\r";
   constexpr std::string_view kLetters = "\"\\btnfr";
@@ -27,8 +34,9 @@ void appendEscape(std::string& out, std::uint8_t byte) {
 void JsonWriter::value(std::string_view text) {
   raw("\"");
   while (!text.empty()) {
-    const auto special = [](unsigned char c) { return c < 0x20 || c == '"' || c == '\\'; };
-    const auto plain = static_cast<std::size_t>(std::ranges::find_if(text, special) - text.begin());
+    const auto escaped = [](unsigned char c) { return kEscaped[c]; };
+    const auto plain =
+        static_cast<std::size_t>(std::find_if(text.begin(), text.end(), escaped) - text.begin());
     text_.append(text.substr(0, plain));
     if (plain == text.size()) break;
     appendEscape(text_, static_cast<std::uint8_t>(text[plain]));

@@ -94,6 +94,27 @@ TEST(Json, OnlyALoneSurrogateIsReplaced) {
             "[\"x\uFFFD\",\"\U0001F600\",\"\\\\ud83d\",\"\uFFFD\uFFFD\U0001F600\"]");
 }
 
+TEST(Json, OnlyAWholeValidTextIsRead) {
+  using namespace std::string_literals;
+  const Strings invalid{
+      "",     "{",      "[1,]",    "[1.]",   "-",    "01",      "NaN",    "1e400",        "9e308",
+      "{} x", "{}\0x"s, "\"\0\""s, "\"\n\"", "\"\\", "\"\\u12", "\"\xf0", "\"\xc0\x80\"", "\"\xed\xa0\x80\""};
+  for (const std::string& text : invalid) EXPECT_FALSE(JsonDocument::tryParse(text)) << text;
+  EXPECT_EQ(JsonDocument("\uFEFF"
+                         R"( {"a":[1],"a":{"\u0000":[-0.50,[]]}} )")
+                .root()
+                .canonical(),
+            R"({"a":{"\u0000":[-0.5,[]]}})");
+}
+
+TEST(Json, ALongStringIsHashedAsItsCanonicalForm) {
+  std::string text;
+  while (text.size() < 200'000) text += "caf\u00e9 \"quoted\"\n";
+  const JsonDocument document(R"({"b":[1,)" + jsonString(text) + R"(,2],"a":)" + jsonString(text) + "}");
+  EXPECT_EQ(document["a"].text(), text);
+  EXPECT_EQ(document.root().contentHash(), sha256(document.root().canonical()));
+}
+
 /// Gives every member a value, so that a list of members that is out of order shows.
 struct Filler {
   Filler& operator()(std::string_view /*name*/, auto& value) {
