@@ -48,16 +48,7 @@ struct Record {
   }
 
   /// Null unless the record was taken from a transcript or another recorder's store.
-  const Recovered* recovered() const {
-    return std::visit(
-        [](const auto& typed) -> const Recovered* {
-          if constexpr (requires { typed.recovered; }) {
-            if (typed.recovered) return &*typed.recovered;
-          }
-          return nullptr;
-        },
-        body);
-  }
+  const Recovered* recovered() const;
 
   /// When it happened, which for a recovered record is before it was written.
   Timestamp occurredAt() const { return recovered() != nullptr ? recovered()->at : at; }

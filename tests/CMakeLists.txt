@@ -1,8 +1,10 @@
 find_package(GTest REQUIRED)
 include(GoogleTest)
 
-add_subdirectory(bench)
-tacet_use_precompiled_headers(tacet_headers bench)
+if(NOT TACET_SANITIZE)
+  add_subdirectory(bench)
+  tacet_use_precompiled_headers(tacet_headers bench)
+endif()
 
 # The tests spend their time in the programs, so optimising their own code only slows the build.
 add_compile_options(-O0)
