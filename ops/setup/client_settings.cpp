@@ -83,6 +83,16 @@ std::string linkTarget(const std::string& path) {
   return target;
 }
 
+/// With the modes that the umask allows, not the store's: every user's client has to read managed settings.
+void createSharedFile(const std::string& path, std::string_view text) {
+  std::error_code reportedByTheWrite;
+  std::filesystem::create_directories(parentOf(path), reportedByTheWrite);
+  replaceFile(path, text, Durability::Synced);
+  const mode_t mask = ::umask(0);
+  ::umask(mask);
+  if (::chmod(path.c_str(), 0644 & ~mask) != 0) throwSystemError("set the permissions of", path);
+}
+
 }  // namespace
 
 ClientSettings::ClientSettings(std::string path)
@@ -178,7 +188,7 @@ std::optional<std::string> ClientSettings::save() const {
   const std::string target = linkTarget(path_);
   struct stat status {};
   if (!original_ || ::stat(target.c_str(), &status) != 0) {
-    replaceFile(target, text(), Durability::Synced);
+    createSharedFile(target, text());
     return std::nullopt;
   }
   std::string backup = Timestamp::now().text();

@@ -57,6 +57,12 @@ TEST_F(Install, RegistersTheQuotedPathWithTimeoutsAndNeverForWorktrees) {
   EXPECT_THAT(readText(file), Not(HasSubstr("Worktree")));
 }
 
+TEST_F(Install, ANewFileAndItsFolderFollowTheUmask) {
+  const std::string install = "'" + programPath("tacet") + "' install --settings ";
+  shell("umask 022; " + install + "fleet/settings.json; umask 077; " + install + "own/settings.json");
+  EXPECT_EQ(shell("echo $(stat -c %a fleet fleet/settings.json own own/settings.json)"), "755 644 700 600");
+}
+
 TEST_F(Install, KeepsWhatIsForeignAndUninstallRestoresIt) {
   writeText(file, kForeign);
   fs::permissions(file, fs::perms(0644));
