@@ -150,7 +150,7 @@ std::optional<Entry> Queue::enqueue(std::deque<LogSlice>& slices, Origin origin,
   const bool stopped = pathExists(folder_ + "/circuit") || full();
   const auto outcome = stopped ? std::nullopt : lastOutcome();
   const bool live = !stopped && origin != Origin::Backfill && !(outcome && outcome->backingOff(now));
-  const Entry entry =
+  Entry entry =
       Entry::describing(batch, now, stopped ? Held : Pending, live ? kLiveMark : kBacklogMark);
   publish(entry, batch.text);
   return entry;

@@ -29,7 +29,7 @@ File openCreating(const std::string& path, int flags, Durability durability) {
     makeFolders(parentOf(path), durability);
     fd = ::open(path.c_str(), flags | O_CREAT | kAlways, 0600);
   }
-  if (fd < 0 && errno != EEXIST) throwSystemError("open", path);
+  if (fd < 0 && (errno != EEXIST || (flags & O_EXCL) == 0)) throwSystemError("open", path);
   return {fd, path};
 }
 
