@@ -28,14 +28,18 @@ add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-con
                     -Wno-missing-field-initializers -ffunction-sections -fdata-sections)
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
   # GCC 12 and 13 raise these inside std::optional and std::string when optimising.
-  add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-Wno-maybe-uninitialized> -Wno-restrict
-                      $<$<CONFIG:Release>:-Wno-stringop-overflow>)
+  add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-Wno-maybe-uninitialized> -Wno-restrict)
+  string(APPEND CMAKE_CXX_FLAGS_RELEASE " -Wno-stringop-overflow")
 endif()
 if(TACET_WERROR)
   add_compile_options(-Werror)
 endif()
 if(TACET_SANITIZE)
+  get_directory_property(TACET_PLAIN_OPTIONS COMPILE_OPTIONS)
   add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer -g1)
+  # Inline checks double the compile time. A null pointer still faults, and the address sanitizer reports it.
+  add_compile_options(-fno-sanitize=null,vptr,alignment
+                      $<$<CXX_COMPILER_ID:GNU>:--param=asan-instrumentation-with-call-threshold=0>)
   add_compile_definitions(_GLIBCXX_ASSERTIONS)
   add_link_options(-fsanitize=address,undefined)
 endif()

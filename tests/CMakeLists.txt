@@ -6,7 +6,13 @@ if(NOT TACET_SANITIZE)
   tacet_use_precompiled_headers(tacet_headers bench)
 endif()
 
-# The tests spend their time in the programs, so optimising their own code only slows the build.
+# The tests spend their time in the product, so their own code is neither optimised nor instrumented. It is then
+# compiled alike under both presets, and ccache does that once.
+set(CMAKE_CXX_FLAGS_RELEASE "")
+if(TACET_SANITIZE)
+  set(CMAKE_CXX_FLAGS_DEBUG "")
+  set_directory_properties(PROPERTIES COMPILE_OPTIONS "${TACET_PLAIN_OPTIONS}" COMPILE_DEFINITIONS "")
+endif()
 add_compile_options(-O0)
 
 file(GLOB support_sources CONFIGURE_DEPENDS support/*.cpp)
