@@ -17,7 +17,8 @@ std::string settingsNotice(const Settings& settings, const Layout& layout, const
 }
 
 std::string deliveryNotice(const Enqueued& enqueued, const Layout& layout, const Identifier& session) {
-  constexpr auto kStates = nameList("is paused", "has stopped because its queue is full", "is being rejected");
+  constexpr auto kStates =
+      nameList("is paused", "has stopped because its queue is full", "is being rejected");
   for (const auto& [target, trouble] : enqueued.troubles) {
     if (!claimNotice(layout, session, target + "-" + std::string(nameOf(trouble)))) continue;
     return "tacet: delivery to " + target + " " + std::string(kStates.at(static_cast<std::size_t>(trouble))) +

@@ -20,8 +20,8 @@ struct Enqueued {
   std::vector<std::pair<std::string, Trouble>> troubles;  ///< By target.
 };
 
-/// Queues for each target what has been appended through this store since the last call. One target's failure is
-/// a warning: the records are in the log, and count as unqueued.
+/// Queues for each target what has been appended through this store since the last call. One target's failure
+/// is a warning: the records are in the log, and count as unqueued.
 Enqueued enqueueAppended(const Store& store, Origin origin);
 
 }  // namespace tacet

@@ -17,7 +17,8 @@ std::string idOf(std::string_view text) {
 }  // namespace
 
 Entry Entry::describing(const Batch& batch, Timestamp made, QueueState state, std::string_view mark) {
-  const Entry entry{.made = made, .id = idOf(batch.text), .records = batch.records, .bytes = std::ssize(batch.text)};
+  const Entry entry{
+      .made = made, .id = idOf(batch.text), .records = batch.records, .bytes = std::ssize(batch.text)};
   return entry.moved(state, mark);
 }
 
@@ -28,7 +29,8 @@ std::optional<Entry> Entry::named(QueueState state, const std::string& name) {
   const auto records = parseInteger(takeUntil(rest, '.'));
   const auto bytes = parseInteger(takeUntil(rest, '.'));
   const auto plausible = [](std::optional<std::int64_t> n) { return n >= 0 && n < std::int64_t{1} << 47; };
-  if (!plausible(made) || id.size() != kIdDigits || !plausible(records) || !plausible(bytes) || rest.empty()) {
+  if (!plausible(made) || id.size() != kIdDigits || !plausible(records) || !plausible(bytes) ||
+      rest.empty()) {
     return std::nullopt;
   }
   return Entry{state, name, {*made}, std::string(id), *records, *bytes, std::string(rest)};
@@ -42,8 +44,8 @@ Entry Entry::moved(QueueState to, std::string_view newMark) const {
   Entry entry = *this;
   entry.state = to;
   entry.mark = newMark;
-  entry.name = std::to_string(made.ms) + "." + id + "." + std::to_string(records) + "." + std::to_string(bytes) +
-               "." + entry.mark;
+  entry.name = std::to_string(made.ms) + "." + id + "." + std::to_string(records) + "." +
+               std::to_string(bytes) + "." + entry.mark;
   return entry;
 }
 

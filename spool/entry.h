@@ -1,7 +1,7 @@
 #pragma once
 
-// A queued batch is one file named `<made>.<id>.<records>.<bytes>.<mark>`. So listing a folder gives the counts,
-// every change of state is one rename, and no second account has to agree with the files.
+// A queued batch is one file named `<made>.<id>.<records>.<bytes>.<mark>`. So listing a folder gives the
+// counts, every change of state is one rename, and no second account has to agree with the files.
 
 #include <optional>
 #include <string>

@@ -155,7 +155,8 @@ void replaceFile(const std::string& path, std::string_view bytes, Durability dur
   replaceFile(path, bytes, durability, path + ".tmp");
 }
 
-void replaceFile(const std::string& path, std::string_view bytes, Durability durability, const std::string& draft) {
+void replaceFile(const std::string& path, std::string_view bytes, Durability durability,
+                 const std::string& draft) {
   try {
     const File file = openCreating(draft, O_WRONLY | O_TRUNC, durability);
     file.write(bytes);

@@ -68,7 +68,8 @@ File openLocked(const std::string& path, std::chrono::milliseconds wait);
 void replaceFile(const std::string& path, std::string_view bytes, Durability durability);
 
 /// The same through a draft of the caller's choosing, which keeps half-written files out of `path`'s folder.
-void replaceFile(const std::string& path, std::string_view bytes, Durability durability, const std::string& draft);
+void replaceFile(const std::string& path, std::string_view bytes, Durability durability,
+                 const std::string& draft);
 
 /// Renames, unsynced, and creates the new folder if need be. False if there is no such file.
 bool moveFile(const std::string& from, const std::string& to);

@@ -25,7 +25,8 @@ std::optional<File> Job::claim(std::chrono::milliseconds wait) const {
   return lock;
 }
 
-void Job::serve(std::optional<File> claimed, const std::function<void()>& work, std::chrono::milliseconds linger) const {
+void Job::serve(std::optional<File> claimed, const std::function<void()>& work,
+                std::chrono::milliseconds linger) const {
   constexpr std::chrono::milliseconds kGlance{25};
   while (claimed) {
     for (std::chrono::milliseconds idle{};; idle += kGlance) {

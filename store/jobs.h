@@ -29,7 +29,8 @@ class Job {
   std::optional<File> claim(std::chrono::milliseconds wait = {}) const;
   /// Runs `work` for as long as it is requested and no other worker has taken over. It waits up to
   /// `linger` for the next request, which spares the hooks of a burst from each starting a worker.
-  void serve(std::optional<File> claimed, const std::function<void()>& work, std::chrono::milliseconds linger = {}) const;
+  void serve(std::optional<File> claimed, const std::function<void()>& work,
+             std::chrono::milliseconds linger = {}) const;
 
   const std::string& lockPath() const { return lock_; }
 

@@ -63,9 +63,11 @@ std::optional<Record> lastRecord(const LineReader& lines) {
   return record;
 }
 
-LogWriter::LogWriter(const std::string& path, std::optional<Identifier> session, Identifier tenant, AppendListener listener)
+LogWriter::LogWriter(const std::string& path, std::optional<Identifier> session, Identifier tenant,
+                     AppendListener listener)
     : file_(openLocked(path, kLockWait)),
-      next_{.seq = 1, .session = std::move(session), .tenant = std::move(tenant)}, listener_(std::move(listener)) {
+      next_{.seq = 1, .session = std::move(session), .tenant = std::move(tenant)},
+      listener_(std::move(listener)) {
   const LineReader tail(file_);
   end_ = tail.end();
   tornBytes_ = tail.tornBytes();
@@ -110,7 +112,8 @@ void LogWriter::write(std::span<const Body> bodies, Timestamp at) {
   }
   const std::int64_t start = std::exchange(end_, end_ + std::ssize(text));
   file_.sync();
-  if (listener_ && !bodies.empty()) listener_({file_.path(), id(), next_.seq - std::ssize(bodies), length(), start});
+  if (listener_ && !bodies.empty())
+    listener_({file_.path(), id(), next_.seq - std::ssize(bodies), length(), start});
 }
 
 }  // namespace tacet

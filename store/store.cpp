@@ -70,8 +70,10 @@ LogWriter Store::openLedger() const {
 
 AppendListener Store::noteAppended() const {
   return [this](LogSlice slice) {
-    // Writes to a session and to the ledger alternate, so the slice that this one continues is one of the last two.
-    for (auto before = appended_.end() - std::min<Count>(2, std::ssize(appended_)); before != appended_.end(); ++before) {
+    // Writes to a session and to the ledger alternate, so the slice that this one continues is one of the
+    // last two.
+    for (auto before = appended_.end() - std::min<Count>(2, std::ssize(appended_)); before != appended_.end();
+         ++before) {
       if (before->log != slice.log || before->last + 1 != slice.first) continue;
       before->last = slice.last;
       return;

@@ -45,13 +45,16 @@ int forEachTarget(const Invocation& call,
     status = std::max(status, act(*target, Queue(call.layout(), *target), report));
     objects.push_back(report.members.take());
     if (call.json()) continue;
-    for (const std::string& line : report.lines) printLine(targets.size() > 1 ? target->name + ": " + line : line);
+    for (const std::string& line : report.lines)
+      printLine(targets.size() > 1 ? target->name + ": " + line : line);
   }
   if (call.json()) {
     JsonWriter out;
     out.object([&] {
       out.raw(objects.front());
-      out.key("otherTargets").objects(std::span(objects).subspan(1), [&](const std::string& text) { out.raw(text); });
+      out.key("otherTargets").objects(std::span(objects).subspan(1), [&](const std::string& text) {
+        out.raw(text);
+      });
     });
     printJson(out.text());
   }

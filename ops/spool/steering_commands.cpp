@@ -32,9 +32,10 @@ int resumeDelivery(const Invocation& call) {
       queue.resume();
     }
     report.members.field("resumed", stopped).field("queueFull", queue.full());
-    report.lines = {!stopped       ? "Delivery was not paused."
-                    : queue.full() ? "The circuit is closed, but the queue is full: run `tacet spool drain --backfill`."
-                                   : "Delivery is resumed. What was held is backlog: `tacet spool drain` sends it."};
+    report.lines = {!stopped ? "Delivery was not paused."
+                    : queue.full()
+                        ? "The circuit is closed, but the queue is full: run `tacet spool drain --backfill`."
+                        : "Delivery is resumed. What was held is backlog: `tacet spool drain` sends it."};
     return 0;
   });
 }
@@ -60,7 +61,8 @@ std::vector<Quarantined> quarantined(const Invocation& call) {
 std::vector<Quarantined> named(const Invocation& call) {
   const std::string prefix(trimmed(call.value("ID").value_or("")));
   std::vector<Quarantined> found = quarantined(call);
-  std::erase_if(found, [&](const Quarantined& one) { return prefix.empty() || !one.entry.id.starts_with(prefix); });
+  std::erase_if(found,
+                [&](const Quarantined& one) { return prefix.empty() || !one.entry.id.starts_with(prefix); });
   if (found.empty()) throw Error("no quarantined batch has that id; `tacet spool quarantine` lists them");
   for (const Quarantined& one : found) {
     if (one.entry.id == found.front().entry.id && one.target == found.front().target) continue;
@@ -98,7 +100,8 @@ int show(const Invocation& call) {
   const Quarantined one = named(call).front();
   const auto text = one.queue.read(one.entry);
   std::vector<std::string> lines;
-  forEachBatched(text.value_or(""), [&lines](const BatchedRecord& batched) { lines.emplace_back(batched.line); });
+  forEachBatched(text.value_or(""),
+                 [&lines](const BatchedRecord& batched) { lines.emplace_back(batched.line); });
   if (call.json()) {
     JsonWriter out;
     out.object([&] {
@@ -108,7 +111,8 @@ int show(const Invocation& call) {
     printJson(out.text());
     return 0;
   }
-  print(call, {one}, text ? "" : "It is corrupt. Its records count as unqueued, and backfill queues them again.");
+  print(call, {one},
+        text ? "" : "It is corrupt. Its records count as unqueued, and backfill queues them again.");
   for (const std::string& line : lines) printLine(line);
   return 0;
 }
@@ -116,9 +120,11 @@ int show(const Invocation& call) {
 int requeue(const Invocation& call) {
   if (call.has("ID") == call.has("--all")) throw Error("give either an id or --all", Error::Kind::Usage);
   std::vector<Quarantined> batches = call.has("--all") ? quarantined(call) : named(call);
-  const auto corrupt = std::erase_if(batches, [](const Quarantined& one) { return !one.queue.read(one.entry); });
+  const auto corrupt =
+      std::erase_if(batches, [](const Quarantined& one) { return !one.queue.read(one.entry); });
   if (!call.has("--all") && batches.empty()) {
-    throw Error("that batch is corrupt: discard it, and `tacet spool backfill` queues its records from the log");
+    throw Error(
+        "that batch is corrupt: discard it, and `tacet spool backfill` queues its records from the log");
   }
   for (const TargetSettings* target : chosenTargets(call)) {
     const auto first = std::ranges::find(batches, target, &Quarantined::target);
@@ -127,8 +133,11 @@ int requeue(const Invocation& call) {
     ledgerAct(call, *target, {.act = SpoolAct::Requeue, .entryId = id});
   }
   for (const Quarantined& one : batches) one.queue.requeue(one.entry);
-  if (!batches.empty() || corrupt == 0 || call.json()) print(call, batches, "Requeued as backlog: `tacet spool drain` sends it.");
-  if (corrupt > 0) printError(counted(static_cast<Count>(corrupt), "corrupt batch", "corrupt batches") + " left in quarantine");
+  if (!batches.empty() || corrupt == 0 || call.json())
+    print(call, batches, "Requeued as backlog: `tacet spool drain` sends it.");
+  if (corrupt > 0)
+    printError(counted(static_cast<Count>(corrupt), "corrupt batch", "corrupt batches") +
+               " left in quarantine");
   return corrupt > 0 ? 1 : 0;
 }
 
@@ -136,7 +145,8 @@ int discard(const Invocation& call) {
   const auto reason = call.reason("--reason");
   const std::vector<Quarantined> batches = named(call);
   const Quarantined& first = batches.front();
-  ledgerAct(call, *first.target, {.act = SpoolAct::Discard, .entryId = Identifier::parse(first.entry.id), .reason = reason});
+  ledgerAct(call, *first.target,
+            {.act = SpoolAct::Discard, .entryId = Identifier::parse(first.entry.id), .reason = reason});
   for (const Quarantined& one : batches) one.queue.discard(one.entry);
   print(call, batches, "Discarded. Its records are still in the log, and count as unqueued.");
   return 0;
@@ -150,7 +160,8 @@ std::vector<Command> spoolSteeringCommands() {
   return {
       {"pause", "Stop all sending; recording goes on", spoolOptions({reason}), pauseDelivery},
       {"resume", "Close the circuit; this sends nothing",
-       spoolOptions({{"--acknowledge", Takes::RequiredValue, "Why it is safe to send again, for the ledger", "TEXT"}}),
+       spoolOptions(
+           {{"--acknowledge", Takes::RequiredValue, "Why it is safe to send again, for the ledger", "TEXT"}}),
        resumeDelivery},
       {"quarantine",
        "List the batches that were rejected or are corrupt",
