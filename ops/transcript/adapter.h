@@ -53,6 +53,7 @@ struct ReadResult {
   ReadPosition next;
   Count badLines = 0;
   std::vector<Count> firstBadLines;  ///< By number, up to a limit.
+  Count firstBadTime = 0;            ///< The first line whose time could not be read. It is not a bad line.
   bool forkUnresolved = false;
 };
 

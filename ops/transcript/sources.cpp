@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <filesystem>
 #include <map>
 #include <utility>
 
@@ -37,8 +38,10 @@ class Finder {
     const std::size_t problems = found_.problems.size();
     found_.roots.push_back(path);
     if (addPath(path) == 0 && found_.problems.size() == problems) {
+      if (isRegularFile(path) && std::filesystem::is_empty(path)) throw Error(path + " is empty");
       throw Error(path + (isFolder(path) ? " holds no" : " is not a") +
-                  " transcript of Claude Code, Codex or Hermes: JSON lines in UTF-8, or a state.db");
+                  " transcript of Claude Code, Codex or Hermes: a state.db, or UTF-8 with one JSON object "
+                  "on each line and lines that end in LF or CRLF");
     }
     if (path.ends_with(".jsonl")) addPath(path.substr(0, path.rfind('.')) + "/subagents");
   }
@@ -76,6 +79,10 @@ class Finder {
     if (::stat(path.c_str(), &status) != 0 || !S_ISREG(status.st_mode)) return false;
     const auto [seen, isNew] = seen_.try_emplace({status.st_dev, status.st_ino}, false);
     if (!isNew) return seen->second;
+    // A database in use has its latest writes in a file beside it.
+    if (struct stat log{}; path.ends_with(".db") && ::stat((path + "-wal").c_str(), &log) == 0) {
+      status.st_mtime = std::max(status.st_mtime, log.st_mtime);
+    }
     try {
       for (const Adapter* adapter : adaptersFor(path)) {
         for (Source& source : adapter->recognise(path)) {
@@ -139,6 +146,12 @@ std::vector<std::string> warningsOf(const Source& source, const ReadResult& resu
     for (const Count line : result.firstBadLines)
       text += std::exchange(separator, ", ") + std::to_string(line);
     warnings.push_back(text + (result.badLines > std::ssize(result.firstBadLines) ? " and more" : ""));
+  }
+  if (result.firstBadTime > 0) {
+    warnings.push_back(
+        source.path + ": the timestamp of line " + std::to_string(result.firstBadTime) +
+        " is not RFC 3339, YYYY-MM-DD HH:MM:SS or seconds since 1970; such lines take the time of "
+        "the line before, or of the file");
   }
   if (result.forkUnresolved) {
     warnings.push_back(source.path + ": unresolved fork: its parent " + source.parentId +

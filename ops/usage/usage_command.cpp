@@ -59,9 +59,13 @@ std::map<std::string, std::string> projectNames(const Invocation& call) {
 
 std::string grouped(std::optional<Count> number) {
   if (!number) return "n/a";
-  std::string digits = std::to_string(*number);
-  for (std::size_t at = digits.size(); at > 3;) digits.insert(at -= 3, ",");
-  return digits;
+  const std::string digits = std::to_string(*number);
+  std::string text;
+  for (std::size_t at = 0; at < digits.size(); ++at) {
+    if (at > 0 && (digits.size() - at) % 3 == 0) text += ',';
+    text += digits[at];
+  }
+  return text;
 }
 
 std::string dollars(std::optional<Count> microUsd) {

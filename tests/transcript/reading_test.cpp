@@ -87,6 +87,15 @@ TEST_F(Reading, TimesAreReadInEachSpelling) {
   }
 }
 
+TEST_F(Reading, ATimeThatCannotBeReadIsNamedAndItsLineCountsOnce) {
+  writeText(transcriptPath(), R"({"type":"user","message":{"content":"x"},"timestamp":"01/03/2026"})"
+                              "\n");
+  EXPECT_THAT(tacet({"import"}).err, HasSubstr("the timestamp of line 1 is not RFC 3339"));
+  shell("touch -d yesterday " + transcriptPath());
+  succeed({"import"});
+  EXPECT_EQ(show()["prompts"].integer(), 1);
+}
+
 TEST_F(Reading, EscapesAndMarkupAreLeftOut) {
   std::string text = lines.prompt(
       "a\x1b[31mb\x1b]0;title\x07\x08\xc2\x9b\xe2\x80\xae"

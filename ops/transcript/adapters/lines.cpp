@@ -89,7 +89,9 @@ void LineDecoder::feed(Node line, Count number, ReadResult& result) {
   try {
     if (!line.isObject()) throw MalformedLine();
     if (isNoise(line["type"].text()) || line["dropped"].isTrue()) return;
-    at_ = timeOf(line).value_or(at_);
+    const auto time = timeOf(line);
+    if (!time && line["timestamp"].given() && result.firstBadTime == 0) result.firstBadTime = number;
+    at_ = time.value_or(at_);
     decode(line);
   } catch (const MalformedLine&) {
     ++result.badLines;

@@ -91,6 +91,9 @@ std::vector<const LoggedPrompt*> pairPrompts(const Activity& activity, const Log
   std::vector<const LoggedPrompt*> pairs(activity.prompts.size());
   pairUp(activity, activity.prompts, recovered, pairs,
          [](const SeenPrompt& seen, const LoggedPrompt& logged) { return seen.place.at == logged.at; });
+  // A line with no time of its own has the file's, which moves.
+  if (activity.threads.front().readBefore == 0)
+    pairUp(activity, activity.prompts, recovered, pairs, sameText);
   pairUp(activity, activity.prompts, free, pairs, [&](const SeenPrompt& seen, const LoggedPrompt& logged) {
     return sameTime(seen, logged) && sameText(seen, logged);
   });

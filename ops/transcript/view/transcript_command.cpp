@@ -30,9 +30,8 @@ LineRange rangeOf(const std::optional<std::string>& given) {
   return {*first, *last};
 }
 
-std::string padded(std::string text, std::size_t width) {
-  text.resize(std::max(text.size(), width), ' ');
-  return text;
+std::string padded(const std::string& text, std::size_t width) {
+  return text + std::string(width - std::min(width, text.size()), ' ');
 }
 
 std::string labelOf(const ViewLine& line) {
