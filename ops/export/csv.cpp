@@ -46,7 +46,7 @@ std::string csvTextCell(std::string_view text) {
 std::string csvHeading() {
   std::string row;
   for (const std::string_view name : kOfRecord) row.append(name).push_back(',');
-  row += "actor,";
+  row += "occurredAt,actor,";
   for (const std::string_view name : kOfData) row.append(name).push_back(',');
   return row + "data\r";
 }
@@ -55,6 +55,7 @@ std::string csvRow(std::string_view line, const Identifier& actor) {
   const JsonDocument record{std::string(line)};
   std::string row;
   for (const std::string_view name : kOfRecord) row += cellFor(record[name]) + ",";
+  row += csvTextCell(record["data"]["recovered"]["at"].string().value_or(record["at"].text())) + ",";
   row += csvTextCell(actor.text()) + ",";
   for (const std::string_view name : kOfData) row += cellFor(record["data"][name]) + ",";
   return row + csvTextCell(record["data"].canonical()) + "\r";

@@ -20,7 +20,7 @@ Error refusalError(const std::string& what, Refusal refusal) {
 /// Reads only the last sealed record and those after it.
 std::optional<Refusal> judgeGrowth(const LogWriter& log, const Identifier& session, const LogState& state) {
   const LogHead& sealed = state.sealed;
-  if (!state.listed || state.session != session) return Refusal::LogUnlisted;
+  if (!state.listed) return Refusal::LogUnlisted;
   if (log.length() < sealed.length) return Refusal::LogShortened;
 
   ChainCheck chain(session);
@@ -167,9 +167,11 @@ void Notary::seal(const Identifier& session) {
   const Identifier id = open().id();
   catchUp(id);
   const auto known = position_.rules.logs.find(id);
-  const LogState state = known == position_.rules.logs.end() ? LogState{} : known->second;
-  if (state.erasure != Erasure::None) {
-    throw Error("session " + session.text() + ": " + std::string(explain(Fault::ErasedButPresent)));
+  const LogState state = known == position_.rules.logs.end() ? LogState{session} : known->second;
+  if (state.erasure != Erasure::None || state.session != session) {
+    // The ledger has no way to say more of a log that is erased, or is another session's.
+    const Fault fault = state.session == session ? Fault::ErasedButPresent : Fault::Foreign;
+    throw Error("refusing to seal session " + session.text() + ": " + std::string(explain(fault)));
   }
 
   const LogWriter log = open();

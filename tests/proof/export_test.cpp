@@ -138,14 +138,12 @@ TEST_F(Exporting, CsvHasARowForEachRecord) {
   succeed({"export", "--all", "--format", "csv", "-o", "rows.csv"});
   const Strings rows = linesOf(project + "/rows.csv");
   ASSERT_EQ(rows.size(), 6);
-  EXPECT_EQ(
-      rows[0],
-      "session,seq,at,action,actor,tool,toolCallId,category,status,risk,exitCode,durationMs,commit,data\r");
+  EXPECT_EQ(rows[0],
+            "session,seq,at,action,occurredAt,actor,tool,toolCallId,category,status,risk,exitCode,durationMs,"
+            "commit,data\r");
   EXPECT_THAT(rows[4], ::testing::StartsWith("'1e5,4,"));
-  EXPECT_THAT(
-      rows[4],
-      HasSubstr(
-          R"(,agent.tool.called,local_developer,Bash,toolu_1,shell,succeeded,,,5,,"{""category"":""shell"",)"));
+  EXPECT_THAT(rows[4],
+              HasSubstr(R"(Z,local_developer,Bash,toolu_1,shell,succeeded,,,5,,"{""category"":""shell"",)"));
 }
 
 TEST(Csv, CellsStayText) {

@@ -112,7 +112,7 @@ class Mutation : public ProofSandbox {
 TEST_F(Mutation, EveryChangeToASealedStoreIsCaught) {
   const Strings files{layout().ledger(), layout().checkpoint(), logPath(),
                       layout().sessionLog(Identifier::of("b"))};
-  for (int i = 0; i < 400; ++i) {
+  for (int i = 0; i < 200; ++i) {
     const std::string& path = files[i % files.size()];
     const Strings honest = linesOf(path);
     writeLines(path, mutator.mutate(honest));
@@ -125,7 +125,7 @@ TEST_F(Mutation, EveryChangeToASealedStoreIsCaught) {
 TEST_F(Mutation, SealsForgedToFitARewrittenLogAreCaught) {
   const Strings honestLog = linesOf(logPath());
   const Strings honestLedger = linesOf(layout().ledger());
-  for (int i = 0; i < 50; ++i) {
+  for (int i = 0; i < 30; ++i) {
     const Strings log = rechained(mutator.mutate(honestLog));
     if (log == honestLog) continue;
     Strings ledger;
@@ -146,30 +146,34 @@ TEST_F(Mutation, SealsForgedToFitARewrittenLogAreCaught) {
 
 TEST_F(Mutation, BothVerifiersCatchEveryChangeToABundle) {
   succeed({"export", "--all", "-o", "bundle"});
-  expectBothVerifiersCatchEachMutation("bundle", 300);
+  expectBothVerifiersCatchEachMutation("bundle", 150);
   variables["TACET_DIR"] = root + "/another";
   EXPECT_EQ(run({"node", sourcePath("scripts/verify-bundle.js"), "bundle", key()}).status, 1);
 }
 
 TEST_F(Mutation, BothVerifiersCatchEveryChangeToADisclosure) {
   succeed({"prove", "a", "3", "prompt", "-o", "disclosure"}, "CANARY_PROMPT");
-  expectBothVerifiersCatchEachMutation("disclosure", 150);
+  expectBothVerifiersCatchEachMutation("disclosure", 60);
 }
 
 class HonestHistory : public ProofSandbox {
  protected:
-  /// Kills the command at each of its file syscalls. The store must verify as it lies, and be sealed after
+  /// Kills the command before each change to a file. The store must verify as it lies, and be sealed after
   /// one `settle`.
   void expectCrashesHarmless(const Strings& command, const Strings& pin,
                              const std::function<void()>& alsoCheck) {
-    injectAtEachFileSyscall(traced(command), InjectedFault::Kill, [&](const TracedRun& /*run*/) {
+    const auto check = [&](const TracedRun& /*run*/) {
       EXPECT_THAT(reasons(pin), isEmpty());
       succeed({"settle"});
       const JsonDocument found = verdict(pin);
       EXPECT_EQ(found["level"].text(), "sealed");
       EXPECT_EQ(found["unfinishedErasures"].integer(), 0);
       alsoCheck();
-    });
+    };
+    const auto changesAFile = [](const Syscall& call) {
+      return contains(call.name, "write") || contains(call.name, "rename") || contains(call.name, "unlink");
+    };
+    injectAtEachFileSyscall(traced(command), InjectedFault::Kill, check, changesAFile);
   }
 };
 

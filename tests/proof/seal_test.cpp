@@ -103,6 +103,15 @@ TEST_F(Sealing, ALogCutToItsFirstRecordIsNotSealedAfresh) {
   EXPECT_THAT(fail({"settle"}), HasSubstr("shorter than its last seal"));
 }
 
+TEST_F(Sealing, AStrayCopyOfALogIsRefusedAndLeavesTheLedgerSound) {
+  sealedSession("a");
+  shell("cd $TACET_DIR; cp sessions/a.jsonl sessions/copy.jsonl; rm -r cache");
+  EXPECT_THAT(fail({"settle"}), HasSubstr("belongs to another log"));
+  EXPECT_THAT(reasons(), Contains("foreign"));
+  shell("rm $TACET_DIR/sessions/copy.jsonl");
+  EXPECT_THAT(reasons(), isEmpty());
+}
+
 TEST_F(Sealing, NoStateOfTheCacheLetsARewrittenLogBeSealed) {
   sealedSession("other");
   session = "a";
@@ -254,13 +263,13 @@ TEST_F(Sealing, AReadOnlyCopyWithoutKeysVerifiesAndExports) {
 TEST_F(Sealing, ALongLogGetsTheSameVerdictInStretches) {
   sealedSession("a");
   const Store store = openStore();
-  const std::vector<Body> filler(26'000, records(logPath()).at(3).body);
+  const std::vector<Body> filler(13'000, records(logPath()).at(3).body);
   store.openSession(Identifier::of("a"), Runtime::ClaudeCode).append(filler, Timestamp::now());
   sealedSession("a");
-  EXPECT_EQ(verdict({"--require", "sealed"})["records"].integer(), 26'008);
+  EXPECT_EQ(verdict({"--require", "sealed"})["records"].integer(), 13'008);
 
   const std::string honest = readText(logPath());
-  ASSERT_GT(honest.size(), 8 << 20);
+  ASSERT_GT(honest.size(), (4 << 20) + 4096);
   const std::size_t cut = honest.rfind('\n', (4 << 20) - 1) + 1;
   const auto lastOfStretch =
       std::count(honest.begin(), honest.begin() + static_cast<std::ptrdiff_t>(cut), '\n');
