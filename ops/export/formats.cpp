@@ -21,7 +21,7 @@ void writeVevb(const Exporter& exporter, const SigningKey& key, const LineSink& 
       for (const Json edge : list.root().items()) bundle.addEdge(edge);
     });
   }
-  write(bundle.finish(key, Timestamp::now()));
+  write(bundle.finish(key, exporter.rotations(), Timestamp::now()));
 }
 
 void writeCsv(const Exporter& exporter, const LineSink& write) {

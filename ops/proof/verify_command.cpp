@@ -163,7 +163,8 @@ int checkVevb(const Invocation& call, const File& file) {
   const auto print = [&verdict] {
     printLine("A vevb-1 bundle of scope " + verdict.chainScope +
               ". It holds no seals, so what its exporter left out does not show.");
-    if (verdict.authenticated) return printLine("It is signed by the key given.");
+    if (verdict.authenticated)
+      return printLine("It is signed by the key given, or one that it was rotated to.");
     printLine(verdict.hasSignature
                   ? "The signer is unauthenticated, and the signature unchecked: give the key with --key."
                   : "It is unsigned, and so unauthenticated.",

@@ -90,9 +90,11 @@ class BundleCheck {
     if (!chain_) return fail(Fault::Incomplete);
     ++verdict_.records;
     if (header_->opening && chain_->lines() == 0) {
-      const auto opened = header_->opening->opens(line) ? decodeRecord(line) : std::nullopt;
-      if (!opened || !opened->prev || opened->seq > sealed_.length)
-        return fail(Fault::WrongOpening, header_->opening->seq);
+      const auto opened = decodeRecord(line);
+      if (!opened || !opened->prev || opened->seq > sealed_.length || !header_->opening->opens(line)) {
+        chain_.reset();
+        return fail(opened ? Fault::WrongOpening : Fault::Malformed, header_->opening->seq);
+      }
       chain_->startAfter(opened->log, {opened->seq - 1, *opened->prev});
     }
     chain_->add(line);

@@ -72,6 +72,12 @@ void Exporter::addLog(const SessionFile& session) {
       {session, *id, covered.length, std::max<Count>(0, lastRecord(lines)->seq - covered.length)});
 }
 
+std::vector<std::string> Exporter::rotations() const {
+  std::vector<std::string> lines;
+  for (const Kept& rotation : std::span(signers_).subspan(1)) lines.push_back(rotation.line);
+  return lines;
+}
+
 void Exporter::forEachSealed(const Log& log, const RecordVisitor& visit) const {
   const File file = openLog(log.file);
   ChainCheck chain(log.file.id, ledger_.sealsOf(log.id).first(seals_.at(log.id).size()));

@@ -30,6 +30,8 @@ class Exporter {
   const std::vector<Log>& logs() const { return logs_; }
   const std::vector<SessionFile>& neverSealed() const { return neverSealed_; }
   const VerifierKey& signer() const { return *ledger_.verdict.signer; }
+  /// The ledger lines that lead to the signer from the last adoption.
+  std::vector<std::string> rotations() const;
 
   /// Holds the log against every seal on the way.
   void forEachSealed(const Log& log, const RecordVisitor& visit) const;

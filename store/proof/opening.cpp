@@ -48,6 +48,7 @@ std::vector<Reading> readingsOf(std::string_view text) {
       {"without its last line end", sha256(withoutLineEnd(text))},
       {"without a BOM or CRLF", sha256(plain)},
       {"without a BOM, CRLF or its last line end", sha256(withoutLineEnd(plain))},
+      {"without a BOM, CRLF or white space at either end", sha256(trimmed(plain))},
   };
   if (const auto json = JsonDocument::tryParse(std::string(text)))
     readings.push_back({"as JSON", json->root().contentHash()});

@@ -7,7 +7,7 @@ namespace tacet {
 std::string_view explain(Fault fault) {
   switch (fault) {
     case Fault::Malformed:
-      return "the line is not a record";
+      return "the line is not a record as tacet writes them: it was damaged or reformatted";
     case Fault::Resaved:
       return "the file was saved again with CRLF line ends, a BOM or blank lines; copy it byte for byte";
     case Fault::Edited:

@@ -16,6 +16,8 @@ inline constexpr std::string_view kVevbEvents = "records/audit-events.jsonl";
 inline constexpr std::string_view kVevbEdges = "records/evidence-edges.jsonl";
 inline constexpr std::string_view kVevbCommits = "records/commits.jsonl";
 inline constexpr std::string_view kVevbVerification = "verification.json";
+/// The ledger lines of the signer's rotations, if there were any, so that an earlier key still verifies.
+inline constexpr std::string_view kVevbRotations = "annex/tacet-rotations.json";
 
 /// Chains bare events and edges, each tenant's from 1, and signs the manifest.
 class VevbWriter {
@@ -24,7 +26,7 @@ class VevbWriter {
   void addEvent(Json event) { append(events_, "event", event); }
   void addEdge(Json edge) { append(edges_, "edge", edge); }
   /// There must have been an event.
-  std::string finish(const SigningKey& key, Timestamp now) const;
+  std::string finish(const SigningKey& key, const std::vector<std::string>& rotations, Timestamp now) const;
 
  private:
   struct Chain {

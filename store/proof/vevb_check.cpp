@@ -3,6 +3,7 @@
 
 #include "config/text.h"
 #include "store/proof/base64.h"
+#include "store/proof/ledger_rules.h"
 #include "store/proof/vevb.h"
 
 namespace tacet {
@@ -91,6 +92,18 @@ std::optional<Fault> judgeSignature(Json manifest, Json signature, const std::op
              : std::optional(Fault::BadSignature);
 }
 
+/// Rotations from before `key` do not bear its signature, and so change nothing.
+PublicKey afterRotations(PublicKey key, Json files) {
+  const auto annex = JsonDocument::tryParse(std::string(files[kVevbRotations].text()));
+  for (const Json line : (annex ? (*annex)["rotations"] : Json()).items()) {
+    const auto record = decodeRecord(line.text());
+    if (!record || record->as<SignerRotated>() == nullptr) continue;
+    Signers signers({.name = originOf(record->log), .key = key});
+    if (signers.add(*record)) key = signers.current()->key;
+  }
+  return key;
+}
+
 bool scopeFits(Json manifest, Json files, std::string_view scope) {
   if (manifest["filters"].given() != (scope == "filtered")) return false;
   return scope == "full" ||
@@ -121,7 +134,8 @@ VevbVerdict verifyVevb(std::string text, const std::optional<PublicKey>& pinned)
   verdict.unsealedRecords = verdict.records;
   verdict.unrecognisedRecords = linesIn(files[kVevbCommits].text());
 
-  const auto fault = judgeSignature(manifest, bundle["signature"], pinned);
+  const auto expected = pinned ? std::optional(afterRotations(*pinned, files)) : std::nullopt;
+  const auto fault = judgeSignature(manifest, bundle["signature"], expected);
   if (fault) verdict.problems.push_back({.fault = *fault});
   verdict.hasSignature = bundle["signature"].given();
   verdict.authenticated = pinned && !fault;

@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <array>
 
 #include "store/json_writer.h"
 #include "store/proof/base64.h"
@@ -51,14 +50,19 @@ void VevbWriter::append(Chain& chain, std::string_view kind, Json body) {
   }
 }
 
-std::string VevbWriter::finish(const SigningKey& key, Timestamp now) const {
-  const std::array files{
+std::string VevbWriter::finish(const SigningKey& key, const std::vector<std::string>& rotations,
+                               Timestamp now) const {
+  JsonWriter annex;
+  annex.object(
+      [&] { annex.field("packId", "tacet-rotations").field("rotations", rotations).field("version", "1"); });
+  std::vector files{
       Packed{kVevbEvents, events_.text, events_.records},
       Packed{kVevbCommits},
       Packed{kVevbEdges, edges_.text, edges_.records},
       Packed{kVevbVerification,
              R"({"audit":{"valid":true},"commits":{"valid":true},"edges":{"valid":true}})"},
   };
+  if (!rotations.empty()) files.insert(files.begin(), {kVevbRotations, annex.text()});
   JsonWriter listed;
   listed.objects(files, [&listed](const Packed& file) {
     listed.field("path", file.path).field("records", file.records).field("sha256", sha256(file.text));
@@ -67,6 +71,7 @@ std::string VevbWriter::finish(const SigningKey& key, Timestamp now) const {
   const Hash fingerprint = sha256(key.verifier().key.view());
   JsonWriter manifest;
   manifest.object([&] {
+    if (!rotations.empty()) manifest.key("annex").raw(R"([{"packId":"tacet-rotations","version":"1"}])");
     manifest.field("bundleVersion", "vevb-1").field("createdAt", now).key("files").raw(listed.text());
     manifest.key("producer").object([&] {
       manifest.field("authority", "tacet")

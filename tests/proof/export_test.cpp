@@ -87,7 +87,9 @@ TEST_F(Exporting, ABundleAndAKeyAreReadAsEditorsSaveThem) {
 }
 
 TEST_F(Exporting, VevbIsSignedCanonicalAndChained) {
+  const std::string first = key();
   sealedSession("a");
+  succeed({"key", "rotate"});
   sealedSession("b");
   succeed({"export", "--all", "--format", "vevb", "-o", "bundle"});
   const std::string text = readText(project + "/bundle");
@@ -100,7 +102,7 @@ TEST_F(Exporting, VevbIsSignedCanonicalAndChained) {
   EXPECT_EQ(last["event"]["metadata"]["record"].text(), linesOf(logPath()).back());
 
   const std::string bare(JsonDocument(succeed({"key", "show", "--json"}))["publicKeyHex"].text());
-  for (const std::string& pinned : {key(), bare})
+  for (const std::string& pinned : {first, key(), bare})
     EXPECT_EQ(verdict({"bundle", "--key", pinned})["authenticated"].boolean(), true);
   EXPECT_EQ(verdict({"bundle"})["sessions"].integer(), 2);
   EXPECT_THAT(succeed({"verify", "bundle"}), HasSubstr("signature unchecked"));
@@ -165,6 +167,7 @@ TEST_F(Proving, SaysWhetherATextIsWhatWasRecorded) {
   const Strings prompt{"prove", "last", "3", "prompt"};
   EXPECT_THAT(succeed(prompt, "first line\nPIN 482913"), HasSubstr("byte for byte"));
   succeed(prompt, "first line\nPIN 482913\n");
+  succeed(prompt, "first line\nPIN 482913 \n\n");
   succeed(prompt,
           "\xEF\xBB\xBF"
           "first line\r\nPIN 482913\r\n");
@@ -202,7 +205,7 @@ TEST_F(Proving, ADisclosureOpensThatFieldAloneAndHoldsNoText) {
   EXPECT_EQ(found["opening"]["sha256"].text(), sha256("CANARY_PROMPT").text());
   EXPECT_THAT(reasons({"disclosure", "--text", "wrong"}), ElementsAre("wrong_text"));
   writeText(project + "/disclosure", replaced(text, sha256("CANARY_PROMPT").text(), sha256("other").text()));
-  EXPECT_THAT(reasons({"disclosure", "--text", "wrong"}), Contains("wrong_opening"));
+  EXPECT_THAT(reasons({"disclosure", "--text", "wrong"}), ElementsAre("wrong_opening"));
 }
 
 }  // namespace
