@@ -98,7 +98,7 @@ int conclude(const Invocation& call, Verdict& verdict, const Particulars& partic
 int checkStore(const Invocation& call, const Layout& layout) {
   forbid(call, "--text", "a disclosure");
   const Trust trust{namedKey(call), keptCheckpoint(call)};
-  Verdict verdict = verifyStore(layout, trust);
+  Verdict verdict = verifyStore(layout, trust, call.has("--decode-all") ? Decoding::All : Decoding::Unsealed);
   const auto print = [&] {
     if (verdict.unsealedRecords > 0) {
       printLine(counted(verdict.unsealedRecords, "record") +
@@ -200,6 +200,8 @@ Command verifyCommand() {
            {"--key", Takes::Value, "The signer to expect, or a file that holds it", "VKEY"},
            {"--checkpoint", Takes::Value, "A checkpoint kept elsewhere, which the store must extend", "FILE"},
            {"--require", Takes::Value, "Fail below this level", "LEVEL"},
+           {"--decode-all", Takes::Nothing,
+            "Check the shape of a store's sealed records again, not only their hashes"},
            {"--text", Takes::Value, "The text that a disclosure should open", "FILE"},
            jsonOption()},
           verify};

@@ -14,7 +14,7 @@ void ChainCheck::startAfter(const Identifier& log, const LogHead& known) {
   nextSeal_ = std::ranges::upper_bound(seals_, known.length, {}, &LogHead::length) - seals_.begin();
 }
 
-std::optional<Record> ChainCheck::add(std::string_view line) {
+std::optional<Record> ChainCheck::add(std::string_view line, const Hash& leaf) {
   ++lines_;
   auto record = decodeRecord(line);
   if (record) {
@@ -27,9 +27,36 @@ std::optional<Record> ChainCheck::add(std::string_view line) {
     report(expected_, Fault::Malformed);
   }
   if (!record && !trimmed(line).empty()) ++expected_;
-  head_ = leafHash(line);
+  head_ = leaf;
   checkSeal();
   return record;
+}
+
+void ChainCheck::skim(std::string_view line, const Hash& leaf) {
+  if (problems_.empty() && endsAsExpected(line)) {
+    ++lines_;
+    ++expected_;
+    head_ = leaf;
+    checkSeal();
+  } else if (const auto record = add(line, leaf)) {
+    beforePrev_ = R"(,"log":")" + record->log.text() + R"(","prev":")";
+    afterSeq_ = line.substr(line.rfind(R"(,"session":)"));
+  }
+}
+
+bool ChainCheck::endsAsExpected(std::string_view line) const {
+  constexpr std::size_t kHexDigits = 64;
+  const auto strip = [&line](std::string_view end) {
+    const bool found = line.ends_with(end);
+    if (found) line.remove_suffix(end.size());
+    return found;
+  };
+  if (afterSeq_.empty() || !strip(afterSeq_) || !strip(std::to_string(expected_)) || !strip(R"(","seq":)") ||
+      line.size() < kHexDigits) {
+    return false;
+  }
+  const std::string_view prev = line.substr(line.size() - kHexDigits);
+  return Hash::parse(prev) == head_ && strip(prev) && strip(beforePrev_);
 }
 
 void ChainCheck::finish() {

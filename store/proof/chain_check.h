@@ -2,6 +2,7 @@
 
 #include <optional>
 #include <span>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -29,7 +30,11 @@ class ChainCheck {
   void startAfter(const Identifier& log, const LogHead& known);
 
   /// Returns the line's record, if it is one.
-  std::optional<Record> add(std::string_view line);
+  std::optional<Record> add(std::string_view line, const Hash& leaf);
+  std::optional<Record> add(std::string_view line) { return add(line, leafHash(line)); }
+  /// As `add`, but it reads only the end of a line, where the links are, if that is just what the last
+  /// decoded record leads one to expect. For records whose bytes a signed seal fixes.
+  void skim(std::string_view line, const Hash& leaf);
   /// Says that the log ends here.
   void finish();
 
@@ -44,6 +49,7 @@ class ChainCheck {
 
  private:
   void checkLink(const Record& record);
+  bool endsAsExpected(std::string_view line) const;
   void checkSeal();
   void report(Count seq, Fault fault);
 
@@ -56,6 +62,8 @@ class ChainCheck {
   Count expected_ = 1;
   Count faultyLine_ = -1;
   Hash head_;
+  std::string beforePrev_;  ///< What `skim` expects around `prev` and `seq`.
+  std::string afterSeq_;
   std::vector<Problem> problems_;
 };
 

@@ -1,6 +1,7 @@
 #include "store/proof/ledger_audit.h"
 
 #include "store/error.h"
+#include "store/proof/hashed_lines.h"
 
 namespace tacet {
 namespace {
@@ -12,15 +13,15 @@ class LedgerAuditor {
   LedgerAuditor(const std::optional<std::string>& note, const Trust& trust)
       : hasNote_(note.has_value()), own_(Checkpoint::parse(note.value_or(""))), trust_(trust) {}
 
-  void add(std::string_view line, const LedgerVisitor& visit) {
-    auto record = chain_.add(line);
-    tree_.add(chain_.head());
+  void add(std::string_view line, const Hash& leaf, const LedgerVisitor& visit) {
+    auto record = chain_.add(line, leaf);
+    tree_.add(leaf);
     if (const auto fault = record ? audit_.rules.add(*record) : std::nullopt) {
       if (audit_.verdict.problems.size() < kMostProblems) report(*fault, record->seq);
       record.reset();
     }
     if (record) note(*record);
-    if (visit) visit(line, chain_.head(), record ? &*record : nullptr);
+    if (visit) visit(line, leaf, record ? &*record : nullptr);
     if (own_ && own_->tree.size == tree_.size()) judgeOwn();
     if (trust_.kept && trust_.kept->tree.size == tree_.size()) {
       keptHolds_ = trust_.kept->tree.root == tree_.root() && !audit_.rules.signers.judge(*trust_.kept);
@@ -137,10 +138,8 @@ LedgerAudit auditLedger(const Layout& layout, const Trust& trust, const LedgerVi
   if (!readable) {
     auditor.report(Fault::Unreadable);
   } else if (lines) {
-    lines->forwards([&](std::string_view line) {
-      auditor.add(line, visit);
-      return true;
-    });
+    forEachHashedLine(*lines, 0, lines->end(),
+                      [&](std::string_view line, const Hash& leaf) { auditor.add(line, leaf, visit); });
   }
   LedgerAudit audit = auditor.finish(hasKey);
   if (readable && lines && lines->tornBytes() > 0) ++audit.verdict.tornLogs;

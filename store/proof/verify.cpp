@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "store/error.h"
+#include "store/proof/hashed_lines.h"
 #include "store/proof/ledger_audit.h"
 
 namespace tacet {
@@ -22,7 +23,8 @@ void inParallel(std::size_t count, const std::function<void(std::size_t)>& work)
   const auto takeTurns = [&] {
     for (std::size_t index = next++; index < count; index = next++) work(index);
   };
-  const auto threads = std::min<std::size_t>({count, kMostThreads, std::thread::hardware_concurrency()});
+  static const std::size_t cores = std::thread::hardware_concurrency();
+  const std::size_t threads = std::min({count, kMostThreads, cores});
   std::vector<std::future<void>> others;
   for (std::size_t i = 1; i < threads; ++i) others.push_back(std::async(std::launch::async, takeTurns));
   takeTurns();
@@ -37,40 +39,41 @@ struct LogFindings {
   std::vector<Problem> problems;
 };
 
-/// The lines from offset `from` to `to`, linked to the line before them.
-LogFindings checkStretch(const LineReader& lines, std::int64_t from, std::int64_t to, ChainCheck chain) {
+/// The lines from offset `from` to `to`, linked to the line before them. The first `skimmed` records of the
+/// log are not decoded.
+LogFindings checkStretch(const LineReader& lines, std::int64_t from, std::int64_t to, ChainCheck chain,
+                         Count skimmed) {
   bool beforeStretch = from > 0;
-  std::int64_t offset = beforeStretch ? lines.lineStart(from - 1) : 0;
-  lines.forwards(
-      [&](std::string_view line) {
-        if (!std::exchange(beforeStretch, false)) {
-          chain.add(line);
-        } else if (const auto record = decodeRecord(line)) {
-          chain.startAfter(record->log, {record->seq, leafHash(line)});
-        }
-        offset += std::ssize(line) + 1;
-        return offset < to;
-      },
-      offset);
+  const std::int64_t start = beforeStretch ? lines.lineStart(from - 1) : 0;
+  forEachHashedLine(lines, start, to, [&](std::string_view line, const Hash& leaf) {
+    if (!std::exchange(beforeStretch, false)) {
+      if (chain.lines() < skimmed) return chain.skim(line, leaf);
+      chain.add(line, leaf);
+    } else if (const auto record = decodeRecord(line)) {
+      chain.startAfter(record->log, {record->seq, leaf});
+    }
+  });
   if (to == lines.end()) chain.finish();
   return {chain.logId(), chain.lines(), chain.unrecognised(), lines.tornBytes() > 0, chain.problems()};
 }
 
-LogFindings checkLongLog(const LineReader& lines, const ChainCheck& fresh) {
+LogFindings checkInStretches(const LineReader& lines, const ChainCheck& fresh, Count skimmed) {
   std::vector<std::int64_t> cuts{0};
   for (std::int64_t at = kStretchBytes; at < lines.end(); at += kStretchBytes) {
     if (const auto cut = lines.lineStart(at); cut > cuts.back()) cuts.push_back(cut);
   }
   cuts.push_back(lines.end());
   std::vector<LogFindings> stretches(cuts.size() - 1);
-  inParallel(stretches.size(),
-             [&](std::size_t i) { stretches[i] = checkStretch(lines, cuts[i], cuts[i + 1], fresh); });
+  inParallel(stretches.size(), [&](std::size_t i) {
+    stretches[i] = checkStretch(lines, cuts[i], cuts[i + 1], fresh, skimmed);
+  });
 
-  // Each stretch trusts a line that the one before has checked. Faults are named by one pass over the whole.
+  // Each stretch trusts a line that the one before has checked. Faults are named by one full pass over the
+  // whole.
   LogFindings whole = stretches.back();
   whole.unrecognised = 0;
   for (const LogFindings& stretch : stretches) {
-    if (!stretch.problems.empty()) return checkStretch(lines, 0, lines.end(), fresh);
+    if (!stretch.problems.empty()) return checkStretch(lines, 0, lines.end(), fresh, 0);
     whole.unrecognised += stretch.unrecognised;
   }
   return whole;
@@ -79,16 +82,16 @@ LogFindings checkLongLog(const LineReader& lines, const ChainCheck& fresh) {
 enum class LongLogs : std::uint8_t { Leave, Check };
 
 /// Nothing for a log that is left.
-std::optional<LogFindings> checkLog(const SessionFile& session, const LedgerAudit& ledger,
+std::optional<LogFindings> checkLog(const SessionFile& session, const LedgerAudit& ledger, Decoding decoding,
                                     LongLogs longLogs) {
   try {
     const auto file = File::openToRead(session.path);
     if (!file) return LogFindings{};
     const LineReader lines(*file);
-    const auto log = logIdOf(lines);
-    const ChainCheck fresh(session.id, log ? ledger.sealsOf(*log) : std::span<const LogHead>());
-    if (lines.end() <= kStretchBytes) return checkStretch(lines, 0, lines.end(), fresh);
-    return longLogs == LongLogs::Check ? std::optional(checkLongLog(lines, fresh)) : std::nullopt;
+    if (lines.end() > kStretchBytes && longLogs == LongLogs::Leave) return std::nullopt;
+    const Identifier log = logIdOf(lines).value_or(Identifier());
+    return checkInStretches(lines, ChainCheck(session.id, ledger.sealsOf(log)),
+                            decoding == Decoding::All ? 0 : ledger.covered(log).length);
   } catch (const Error&) {
     return LogFindings{.problems = {{session.id, std::nullopt, Fault::Unreadable}}};
   }
@@ -121,11 +124,12 @@ void resolve(const std::vector<Doubt>& doubts, const Layout& layout, Verdict& ve
 
 }  // namespace
 
-Verdict verifyStore(const Layout& layout, const Trust& trust) {
+Verdict verifyStore(const Layout& layout, const Trust& trust, Decoding decoding) {
   LedgerAudit ledger = auditLedger(layout, trust);
   const std::vector<SessionFile> files = layout.listSessions();
   std::vector<std::optional<LogFindings>> findings(files.size());
-  inParallel(files.size(), [&](std::size_t i) { findings[i] = checkLog(files[i], ledger, LongLogs::Leave); });
+  inParallel(files.size(),
+             [&](std::size_t i) { findings[i] = checkLog(files[i], ledger, decoding, LongLogs::Leave); });
 
   Verdict verdict = std::move(ledger.verdict);
   std::vector<Doubt> doubts;
@@ -133,7 +137,8 @@ Verdict verifyStore(const Layout& layout, const Trust& trust) {
   std::set<Identifier> unidentified;
   for (std::size_t i = 0; i < files.size(); ++i) {
     const Identifier& session = files[i].id;
-    const LogFindings found = findings[i] ? *findings[i] : *checkLog(files[i], ledger, LongLogs::Check);
+    const LogFindings found =
+        findings[i] ? *findings[i] : *checkLog(files[i], ledger, decoding, LongLogs::Check);
     verdict.report(found.problems);
     verdict.sessions += found.lines > 0 ? 1 : 0;
     verdict.records += found.lines;

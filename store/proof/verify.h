@@ -5,8 +5,17 @@
 
 namespace tacet {
 
+enum class Decoding : std::uint8_t {
+  /// Every record is hashed and its links are checked. The signer decoded each one that it sealed, so the
+  /// others
+  /// alone are decoded again, along with any log that has a fault.
+  Unsealed,
+  /// Also catches a malformed record that the key's holder sealed. Several times slower.
+  All,
+};
+
 /// Checks every log, and holds the sessions against every seal and the ledger against its checkpoint. It uses
 /// every core, takes no lock and needs no key, and writes that go on meanwhile raise no alarm.
-Verdict verifyStore(const Layout& layout, const Trust& trust = {});
+Verdict verifyStore(const Layout& layout, const Trust& trust = {}, Decoding decoding = Decoding::Unsealed);
 
 }  // namespace tacet

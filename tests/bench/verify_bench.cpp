@@ -9,7 +9,7 @@ namespace tacet::bench {
 namespace {
 
 constexpr Count kRecords = 1'000'000;
-constexpr int kRounds = 7;
+constexpr int kRounds = 5;
 constexpr int kSealRounds = 31;
 
 /// Seals every `interval` records, as if each turn had been that long. `settle` adds the last seal and signs.
@@ -40,6 +40,7 @@ void measureVerify(const Workbench& bench, const std::string& shape) {
   const JsonDocument verdict(execute(verify).out);
   const auto records = verdict["records"].number().value();
   require(records >= kRecords, "a million records");
+  const Command decodeAll = bench.tacet({"verify", "--decode-all"});
   Command digest = bench.command({"openssl", "dgst", "-sha256", layout.ledger()});
   for (const SessionFile& session : layout.listSessions()) digest.arguments.push_back(session.path);
 
@@ -47,6 +48,7 @@ void measureVerify(const Workbench& bench, const std::string& shape) {
                " in the ledger, median of " + std::to_string(kRounds));
   const auto timings =
       interleave({{"tacet verify", [&](int /*round*/) { return execute(verify).milliseconds; }},
+                  {"with --decode-all", [&](int /*round*/) { return execute(decodeAll).milliseconds; }},
                   {"openssl dgst -sha256", [&](int /*round*/) { return execute(digest).milliseconds; }}},
                  kRounds);
   for (const auto& [name, timing] : timings) printTiming(name, timing);
@@ -54,6 +56,7 @@ void measureVerify(const Workbench& bench, const std::string& shape) {
   printFigure("logs", static_cast<double>(bytesUnder(layout.sessions())) / 1e6, "MB");
   printFigure("verify / openssl", milliseconds / timings.at("openssl dgst -sha256").median, "x");
   printFigure("verified", records / milliseconds * 1000, "records/s", atLeast(1e6));
+  printFigure("with --decode-all", records / timings.at("with --decode-all").median * 1000, "records/s");
   printFigure("peak memory", peakMegabytes(verify), "MB", atMost(100));
 }
 

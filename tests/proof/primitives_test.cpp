@@ -1,5 +1,7 @@
-#include "config/text.h"
+#include <algorithm>
+
 #include "store/proof/base64.h"
+#include "store/proof/hashed_lines.h"
 #include "store/proof/note.h"
 #include "tests/proof/proof_sandbox.h"
 
@@ -93,6 +95,31 @@ TEST(Note, CarriesCosignaturesAndIgnoresUnknownKeys) {
   EXPECT_EQ(bytes.substr(4, 8), std::string("\0\0\0\0\x65\x53\xf1\0", 8));
   EXPECT_TRUE(isSignedBy(witness.verifier().key, "cosignature/v1\ntime 1700000000\n" + read.body,
                          *fromBytes<Signature>(bytes.substr(12))));
+}
+
+using HashedLines = Sandbox;
+
+TEST_F(HashedLines, AgreeWithOpenSslAtEveryLengthAndInEveryLane) {
+  Strings written;
+  for (std::size_t i = 0; i < 1103; ++i) {
+    std::string& line = written.emplace_back(i * 37 % 1103, '\0');
+    for (std::size_t at = 0; at < line.size(); ++at) line[at] = static_cast<char>(11 + (at * 7 + i) % 245);
+  }
+  std::ranges::stable_partition(written.begin() + 500, written.end(),
+                                [](const std::string& line) { return line.size() < 1000; });
+  writeLines(root + "/lines", written);
+  const File file = File::openToRead(root + "/lines").value();
+  const LineReader lines(file);
+  for (const Hashing hashing : {Hashing::Plain, Hashing::Avx2, Hashing::Avx512}) {
+    if (!isSupported(hashing)) continue;
+    Strings read;
+    const auto check = [&read](std::string_view line, const Hash& leaf) {
+      read.emplace_back(line);
+      EXPECT_EQ(leaf, leafHash(line)) << line.size();
+    };
+    forEachHashedLine(lines, 0, lines.end(), check, hashing);
+    EXPECT_EQ(read, written);
+  }
 }
 
 TEST(Base64, HasOneSpelling) {

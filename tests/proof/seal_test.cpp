@@ -247,6 +247,22 @@ TEST_F(Sealing, ASessionIsHeldAgainstEverySealNotOnlyTheLast) {
   EXPECT_THAT(reasons(), Contains("invalid_seal"));
 }
 
+TEST_F(Sealing, OnlyTheKeysHolderCanSealAMalformedRecordAndDecodingAllFindsIt) {
+  key();
+  turn();
+  Strings lines = linesOf(logPath());
+  lines.back() = replaced(lines.back(), R"("data":{)", R"("data":{{)");
+  writeLines(logPath(), lines);
+  EXPECT_THAT(fail({"settle"}), HasSubstr("chain is broken"));
+  const SessionSealed seal{leafHash(lines.back()), 5, records(logPath()).front().log,
+                           Identifier::of(session)};
+  openStore().openLedger().append(seal, Timestamp::now());
+  EXPECT_THAT(reasons(), ElementsAre("malformed"));
+  signAsOwner();
+  EXPECT_THAT(reasons(), isEmpty());
+  EXPECT_THAT(reasons({"--decode-all"}), ElementsAre("malformed"));
+}
+
 TEST_F(Sealing, AReadOnlyCopyWithoutKeysVerifiesAndExports) {
   sealedSession("a");
   const std::string pinned = key();
