@@ -2,6 +2,7 @@ find_path(TOML_INCLUDE_DIR toml++/toml.h REQUIRED)
 
 add_library(tacet_config STATIC
   config_file.cpp
+  delivery.cpp
   endpoint.cpp
   login_name.cpp
   secret_file.cpp

@@ -16,9 +16,10 @@ std::optional<std::string> readSecretFile(const std::string& path) {
   if (fd < 0) return std::nullopt;
   std::array<char, 4097> buffer{};
   struct stat status {};
+  errno = EINVAL;  // Stands for a file that is too long or not a regular one.
   const bool regular = ::fstat(fd, &status) == 0 && S_ISREG(status.st_mode);
   const ssize_t size = regular ? ::read(fd, buffer.data(), buffer.size()) : -1;
-  const int cause = regular && size < 0 ? errno : EINVAL;
+  const int cause = errno;
   ::close(fd);
   errno = cause;
   if (size < 0 || size == static_cast<ssize_t>(buffer.size())) return std::nullopt;

@@ -1,12 +1,11 @@
 #include "config/settings.h"
 
-#include <unistd.h>
-
 #include <algorithm>
 #include <cstdlib>
 #include <variant>
 
 #include "config/config_file.h"
+#include "config/delivery.h"
 #include "config/endpoint.h"
 #include "config/login_name.h"
 #include "config/secret_file.h"
@@ -42,15 +41,32 @@ struct SecretFile {
 };
 
 struct Row {
-  std::string_view key;    ///< In a file. The variable is TACET_ and the same in capitals.
-  std::string_view alias;  ///< Another recorder's variable with the same meaning.
+  std::string key;    ///< In a file. The variable is TACET_ and the same in capitals.
+  std::string alias;  ///< Another recorder's variable with the same meaning.
   std::variant<Text, Path, Flag, Number, Url, Secret, SecretFile> target;
   Area area = Area::Capture;
+  std::string owner;  ///< The target that it belongs to.
 };
+
+void addTargetRows(TargetSettings& target, std::vector<Row>& table) {
+  const auto add = [&](const char* suffix, decltype(Row::target) value, const char* alias = "") {
+    table.push_back({target.name + suffix, target.name == kIngestTarget ? alias : "", value, Area::Delivery,
+                     target.name});
+  };
+  add("_url", Url{&target.url}, "VERITIO_INGEST_URL");
+  add("_key", Secret{&target.key}, "VERITIO_INGEST_KEY");
+  add("_key_file", SecretFile{&target.key, 1}, "VERITIO_INGEST_KEY_FILE");
+  add("_ca_file", Path{&target.caFile});
+  add("_allow_http", Flag{&target.allowHttp});
+  add("_timeout_ms", Number{&target.timeoutMs, 30'000}, "VERITIO_INGEST_TIMEOUT_MS");
+  if (target.name != kIngestTarget) add("_user", Text{&target.user});
+  if (target.name == "clickhouse") add("_table", Text{&target.table});
+  if (target.name == "loki") add("_org_id", Text{&target.organization});
+}
 
 std::vector<Row> settingsTable(Settings& s) {
   TargetSettings& ingest = s.ingest;
-  return {
+  std::vector<Row> table{
       {"dir", "VERITIO_LOCAL_DIR", Path{&s.dir}},
       {"tenant_id", "VERITIO_TENANT_ID", Text{&s.tenantId}},
       {"actor_id", "VERITIO_ACTOR_ID", Text{&s.actorId}},
@@ -68,23 +84,15 @@ std::vector<Row> settingsTable(Settings& s) {
       {"claude_root", "", Path{&s.claudeRoot}},
       {"codex_root", "", Path{&s.codexRoot}},
       {"hermes_root", "", Path{&s.hermesRoot}},
-      {"ingest_url", "VERITIO_INGEST_URL", Url{&ingest.url}, Area::Delivery},
-      {"ingest_key", "VERITIO_INGEST_KEY", Secret{&ingest.key}, Area::Delivery},
-      {"ingest_key_file", "VERITIO_INGEST_KEY_FILE", SecretFile{&ingest.key, 1}, Area::Delivery},
-      {"ingest_ca_file", "", Path{&ingest.caFile}, Area::Delivery},
-      {"ingest_allow_http", "", Flag{&ingest.allowHttp}, Area::Delivery},
-      {"ingest_timeout_ms", "VERITIO_INGEST_TIMEOUT_MS", Number{&ingest.timeoutMs, 30'000}, Area::Delivery},
+      {"witness_vkey", "", Text{&s.witnessKey}, Area::Delivery, s.ingest.name},
+      {"witness_url", "", Url{&s.witnessUrl}, Area::Delivery, s.ingest.name},
       {"spool_hard_batches", "VERITIO_SPOOL_HARD_BATCHES", Number{&ingest.hardBatches, 10'000},
        Area::Delivery},
       {"spool_hard_bytes", "VERITIO_SPOOL_HARD_BYTES", Number{&ingest.hardBytes, 10'000'000'000},
        Area::Delivery},
   };
-}
-
-std::string variableFor(std::string_view key) {
-  std::string name = "TACET_";
-  for (const char c : key) name += c >= 'a' && c <= 'z' ? static_cast<char>(c - 'a' + 'A') : c;
-  return name;
+  for (TargetSettings* target : {&s.ingest, &s.clickhouse, &s.loki, &s.otlp}) addTargetRows(*target, table);
+  return table;
 }
 
 /// Stores one value, or returns what it should have been.
@@ -152,7 +160,7 @@ class Layers {
 
   std::optional<Given> find(const Row& row) const {
     if (auto given = inFile(managed_, row, kFromEnvironment + 1)) return given;
-    for (const std::string& name : {variableFor(row.key), std::string(row.alias)}) {
+    for (const std::string& name : {variableFor(row.key), row.alias}) {
       const std::string text(trimmed(name.empty() ? "" : environment_(name).value_or("")));
       if (!text.empty()) return Given{text, name, kFromEnvironment};
     }
@@ -165,9 +173,12 @@ class Layers {
       for (const auto& [key, value] : file->values) {
         if (std::ranges::find(table, key, &Row::key) != table.end()) continue;
         const bool printable = key.size() <= 64 && std::ranges::all_of(key, [](char c) { return c >= ' '; });
-        const bool delivery = key.starts_with("ingest") || key.starts_with("spool");
-        problems.push_back({delivery ? Area::Delivery : Area::Capture,
-                            file->path + " has an unknown setting" + (printable ? " " + key : "")});
+        const std::string family = key.substr(0, key.find_first_of("_.")) + "_";
+        const auto kin =
+            std::ranges::find_if(table, [&](const Row& row) { return row.key.starts_with(family); });
+        const Row like = kin == table.end() ? Row() : *kin;
+        problems.push_back(
+            {like.area, file->path + " has an unknown setting" + (printable ? " " + key : ""), like.owner});
       }
     }
   }
@@ -185,72 +196,29 @@ class Layers {
 };
 
 void applyRows(const std::vector<Row>& table, const Layers& layers, const std::string& home, Settings& s) {
-  int inlineKeyStrength = 0;
+  std::map<std::string, int> inlineKeyStrength;
   for (const Row& row : table) {
     const auto given = layers.find(row);
     if (!given) continue;
     // The key and the key file are one setting with two spellings: the stronger place wins.
-    if (row.key == "ingest_key") inlineKeyStrength = given->strength;
-    if (row.key == "ingest_key_file" && given->strength <= inlineKeyStrength) continue;
+    if (row.key == row.owner + "_key") inlineKeyStrength[row.owner] = given->strength;
+    if (row.key == row.owner + "_key_file" && given->strength <= inlineKeyStrength[row.owner]) continue;
 
     const bool fromFile = given->strength != Layers::kFromEnvironment;
     const bool secret = std::holds_alternative<Secret>(row.target);
     const auto expected = secret && fromFile ? "given in the environment or as a key file"
                                              : std::visit(Assign{given->text, home}, row.target);
     if (expected) {
-      const std::string name = fromFile ? std::string(row.key) + " in " + given->origin : given->origin;
-      s.problems.push_back({row.area, name + " must be " + *expected});
+      const std::string name = fromFile ? row.key + " in " + given->origin : given->origin;
+      s.problems.push_back({row.area, name + " must be " + *expected, row.owner});
     } else {
       const bool hidden = secret || std::holds_alternative<Url>(row.target);
-      s.origins.push_back({std::string(row.key), hidden ? "(set)" : given->text, given->origin});
+      s.origins.push_back({row.key, hidden ? "(set)" : given->text, given->origin});
     }
   }
 }
 
-std::optional<std::string> ingestProblem(const TargetSettings& ingest) {
-  if (ingest.url.empty()) return "TACET_INGEST_KEY is set without TACET_INGEST_URL; set both or neither";
-  if (ingest.key.empty()) return "TACET_INGEST_URL is set without TACET_INGEST_KEY; set both or neither";
-  if (!std::ranges::all_of(ingest.key, [](char c) { return c > ' ' && c < 0x7f; })) {
-    return "TACET_INGEST_KEY must be one word of printable ASCII";
-  }
-  const auto endpoint = inspectUrl(ingest.url);
-  if (!endpoint->encrypted && !endpoint->loopback && !ingest.allowHttp) {
-    return "TACET_INGEST_URL must use https, unless it is on loopback or TACET_INGEST_ALLOW_HTTP is true";
-  }
-  if (!ingest.caFile.empty() && ::access(ingest.caFile.c_str(), R_OK) != 0) {
-    return "TACET_INGEST_CA_FILE must be a readable file";
-  }
-  return std::nullopt;
-}
-
-void decideDelivery(Settings& s) {
-  s.ingest.configured = !s.ingest.url.empty() || !s.ingest.key.empty() || !s.problemOf(s.ingest).empty();
-  if (!s.ingest.configured || !s.problemOf(s.ingest).empty()) return;
-  const auto problem = ingestProblem(s.ingest);
-  if (problem) s.problems.push_back({Area::Delivery, *problem});
-  s.ingest.active = !problem;
-}
-
 }  // namespace
-
-std::string Settings::problemOf(const TargetSettings& target) const {
-  const auto found = std::ranges::find_if(problems, [&target](const SettingProblem& problem) {
-    return problem.area == Area::Delivery && (problem.target.empty() || problem.target == target.name);
-  });
-  return found == problems.end() ? "" : found->message;
-}
-
-std::vector<const TargetSettings*> Settings::configuredTargets() const {
-  std::vector<const TargetSettings*> configured = targets();
-  std::erase_if(configured, [](const TargetSettings* target) { return !target->configured; });
-  return configured;
-}
-
-std::vector<const TargetSettings*> Settings::activeTargets() const {
-  std::vector<const TargetSettings*> active = targets();
-  std::erase_if(active, [](const TargetSettings* target) { return !target->active; });
-  return active;
-}
 
 std::optional<std::string> processVariable(const std::string& name) {
   const char* value = std::getenv(name.c_str());

@@ -34,13 +34,19 @@ struct TargetSettings {
   std::string name;
   std::string url;
   std::string key;
+  std::string user;
+  std::string organization;  ///< Loki's own tenant.
+  std::string table = "tacet.records";
   std::string caFile;
   bool allowHttp = false;
   std::int64_t timeoutMs = 10'000;
   std::int64_t hardBatches = 250;
   std::int64_t hardBytes = 50'000'000;
   bool configured = false;  ///< One of its settings is given, rightly or not.
-  bool active = false;  ///< It has an endpoint, and no setting of its own is wrong.
+  bool active = false;      ///< It has an endpoint, and no setting of its own is wrong.
+
+  /// Whether a server passes its machines' records on to it. An ingest endpoint takes one store for each key.
+  bool takesMachines() const { return name != kIngestTarget; }
 };
 
 struct Settings {
@@ -64,11 +70,16 @@ struct Settings {
   std::string hermesRoot;
 
   TargetSettings ingest{std::string(kIngestTarget)};
+  TargetSettings clickhouse{"clickhouse"};
+  TargetSettings loki{"loki"};
+  TargetSettings otlp{"otlp"};
+  std::string witnessKey;
+  std::string witnessUrl;  ///< Empty: the ingest server.
 
   std::vector<SettingOrigin> origins;
   std::vector<SettingProblem> problems;
 
-  std::vector<const TargetSettings*> targets() const { return {&ingest}; }
+  std::vector<const TargetSettings*> targets() const { return {&ingest, &clickhouse, &loki, &otlp}; }
   std::vector<const TargetSettings*> configuredTargets() const;
   std::vector<const TargetSettings*> activeTargets() const;
   /// Why a target that is configured is not active. Empty if nothing is wrong with it.

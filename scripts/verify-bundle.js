@@ -1,6 +1,6 @@
 #!/usr/bin/env node
 // Checks a tacet bundle or disclosure as docs/bundle.md describes it, with nothing but Node's standard library.
-// usage: node verify-bundle.js FILE [VKEY]
+// usage: node verify-bundle.js FILE [VKEY], where the key is the signer's or a witness's
 'use strict';
 
 const crypto = require('node:crypto');
@@ -185,15 +185,24 @@ function checkLog(nextLine, seal, opening) {
 }
 
 /**
- * Throws the first problem.
- * @param {Buffer} bytes
+ * @param {Checkpoint} checkpoint
+ * @param {string} vkey
+ */
+function isCosigned({ body, signatures }, vkey) {
+  const [, name, typed] = /^([^+]+)\+[0-9a-f]{8}\+(.+)$/.exec(vkey) ?? ['', '', ''];
+  const bytes = Buffer.from(typed, 'base64');
+  const id = sha256(name, '\n', bytes).subarray(0, 4);
+  const own = signatures.filter(([by, signature]) => by === name && signature.subarray(0, 4).equals(id));
+  return bytes[0] === 4 && own.length > 0 && own.every(([, signature]) =>
+    hasSigned({ name, key: bytes.subarray(1) }, `cosignature/v1\ntime ${signature.readBigUInt64BE(4)}\n${body}`, signature.subarray(12)));
+}
+
+/**
+ * Checks one machine's bundle, and throws the first problem.
+ * @param {() => string | undefined} nextLine
  * @param {string} [pinned] A verifier key.
  */
-function check(bytes, pinned) {
-  const text = new TextDecoder('utf-8', { fatal: true }).decode(bytes);
-  const lines = text.split('\n').map((line) => line.trim()).filter(Boolean).values();
-  const nextLine = () => lines.next().value;
-
+function checkPart(nextLine, pinned) {
   const members = ['bundle', 'checkpoint', 'logs', 'opening', 'field', 'key', 'seq', 'sha256', 'signers'];
   const header = readExactly(nextLine(), members, ['logs', 'signers']);
   need(header.bundle === 'tacet.v1' && header.logs > 0 && header.signers > 0, 'this is not a tacet bundle');
@@ -206,14 +215,14 @@ function check(bytes, pinned) {
   const signers = [{ name: `tacet/${adoption.log}`, key: decode(adoption.data.key, 'hex') }];
   while (signers.length < header.signers) signers.unshift(follow(signers[0], nextSigner('ledger.signer.rotated')));
   checkSignature(checkpoint, signers[0]);
-  need(pinned === undefined || signers.map(verifierKey).includes(pinned), 'the signer does not follow from the key given');
+  const witnessed = pinned !== undefined && isCosigned(checkpoint, pinned);
+  need(pinned === undefined || witnessed || signers.map(verifierKey).includes(pinned), 'the signer does not follow from the key given');
 
   const nextSeal = entryReader(nextLine, checkpoint);
   let records = 0;
   for (let log = 0; log < header.logs; log++) {
     records += checkLog(nextLine, nextSeal('ledger.session.sealed').data, header.opening);
   }
-  need(nextLine() === undefined, 'the file holds more than it declares');
 
   const { opening } = header;
   return {
@@ -221,9 +230,27 @@ function check(bytes, pinned) {
     records,
     signer: verifierKey(signers[0]),
     authenticated: pinned !== undefined,
+    witnessed,
     signerReset: adoption.data.reason,
     opening: opening && { seq: opening.seq, field: opening.field, sha256: opening.sha256 },
   };
+}
+
+/**
+ * @param {Buffer} bytes
+ * @param {string} [pinned]
+ */
+function check(bytes, pinned) {
+  const text = new TextDecoder('utf-8', { fatal: true }).decode(bytes);
+  const lines = text.split('\n').map((line) => line.trim()).filter(Boolean);
+  let read = 0;
+  const nextLine = () => lines[read++];
+  const parts = [checkPart(nextLine, pinned)];
+  while (read < lines.length) parts.push(checkPart(nextLine, pinned));
+  if (parts.length === 1) return parts[0];
+  need(parts.every((part) => !part.opening), 'a disclosure stands alone');
+  const sum = (/** @type {'sessions' | 'records'} */ count) => parts.reduce((total, part) => total + part[count], 0);
+  return { sessions: sum('sessions'), records: sum('records'), witnessed: parts.every((part) => part.witnessed), parts };
 }
 
 /**

@@ -8,6 +8,20 @@ namespace tacet {
 namespace {
 
 constexpr char kHeaderMark = '#';
+constexpr char kProvenanceMark = '@';
+
+std::string provenanceLineOf(const std::optional<Provenance>& from) {
+  if (!from) return {};
+  return kProvenanceMark + from->tenant.text() + " " + from->machine.text() + " " +
+         (from->actor ? from->actor->text() : "") + "\n";
+}
+
+std::optional<Provenance> provenanceIn(std::string_view words) {
+  const auto tenant = Identifier::parse(takeUntil(words, ' '));
+  const auto machine = Identifier::parse(takeUntil(words, ' '));
+  if (!tenant || !machine) return std::nullopt;
+  return Provenance{*tenant, *machine, Identifier::parse(words)};
+}
 
 std::string headerLineOf(const LineReader& lines) {
   std::string header(1, kHeaderMark);
@@ -23,7 +37,7 @@ bool copySlice(LogSlice& slice, BatchLimits limits, Batch& batch) {
   const auto file = File::openToRead(slice.path);
   if (!file) return true;
   const LineReader lines(*file);
-  std::string header = headerLineOf(lines);
+  std::string header = provenanceLineOf(slice.from) + headerLineOf(lines);
   std::int64_t offset = slice.offset ? *slice.offset : offsetOfRecord(lines, slice.first);
   bool filled = false;
   lines.forwards(
@@ -56,12 +70,17 @@ Batch cutBatch(std::deque<LogSlice>& slices, BatchLimits limits) {
 
 void forEachBatched(std::string_view text, const std::function<void(const BatchedRecord&)>& visit) {
   std::optional<Record> first;
+  std::optional<Provenance> announced;
+  std::optional<Provenance> from;
   while (!text.empty()) {
     const std::string_view line = takeUntil(text, '\n');
-    if (line.starts_with(kHeaderMark)) {
+    if (line.starts_with(kProvenanceMark)) {
+      announced = provenanceIn(line.substr(1));
+    } else if (line.starts_with(kHeaderMark)) {
       first = decodeRecord(line.substr(1));
+      from = std::exchange(announced, std::nullopt);
     } else if (const auto record = decodeRecord(line)) {
-      visit({*record, line, first ? first->as<LogOpened>() : nullptr});
+      visit({*record, line, first ? first->as<LogOpened>() : nullptr, from ? &*from : nullptr});
     }
   }
 }
@@ -79,11 +98,14 @@ void addRangesOf(std::string_view text, LogRanges& ranges) {
 
 Batch withoutLogs(std::string_view text, const std::function<bool(const Identifier& log)>& drop) {
   Batch kept;
+  std::string announced;
   std::string header;
   while (!text.empty()) {
     const std::string_view line = takeUntil(text, '\n');
-    if (line.starts_with(kHeaderMark)) {
-      header = std::string(line) + "\n";
+    if (line.starts_with(kProvenanceMark)) {
+      announced = std::string(line) + "\n";
+    } else if (line.starts_with(kHeaderMark)) {
+      header = std::exchange(announced, {}) + std::string(line) + "\n";
     } else if (const auto record = decodeRecord(line); record && !drop(record->log)) {
       kept.text.append(std::exchange(header, {})).append(line).push_back('\n');
       ++kept.records;

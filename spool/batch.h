@@ -1,7 +1,8 @@
 #pragma once
 
-// A batch is a copy of log lines. Each log's lines follow a line that holds `#` and that log's first record, so
-// what is sent depends on the batch alone. Encoding is left to the sender, off the hook's path.
+// A batch is a copy of log lines. Each log's lines follow a line that holds `#` and that log's first record,
+// so what is sent depends on the batch alone. On a server, `@tenant machine actor` comes before that.
+// Encoding is left to the sender, off the hook's path.
 
 #include <deque>
 #include <functional>
@@ -25,14 +26,15 @@ struct Batch {
   Count records = 0;
 };
 
-/// Copies records from the front of `slices` up to the limits, but at least one, and shortens the slices by what it
-/// took. Damaged lines and logs that are gone are passed over, so the batch may be empty.
+/// Copies records from the front of `slices` up to the limits, but at least one, and shortens the slices by
+/// what it took. Damaged lines and logs that are gone are passed over, so the batch may be empty.
 Batch cutBatch(std::deque<LogSlice>& slices, BatchLimits limits);
 
 struct BatchedRecord {
   const Record& record;
   std::string_view line;
   const LogOpened* header;  ///< Null if the log's first line is damaged.
+  const Provenance* from;   ///< Null unless a server passes the record on.
 };
 
 void forEachBatched(std::string_view text, const std::function<void(const BatchedRecord&)>& visit);

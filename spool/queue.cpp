@@ -35,7 +35,8 @@ std::optional<std::string> contentOf(const File& file, const Entry& entry) {
 
 Queue::Queue(const Layout& layout, const TargetSettings& target)
     : folder_(layout.spool() + (target.name == kIngestTarget ? "" : "/" + target.name)),
-      ceiling_{target.hardBatches, target.hardBytes} {}
+      ceiling_{target.hardBatches, target.hardBytes},
+      takesMachines_(target.takesMachines()) {}
 
 std::string Queue::pathOf(const Entry& entry) const {
   return folder_ + "/" + std::string(nameOf(entry.state)) + "/" + entry.name;
@@ -150,8 +151,7 @@ std::optional<Entry> Queue::enqueue(std::deque<LogSlice>& slices, Origin origin,
   const bool stopped = pathExists(folder_ + "/circuit") || full();
   const auto outcome = stopped ? std::nullopt : lastOutcome();
   const bool live = !stopped && origin != Origin::Backfill && !(outcome && outcome->backingOff(now));
-  Entry entry =
-      Entry::describing(batch, now, stopped ? Held : Pending, live ? kLiveMark : kBacklogMark);
+  Entry entry = Entry::describing(batch, now, stopped ? Held : Pending, live ? kLiveMark : kBacklogMark);
   publish(entry, batch.text);
   return entry;
 }

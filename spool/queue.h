@@ -36,6 +36,7 @@ class Queue {
   Queue(const Layout& layout, const TargetSettings& target);
 
   const std::string& folder() const { return folder_; }
+  bool takesMachines() const { return takesMachines_; }
   Acknowledged acknowledged() const { return Acknowledged(folder_ + "/acknowledged"); }
   std::string pathOf(const Entry& entry) const;
 
@@ -92,6 +93,7 @@ class Queue {
 
   std::string folder_;
   Load ceiling_;
+  bool takesMachines_;
 };
 
 }  // namespace tacet

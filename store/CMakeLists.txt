@@ -11,6 +11,7 @@ add_library(tacet_store STATIC
   layout.cpp
   line_reader.cpp
   log.cpp
+  machine.cpp
   platform.cpp
   record.cpp
   record_decoder.cpp

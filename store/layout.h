@@ -7,9 +7,17 @@
 
 namespace tacet {
 
+/// Whose a log is, by the ingest key that delivered it to a server.
+struct Provenance {
+  Identifier tenant;
+  Identifier machine;
+  std::optional<Identifier> actor;
+};
+
 struct SessionFile {
   Identifier id;
   std::string path;
+  std::optional<Provenance> from;
 };
 
 /// Where a store keeps what. Nothing here creates a file, so it also serves a read-only copy.
@@ -21,6 +29,9 @@ class Layout {
   const std::string& root() const { return root_; }
   std::string ledger() const { return root_ + "/ledger.jsonl"; }
   std::string checkpoint() const { return root_ + "/checkpoint"; }
+  /// The latest checkpoint that a witness has cosigned.
+  std::string witnessed() const { return root_ + "/witnessed"; }
+  std::string machines() const { return root_ + "/machines"; }
   std::string sessions() const { return root_ + "/sessions"; }
   std::string sessionLog(const Identifier& id) const { return sessions() + "/" + id.text() + ".jsonl"; }
   std::string keys() const { return root_ + "/keys"; }

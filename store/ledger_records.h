@@ -5,6 +5,7 @@
 #include <variant>
 
 #include "store/proof_records.h"
+#include "store/server_records.h"
 #include "store/session_records.h"
 #include "store/spool_records.h"
 
@@ -89,8 +90,8 @@ struct HooksChanged {
 };
 
 template <class... Others>
-using WithLedgerRecords =
-    std::variant<Others..., SessionListed, SessionErased, HooksChanged, SpoolOperated, SessionSealed,
-                 SealRefused, SignerAdopted, SignerRotated, ErasureFinished, HoldPlaced, HoldReleased>;
+using WithLedgerRecords = std::variant<Others..., SessionListed, SessionErased, HooksChanged, SpoolOperated,
+                                       SessionSealed, SealRefused, SignerAdopted, SignerRotated,
+                                       ErasureFinished, HoldPlaced, HoldReleased, ServerOperated>;
 
 }  // namespace tacet

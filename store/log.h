@@ -9,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#include "store/layout.h"
 #include "store/line_reader.h"
 #include "store/record.h"
 
@@ -36,6 +37,7 @@ struct LogSlice {
   Count first = 0;
   Count last = 0;
   std::optional<std::int64_t> offset;  ///< Of the first one's line, if it is known.
+  std::optional<Provenance> from;
 };
 
 /// Told of each write once it is durable.
@@ -45,7 +47,8 @@ using AppendListener = std::function<void(LogSlice)>;
 class LogWriter {
  public:
   /// Creates the file if need be. Throws if the lock is not had within five seconds.
-  LogWriter(const std::string& path, std::optional<Identifier> session, Identifier tenant, AppendListener listener = {});
+  LogWriter(const std::string& path, std::optional<Identifier> session, Identifier tenant,
+            AppendListener listener = {});
 
   const Identifier& id() const { return next_.log; }
   /// The last record's `seq`.

@@ -183,7 +183,17 @@ std::optional<Session> readSession(const SessionFile& file,
     fold.add(record);
     if (alsoVisit) alsoVisit(record);
   }));
-  return fold.take();
+  Session session = fold.take();
+  if (!file.from) return session;
+  session.tenant = file.from->tenant;
+  session.machine = file.from->machine;
+  if (const auto last = lastRecord(lines))
+    session.missingRecords = std::max<Count>(0, last->seq - session.records);
+  if (const auto& actor = file.from->actor) {
+    session.actorId = *actor;
+    for (ChangedFile& changed : session.fileChanges) changed.actorId = *actor;
+  }
+  return session;
 }
 
 }  // namespace tacet

@@ -62,7 +62,8 @@ struct Session {
   Identifier id;
   std::optional<LogOpened> header;  ///< Missing only if the first line is damaged.
   Identifier tenant;
-  Identifier actorId;  ///< At the latest start.
+  std::optional<Identifier> machine;  ///< On a server, where the tenant and the actor are the ingest key's.
+  Identifier actorId;                 ///< At the latest start.
   std::optional<Identifier> model;
   std::optional<Digest> repository;
   std::optional<Digest> branch;
@@ -70,7 +71,8 @@ struct Session {
   Timestamp lastSeenAt;
   bool ended = false;  ///< False while it runs, once it is resumed, and if its end was not observed.
   Count records = 0;
-  Count unreadRecords = 0;  ///< Damaged, or written by a later version.
+  Count unreadRecords = 0;   ///< Damaged, or written by a later version.
+  Count missingRecords = 0;  ///< On a server, those before the last that have not arrived.
   Count prompts = 0;
   std::vector<ToolCall> toolCalls;
   std::vector<ChangedFile> fileChanges;

@@ -1,4 +1,6 @@
 find_package(GTest REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(Httplib REQUIRED IMPORTED_TARGET cpp-httplib)
 include(GoogleTest)
 
 if(NOT TACET_SANITIZE)
@@ -17,13 +19,13 @@ add_compile_options(-O0)
 
 file(GLOB support_sources CONFIGURE_DEPENDS support/*.cpp)
 add_library(tacet_test_support STATIC ${support_sources})
-target_link_libraries(tacet_test_support PUBLIC tacet_ops GTest::gtest)
+target_link_libraries(tacet_test_support PUBLIC tacet_ops GTest::gtest PkgConfig::Httplib)
 set_source_files_properties(support/sandbox.cpp PROPERTIES COMPILE_DEFINITIONS
   "TACET_SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\";TACET_PROGRAM_DIR=\"${CMAKE_RUNTIME_OUTPUT_DIRECTORY}\"")
 
 # One program a folder, from every source in it.
-foreach(suite config store spool hook ops proof transcript faults e2e)
-  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${suite}/*.cpp)
+foreach(suite config store spool targets serve hook ops proof transcript faults e2e)
+  file(GLOB sources CONFIGURE_DEPENDS ${suite}/*.cpp)
   if(NOT sources)
     continue()
   endif()

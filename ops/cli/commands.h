@@ -10,6 +10,8 @@ Command doctorCommand();
 Command sessionsCommand();
 Command showCommand();
 Command whoCommand();
+Command statsCommand();
 Command settleCommand();
+Command flushCommand();
 
 }  // namespace tacet

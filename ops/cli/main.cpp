@@ -6,6 +6,7 @@
 #include "ops/cli/commands.h"
 #include "ops/cli/terminal.h"
 #include "ops/proof/commands.h"
+#include "ops/serve/commands.h"
 #include "ops/spool/commands.h"
 #include "ops/transcript/commands.h"
 #include "store/error.h"
@@ -18,7 +19,8 @@ int main(int argc, char** argv) {
     occupyStandardDescriptors();
     std::vector<Command> commands{
         installCommand(), uninstallCommand(), doctorCommand(), sessionsCommand(),
-        showCommand(),    whoCommand(),       settleCommand(), spoolCommand(),
+        showCommand(),    whoCommand(),       statsCommand(),  settleCommand(),
+        spoolCommand(),   flushCommand(),     serveCommand(),  fleetCommand(),
     };
     std::ranges::move(proofCommands(), std::back_inserter(commands));
     std::ranges::move(transcriptCommands(), std::back_inserter(commands));

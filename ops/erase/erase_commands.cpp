@@ -7,6 +7,7 @@
 #include "ops/erase/erasure.h"
 #include "ops/erase/plan.h"
 #include "ops/proof/commands.h"
+#include "ops/serve/replica_erasure.h"
 #include "spool/purge.h"
 #include "store/error.h"
 #include "store/json_writer.h"
@@ -50,6 +51,11 @@ std::vector<std::string> beyondReach(const Settings& settings) {
 
 void report(const Invocation& call, const Plan& plan, bool done) {
   const Count taken = std::ranges::count_if(plan, isTaken);
+  std::vector<Identifier> logs;
+  for (const Planned& planned : plan) {
+    if (done && isTaken(planned)) logs.insert(logs.end(), planned.logs.begin(), planned.logs.end());
+  }
+  const std::vector<std::string> downstream = downstreamDeletions(call.settings(), logs);
   if (call.json()) {
     JsonWriter out;
     out.object([&] {
@@ -58,22 +64,24 @@ void report(const Invocation& call, const Plan& plan, bool done) {
         out.field("erased", done && isTaken(planned));
         out.field("sparedFor", isTaken(planned) ? std::nullopt : std::optional(planned.sparedFor));
       });
-      out.field("beyondReach", beyondReach(call.settings()));
+      out.field("beyondReach", beyondReach(call.settings())).field("downstream", downstream);
     });
     return printJson(out.text());
   }
   if (!done) return printLine("Nothing was erased.");
   printLine("Erased " + counted(taken, "session") + ". Erasure cannot reach:");
   for (const std::string& place : beyondReach(call.settings())) printLine("  " + place);
+  if (!downstream.empty()) printLine("To delete what was delivered:");
+  for (const std::string& step : downstream) printLine("  " + step);
 }
 
 /// Plans again under the signer's lock, since a hold may have been placed while the question stood, and takes
 /// nothing that was not shown.
 Plan execute(const Invocation& call, ErasureCause cause, const Plan& shown,
              const std::function<Plan()>& makePlan) {
-  std::map<Identifier, std::set<Identifier>> agreed;
+  std::map<std::string, std::set<Identifier>> agreed;
   for (const Planned& planned : shown) {
-    if (isTaken(planned)) agreed[planned.session.file.id] = planned.logs;
+    if (isTaken(planned)) agreed[planned.session.file.path] = planned.logs;
   }
   const Store& store = call.store();
   Notary notary(store);
@@ -81,9 +89,11 @@ Plan execute(const Invocation& call, ErasureCause cause, const Plan& shown,
   std::vector<Body> orders;
   for (Planned& planned : plan) {
     const Identifier& session = planned.session.file.id;
-    if (isTaken(planned) && agreed[session] != planned.logs) planned.sparedFor = "it changed meanwhile";
+    if (isTaken(planned) && agreed[planned.session.file.path] != planned.logs)
+      planned.sparedFor = "it changed meanwhile";
     if (!isTaken(planned)) continue;
     for (const Identifier& log : planned.logs) {
+      if (const auto& from = planned.session.file.from) markForErasure(store.layout(), *from, log);
       orders.emplace_back(SessionErased{store.actor(), cause, log, call.reason("--reason"), session});
     }
   }
@@ -152,7 +162,8 @@ int prune(const Invocation& call) {
       if (!isTaken(planned)) continue;
       if (settings.retentionMinDays > 0 && session.lastSeenAt >= allowed) {
         planned.sparedFor = "retention_min_days is " + std::to_string(settings.retentionMinDays);
-      } else if (!call.has("--include-undelivered") && undelivered(settings, *session.log, session.records)) {
+      } else if (!call.has("--include-undelivered") &&
+                 undelivered(settings, *session.log, session.records, session.file.from)) {
         planned.sparedFor = "undelivered";
       }
     }

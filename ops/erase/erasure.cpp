@@ -4,6 +4,7 @@
 #include <set>
 
 #include "hook/trace.h"
+#include "ops/serve/replica_erasure.h"
 #include "ops/transcript/settling.h"
 #include "spool/purge.h"
 #include "store/error.h"
@@ -73,6 +74,7 @@ void destroyLogs(const Layout& layout, const Settings& settings, std::span<const
     if (log && ids.contains(*log)) shredder.remove(session.path);
   }
   shredder.sync();
+  eraseFromReplicas(settings, logs);
   purgeSpool(layout, ids);
 }
 

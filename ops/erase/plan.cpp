@@ -4,6 +4,7 @@
 
 #include "ops/query/catalog.h"
 #include "store/error.h"
+#include "store/machine.h"
 
 namespace tacet {
 namespace {
@@ -30,11 +31,9 @@ SessionFacts findErasable(const Layout& layout, const Settings& settings, const 
                           const std::string& name) {
   const auto named = [&name](const auto& entry) { return entry.second.session.text() == name; };
   SessionFile file;
-  if (std::ranges::any_of(ledger.rules.logs, named)) {
-    const auto files = layout.listSessions();
-    const auto found = std::ranges::find(files, Identifier::of(name), &SessionFile::id);
-    file = found == files.end() ? SessionFile{Identifier::of(name), layout.sessionLog(Identifier::of(name))}
-                                : *found;
+  if (std::ranges::any_of(ledger.rules.logs, named) &&
+      std::ranges::count(listAllSessions(layout), Identifier::of(name), &SessionFile::id) == 0) {
+    file = {Identifier::of(name), layout.sessionLog(Identifier::of(name))};
   } else {
     file = findSession(layout, settings, name);
   }
@@ -48,7 +47,7 @@ std::vector<Planned> planErasure(std::vector<SessionFacts> sessions, const Ledge
   }
   std::vector<Planned> plan;
   for (SessionFacts& session : sessions) {
-    Planned planned{.logs = standing[session.file.id]};
+    Planned planned{.logs = session.file.from ? std::set<Identifier>() : standing[session.file.id]};
     if (session.log) planned.logs.insert(*session.log);
     for (const auto& [id, hold] : ledger.holds) {
       if (covers(hold, session)) planned.sparedFor = "hold " + id.text();

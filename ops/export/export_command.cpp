@@ -7,6 +7,7 @@
 #include "ops/query/catalog.h"
 #include "store/error.h"
 #include "store/json_writer.h"
+#include "store/machine.h"
 
 namespace tacet {
 namespace {
@@ -55,18 +56,55 @@ Choice choose(const Invocation& call, const Layout& layout) {
   return choice;
 }
 
-SigningKey vevbKey(const Layout& layout, const Exporter& exporter) {
+/// One for the store itself and one for each machine, of those that have something sealed.
+std::vector<Exporter> exportersFor(const Layout& layout, Choice& choice) {
+  std::map<std::string, std::vector<SessionFile>> byStore;
+  for (const SessionFile& session : choice.sessions) {
+    byStore[(session.from ? Machine::layoutIn(layout, session.from->tenant, session.from->machine) : layout)
+                .root()]
+        .push_back(session);
+  }
+  const auto leaveOut = [&choice](const std::vector<SessionFile>& sessions) {
+    for (const SessionFile& session : sessions) {
+      printError("left out session " + session.id.text() +
+                 (session.from ? ", which has no witnessed seal" : ", which has no seal"));
+      choice.complete = false;
+    }
+  };
+  std::vector<Exporter> exporters;
+  for (const auto& [root, sessions] : byStore) {
+    if (sessions.front().from && !pathExists(Layout(root).checkpoint())) {
+      leaveOut(sessions);
+      continue;
+    }
+    Exporter exporter(Layout(root), sessions);
+    leaveOut(exporter.neverSealed());
+    if (!exporter.logs().empty()) exporters.push_back(std::move(exporter));
+  }
+  return exporters;
+}
+
+/// A server signs for its machines.
+/// A server signs what it exports for its machines.
+VevbSigner vevbSigner(const Layout& layout, const Exporter& exporter) {
   const auto key = SigningKey::load(layout.signingKey());
-  if (key && key->verifier() == exporter.signer()) return *key;
+  if (key && exporter.logs().front().file.from) return {*key, Exporter(layout, {}).rotations()};
+  if (key && key->verifier() == exporter.signer()) return {*key, exporter.rotations()};
   throw Error("a vevb-1 bundle needs the signing key, which is not here; tacet's own format needs none");
 }
 
-void report(const Invocation& call, Format format, const Exporter& exporter) {
+/// `signer` is nothing when there are several.
+void report(const Invocation& call, Format format, const std::vector<Exporter>& exporters,
+            const std::optional<VerifierKey>& signer) {
+  Count sessions = 0;
   Count records = 0;
   Count unsealed = 0;
-  for (const Exporter::Log& log : exporter.logs()) {
-    records += log.sealed;
-    unsealed += log.unsealed;
+  for (const Exporter& exporter : exporters) {
+    for (const Exporter::Log& log : exporter.logs()) {
+      ++sessions;
+      records += log.sealed;
+      unsealed += log.unsealed;
+    }
   }
   if (unsealed > 0) printError("left out " + counted(unsealed, "record") + " not sealed yet");
   const std::string path = *call.value("--output");
@@ -74,46 +112,48 @@ void report(const Invocation& call, Format format, const Exporter& exporter) {
   if (call.json()) {
     JsonWriter out;
     out.object([&] {
-      out.field("format", format).field("sessions", exporter.logs().size()).field("records", records);
-      out.field("unsealedRecords", unsealed).field("signer", exporter.signer());
+      out.field("format", format).field("sessions", sessions).field("records", records);
+      out.field("unsealedRecords", unsealed).field("signer", signer);
     });
     return printJson(out.text());
   }
-  printLine("Wrote " + path + ": " + counted(std::ssize(exporter.logs()), "session") + ", " +
-            counted(records, "record") + ".");
+  printLine("Wrote " + path + ": " + counted(sessions, "session") + ", " + counted(records, "record") + ".");
   printLine(format == Format::Csv
                 ? "It is unsigned. For proof, export a bundle too."
-                : "To check it: tacet verify " + path + " --key " + exporter.signer().text());
+                : "To check it: tacet verify " + path +
+                      (signer ? " --key " + signer->text() : " --witness \"$(tacet serve vkey)\""));
 }
 
 int exportSessions(const Invocation& call) {
   const auto format = enumNamed<Format>(lowercased(call.value("--format").value_or("tacet")));
   if (!format) throw Error("--format must be tacet, vevb or csv", Error::Kind::Usage);
   const Layout layout = existingStore(call);
-  const Choice choice = choose(call, layout);
+  Choice choice = choose(call, layout);
   OutputFile output(*call.value("--output"), layout);
   sealFirst(call, choice.sessions);
 
-  const Exporter exporter(layout, choice.sessions);
-  for (const SessionFile& session : exporter.neverSealed())
-    printError("left out session " + session.id.text() + ", which has no seal");
-  if (exporter.logs().empty())
+  const std::vector<Exporter> exporters = exportersFor(layout, choice);
+  if (exporters.empty())
     throw Error("there is nothing sealed to export; run `tacet settle` where the store's keys are");
   const LineSink write = [&output](std::string_view line) { output.writeLine(line); };
+  auto signer = exporters.size() == 1 ? std::optional(exporters.front().signer()) : std::nullopt;
   switch (*format) {
     case Format::Tacet:
-      exporter.writeBundle(write);
+      for (const Exporter& exporter : exporters) exporter.writeBundle(write);
       break;
-    case Format::Vevb:
-      writeVevb(exporter, vevbKey(layout, exporter), write);
+    case Format::Vevb: {
+      const VevbSigner own = vevbSigner(layout, exporters.front());
+      signer = own.key.verifier();
+      writeVevb(exporters, own, write);
       break;
+    }
     case Format::Csv:
-      writeCsv(exporter, write);
+      writeCsv(exporters, write);
       break;
   }
   output.commit();
-  report(call, *format, exporter);
-  return choice.complete && exporter.neverSealed().empty() ? 0 : 1;
+  report(call, *format, exporters, signer);
+  return choice.complete ? 0 : 1;
 }
 
 }  // namespace

@@ -6,10 +6,20 @@
 #include "store/proof/vevb.h"
 
 namespace tacet {
+namespace {
 
-void writeVevb(const Exporter& exporter, const SigningKey& key, const LineSink& write) {
+void forEachLog(std::span<const Exporter> stores,
+                const std::function<void(const Exporter&, const Exporter::Log&)>& visit) {
+  for (const Exporter& exporter : stores) {
+    for (const Exporter::Log& log : exporter.logs()) visit(exporter, log);
+  }
+}
+
+}  // namespace
+
+void writeVevb(std::span<const Exporter> stores, const VevbSigner& signer, const LineSink& write) {
   VevbWriter bundle;
-  for (const Exporter::Log& log : exporter.logs()) {
+  forEachLog(stores, [&](const Exporter& exporter, const Exporter::Log& log) {
     std::optional<LogOpened> header;
     exporter.forEachSealed(log, [&](const Record& record, std::string_view line) {
       if (const auto* opened = record.as<LogOpened>()) header = *opened;
@@ -20,20 +30,20 @@ void writeVevb(const Exporter& exporter, const SigningKey& key, const LineSink& 
       const JsonDocument list(edges.take());
       for (const Json edge : list.root().items()) bundle.addEdge(edge);
     });
-  }
-  write(bundle.finish(key, exporter.rotations(), Timestamp::now()));
+  });
+  write(bundle.finish(signer.key, signer.rotations, Timestamp::now()));
 }
 
-void writeCsv(const Exporter& exporter, const LineSink& write) {
+void writeCsv(std::span<const Exporter> stores, const LineSink& write) {
   write(csvHeading());
-  for (const Exporter::Log& log : exporter.logs()) {
+  forEachLog(stores, [&](const Exporter& exporter, const Exporter::Log& log) {
     Identifier actor;
     exporter.forEachSealed(log, [&](const Record& record, std::string_view line) {
       if (const auto* opened = record.as<LogOpened>()) actor = opened->actorId;
       if (const auto* started = record.as<SessionStarted>()) actor = started->actorId;
-      write(csvRow(line, actor));
+      write(csvRow(line, log.file.from ? log.file.from->actor.value_or(actor) : actor));
     });
-  }
+  });
 }
 
 }  // namespace tacet

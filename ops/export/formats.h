@@ -6,9 +6,14 @@
 
 namespace tacet {
 
-/// The events and edges are those that the ingest target is sent.
-void writeVevb(const Exporter& exporter, const SigningKey& key, const LineSink& write);
+struct VevbSigner {
+  SigningKey key;
+  std::vector<std::string> rotations;  ///< The ledger lines that lead to the key.
+};
 
-void writeCsv(const Exporter& exporter, const LineSink& write);
+/// The events and edges are those that the ingest target is sent.
+void writeVevb(std::span<const Exporter> stores, const VevbSigner& signer, const LineSink& write);
+
+void writeCsv(std::span<const Exporter> stores, const LineSink& write);
 
 }  // namespace tacet

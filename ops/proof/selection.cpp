@@ -8,6 +8,7 @@
 #include "ops/cli/terminal.h"
 #include "store/error.h"
 #include "store/keys.h"
+#include "store/machine.h"
 #include "store/proof/notary.h"
 #include "store/session.h"
 
@@ -24,6 +25,7 @@ std::optional<SessionFacts> factsOf(const SessionFile& file) {
     facts.actors.insert(session->header->actorId);
     facts.linkKeyId = session->header->linkKeyId;
   }
+  if (file.from && file.from->actor) facts.actors = {*file.from->actor};
   facts.records = session->records;
   facts.startedAt = session->startedAt;
   facts.lastSeenAt = session->lastSeenAt;
@@ -32,7 +34,7 @@ std::optional<SessionFacts> factsOf(const SessionFile& file) {
 
 std::vector<SessionFacts> factsOfAll(const Layout& layout) {
   std::vector<SessionFacts> all;
-  for (const SessionFile& file : layout.listSessions()) {
+  for (const SessionFile& file : listAllSessions(layout)) {
     if (auto facts = factsOf(file)) all.push_back(std::move(*facts));
   }
   return all;
@@ -98,7 +100,7 @@ void sealFirst(const Invocation& call, const std::vector<SessionFile>& sessions)
   attempt([&] {
     Notary notary(call.store());
     for (const SessionFile& session : sessions) {
-      if (!notary.refuses() && pathExists(layout.sessionLog(session.id)))
+      if (!notary.refuses() && !session.from && pathExists(layout.sessionLog(session.id)))
         attempt([&] { notary.seal(session.id); });
     }
     notary.sign();

@@ -26,10 +26,16 @@ std::string byWhom(const Identifier& actor, const std::optional<Reason>& reason)
 }
 
 void printSigner(const Verdict& verdict) {
+  if (verdict.witnessedAt) {
+    printLine("Cosigned by the witness at " + formatTime(*verdict.witnessedAt) + " UTC" +
+              (verdict.unwitnessedRecords > 0
+                   ? ", but for " + counted(verdict.unwitnessedRecords, "record") + "."
+                   : "."));
+  }
   if (!verdict.signer) return;
   printLine("Checkpoint of " + counted(verdict.checkpoint->tree.size, "ledger record") + ", signed by " +
             verdict.signer->text());
-  if (!verdict.authenticated) {
+  if (!verdict.authenticated && !verdict.witnessedAt) {
     printLine("The signer is unauthenticated: anyone can make a key. Pin the one you trust with --key.",
               Tone::Caution);
   }
@@ -44,6 +50,7 @@ void writeVerdict(JsonWriter& out, const Verdict& verdict) {
   out.field("tornLogs", verdict.tornLogs)
       .field("signer", verdict.signer)
       .field("authenticated", verdict.authenticated);
+  out.field("witnessedAt", verdict.witnessedAt).field("unwitnessedRecords", verdict.unwitnessedRecords);
   out.field("checkpointSize",
             verdict.checkpoint ? std::optional(verdict.checkpoint->tree.size) : std::nullopt);
   out.key("erasures").objects(verdict.erasures, [&out](const Ledgered<SessionErased>& erased) {
@@ -59,7 +66,7 @@ void writeVerdict(JsonWriter& out, const Verdict& verdict) {
   });
   out.key("problems").objects(verdict.problems, [&out](const Problem& problem) {
     out.field("sessionId", problem.session).field("seq", problem.seq).field("reason", problem.fault);
-    out.field("message", explain(problem.fault));
+    out.field("message", explain(problem.fault)).fieldIfSet("machineId", problem.machine);
   });
 }
 
@@ -67,10 +74,15 @@ void printOutcome(const Verdict& verdict, std::string_view whole) {
   const std::string scope = counted(verdict.sessions, "session") + ", " + counted(verdict.records, "record") +
                             ", level " + std::string(nameOf(verdict.level()));
   if (verdict.ok()) return printLine("OK: " + scope, Tone::Good);
-  printLine("FAILED: " + counted(std::ssize(verdict.problems), "problem") + " in " + scope, Tone::Bad);
+  const bool incomplete = std::ranges::count(verdict.problems, Fault::NotArrived, &Problem::fault) ==
+                          std::ssize(verdict.problems);
+  printLine((incomplete ? "INCOMPLETE: " : "FAILED: ") + counted(std::ssize(verdict.problems), "problem") +
+                " in " + scope,
+            Tone::Bad);
   Table table({"SESSION", "SEQ", "PROBLEM"});
   for (const Problem& problem : verdict.problems) {
-    table.add({problem.session ? problem.session->text() : std::string(whole),
+    table.add({(problem.session ? problem.session->text() : std::string(whole)) +
+                   (problem.machine ? "@" + problem.machine->text() : ""),
                problem.seq ? Cell(*problem.seq) : Cell(),
                std::string(nameOf(problem.fault)) + ": " + std::string(explain(problem.fault))});
   }

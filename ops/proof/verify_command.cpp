@@ -7,9 +7,10 @@
 #include "ops/proof/given_files.h"
 #include "ops/proof/selection.h"
 #include "ops/proof/verdict_report.h"
+#include "ops/serve/replica_check.h"
+#include "ops/settle/cosigning.h"
 #include "store/proof/base64.h"
 #include "store/proof/bundle_check.h"
-#include "store/proof/verify.h"
 #include "store/proof/vevb.h"
 
 namespace tacet {
@@ -47,7 +48,24 @@ std::optional<VerifierKey> namedKey(const Invocation& call) {
   return key;
 }
 
+std::optional<VerifierKey> witnessKey(const Invocation& call) {
+  const auto given = call.value("--witness");
+  if (!given) return configuredWitness(call.settingsWithProblems());
+  auto key = VerifierKey::parse(trimmed(*given));
+  if (!key && isReadable(*given))
+    key = VerifierKey::parse(trimmed(withoutBom(readGivenFile(*given, kMaxNoteBytes))));
+  if (key && key->role == KeyRole::Witness) return key;
+  throw usage(
+      "--witness must be the line that `tacet serve vkey` prints, or a UTF-8 file that holds only that");
+}
+
 std::optional<Checkpoint> keptCheckpoint(const Invocation& call) {
+  if (call.has("--online")) {
+    const auto witness = witnessKey(call);
+    if (!witness || call.has("--checkpoint"))
+      throw usage("--online needs --witness, and takes the place of --checkpoint");
+    return latestAtWitness(call.settings(), *witness);
+  }
   const auto path = call.value("--checkpoint");
   if (!path) return std::nullopt;
   auto kept = Checkpoint::parse(readGivenFile(*path, kMaxNoteBytes));
@@ -77,6 +95,8 @@ struct Particulars {
 };
 
 int conclude(const Invocation& call, Verdict& verdict, const Particulars& particulars) {
+  if (verdict.ok() && call.has("--witness") && !verdict.witnessedAt)
+    verdict.problems.push_back({.fault = Fault::NotWitnessed});
   if (verdict.ok() && verdict.level() < requiredLevel(call))
     verdict.problems.push_back({.fault = Fault::BelowLevel});
   if (call.json()) {
@@ -97,8 +117,9 @@ int conclude(const Invocation& call, Verdict& verdict, const Particulars& partic
 
 int checkStore(const Invocation& call, const Layout& layout) {
   forbid(call, "--text", "a disclosure");
-  const Trust trust{namedKey(call), keptCheckpoint(call)};
-  Verdict verdict = verifyStore(layout, trust, call.has("--decode-all") ? Decoding::All : Decoding::Unsealed);
+  const Trust trust{namedKey(call), keptCheckpoint(call), witnessKey(call)};
+  const Decoding decoding = call.has("--decode-all") ? Decoding::All : Decoding::Unsealed;
+  Verdict verdict = verifyWithMachines(layout, trust, decoding);
   const auto print = [&] {
     if (verdict.unsealedRecords > 0) {
       printLine(counted(verdict.unsealedRecords, "record") +
@@ -127,7 +148,7 @@ void printContents(const BundleVerdict& verdict, bool textGiven) {
 }
 
 int checkBundle(const Invocation& call, const File& file) {
-  BundleVerdict verdict = verifyBundle(file, namedKey(call));
+  BundleVerdict verdict = verifyBundle(file, {.signer = namedKey(call), .witness = witnessKey(call)});
   if (verdict.ok() && !verdict.opening) forbid(call, "--text", "a disclosure");
   if (const auto path = call.value("--text"); path && verdict.opening) {
     if (std::ranges::count(readingsOf(readGivenFile(*path, kMaxGivenTextBytes)), verdict.opening->sha256,
@@ -185,6 +206,7 @@ int verify(const Invocation& call) {
     return checkStore(call, copy);
   }
   forbid(call, "--checkpoint", "a store");
+  forbid(call, "--online", "a store");
   const auto file = std::filesystem::is_regular_file(*path) ? File::openToRead(*path) : std::nullopt;
   if (!file) throw usage("there is no file at " + *path);
   return isBundle(*file) ? checkBundle(call, *file) : checkVevb(call, *file);
@@ -199,6 +221,8 @@ Command verifyCommand() {
           {{"FILE", Takes::Value, "A bundle, a disclosure or a copy of a store; by default, the store"},
            {"--key", Takes::Value, "The signer to expect, or a file that holds it", "VKEY"},
            {"--checkpoint", Takes::Value, "A checkpoint kept elsewhere, which the store must extend", "FILE"},
+           {"--witness", Takes::Value, "The witness to trust, or a file that holds it", "VKEY"},
+           {"--online", Takes::Nothing, "The store must extend the last checkpoint that the witness has"},
            {"--require", Takes::Value, "Fail below this level", "LEVEL"},
            {"--decode-all", Takes::Nothing,
             "Check the shape of a store's sealed records again, not only their hashes"},

@@ -12,6 +12,8 @@ void writeIdentity(JsonWriter& out, const SessionSummary& summary) {
       .field("lastSeenAt", summary.lastSeenAt);
   out.field("ended", summary.ended).field("prompts", summary.prompts);
   out.field("unreadRecords", summary.unreadRecords).field("imported", summary.imported);
+  if (summary.machine)
+    out.field("machineId", summary.machine).field("missingRecords", summary.missingRecords);
 }
 
 void writePosition(JsonWriter& out, const Position& position) {
@@ -49,7 +51,9 @@ SessionSummary::SessionSummary(const Session& session)
       filesChanged(session.distinctFiles()),
       gaps(std::ssize(session.gaps)),
       unreadRecords(session.unreadRecords),
-      imported(session.imported) {}
+      imported(session.imported),
+      machine(session.machine),
+      missingRecords(session.missingRecords) {}
 
 void writeCounts(JsonWriter& out, const UsageCounts& counts) {
   out.field("input", counts.input).field("cacheWrite", counts.cacheWrite);

@@ -25,6 +25,8 @@ struct SessionSummary {
   Count gaps;
   Count unreadRecords;
   bool imported;
+  std::optional<Identifier> machine;
+  Count missingRecords;
 };
 
 /// These write members, into an object that the caller has opened.

@@ -49,7 +49,10 @@ int showSession(const Invocation& call) {
     printHeading(*session);
     timeline.print(*session);
   }
-  if (session->unreadRecords == 0) return 0;
+  if (session->missingRecords > 0)
+    printError("incomplete: " + counted(session->missingRecords, "record has", "records have") +
+               " not arrived");
+  if (session->unreadRecords == 0) return session->missingRecords > 0 ? 1 : 0;
   printError(counted(session->unreadRecords, "record") +
              " left out, damaged or from a later version of tacet; run `tacet verify`");
   return 1;

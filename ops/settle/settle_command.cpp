@@ -1,13 +1,9 @@
 #include <sys/stat.h>
 
-#include <future>
-#include <list>
-
 #include "hook/worker.h"
 #include "ops/cli/commands.h"
 #include "ops/cli/terminal.h"
-#include "ops/settle/settle.h"
-#include "spool/send/live.h"
+#include "ops/settle/sending.h"
 #include "store/error.h"
 #include "store/json_writer.h"
 
@@ -46,30 +42,6 @@ void print(const SettleReport& report, const Invocation& call) {
   for (const std::string& problem : report.problems) printError(problem);
 }
 
-void sendLiveBatches(const Settings& settings, const Job& job, std::optional<File> lock,
-                     std::chrono::milliseconds linger, SettleReport& report) {
-  const Layout layout(settings.dir);
-  std::list<std::pair<Queue, Courier>> lanes;
-  for (const TargetSettings* target : settings.activeTargets())
-    lanes.emplace_back(Queue(layout, *target), Courier(*target));
-  const auto pass = [&] {
-    // Side by side, so that one target's hang does not turn another's live batches into backlog.
-    std::vector<std::future<void>> running;
-    for (auto& lane : lanes) {
-      running.push_back(std::async(running.empty() ? std::launch::deferred : std::launch::async,
-                                   [&lane] { sendLive(lane.first, lane.second); }));
-    }
-    for (auto& lane : running) {
-      try {
-        lane.get();
-      } catch (const Error& error) {
-        report.problems.emplace_back(error.what());
-      }
-    }
-  };
-  job.serve(std::move(lock), pass, linger);
-}
-
 int settle(const Invocation& call) {
   const bool worker = call.has("--worker");
   const Settings& settings = worker ? call.settingsWithProblems() : call.settings();
@@ -91,9 +63,8 @@ int settle(const Invocation& call) {
     });
   }
   if (due(JobName::Send) && !settings.activeTargets().empty()) {
-    const Job send(layout, JobName::Send);
-    sendLiveBatches(settings, send, claim(send),
-                    worker && settings.background ? kSenderLinger : std::chrono::milliseconds(), report);
+    serveSending(settings, claim(Job(layout, JobName::Send)),
+                 worker && settings.background ? kSenderLinger : std::chrono::milliseconds(), report);
   }
   print(report, call);
   return report.problems.empty() ? 0 : 1;

@@ -2,8 +2,10 @@
 
 #include "ops/cli/progress.h"
 #include "ops/cli/terminal.h"
+#include "ops/erase/erasure.h"
 #include "ops/spool/commands.h"
 #include "ops/spool/status.h"
+#include "spool/enqueue.h"
 #include "spool/send/backfill.h"
 #include "spool/send/drain.h"
 #include "store/error.h"
@@ -23,14 +25,24 @@ void requireDelivery(const Invocation& call) {
   }
 }
 
+/// An erasure that a crash cut short has left a log behind, which must not be sent.
+void finishErasuresFirst(const Invocation& call) {
+  if (call.has("--dry-run") || !isReadable(call.layout().signingKey())) return;
+  Notary notary(call.store());
+  if (!notary.refuses()) finishErasures(call.store(), notary);
+  enqueueAppended(call.store(), Origin::Operator);
+}
+
 std::string amount(Count batches, Count records) {
   return counted(records, "record") + " in " + counted(batches, "batch", "batches");
 }
 
 std::string describeStop(DrainStop stop, const std::string& cause) {
-  if (stop == DrainStop::Retry) return "Stopped: the target could not take a batch (" + cause + "). Try again later.";
+  if (stop == DrainStop::Retry)
+    return "Stopped: the target could not take a batch (" + cause + "). Try again later.";
   if (stop == DrainStop::Pause) {
-    return "Stopped: delivery is paused. `tacet spool status` says why, and `tacet spool resume` ends the pause.";
+    return "Stopped: delivery is paused. `tacet spool status` says why, and `tacet spool resume` ends the "
+           "pause.";
   }
   return "Stopped by the budget --" + std::string(nameOf(stop)) + ". Run it again to go on.";
 }
@@ -47,15 +59,17 @@ void describe(const DrainReport& done, const DrainPlan& plan, TargetReport& repo
   });
 
   auto& lines = report.lines;
-  lines.push_back(plan.dryRun ? "Would send " + amount(done.attempted.batches, done.attempted.records) + " (" +
-                                    counted(done.attempted.bytes, "byte") + ") of what is queued."
+  lines.push_back(plan.dryRun ? "Would send " + amount(done.attempted.batches, done.attempted.records) +
+                                    " (" + counted(done.attempted.bytes, "byte") + ") of what is queued."
                               : "Delivered " + amount(done.deliveredBatches, done.deliveredRecords) + " in " +
                                     formatDuration(done.attempted.elapsedMs) + ".");
   if (done.rejectedBatches > 0) {
-    lines.push_back(counted(done.rejectedBatches, "batch", "batches") + " rejected; see `tacet spool quarantine`.");
+    lines.push_back(counted(done.rejectedBatches, "batch", "batches") +
+                    " rejected; see `tacet spool quarantine`.");
   }
   if (done.corruptBatches > 0) {
-    lines.push_back(counted(done.corruptBatches, "batch", "batches") + " corrupt; --backfill sends the records again.");
+    lines.push_back(counted(done.corruptBatches, "batch", "batches") +
+                    " corrupt; --backfill sends the records again.");
   }
   for (const auto& [id, records, bytes] : done.oversized) {
     lines.push_back("Batch " + id + " is larger than the whole budget: it needs --max-records " +
@@ -67,11 +81,13 @@ int drainBacklog(const Invocation& call) {
   const auto budget = [&call](std::string_view name, std::int64_t Spending::*part) {
     return call.number(name, 1, kLargestBudget.*part).value_or(kDefaultBudget.*part);
   };
-  DrainPlan plan{.budget = {budget("--max-batches", &Spending::batches), budget("--max-records", &Spending::records),
-                            budget("--max-bytes", &Spending::bytes), budget("--max-elapsed-ms", &Spending::elapsedMs)},
-                 .backfill = call.has("--backfill"),
-                 .dryRun = call.has("--dry-run")};
+  DrainPlan plan{
+      .budget = {budget("--max-batches", &Spending::batches), budget("--max-records", &Spending::records),
+                 budget("--max-bytes", &Spending::bytes), budget("--max-elapsed-ms", &Spending::elapsedMs)},
+      .backfill = call.has("--backfill"),
+      .dryRun = call.has("--dry-run")};
   requireDelivery(call);
+  finishErasuresFirst(call);
   return forEachTarget(call, [&](const TargetSettings& target, const Queue& /*queue*/, TargetReport& report) {
     ProgressLine progress;
     plan.onProgress = [&progress](const DrainReport& now) {
@@ -83,13 +99,15 @@ int drainBacklog(const Invocation& call) {
 
     const DeliveryStatus after(call.settings(), target);
     report.members.field("backlog", after.queue.backlog).field("unqueuedRecords", after.unqueuedRecords);
-    if (after.queue.backlog > 0) report.lines.push_back("Backlog: " + counted(after.queue.backlog, "batch", "batches") + ".");
+    if (after.queue.backlog > 0)
+      report.lines.push_back("Backlog: " + counted(after.queue.backlog, "batch", "batches") + ".");
     if (after.unqueuedRecords > 0) {
       const bool blocked = after.queue.of(QueueState::Quarantine).batches >= target.hardBatches || after.full;
       report.lines.push_back("Not queued: " + counted(after.unqueuedRecords, "record") +
-                             (!plan.backfill                 ? ". --backfill sends them."
-                              : blocked && !done.stoppedBy ? ". Quarantine leaves no room: requeue or discard its batches."
-                                                           : "."));
+                             (!plan.backfill ? ". --backfill sends them."
+                              : blocked && !done.stoppedBy
+                                  ? ". Quarantine leaves no room: requeue or discard its batches."
+                                  : "."));
     }
     const bool remains = after.queue.backlog > 0 || (plan.backfill && after.unqueuedRecords > 0);
     return remains || done.rejectedBatches > 0 || done.stoppedBy == DrainStop::Pause ? 1 : 0;
@@ -98,6 +116,7 @@ int drainBacklog(const Invocation& call) {
 
 int sendCanary(const Invocation& call) {
   requireDelivery(call);
+  finishErasuresFirst(call);
   DrainPlan plan{.budget = kLargestBudget, .backfill = true, .despitePause = true};
   plan.budget.batches = 1;
   return forEachTarget(call, [&](const TargetSettings& target, const Queue& queue, TargetReport& report) {
@@ -115,6 +134,7 @@ int sendCanary(const Invocation& call) {
 int backfillQueue(const Invocation& call) {
   const auto since = call.moment("--since");
   requireDelivery(call);
+  finishErasuresFirst(call);
   const Layout layout = call.layout();
   return forEachTarget(call, [&](const TargetSettings& target, const Queue& queue, TargetReport& report) {
     if (call.has("--resend")) {
@@ -130,10 +150,14 @@ int backfillQueue(const Invocation& call) {
       progress.show("Queued " + amount(++batches, records));
     }
     const Count left = survey(layout, queue, since).unqueuedRecords();
-    report.members.field("queuedBatches", batches).field("queuedRecords", records).field("unqueuedRecords", left);
-    report.lines = {"Queued " + amount(batches, records) + (batches > 0 ? ": `tacet spool drain` sends them." : ".")};
+    report.members.field("queuedBatches", batches)
+        .field("queuedRecords", records)
+        .field("unqueuedRecords", left);
+    report.lines = {"Queued " + amount(batches, records) +
+                    (batches > 0 ? ": `tacet spool drain` sends them." : ".")};
     if (left > 0) {
-      report.lines.push_back("Not queued: " + counted(left, "record") + ". `tacet spool drain --backfill` refills the queue as it goes.");
+      report.lines.push_back("Not queued: " + counted(left, "record") +
+                             ". `tacet spool drain --backfill` refills the queue as it goes.");
     }
     return left > 0 ? 1 : 0;
   });
@@ -152,7 +176,7 @@ std::vector<Command> spoolReplayCommands() {
   return {
       {"canary", "Send one batch, even while paused", spoolOptions(), sendCanary},
       {"drain", "Send backlog, oldest first, within four budgets",
-       spoolOptions({budgetOption("--max-batches", "Requests", &Spending::batches),
+       spoolOptions({budgetOption("--max-batches", "Batches", &Spending::batches),
                      budgetOption("--max-records", "Records", &Spending::records),
                      budgetOption("--max-bytes", "Bytes of request bodies", &Spending::bytes),
                      budgetOption("--max-elapsed-ms", "Time", &Spending::elapsedMs),

@@ -1,6 +1,7 @@
 #include "ops/spool/status.h"
 
 #include "ops/cli/terminal.h"
+#include "ops/settle/cosigning.h"
 #include "ops/setup/findings.h"
 #include "ops/spool/commands.h"
 
@@ -13,9 +14,10 @@ std::vector<DeliveryStatus::Concern> concernsOf(const DeliveryStatus& status) {
   const std::string drain = "Run `tacet spool drain --backfill`.";
   std::vector<DeliveryStatus::Concern> concerns;
   if (const auto& circuit = status.circuit) {
-    concerns.push_back({"paused",
-                        "delivery is paused: " + circuit->code + (circuit->reason ? ", " + circuit->reason->text() : ""),
-                        "Try `tacet spool canary`, then `tacet spool resume --acknowledge TEXT`."});
+    concerns.push_back(
+        {"paused",
+         "delivery is paused: " + circuit->code + (circuit->reason ? ", " + circuit->reason->text() : ""),
+         "Try `tacet spool canary`, then `tacet spool resume --acknowledge TEXT`."});
   }
   if (status.full) concerns.push_back({"full", "the queue is full, and live sending has stopped", drain});
   if (const Count batches = status.queue.of(Quarantine).batches; batches > 0) {
@@ -26,7 +28,8 @@ std::vector<DeliveryStatus::Concern> concernsOf(const DeliveryStatus& status) {
     concerns.push_back({"backlog", counted(batches, "batch", "batches") + " of backlog", drain});
   }
   if (status.unqueuedRecords > 0) {
-    concerns.push_back({"unqueued", counted(status.unqueuedRecords, "record") + " neither delivered nor queued", drain});
+    concerns.push_back(
+        {"unqueued", counted(status.unqueuedRecords, "record") + " neither delivered nor queued", drain});
   }
   return concerns;
 }
@@ -37,7 +40,8 @@ std::vector<std::string> describe(const DeliveryStatus& status, const TargetSett
   };
   std::string last = "none";
   if (const auto& outcome = status.lastOutcome) {
-    last = std::string(nameOf(outcome->disposition)) + " (" + outcome->cause + ") at " + formatTime(outcome->at) + " UTC";
+    last = std::string(nameOf(outcome->disposition)) + " (" + outcome->cause + ") at " +
+           formatTime(outcome->at) + " UTC";
     if (outcome->backingOff(Timestamp::now())) last += "; backing off until " + formatTime(*outcome->retryAt);
   }
   const auto& oldest = status.queue.oldest;
@@ -47,11 +51,13 @@ std::vector<std::string> describe(const DeliveryStatus& status, const TargetSett
       "held         " + share(status.queue.of(Held)),
       "quarantined  " + share(status.queue.of(Quarantine)),
       "ceiling      " + share({target.hardBatches, target.hardBytes}),
-      "oldest       " + (oldest ? formatDuration(std::max<Count>(0, Timestamp::now().ms - oldest->ms)) : "none"),
+      "oldest       " +
+          (oldest ? formatDuration(std::max<Count>(0, Timestamp::now().ms - oldest->ms)) : "none"),
       "unqueued     " + counted(status.unqueuedRecords, "record"),
       "circuit      " + (status.circuit ? "open: " + status.circuit->code : "closed"),
       "last answer  " + last};
-  for (const auto& concern : status.concerns) lines.push_back("attention    " + concern.message + ". " + concern.remedy);
+  for (const auto& concern : status.concerns)
+    lines.push_back("attention    " + concern.message + ". " + concern.remedy);
   return lines;
 }
 
@@ -76,8 +82,13 @@ DeliveryStatus::DeliveryStatus(const Settings& settings, const TargetSettings& t
   circuit = files.circuit();
   lastOutcome = files.lastOutcome();
   concerns = concernsOf(*this);
+  if (const auto cause = &target == &settings.ingest ? lastWitnessRefusal(layout) : std::nullopt) {
+    concerns.push_back(
+        {"witness", "the witness refuses this store's checkpoint: " + *cause, "See docs/team.md."});
+  }
   if (target.configured && !target.active) {
-    concerns.push_back({"setting", "delivery is off: " + settings.problemOf(target), "Correct that setting."});
+    concerns.push_back(
+        {"setting", "delivery is off: " + settings.problemOf(target), "Correct that setting."});
   }
 }
 
@@ -100,15 +111,18 @@ void checkDelivery(const Settings& settings, Findings& findings) {
   for (const TargetSettings* target : settings.activeTargets()) {
     const DeliveryStatus status(settings, *target);
     for (const auto& concern : status.concerns) {
-      findings.push_back({"delivery", Health::Warning, target->name + ": " + concern.message, concern.remedy});
+      findings.push_back(
+          {"delivery", Health::Warning, target->name + ": " + concern.message, concern.remedy});
     }
-    if (status.concerns.empty()) findings.push_back({"delivery", Health::Ok, target->name + " is up to date"});
+    if (status.concerns.empty())
+      findings.push_back({"delivery", Health::Ok, target->name + " is up to date"});
   }
 }
 
 Command spoolStatusCommand() {
   return {"status", "Say what is queued, and what is neither queued nor delivered",
-          spoolOptions({{"--check", Option::Takes::Nothing, "Exit 1 if something needs attention"}}), showStatus};
+          spoolOptions({{"--check", Option::Takes::Nothing, "Exit 1 if something needs attention"}}),
+          showStatus};
 }
 
 }  // namespace tacet

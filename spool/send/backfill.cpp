@@ -8,8 +8,8 @@ Backfill::Backfill(const Layout& layout, const Queue& queue, std::optional<Times
     : queue_(queue), slices_(survey(layout, queue, since).unqueued) {}
 
 std::optional<Entry> Backfill::next(BatchLimits limits) {
-  // A writer may have died before its sync, and a target must never hold a record that a power cut takes back.
-  // A slice that has an offset was begun by an earlier batch, and so is synced.
+  // A writer may have died before its sync, and a target must never hold a record that a power cut takes
+  // back. A slice that has an offset was begun by an earlier batch, and so is synced.
   Count records = 0;
   for (auto slice = slices_.begin(); slice != slices_.end() && records < limits.records; ++slice) {
     if (const auto file = slice->offset ? std::nullopt : File::openToRead(slice->path)) file->sync();
@@ -19,7 +19,8 @@ std::optional<Entry> Backfill::next(BatchLimits limits) {
 }
 
 void forgetDeliveries(const Layout& layout, const Queue& queue, std::optional<Timestamp> since) {
-  for (const LogSlice& slice : storedRecords(layout, since)) queue.acknowledged().forgetFrom(slice.log, slice.first);
+  for (const LogSlice& slice : storedRecords(layout, queue, since))
+    queue.acknowledged().forgetFrom(slice.log, slice.first);
 }
 
 }  // namespace tacet

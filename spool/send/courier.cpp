@@ -2,15 +2,24 @@
 
 namespace tacet {
 
-Answer Courier::send(const HttpRequest& request, std::chrono::milliseconds limit) {
+Courier::Courier(const Layout& layout, const TargetSettings& target)
+    : target_(target), protocol_(protocolOf(target)) {
+  const auto ledger = File::openToRead(layout.ledger());
+  if (const auto record = ledger ? lastRecord(LineReader(*ledger)) : std::nullopt) store_ = record->log;
+}
+
+HttpResponse Courier::post(const HttpRequest& request, std::chrono::milliseconds limit) {
   if (!client_) client_.emplace(target_);
-  const HttpResponse response =
-      client_->post(request, std::min(limit, std::chrono::milliseconds(target_.timeoutMs)));
+  return client_->post(request, std::min(limit, std::chrono::milliseconds(target_.timeoutMs)));
+}
+
+Answer Courier::judge(const HttpResponse& response) const {
   if (response.failure) return {.disposition = Disposition::Retry, .code = response.failure};
   if (response.successful() && response.isPage()) {
     return {Disposition::Retry, response.status, Identifier::of("web_page")};
   }
   Answer answer = protocol_.judge(response);
+  answer.retryAfterMs = std::max(answer.retryAfterMs, response.retryAfterMs);
   // A server may echo what it was sent.
   for (auto* kept : {&answer.code, &answer.circuitId}) {
     if (*kept && !target_.key.empty() && (*kept)->text() == target_.key) kept->reset();

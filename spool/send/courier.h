@@ -5,21 +5,28 @@
 
 namespace tacet {
 
+/// Each claimed batch holds a descriptor.
+inline constexpr std::size_t kMaxMergedBatches = 100;
+
 /// Makes one target's requests, and reduces each response to an answer.
 class Courier {
  public:
-  explicit Courier(const TargetSettings& target) : target_(target), protocol_(protocolOf(target)) {}
+  Courier(const Layout& layout, const TargetSettings& target);
 
+  const Protocol& protocol() const { return protocol_; }
   HttpRequest encode(std::string_view batch, Delivery delivery) const {
-    return protocol_.encode(target_, batch, delivery);
+    return protocol_.encode(target_, batch, {delivery, store_});
   }
 
   /// Waits for the target's timeout, or for `limit` if that is shorter.
-  Answer send(const HttpRequest& request, std::chrono::milliseconds limit = std::chrono::milliseconds::max());
+  HttpResponse post(const HttpRequest& request,
+                    std::chrono::milliseconds limit = std::chrono::milliseconds::max());
+  Answer judge(const HttpResponse& response) const;
 
  private:
   const TargetSettings& target_;
   const Protocol& protocol_;
+  std::optional<Identifier> store_;
   std::optional<HttpClient> client_;
 };
 

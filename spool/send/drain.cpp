@@ -12,16 +12,20 @@ namespace {
 using Clock = std::chrono::steady_clock;
 
 /// No encoding is more than this many times the size of its log lines.
-constexpr std::int64_t kWireGrowth = 5;
+constexpr std::int64_t kWireGrowth = 8;
 
 class Epoch {
  public:
-  Epoch(const Queue& queue, const TargetSettings& target, const DrainPlan& plan)
-      : queue_(queue), courier_(target), plan_(plan), budget_(plan.budget) {}
+  Epoch(const Layout& layout, const Queue& queue, const TargetSettings& target, const DrainPlan& plan)
+      : queue_(queue), courier_(layout, target), plan_(plan), budget_(plan.budget) {}
 
   void sendQueued() {
-    for (const Entry& entry : queue_.entries()) {
-      if (entry.state != QueueState::Quarantine && mayGoOn()) offer(entry);
+    std::vector<Entry> entries = queue_.entries();
+    std::erase_if(entries, [](const Entry& entry) { return entry.state == QueueState::Quarantine; });
+    for (std::span<const Entry> rest = entries; !rest.empty() && mayGoOn();) {
+      const std::size_t count = mergeable(rest);
+      offer(rest.first(count));
+      rest = rest.subspan(count);
     }
   }
 
@@ -29,12 +33,10 @@ class Epoch {
     if (report_.stoppedBy) return;
     Backfill backfill(layout, queue_);
     while (!backfill.finished() && mayGoOn()) {
-      const BatchLimits usual;
-      const auto entry = backfill.next({std::min(usual.records, budget_.records - spent().records),
-                                        std::min(usual.bytes, (budget_.bytes - spent().bytes) / kWireGrowth)});
+      const auto entry = backfill.next(room());
       if (!entry) return;
       const std::size_t oversized = report_.oversized.size();
-      offer(*entry);
+      offer({&*entry, 1});
       // Not even one record fits, so going on would only fill the queue.
       if (report_.oversized.size() > oversized) report_.stoppedBy = DrainStop::MaxBytes;
     }
@@ -66,50 +68,86 @@ class Epoch {
     return !report_.stoppedBy;
   }
 
-  bool affordable(const Entry& entry, std::int64_t bytes) {
-    if (entry.records > budget_.records || bytes > budget_.bytes) {
-      report_.oversized.push_back({entry.id, entry.records, bytes});
+  /// What is sure to fit one request and the budgets.
+  BatchLimits room() const {
+    const BatchLimits usual = courier_.protocol().request;
+    return {std::min(usual.records, budget_.records - spent().records),
+            std::min(usual.bytes, (budget_.bytes - spent().bytes) / kWireGrowth)};
+  }
+
+  std::size_t mergeable(std::span<const Entry> entries) const {
+    if (!courier_.protocol().mergesBacklog) return 1;
+    const auto most = std::min(
+        {entries.size(), kMaxMergedBatches, static_cast<std::size_t>(budget_.batches - spent().batches)});
+    BatchLimits left = room();
+    std::size_t count = 0;
+    for (; count < most; ++count) {
+      left = {left.records - entries[count].records, left.bytes - entries[count].bytes};
+      if (left.records < 0 || left.bytes < 0) break;
+    }
+    return std::max<std::size_t>(count, 1);
+  }
+
+  bool affordable(const std::string& id, Count records, std::int64_t bytes) {
+    if (records > budget_.records || bytes > budget_.bytes) {
+      report_.oversized.push_back({id, records, bytes});
       return false;
     }
     if (spent().bytes + bytes > budget_.bytes) report_.stoppedBy = DrainStop::MaxBytes;
-    if (spent().records + entry.records > budget_.records) report_.stoppedBy = DrainStop::MaxRecords;
+    if (spent().records + records > budget_.records) report_.stoppedBy = DrainStop::MaxRecords;
     return !report_.stoppedBy;
   }
 
-  void offer(const Entry& entry) {
-    const auto text = queue_.read(entry);
-    if (!text) {
+  void offer(std::span<const Entry> entries) {
+    std::vector<Entry> whole;
+    Batch merged;
+    for (const Entry& entry : entries) {
+      if (const auto text = queue_.read(entry)) {
+        whole.push_back(entry);
+        merged.text += *text;
+        merged.records += entry.records;
+        continue;
+      }
       if (pathExists(queue_.pathOf(entry))) ++report_.corruptBatches;
       if (!plan_.dryRun) queue_.claim(entry);
-      return;
     }
-    const HttpRequest request = courier_.encode(*text, Delivery::Replay);
-    if (!affordable(entry, std::ssize(request.body))) return;
-    const auto claim = plan_.dryRun ? std::nullopt : queue_.claim(entry);
-    if (!claim && !plan_.dryRun) return;
+    if (whole.empty()) return;
+    const HttpRequest request = courier_.encode(merged.text, Delivery::Replay);
+    if (!affordable(whole.front().id, merged.records, std::ssize(request.body))) return;
 
-    report_.attempted = {spent().batches + 1, spent().records + entry.records,
+    std::vector<Claim> claims;
+    std::vector<Entry> claimed;
+    for (const Entry& entry : plan_.dryRun ? std::span<Entry>() : whole) {
+      if (auto claim = queue_.claim(entry)) claimed.push_back(claims.emplace_back(std::move(*claim)).entry);
+    }
+    if (!plan_.dryRun && claims.size() < whole.size()) {
+      // Another sender has some of them, or an erasure took them.
+      claims.clear();
+      return offer(claimed);
+    }
+    report_.attempted = {spent().batches + std::ssize(whole), spent().records + merged.records,
                          spent().bytes + std::ssize(request.body), elapsedMs()};
-    if (claim) send(*claim, request);
+    if (!plan_.dryRun) send(claims, merged.records, request);
     if (plan_.onProgress) plan_.onProgress(report_);
   }
 
-  void send(const Claim& claim, const HttpRequest& request) {
-    const Answer answer = courier_.send(request, std::chrono::milliseconds(budget_.elapsedMs - elapsedMs()));
+  void send(std::span<const Claim> claims, Count records, const HttpRequest& request) {
+    const Answer answer =
+        courier_.judge(courier_.post(request, std::chrono::milliseconds(budget_.elapsedMs - elapsedMs())));
     // Running out of the operator's time is not the target's failure, and starts no backoff.
     if (!answer.status && elapsedMs() + 1 >= budget_.elapsedMs) {
       report_.stoppedBy = DrainStop::MaxElapsed;
       return;
     }
-    queue_.conclude({&claim, 1}, answer);
+    queue_.conclude(claims, answer);
     if (answer.disposition == Disposition::Delivered) {
-      ++report_.deliveredBatches;
-      report_.deliveredRecords += claim.entry.records;
+      report_.deliveredBatches += std::ssize(claims);
+      report_.deliveredRecords += records;
       if (queue_.full()) queue_.tidy();
       return;
     }
     report_.lastCause = answer.cause();
-    if (answer.disposition == Disposition::Reject) ++report_.rejectedBatches;
+    if (answer.disposition == Disposition::Reject) report_.rejectedBatches += std::ssize(claims);
     if (answer.disposition == Disposition::Retry) report_.stoppedBy = DrainStop::Retry;
     if (answer.disposition == Disposition::Pause) report_.stoppedBy = DrainStop::Pause;
   }
@@ -135,7 +173,7 @@ DrainReport drain(const Layout& layout, const TargetSettings& target, const Drai
   }
   if (!plan.despitePause && queue.circuit()) return {.stoppedBy = DrainStop::Pause};
 
-  Epoch epoch(queue, target, plan);
+  Epoch epoch(layout, queue, target, plan);
   epoch.sendQueued();
   if (plan.backfill && !plan.dryRun) epoch.sendUnqueued(layout);
   return epoch.finish();

@@ -72,6 +72,7 @@ HttpResponse HttpClient::post(const HttpRequest& request, std::chrono::milliseco
   HttpResponse response;
   CURL* curl = curl_.get();
   curl_easy_setopt(curl, CURLOPT_URL, request.url.c_str());
+  curl_easy_setopt(curl, CURLOPT_USERPWD, request.login.empty() ? nullptr : request.login.c_str());
   curl_easy_setopt(curl, CURLOPT_HTTPHEADER, headers.get());
   curl_easy_setopt(curl, CURLOPT_POSTFIELDS, request.body.data());
   curl_easy_setopt(curl, CURLOPT_POSTFIELDSIZE_LARGE, static_cast<curl_off_t>(request.body.size()));

@@ -15,6 +15,7 @@ struct HttpRequest {
   std::string url;
   std::vector<std::string> headers;
   std::string body;
+  std::string login;  ///< `user:password`, for Basic authentication.
 };
 
 struct HttpResponse {
@@ -26,6 +27,9 @@ struct HttpResponse {
   std::int64_t retryAfterMs = 0;
 
   bool successful() const { return status >= 200 && status < 300; }
+  bool passing() const { return status == 408 || status == 429 || status >= 500; }
+  /// A wrong login or address, which would fail every batch alike.
+  bool wrongSetUp() const { return status == 401 || status == 403 || status == 404; }
   /// A web page, as a captive portal answers with in any service's place.
   bool isPage() const;
 };

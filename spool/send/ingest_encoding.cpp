@@ -1,6 +1,6 @@
-// Records as Veritio's events and edges. It is a pure function of a record and its log's first record, so a retry
-// sends the same ids and bytes. Veritio blanks a metadata key that contains `token`, `secret`, `email`, `ssn` and
-// the like, so no key here does, and whatever else a record holds travels as text in `record`.
+// Records as Veritio's events and edges. It is a pure function of a record and its log's first record, so a
+// retry sends the same ids and bytes. Veritio blanks a metadata key that contains `token`, `secret`, `email`,
+// `ssn` and the like, so no key here does, and whatever else a record holds travels as text in `record`.
 
 #include "spool/batch.h"
 #include "spool/send/protocol.h"
@@ -55,7 +55,8 @@ class Projection {
 
   Entity actorOf(const auto& body) const {
     if (record_.session) {
-      return {"ai_agent", header_ != nullptr && header_->agentActorId ? header_->agentActorId->text() : "agent"};
+      return {"ai_agent",
+              header_ != nullptr && header_->agentActorId ? header_->agentActorId->text() : "agent"};
     }
     if constexpr (requires { body.actorId.text(); }) return {"user", body.actorId.text()};
     return {"system", "tacet"};
@@ -64,7 +65,9 @@ class Projection {
   Entity targetOf(const auto& /*body*/) const { return session(); }
   Entity targetOf(const ToolRequested& body) const { return call(body.toolCallId); }
   Entity targetOf(const ToolCalled& body) const { return call(body.toolCallId); }
-  Entity targetOf(const FilesChanged& /*body*/) const { return {"source_tree", "tree_" + record_.tenant.text()}; }
+  Entity targetOf(const FilesChanged& /*body*/) const {
+    return {"source_tree", "tree_" + record_.tenant.text()};
+  }
   static Entity targetOf(const CommitCreated& body) { return {"commit", body.commit.text()}; }
 
   void describe(const auto& /*body*/) {}
@@ -85,7 +88,9 @@ class Projection {
     }
     events_.fieldIfSet("branch", body.branch);
     if (body.repository) {
-      events_.key("repository").object([&] { events_.field("provider", "git").field("id", *body.repository); });
+      events_.key("repository").object([&] {
+        events_.field("provider", "git").field("id", *body.repository);
+      });
     }
     if (header_ == nullptr || header_->actorId != body.actorId) causedBy(body.actorId);
   }
@@ -107,7 +112,9 @@ class Projection {
   void describe(const FilesChanged& body) {
     constexpr auto kActions = nameList("create", "upsert", "delete");
     events_.key("files").objects(body.files, [&](const FileChange& file) {
-      events_.field("pathHash", file.path).fieldIfSet("beforeHash", file.before).fieldIfSet("afterHash", file.after);
+      events_.field("pathHash", file.path)
+          .fieldIfSet("beforeHash", file.before)
+          .fieldIfSet("afterHash", file.after);
       events_.field("action", kActions.at(static_cast<std::size_t>(file.action)));
     });
     writeRisk(body.risk, std::ssize(body.files));
@@ -135,13 +142,15 @@ class Projection {
   }
 
   void causedBy(const Identifier& human) {
-    edge(session(), "caused_by", {"actor", human.text(), "user"}, [&] { edges_.field("role", "enforced_by"); });
+    edge(session(), "caused_by", {"actor", human.text(), "user"},
+         [&] { edges_.field("role", "enforced_by"); });
   }
 
   void edge(const Entity& from, std::string_view relation, const Entity& to,
             const std::function<void()>& writeMetadata) {
     edges_.object([&] {
-      edges_.field("id", "edge_" + id_ + "_" + std::to_string(edgeCount_++)).field("schemaVersion", "2026-06-13");
+      edges_.field("id", "edge_" + id_ + "_" + std::to_string(edgeCount_++))
+          .field("schemaVersion", "2026-06-13");
       edges_.field("occurredAt", record_.at);
       writeScope(edges_);
       writeEntity(edges_.key("from"), from);
@@ -152,7 +161,8 @@ class Projection {
   }
 
   Entity session() const {
-    return record_.session ? Entity{"agent_session", record_.session->text()} : Entity{"record", record_.log.text()};
+    return record_.session ? Entity{"agent_session", record_.session->text()}
+                           : Entity{"record", record_.log.text()};
   }
   Entity call(const Identifier& id) const { return {"tool_call", "tc_" + session().id + "_" + id.text()}; }
   std::string episode() const {
@@ -174,14 +184,16 @@ void projectRecord(const BatchedRecord& batched, JsonWriter& events, JsonWriter&
   Projection(batched, events, edges).write();
 }
 
-HttpRequest encodeIngest(const TargetSettings& settings, std::string_view batch, Delivery delivery) {
+HttpRequest encodeIngest(const TargetSettings& settings, std::string_view batch, const Sending& sending) {
   JsonWriter events;
   JsonWriter edges;
   forEachBatched(batch, [&](const BatchedRecord& batched) { projectRecord(batched, events, edges); });
-  return {settings.url,
-          {"Authorization: Bearer " + settings.key, "Content-Type: application/json",
-           delivery == Delivery::Live ? "x-veritio-delivery: live-v1" : "x-veritio-delivery: replay-v1"},
-          R"({"events":[)" + events.text() + R"(],"edges":[)" + edges.text() + "]}"};
+  HttpRequest request =
+      jsonRequest(settings, R"({"events":[)" + events.text() + R"(],"edges":[)" + edges.text() + "]}");
+  request.headers.emplace_back(sending.delivery == Delivery::Live ? "x-veritio-delivery: live-v1"
+                                                                  : "x-veritio-delivery: replay-v1");
+  if (sending.store) request.headers.push_back(std::string(kStoreHeader) + ": " + sending.store->text());
+  return request;
 }
 
 }  // namespace tacet

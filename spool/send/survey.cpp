@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "store/machine.h"
+
 namespace tacet {
 namespace {
 
@@ -12,13 +14,14 @@ struct DatedSlice {
   LogSlice slice;
 };
 
-std::optional<DatedSlice> sliceOf(const std::string& path, std::optional<Timestamp> since) {
+std::optional<DatedSlice> sliceOf(const std::string& path, const std::optional<Provenance>& from,
+                                  std::optional<Timestamp> since) {
   const auto file = File::openToRead(path);
   if (!file) return std::nullopt;
   const LineReader lines(*file);
   const auto last = lastRecord(lines);
   if (!last || last->at < since) return std::nullopt;
-  DatedSlice dated{last->at, {path, last->log, 1, last->seq}};
+  DatedSlice dated{last->at, {path, last->log, 1, last->seq, {}, from}};
   lines.forwards([&](std::string_view line) {
     const auto record = decodeRecord(line);
     if (!record || record->at < since) return true;
@@ -29,16 +32,38 @@ std::optional<DatedSlice> sliceOf(const std::string& path, std::optional<Timesta
   return dated;
 }
 
+/// A replica lacks what has not arrived, and that is not the server's to deliver.
+std::vector<SeqRange> heldOf(const LogSlice& slice, SeqRange wanted) {
+  if (!slice.from) return {wanted};
+  RangeSet held;
+  if (const auto file = File::openToRead(slice.path)) {
+    const LineReader lines(*file);
+    lines.forwards(
+        [&](std::string_view line) {
+          const auto record = decodeRecord(line);
+          if (record && record->seq >= wanted.first && record->seq <= wanted.last)
+            held.add({record->seq, record->seq});
+          return !record || record->seq < wanted.last;
+        },
+        offsetOfRecord(lines, wanted.first));
+  }
+  return held.ranges();
+}
+
 }  // namespace
 
-std::deque<LogSlice> storedRecords(const Layout& layout, std::optional<Timestamp> since) {
+std::deque<LogSlice> storedRecords(const Layout& layout, const Queue& queue, std::optional<Timestamp> since) {
   std::vector<DatedSlice> sessions;
-  for (const SessionFile& file : layout.listSessions()) {
-    if (auto dated = sliceOf(file.path, since)) sessions.push_back(std::move(*dated));
+  for (const SessionFile& file : queue.takesMachines() ? listAllSessions(layout) : layout.listSessions()) {
+    if (auto dated = sliceOf(file.path, file.from, since)) sessions.push_back(std::move(*dated));
   }
   std::ranges::stable_sort(sessions, {}, &DatedSlice::started);
   std::deque<LogSlice> slices;
-  if (auto ledger = sliceOf(layout.ledger(), since)) slices.push_back(std::move(ledger->slice));
+  if (auto ledger = sliceOf(layout.ledger(), {}, since)) slices.push_back(std::move(ledger->slice));
+  for (const Machine& machine : queue.takesMachines() ? listMachines(layout) : std::vector<Machine>()) {
+    if (auto ledger = sliceOf(machine.layout.ledger(), machine.provenance(), since))
+      slices.push_back(std::move(ledger->slice));
+  }
   for (DatedSlice& dated : sessions) slices.push_back(std::move(dated.slice));
   return slices;
 }
@@ -57,7 +82,7 @@ Count Survey::unqueuedRecords() const {
 
 Survey survey(const Layout& layout, const Queue& queue, std::optional<Timestamp> since) {
   // In the order that a record moves, so that one that moves meanwhile is still seen.
-  const std::deque<LogSlice> stored = storedRecords(layout, since);
+  const std::deque<LogSlice> stored = storedRecords(layout, queue, since);
   Survey result;
   LogRanges covered;
   for (const Entry& entry : queue.entries()) {
@@ -74,7 +99,9 @@ Survey survey(const Layout& layout, const Queue& queue, std::optional<Timestamp>
     RangeSet& ranges = covered[slice.log];
     ranges.add(queue.acknowledged().of(slice.log));
     for (const SeqRange& gap : ranges.missing({slice.first, slice.last})) {
-      result.unqueued.push_back({slice.path, slice.log, gap.first, gap.last});
+      for (const SeqRange& held : heldOf(slice, gap)) {
+        result.unqueued.push_back({slice.path, slice.log, held.first, held.last, {}, slice.from});
+      }
     }
   }
   return result;

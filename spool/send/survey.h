@@ -8,8 +8,10 @@
 
 namespace tacet {
 
-/// Each log of the store, whole: the ledger, then the sessions by age. With `since`, from that time on.
-std::deque<LogSlice> storedRecords(const Layout& layout, std::optional<Timestamp> since = {});
+/// Each log that is for this queue, whole: the ledgers, then the sessions by age. With `since`, from that
+/// time on.
+std::deque<LogSlice> storedRecords(const Layout& layout, const Queue& queue,
+                                   std::optional<Timestamp> since = {});
 
 struct Survey {
   struct Share {

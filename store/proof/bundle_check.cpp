@@ -22,7 +22,11 @@ class BundleCheck {
     return addEntry(line) && verdict_.problems.size() < kMostProblems;
   }
 
-  BundleVerdict finish(bool readToEnd, const std::optional<VerifierKey>& pinned) {
+  /// Whether another bundle may follow. A disclosure stands alone.
+  bool isPart() const { return header_ && !header_->opening; }
+
+  BundleVerdict finish(bool readToEnd, const Trust& trust) {
+    const auto& pinned = trust.signer;
     finishLog();
     if (!readToEnd) return std::move(verdict_);
     if (!header_) return {{.problems = {{.fault = Fault::NotABundle}}}};
@@ -37,7 +41,9 @@ class BundleCheck {
       verdict_.checkpoint = checkpoint_;
       verdict_.signer = signers_.current();
       verdict_.authenticated = pinned.has_value();
+      if (trust.witness) verdict_.witnessedAt = checkpoint_->note.cosignedAt(*trust.witness);
     }
+    if (!verdict_.witnessedAt) verdict_.unwitnessedRecords = verdict_.records;
     if (verdict_.ok()) verdict_.opening = header_->opening;
     return std::move(verdict_);
   }
@@ -128,19 +134,37 @@ bool isBundle(const File& file) {
   return trimmed(withoutBom(file.read(0, 4096))).starts_with(kBundleStart);
 }
 
-BundleVerdict verifyBundle(const File& file, const std::optional<VerifierKey>& pinned) {
-  BundleCheck check;
+BundleVerdict verifyBundle(const File& file, const Trust& trust) {
+  std::optional<BundleCheck> check(std::in_place);
+  std::optional<BundleVerdict> whole;
   bool going = true;
   bool first = true;
-  const auto add = [&](std::string_view line) {
-    going = check.add(trimmed(std::exchange(first, false) ? withoutBom(line) : line));
+  const auto finishPart = [&] {
+    BundleVerdict part = check->finish(going, trust);
+    if (!whole) {
+      whole = std::move(part);
+      return;
+    }
+    if (part.opening) part.problems.push_back({.fault = Fault::Incomplete});
+    whole->absorb(part);
+    whole->seals.insert(whole->seals.end(), part.seals.begin(), part.seals.end());
+    whole->signer.reset();
+  };
+  const auto add = [&](std::string_view saved) {
+    const std::string_view line = trimmed(std::exchange(first, false) ? withoutBom(saved) : saved);
+    if (line.starts_with(kBundleStart) && check->isPart()) {
+      finishPart();
+      check.emplace();
+    }
+    going = check->add(line) && !(whole && whole->problems.size() > kMostProblems);
     return going;
   };
   const LineReader lines(file);
   lines.forwards(add);
   if (going)
     add(std::cmp_less(lines.tornBytes(), kMaxLineBytes) ? file.read(lines.end(), lines.tornBytes()) : "...");
-  return check.finish(going, pinned);
+  finishPart();
+  return std::move(*whole);
 }
 
 }  // namespace tacet

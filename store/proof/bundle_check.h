@@ -17,6 +17,7 @@ struct BundleVerdict : Verdict {
 bool isBundle(const File& file);
 
 /// A BOM, CRLF line ends and blank lines are passed over, since no line of a bundle can hold one.
-BundleVerdict verifyBundle(const File& file, const std::optional<VerifierKey>& pinned);
+/// A server's export is one bundle for each machine, one after the other.
+BundleVerdict verifyBundle(const File& file, const Trust& trust);
 
 }  // namespace tacet

@@ -34,9 +34,11 @@ Exporter::Exporter(const Layout& layout, std::span<const SessionFile> sessions) 
     if (!ledger_.verdict.ok()) throw refusal(ledger_.verdict.problems.back());
     throw Error("nothing is sealed yet; run `tacet settle` where the store's keys are");
   }
+  if (const auto witnessed = readWitnessed(layout)) prefer(*witnessed);
   forgetUnsigned();
+  std::set<std::string> added;
   for (const SessionFile& session : sessions) {
-    if (chosen.erase(session.id) > 0) addLog(session);
+    if (added.insert(session.path).second) addLog(session);
   }
   std::ranges::sort(logs_, {}, [this](const Log& log) { return seals_.at(log.id).back().index; });
 }
@@ -47,6 +49,18 @@ void Exporter::keep(std::string_view line, const Record& record) {
   } else if (record.as<SignerAdopted>() != nullptr || record.as<SignerRotated>() != nullptr) {
     signers_.push_back({tree_.size(), std::string(line)});
   }
+}
+
+void Exporter::prefer(const Checkpoint& cosigned) {
+  const TreeHead& older = cosigned.tree;
+  const Count current = ledger_.verdict.checkpoint->tree.size;
+  if (older.size < 1 || older.size > current || tree_.root(older.size) != older.root) return;
+  const auto missed = [&](const Kept& kept) { return kept.index >= older.size && kept.index < current; };
+  for (const auto& [log, seals] : seals_) {
+    if (std::ranges::any_of(seals, missed)) return;
+  }
+  if (std::ranges::none_of(signers_, missed) && cosigned.note.signedBy(signer()) == Signed::Yes)
+    ledger_.verdict.checkpoint = cosigned;
 }
 
 void Exporter::forgetUnsigned() {
@@ -65,7 +79,8 @@ void Exporter::addLog(const SessionFile& session) {
   const LineReader lines(file);
   const auto id = logIdOf(lines);
   const LedgerAudit::Covered covered = id ? ledger_.covered(*id) : LedgerAudit::Covered{};
-  if (covered.erased) throw refusal({session.id, {}, Fault::ErasedButPresent});
+  // On a server, a machine's erasure is only a request.
+  if (covered.erased && !session.from) throw refusal({session.id, {}, Fault::ErasedButPresent});
   if (covered.length == 0) return neverSealed_.push_back(session);
   if (ledger_.rules.logs.at(*id).session != session.id) throw refusal({session.id, {}, Fault::Foreign});
   logs_.push_back(

@@ -47,6 +47,8 @@ class Exporter {
   };
 
   void keep(std::string_view line, const Record& record);
+  /// In the place of the latest checkpoint, if it covers the same of these sessions.
+  void prefer(const Checkpoint& cosigned);
   void forgetUnsigned();
   void addLog(const SessionFile& session);
   void writeHead(Count logs, const std::optional<Opening>& opening, const LineSink& write) const;

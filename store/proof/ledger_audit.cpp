@@ -10,8 +10,13 @@ constexpr std::size_t kMostProblems = 20;
 
 class LedgerAuditor {
  public:
-  LedgerAuditor(const std::optional<std::string>& note, const Trust& trust)
-      : hasNote_(note.has_value()), own_(Checkpoint::parse(note.value_or(""))), trust_(trust) {}
+  LedgerAuditor(const std::optional<std::string>& note, const std::optional<Checkpoint>& witnessed,
+                const Trust& trust)
+      : hasNote_(note.has_value()), own_(Checkpoint::parse(note.value_or(""))), trust_(trust) {
+    for (const auto& candidate : {witnessed, own_}) {
+      if (trust.witness && candidate && candidate->note.cosignedAt(*trust.witness)) cosigned_ = candidate;
+    }
+  }
 
   void add(std::string_view line, const Hash& leaf, const LedgerVisitor& visit) {
     auto record = chain_.add(line, leaf);
@@ -23,6 +28,10 @@ class LedgerAuditor {
     if (record) note(*record);
     if (visit) visit(line, leaf, record ? &*record : nullptr);
     if (own_ && own_->tree.size == tree_.size()) judgeOwn();
+    if (cosigned_ && cosigned_->tree.size == tree_.size() && cosigned_->tree.root == tree_.root()) {
+      audit_.verdict.witnessedAt = cosigned_->note.cosignedAt(*trust_.witness);
+      for (const auto& [id, log] : audit_.rules.logs) audit_.witnessedLogs[id] = log.sealed.length;
+    }
     if (trust_.kept && trust_.kept->tree.size == tree_.size()) {
       keptHolds_ = trust_.kept->tree.root == tree_.root() && !audit_.rules.signers.judge(*trust_.kept);
     }
@@ -42,8 +51,8 @@ class LedgerAuditor {
       // The first checkpoint is signed before the first seal is made.
       report(Fault::MissingSignature);
     }
-    if (trust_.kept && (!keptHolds_ || !own_ || own_->tree.size < trust_.kept->tree.size))
-      report(Fault::NotExtended);
+    const bool keptFails = trust_.kept && (!keptHolds_ || !own_ || own_->tree.size < trust_.kept->tree.size);
+    if (keptFails || (cosigned_ && !verdict.witnessedAt)) report(Fault::NotExtended);
     for (const auto& [id, log] : audit_.rules.logs) {
       if (log.erasure == Erasure::Begun) ++verdict.unfinishedErasures;
     }
@@ -92,6 +101,7 @@ class LedgerAuditor {
 
   bool hasNote_;
   std::optional<Checkpoint> own_;
+  std::optional<Checkpoint> cosigned_;
   const Trust& trust_;
   bool keptHolds_ = false;
   ChainCheck chain_{std::nullopt};
@@ -106,6 +116,11 @@ LedgerAudit::Covered LedgerAudit::covered(const Identifier& log) const {
   return found == coveredLogs.end() ? Covered{} : found->second;
 }
 
+Count LedgerAudit::witnessedLength(const Identifier& log) const {
+  const auto found = witnessedLogs.find(log);
+  return found == witnessedLogs.end() ? 0 : found->second;
+}
+
 std::span<const LogHead> LedgerAudit::sealsOf(const Identifier& log) const {
   const auto found = seals.find(log);
   return found == seals.end() ? std::span<const LogHead>() : found->second;
@@ -116,6 +131,7 @@ LedgerAudit auditLedger(const Layout& layout, const Trust& trust, const LedgerVi
   // before, except for seals that follow the very first checkpoint, so the ledger's end is fixed between two
   // looks.
   const bool hasKey = isReadable(layout.signingKey());
+  const auto witnessed = readWitnessed(layout);
   auto note = readCheckpoint(layout);
   std::optional<File> file;
   std::optional<LineReader> lines;
@@ -134,7 +150,7 @@ LedgerAudit auditLedger(const Layout& layout, const Trust& trust, const LedgerVi
     readable = false;
   }
 
-  LedgerAuditor auditor(note, trust);
+  LedgerAuditor auditor(note, witnessed, trust);
   if (!readable) {
     auditor.report(Fault::Unreadable);
   } else if (lines) {
@@ -150,6 +166,12 @@ std::optional<std::string> readCheckpoint(const Layout& layout) {
   const auto file = File::openToRead(layout.checkpoint());
   if (!file) return std::nullopt;
   return file->read(0, std::min<std::size_t>(file->size(), kMaxNoteBytes + 1));
+}
+
+std::optional<Checkpoint> readWitnessed(const Layout& layout) {
+  const auto file = File::openToRead(layout.witnessed());
+  return file ? Checkpoint::parse(file->read(0, std::min<std::size_t>(file->size(), kMaxNoteBytes + 1)))
+              : std::nullopt;
 }
 
 }  // namespace tacet

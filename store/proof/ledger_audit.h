@@ -25,9 +25,12 @@ struct LedgerAudit {
     bool erased = false;
   };
   Covered covered(const Identifier& log) const;
+  /// What the witness's cosignature covers of one log.
+  Count witnessedLength(const Identifier& log) const;
   std::span<const LogHead> sealsOf(const Identifier& log) const;
 
   std::map<Identifier, Covered> coveredLogs;
+  std::map<Identifier, Count> witnessedLogs;
 };
 
 /// Given each line of the ledger, with its record if it is one that keeps the rules.
@@ -37,5 +40,8 @@ LedgerAudit auditLedger(const Layout& layout, const Trust& trust = {}, const Led
 
 /// The text of the store's checkpoint, or as much as shows that it is too long to be one.
 std::optional<std::string> readCheckpoint(const Layout& layout);
+
+/// The last checkpoint that came back from a witness. Nothing is checked.
+std::optional<Checkpoint> readWitnessed(const Layout& layout);
 
 }  // namespace tacet

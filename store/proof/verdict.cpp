@@ -63,6 +63,10 @@ std::string_view explain(Fault fault) {
       return "the disclosed key and hash do not give the recorded digest";
     case Fault::WrongText:
       return "the text is not the one that was recorded";
+    case Fault::NotArrived:
+      return "incomplete, not tampered with: the machine has yet to deliver the records from here on";
+    case Fault::NotWitnessed:
+      return "the checkpoint has no good cosignature from the witness given";
     case Fault::BelowLevel:
       return "the level reached is below the one required";
   }
@@ -99,9 +103,22 @@ std::string_view remedyFor(Refusal refusal) {
 }
 
 Level Verdict::level() const {
-  const auto harmless = [](const Problem& problem) { return problem.fault == Fault::BelowLevel; };
+  const auto harmless = [](const Problem& problem) { return problem.fault >= Fault::NotArrived; };
   if (!std::ranges::all_of(problems, harmless)) return Level::None;
-  return checkpoint && unsealedRecords == 0 ? Level::Sealed : Level::Chained;
+  if (!checkpoint || unsealedRecords > 0) return Level::Chained;
+  return witnessedAt && unwitnessedRecords == 0 ? Level::Witnessed : Level::Sealed;
+}
+
+void Verdict::absorb(const Verdict& other) {
+  for (const auto count :
+       {&Verdict::sessions, &Verdict::records, &Verdict::unsealedRecords, &Verdict::unwitnessedRecords,
+        &Verdict::ledgerRecords, &Verdict::unrecognisedRecords, &Verdict::tornLogs}) {
+    this->*count += other.*count;
+  }
+  witnessedAt = std::max(witnessedAt, other.witnessedAt);
+  refusals.insert(refusals.end(), other.refusals.begin(), other.refusals.end());
+  resets.insert(resets.end(), other.resets.begin(), other.resets.end());
+  report(other.problems);
 }
 
 }  // namespace tacet

@@ -40,6 +40,9 @@ enum class Fault : std::uint8_t {
   ManifestMismatch,
   WrongOpening,
   WrongText,
+  // From here on, what is there is sound.
+  NotArrived,
+  NotWitnessed,
   BelowLevel,
 };
 constexpr auto namesOf(Fault /*tag*/) {
@@ -48,7 +51,7 @@ constexpr auto namesOf(Fault /*tag*/) {
                   "missing_ledger", "ledger_shortened", "ledger_rewritten", "invalid_seal", "invalid_erasure",
                   "invalid_signer", "missing_signature", "bad_signature", "foreign_signature", "not_extended",
                   "not_a_bundle", "bad_proof", "incomplete", "manifest_mismatch", "wrong_opening",
-                  "wrong_text", "below_level");
+                  "wrong_text", "not_arrived", "not_witnessed", "below_level");
 }
 
 // What it means, for a person.
@@ -60,12 +63,13 @@ struct Problem {
   std::optional<Identifier> session;  ///< Nothing for the ledger, or a file as a whole.
   std::optional<Count> seq;
   Fault fault{};
+  std::optional<Identifier> machine;  ///< On a server.
 };
 
 /// How much a verdict proves. docs/threat-model.md says what each level catches.
-enum class Level : std::uint8_t { None, Chained, Sealed };
+enum class Level : std::uint8_t { None, Chained, Sealed, Witnessed };
 constexpr auto namesOf(Level /*tag*/) {
-  return nameList("none", "chained", "sealed");
+  return nameList("none", "chained", "sealed", "witnessed");
 }
 
 /// A ledger record, and where it stands.
@@ -79,12 +83,14 @@ struct Ledgered : T {
 struct Trust {
   std::optional<VerifierKey> signer;  ///< The checkpoint's signer, or one whose rotations lead to it.
   std::optional<Checkpoint> kept;     ///< The ledger must extend it.
+  std::optional<VerifierKey> witness;
 };
 
 struct Verdict {
   Count sessions = 0;
   Count records = 0;  ///< In sessions' logs.
   Count unsealedRecords = 0;
+  Count unwitnessedRecords = 0;
   Count ledgerRecords = 0;
   Count unrecognisedRecords = 0;  ///< From a later version: their links were checked, their shape was not.
   Count tornLogs = 0;             ///< Ending in half a line, which is a write in progress or a crash.
@@ -92,6 +98,7 @@ struct Verdict {
   std::optional<Checkpoint> checkpoint;  ///< Only if it holds.
   std::optional<VerifierKey> signer;     ///< Of that checkpoint.
   bool authenticated = false;            ///< A pinned key vouches for the signature.
+  std::optional<Timestamp> witnessedAt;  ///< When the trusted witness cosigned, by its own clock.
   std::vector<Ledgered<SessionErased>> erasures;
   std::vector<Ledgered<SealRefused>> refusals;
   std::vector<Ledgered<SignerAdopted>> resets;
@@ -100,6 +107,8 @@ struct Verdict {
   bool ok() const { return problems.empty(); }
   /// The weakest that any record has.
   Level level() const;
+  /// Takes in the verdict on another machine's evidence.
+  void absorb(const Verdict& other);
   void report(const std::vector<Problem>& more) { problems.insert(problems.end(), more.begin(), more.end()); }
 };
 

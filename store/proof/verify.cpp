@@ -144,6 +144,8 @@ Verdict verifyStore(const Layout& layout, const Trust& trust, Decoding decoding)
     verdict.records += found.lines;
     verdict.unsealedRecords +=
         std::max<Count>(0, found.lines - (found.log ? ledger.covered(*found.log).length : 0));
+    verdict.unwitnessedRecords +=
+        std::max<Count>(0, found.lines - (found.log ? ledger.witnessedLength(*found.log) : 0));
     verdict.unrecognisedRecords += found.unrecognised;
     verdict.tornLogs += found.torn ? 1 : 0;
     if (!found.log) {

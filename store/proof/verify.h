@@ -6,9 +6,8 @@
 namespace tacet {
 
 enum class Decoding : std::uint8_t {
-  /// Every record is hashed and its links are checked. The signer decoded each one that it sealed, so the
-  /// others
-  /// alone are decoded again, along with any log that has a fault.
+  /// Every record is hashed and its links are checked. The signer decoded each one that it sealed, so
+  /// the others alone are decoded again, along with any log that has a fault.
   Unsealed,
   /// Also catches a malformed record that the key's holder sealed. Several times slower.
   All,

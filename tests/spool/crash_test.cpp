@@ -81,6 +81,8 @@ TEST_F(Crash, OfTheSenderAtEachAnswer) {
     shell("rm -rf ../store");
     call();
     call();
+    // Dated ahead, so that they stay live throughout a sweep on a busy machine.
+    shell("cd ../store/spool/pending; for f in *; do mv $f $((${f%%.*} + 59000)).${f#*.}; done");
     sweep(senderCommand(), reply);
   }
 }

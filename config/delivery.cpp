@@ -1,0 +1,88 @@
+#include "config/delivery.h"
+
+#include <unistd.h>
+
+#include <algorithm>
+
+#include "config/endpoint.h"
+
+namespace tacet {
+namespace {
+
+bool printable(std::string_view text, char lowest) {
+  return std::ranges::all_of(text, [lowest](char c) { return c >= lowest && c < 0x7f; });
+}
+
+bool isTableName(std::string_view name) {
+  return name.find_first_not_of("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.") ==
+         std::string_view::npos;
+}
+
+std::optional<std::string> problemWith(const TargetSettings& target) {
+  const auto variable = [&target](const char* suffix) { return variableFor(target.name + suffix); };
+  const bool ingest = target.name == kIngestTarget;
+  if (target.url.empty())
+    return variable("_key") + " is set without " + variable("_url") + "; set both or neither";
+  if (ingest && target.key.empty())
+    return variable("_url") + " is set without " + variable("_key") + "; set both or neither";
+  if (ingest && !printable(target.key, '!')) return variable("_key") + " must be one word of printable ASCII";
+  // Each of these goes into a header, or a query.
+  if (!printable(target.key, ' ')) return variable("_key") + " must be printable ASCII";
+  if (!printable(target.user, '!')) return variable("_user") + " must be one word of printable ASCII";
+  if (!printable(target.organization, '!'))
+    return variable("_org_id") + " must be one word of printable ASCII";
+  if (!isTableName(target.table))
+    return variable("_table") + " must be letters, digits and `_`, or DATABASE.TABLE";
+  const auto endpoint = inspectUrl(target.url);
+  if (!endpoint->encrypted && !endpoint->loopback && !target.allowHttp) {
+    return variable("_url") + " must use https, unless it is on loopback or " + variable("_allow_http") +
+           " is true";
+  }
+  if (!target.caFile.empty() && ::access(target.caFile.c_str(), R_OK) != 0) {
+    return variable("_ca_file") + " must be a readable file";
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+std::string variableFor(std::string_view key) {
+  std::string name = "TACET_";
+  for (const char c : key) name += c >= 'a' && c <= 'z' ? static_cast<char>(c - 'a' + 'A') : c;
+  return name;
+}
+
+void decideDelivery(Settings& settings) {
+  for (TargetSettings* target : {&settings.ingest, &settings.clickhouse, &settings.loki, &settings.otlp}) {
+    target->hardBatches = settings.ingest.hardBatches;
+    target->hardBytes = settings.ingest.hardBytes;
+    target->configured = !target->url.empty() || !target->key.empty() ||
+                         std::ranges::count(settings.problems, target->name, &SettingProblem::target) > 0;
+    if (!target->configured || !settings.problemOf(*target).empty()) continue;
+    const auto problem = problemWith(*target);
+    if (problem) settings.problems.push_back({SettingProblem::Area::Delivery, *problem, target->name});
+    target->active = !problem;
+  }
+}
+
+std::string Settings::problemOf(const TargetSettings& target) const {
+  const auto found = std::ranges::find_if(problems, [&target](const SettingProblem& problem) {
+    return problem.area == SettingProblem::Area::Delivery &&
+           (problem.target.empty() || problem.target == target.name);
+  });
+  return found == problems.end() ? "" : found->message;
+}
+
+std::vector<const TargetSettings*> Settings::configuredTargets() const {
+  std::vector<const TargetSettings*> configured = targets();
+  std::erase_if(configured, [](const TargetSettings* target) { return !target->configured; });
+  return configured;
+}
+
+std::vector<const TargetSettings*> Settings::activeTargets() const {
+  std::vector<const TargetSettings*> active = targets();
+  std::erase_if(active, [](const TargetSettings* target) { return !target->active; });
+  return active;
+}
+
+}  // namespace tacet

@@ -1,0 +1,20 @@
+# A job whose evidence outlives its runner. The image must have tacet and the agent's client, and the key must come
+# from `tacet serve key add --tenant acme --actor ci --ephemeral`.
+name: agent
+on: workflow_dispatch
+jobs:
+  agent:
+    runs-on: ubuntu-latest
+    container: registry.example.com/agent-with-tacet
+    env:
+      TACET_INGEST_URL: https://evidence.example.com/api/ingest
+      TACET_INGEST_KEY: ${{ secrets.TACET_INGEST_KEY }}
+      TACET_WITNESS_VKEY: ${{ vars.TACET_WITNESS_VKEY }}
+    steps:
+      - uses: actions/checkout@v4
+      - run: tacet install
+      - run: claude -p "Fix the failing tests"
+        env:
+          ANTHROPIC_API_KEY: ${{ secrets.ANTHROPIC_API_KEY }}
+      - run: tacet flush --timeout 60
+        if: always()

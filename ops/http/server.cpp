@@ -1,0 +1,306 @@
+#include "ops/http/server.h"
+
+#include <microhttpd.h>
+#include <netdb.h>
+#include <sys/resource.h>
+
+#include <atomic>
+#include <condition_variable>
+#include <csignal>
+#include <mutex>
+#include <thread>
+#include <utility>
+
+#include "config/text.h"
+#include "ops/cli/terminal.h"
+#include "store/error.h"
+#include "store/file.h"
+#include "store/json_writer.h"
+
+namespace tacet {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+constexpr unsigned kMaxConnections = 1024;
+constexpr std::size_t kConnectionBytes = 64 << 10;  // Bounds the headers.
+constexpr std::size_t kBodiesAtOnce = 12;
+/// The library cannot answer in the middle of a body, so a refused one is read on, up to this many limits.
+constexpr std::size_t kDiscardedLimits = 16;
+
+struct Exchange {
+  WebRequest request;
+  std::optional<WebReply> refusal;
+  std::size_t received = 0;
+  std::size_t kept = 0;
+  bool answering = false;
+};
+
+WebReply tooLarge(std::size_t limit) {
+  return WebReply::refusal(413, "body_too_large",
+                           "a body may have at most " + std::to_string(limit) + " bytes");
+}
+
+int listeningSocket(const WebOptions& options) {
+  const std::string address = options.host + ":" + std::to_string(options.port);
+  const addrinfo hints{.ai_flags = AI_PASSIVE, .ai_socktype = SOCK_STREAM};
+  addrinfo* found = nullptr;
+  if (const int code =
+          ::getaddrinfo(options.host.c_str(), std::to_string(options.port).c_str(), &hints, &found)) {
+    throw Error("cannot listen on " + address + ": " + ::gai_strerror(code), Error::Kind::Usage);
+  }
+  const std::unique_ptr<addrinfo, void (*)(addrinfo*)> owned(found, ::freeaddrinfo);
+  const int fd = ::socket(found->ai_family, SOCK_STREAM, 0);
+  const int on = 1;
+  if (fd < 0 || ::setsockopt(fd, SOL_SOCKET, SO_REUSEADDR, &on, sizeof on) != 0 ||
+      ::bind(fd, found->ai_addr, found->ai_addrlen) != 0 || ::listen(fd, SOMAXCONN) != 0) {
+    throwSystemError("listen on", address);
+  }
+  return fd;
+}
+
+sigset_t stopSignals() {
+  sigset_t signals;
+  sigemptyset(&signals);
+  sigaddset(&signals, SIGINT);
+  sigaddset(&signals, SIGTERM);
+  return signals;
+}
+
+}  // namespace
+
+class WebServer::Daemon {
+ public:
+  Daemon(WebOptions options, Handlers handlers)
+      : options_(std::move(options)), handlers_(std::move(handlers)) {
+    std::signal(SIGPIPE, SIG_IGN);
+    if (rlimit files{}; ::getrlimit(RLIMIT_NOFILE, &files) == 0) {
+      files.rlim_cur =
+          std::max(files.rlim_cur, std::min<rlim_t>(files.rlim_max, rlim_t{8} * kMaxConnections));
+      ::setrlimit(RLIMIT_NOFILE, &files);
+    }
+    const bool tls = !options_.certificate.empty();
+    daemon_ = MHD_start_daemon(
+        MHD_USE_THREAD_PER_CONNECTION | MHD_USE_POLL_INTERNAL_THREAD | MHD_USE_ITC | (tls ? MHD_USE_TLS : 0),
+        0, nullptr, nullptr, onRequest, this, MHD_OPTION_LISTEN_SOCKET, listeningSocket(options_),
+        MHD_OPTION_CONNECTION_LIMIT, kMaxConnections, MHD_OPTION_CONNECTION_MEMORY_LIMIT, kConnectionBytes,
+        MHD_OPTION_NOTIFY_COMPLETED, onCompleted, this, MHD_OPTION_NOTIFY_CONNECTION, onConnection, this,
+        tls ? MHD_OPTION_HTTPS_MEM_CERT : MHD_OPTION_END, options_.certificate.c_str(),
+        MHD_OPTION_HTTPS_MEM_KEY, options_.privateKey.c_str(), MHD_OPTION_END);
+    if (daemon_ == nullptr) {
+      throw Error(tls ? "cannot start TLS: the certificate and its key must be PEM, and belong together"
+                      : "cannot start the HTTP server");
+    }
+    watchdog_ = std::thread([this] { cutSlowConnections(); });
+  }
+
+  ~Daemon() {
+    const File listening(MHD_quiesce_daemon(daemon_), "the listening socket");
+    {
+      std::unique_lock lock(mutex_);
+      stopping_ = true;
+      changed_.notify_all();
+      changed_.wait_for(lock, options_.requestTime, [this] { return answering_ == 0; });
+    }
+    watchdog_.join();
+    MHD_stop_daemon(daemon_);
+  }
+
+  std::string url() const {
+    sockaddr_storage address{};
+    socklen_t size = sizeof address;
+    std::array<char, NI_MAXSERV> port{};
+    auto* generic = reinterpret_cast<sockaddr*>(&address);
+    ::getsockname(MHD_get_daemon_info(daemon_, MHD_DAEMON_INFO_LISTEN_FD)->listen_fd, generic, &size);
+    ::getnameinfo(generic, size, nullptr, 0, port.data(), port.size(), NI_NUMERICSERV);
+    return (options_.certificate.empty() ? "http://" : "https://") +
+           (contains(options_.host, ":") ? "[" + options_.host + "]" : options_.host) + ":" + port.data();
+  }
+
+ private:
+  static int socketOf(MHD_Connection* connection) {
+    return MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd;
+  }
+
+  /// The library's own timeout starts again with each byte, so it would let a trickle go on for ever.
+  void cutSlowConnections() {
+    std::unique_lock lock(mutex_);
+    while (!changed_.wait_for(lock, std::chrono::milliseconds(100), [this] { return stopping_; })) {
+      for (const auto& [connection, watch] : watches_) {
+        if (Clock::now() > watch.deadline) ::shutdown(watch.socket, SHUT_RDWR);
+      }
+    }
+  }
+
+  static void onConnection(void* self, MHD_Connection* connection, void** /*own*/,
+                           MHD_ConnectionNotificationCode code) {
+    auto& daemon = *static_cast<Daemon*>(self);
+    const std::lock_guard lock(daemon.mutex_);
+    if (code == MHD_CONNECTION_NOTIFY_STARTED) {
+      daemon.watches_[connection] = {socketOf(connection), Clock::now() + daemon.options_.requestTime};
+    } else {
+      daemon.watches_.erase(connection);
+    }
+  }
+
+  static void onCompleted(void* self, MHD_Connection* /*connection*/, void** state,
+                          MHD_RequestTerminationCode /*code*/) {
+    auto& daemon = *static_cast<Daemon*>(self);
+    const std::unique_ptr<Exchange> exchange(static_cast<Exchange*>(std::exchange(*state, nullptr)));
+    if (!exchange) return;
+    daemon.keptBytes_ -= exchange->kept;
+    const std::lock_guard lock(daemon.mutex_);
+    if (exchange->answering && --daemon.answering_ == 0 && daemon.stopping_) daemon.changed_.notify_all();
+  }
+
+  static MHD_Result onRequest(void* self, MHD_Connection* connection, const char* path, const char* method,
+                              const char* /*version*/, const char* bytes, std::size_t* count, void** state) {
+    auto& daemon = *static_cast<Daemon*>(self);
+    if (*state == nullptr) {
+      auto* exchange = new Exchange{{method, path}};
+      *state = exchange;
+      return daemon.begin(connection, *exchange);
+    }
+    auto& exchange = *static_cast<Exchange*>(*state);
+    if (*count > 0) return daemon.receive(exchange, {bytes, std::exchange(*count, 0)});
+    return daemon.finish(connection, exchange);
+  }
+
+  template <class Handler, class Request>
+  static std::optional<WebReply> guarded(const Handler& handler, Request& request) {
+    try {
+      return handler(request);
+    } catch (const std::exception& error) {
+      printError(error.what());
+      return WebReply::refusal(503, "unavailable", "the server could not do this now; its log says why",
+                               "retry");
+    }
+  }
+
+  MHD_Result begin(MHD_Connection* connection, Exchange& exchange) {
+    const auto keep = [](void* request, MHD_ValueKind /*kind*/, const char* name, const char* value) {
+      static_cast<WebRequest*>(request)->headers[lowercased(name)] = value == nullptr ? "" : value;
+      return MHD_YES;
+    };
+    MHD_get_connection_values(connection, MHD_HEADER_KIND, keep, &exchange.request);
+    exchange.refusal = guarded(handlers_.screen, exchange.request);
+    const auto declared =
+        static_cast<std::size_t>(parseInteger(exchange.request.header("content-length")).value_or(0));
+    if (declared <= options_.maxBodyBytes) return MHD_YES;
+    if (!exchange.refusal) exchange.refusal = tooLarge(options_.maxBodyBytes);
+    // A client that is still sending may miss an answer that comes first.
+    const bool waits = !exchange.request.header("expect").empty();
+    return waits || declared > 2 * options_.maxBodyBytes ? reply(connection, *exchange.refusal) : MHD_YES;
+  }
+
+  MHD_Result receive(Exchange& exchange, std::string_view bytes) {
+    exchange.received += bytes.size();
+    if (exchange.refusal)
+      return exchange.received / kDiscardedLimits > options_.maxBodyBytes ? MHD_NO : MHD_YES;
+    if (exchange.received > options_.maxBodyBytes) {
+      exchange.refusal = tooLarge(options_.maxBodyBytes);
+    } else if (keptBytes_ > kBodiesAtOnce * std::max(options_.maxBodyBytes, WebOptions().maxBodyBytes)) {
+      exchange.refusal = WebReply::refusal(503, "busy", "too many bodies are arriving at once", "retry");
+    } else {
+      exchange.request.body += bytes;
+      exchange.kept += bytes.size();
+      keptBytes_ += bytes.size();
+      return MHD_YES;
+    }
+    std::string().swap(exchange.request.body);
+    keptBytes_ -= std::exchange(exchange.kept, 0);
+    return MHD_YES;
+  }
+
+  MHD_Result finish(MHD_Connection* connection, Exchange& exchange) {
+    {
+      const std::lock_guard lock(mutex_);
+      if (stopping_) return MHD_NO;
+      watches_[connection].deadline = Clock::time_point::max();
+      exchange.answering = true;
+      ++answering_;
+    }
+    return reply(connection,
+                 *(exchange.refusal ? exchange.refusal : guarded(handlers_.answer, exchange.request)));
+  }
+
+  MHD_Result reply(MHD_Connection* connection, WebReply reply) {
+    {
+      const std::lock_guard lock(mutex_);
+      watches_[connection].deadline = Clock::now() + options_.requestTime;
+    }
+    if (handlers_.replied) handlers_.replied(reply);
+    const std::unique_ptr<MHD_Response, void (*)(MHD_Response*)> response(
+        MHD_create_response_from_buffer(reply.body.size(), reply.body.data(), MHD_RESPMEM_MUST_COPY),
+        MHD_destroy_response);
+    reply.headers.emplace("Content-Type", reply.contentType);
+    for (const auto& [name, value] : reply.headers)
+      MHD_add_response_header(response.get(), name.c_str(), value.c_str());
+    return MHD_queue_response(connection, reply.status, response.get());
+  }
+
+  struct Watch {
+    int socket = -1;
+    Clock::time_point deadline;
+  };
+
+  const WebOptions options_;
+  const Handlers handlers_;
+  std::atomic<std::size_t> keptBytes_ = 0;
+  std::mutex mutex_;
+  std::condition_variable changed_;
+  std::map<MHD_Connection*, Watch> watches_;
+  int answering_ = 0;
+  bool stopping_ = false;
+  MHD_Daemon* daemon_ = nullptr;
+  std::thread watchdog_;
+};
+
+WebServer::WebServer(const WebOptions& options, Handlers handlers)
+    : daemon_(std::make_unique<Daemon>(options, std::move(handlers))) {}
+
+WebServer::~WebServer() = default;
+
+std::string WebServer::url() const {
+  return daemon_->url();
+}
+
+std::string_view WebRequest::header(std::string_view name) const {
+  const auto found = headers.find(name);
+  return found == headers.end() ? std::string_view() : found->second;
+}
+
+WebReply WebReply::refusal(unsigned status, std::string_view code, std::string_view message,
+                           std::string_view disposition) {
+  JsonWriter out;
+  out.object([&] {
+    out.field("code", code).field("error", message);
+    if (!disposition.empty()) out.field("deliveryDisposition", disposition);
+  });
+  return {status, out.take()};
+}
+
+void WebOptions::listenOn(std::string_view address) {
+  const auto colon = address.rfind(':');
+  const auto number = parseInteger(address.substr(colon + 1));
+  if (!number || *number < 0 || *number > 65535 || colon == 0) {
+    throw Error("--listen must be HOST:PORT, such as 127.0.0.1:4983", Error::Kind::Usage);
+  }
+  port = static_cast<int>(*number);
+  if (colon == std::string_view::npos) return;
+  host = address.substr(0, colon);
+  if (host.starts_with('[') && host.ends_with(']')) host = host.substr(1, host.size() - 2);
+}
+
+StopSignal::StopSignal() {
+  const sigset_t signals = stopSignals();
+  ::pthread_sigmask(SIG_BLOCK, &signals, nullptr);
+}
+
+void StopSignal::wait() const {
+  const sigset_t signals = stopSignals();
+  int taken = 0;
+  ::sigwait(&signals, &taken);
+}
+
+}  // namespace tacet

@@ -1,0 +1,58 @@
+#pragma once
+
+// Figures over many sessions. config/examples/clickhouse/stats.sql works out the same ones.
+
+#include <map>
+#include <set>
+
+#include "store/json_writer.h"
+#include "store/session.h"
+
+namespace tacet {
+
+class Durations {
+ public:
+  void add(Count ms) { ++counts_[ms]; }
+  /// The value at that share of the way through them in order. Nothing if none was measured.
+  std::optional<Count> percentile(int share) const;
+
+ private:
+  std::map<Count, Count> counts_;
+};
+
+struct CallStats {
+  Count calls = 0;
+  Count errors = 0;  ///< Failed or refused.
+  Count unknown = 0;
+  Durations durations;
+
+  void add(const ToolCall& call);
+  /// Among the calls whose outcome is known.
+  std::optional<double> errorRate() const;
+  void writeMembers(JsonWriter& out) const;
+};
+
+struct Stats {
+  Count sessions = 0;
+  Count turns = 0;  ///< Prompts.
+  Count compactions = 0;
+  CallStats calls;
+  std::map<Identifier, CallStats> tools;
+  Durations turnLatency;  ///< From a turn's first request for a tool to its final stop.
+  std::map<Identifier, UsageRecorded> responses;  ///< By id, so that a fork's copy counts once.
+  std::set<std::string> available;
+  std::set<std::string> used;
+  std::set<std::string> lost;
+
+  /// Reads the log, and adds it if `wanted` says so.
+  void add(const SessionFile& file, const std::function<bool(const Session&)>& wanted);
+
+  std::optional<double> callsPerTurn() const;
+  std::optional<UsageCounts> tokens() const;
+  std::optional<Count> peakContext() const;
+  /// Most used first.
+  std::vector<std::pair<Identifier, CallStats>> rankedTools() const;
+  void write(JsonWriter& out) const;
+};
+
+}  // namespace tacet

@@ -1,0 +1,70 @@
+#pragma once
+
+// Writing to one machine's replica.
+
+#include <span>
+
+#include "store/enum_names.h"
+#include "store/log.h"
+#include "store/machine.h"
+
+namespace tacet {
+
+struct ArrivedRecord {
+  Identifier log;
+  std::optional<Identifier> session;
+  Count seq = 0;
+  std::optional<Hash> prev;
+  std::string line;
+};
+
+/// What a machine sent that an honest, continuous store cannot.
+enum class IncidentKind : std::uint8_t { Conflict, OtherStore, Fork, Rollback, ForeignSigner };
+constexpr auto namesOf(IncidentKind /*tag*/) {
+  return nameList("conflict", "other_store", "fork", "rollback", "foreign_signer");
+}
+
+struct Incident {
+  IncidentKind kind{};
+  Identifier log;
+  Count seq = 0;
+};
+
+/// Where a replica keeps a session's log. A session that was erased and resumed has two.
+std::string replicaLogPath(const Layout& replica, const Identifier& log, const Identifier& session);
+
+std::vector<Incident> incidentsOf(const Machine& machine);
+std::optional<Timestamp> lastSeen(const Machine& machine);
+/// Whether the server's operator has erased the log, so that its records are dropped.
+bool erasedHere(const Machine& machine, const Identifier& log);
+
+/// Holds the machine's lock for as long as it lives.
+class ReplicaWriter {
+ public:
+  explicit ReplicaWriter(const Machine& machine);
+
+  struct Stored {
+    std::vector<LogSlice> added;
+    Count repeated = 0;
+    Count dropped = 0;
+    std::optional<Incident> refusal;  ///< Nothing of that log was stored.
+  };
+
+  /// Durable on return, repeats too. A conflict is reported, and does not hold up the other logs.
+  Stored store(std::vector<ArrivedRecord> records) const;
+
+  void noteContact() const;
+  /// A repeat changes nothing, and only the first hundred are kept.
+  void report(const Incident& incident) const;
+  void withdraw(IncidentKind kind) const;
+  /// From here on the log's records are dropped, and what is held of it is gone.
+  void erase(const Identifier& log) const;
+
+ private:
+  void storeLog(std::span<const ArrivedRecord> records, Stored& stored) const;
+
+  const Machine& machine_;
+  File lock_;
+};
+
+}  // namespace tacet

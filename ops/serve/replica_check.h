@@ -1,0 +1,37 @@
+#pragma once
+
+// Reads one machine's replica whole. What the witness has cosigned must all be there. Beyond that, a range
+// that is not held has merely not arrived.
+
+#include <set>
+
+#include "spool/ranges.h"
+#include "store/machine.h"
+#include "store/proof/ledger_audit.h"
+#include "store/proof/verify.h"
+
+namespace tacet {
+
+struct MissingRange {
+  std::optional<Identifier> session;  ///< Nothing for the ledger.
+  SeqRange range;
+};
+
+struct ReplicaFindings {
+  Verdict verdict;  ///< Without the missing ranges.
+  std::vector<MissingRange> missing;
+  std::vector<Timestamp> gaps;
+  bool hooksDisabled = false;
+  std::optional<Identifier> linkKeyId;      ///< Of its latest session.
+  std::vector<Identifier> erasureRequests;  ///< Sessions that the machine has erased and the server holds.
+};
+
+/// `server` is the server's own ledger, which alone can order an erasure here.
+ReplicaFindings checkReplica(const Machine& machine, const LedgerAudit& server,
+                             const std::optional<VerifierKey>& witness);
+
+/// The store, and with it each machine's replica if it is a server's. `trust`'s signer and checkpoint are for
+/// the store itself.
+Verdict verifyWithMachines(const Layout& layout, const Trust& trust, Decoding decoding);
+
+}  // namespace tacet

@@ -1,0 +1,72 @@
+#include "ops/serve/replica_erasure.h"
+
+#include "ops/erase/erasure.h"
+#include "ops/serve/hosted.h"
+#include "spool/queue.h"
+
+namespace tacet {
+namespace {
+
+std::string marksOf(const Layout& replica) {
+  return replica.root() + "/to-erase/";
+}
+
+/// Its own ledger is what keeps the events from being taken in again.
+void eraseHosted(const Settings& server, const Machine& machine, const ErasureFinished& order) {
+  const Store store(hostedSettings(server, machine));
+  Notary notary(store);
+  notary.record(SessionErased{Store(server).actor(), ErasureCause::Request, order.logId, std::nullopt,
+                              order.sessionId});
+  finishErasures(store, notary);
+}
+
+}  // namespace
+
+void markForErasure(const Layout& server, const Provenance& from, const Identifier& log) {
+  replaceFile(marksOf(Machine::layoutIn(server, from.tenant, from.machine)) + log.text(), "",
+              Durability::Synced);
+}
+
+void eraseFromReplicas(const Settings& server, std::span<const ErasureFinished> logs) {
+  std::map<std::string, ErasureFinished> orders;
+  for (const ErasureFinished& order : logs) orders[order.logId.text()] = order;
+  for (const Machine& machine : listMachines(Layout(server.dir))) {
+    for (const std::string& name : listFolder(marksOf(machine.layout))) {
+      const auto order = orders.find(name);
+      if (order == orders.end()) continue;
+      const ReplicaWriter replica(machine);
+      replica.erase(order->second.logId);
+      if (machine.hosted) eraseHosted(server, machine, order->second);
+      removeFile(marksOf(machine.layout) + name);
+    }
+  }
+}
+
+std::vector<std::string> downstreamDeletions(const Settings& settings, const std::vector<Identifier>& logs) {
+  // An identifier holds no quote, and so stays text in each of these.
+  const auto joined = [&logs](const char* separator) {
+    std::string text;
+    for (const Identifier& log : logs) text += (text.empty() ? "" : separator) + log.text();
+    return text;
+  };
+  const auto reached = [&](const TargetSettings& target) {
+    return !logs.empty() && (target.configured || Queue(Layout(settings.dir), target).used());
+  };
+  std::vector<std::string> steps;
+  if (reached(settings.ingest))
+    steps.emplace_back(
+        "Ingest server: it is sent this erasure as a request, which its operator must carry out");
+  if (reached(settings.clickhouse)) {
+    steps.push_back("ClickHouse (the _shard table on each shard, if it is sharded): ALTER TABLE " +
+                    settings.clickhouse.table + " DELETE WHERE log IN ('" + joined("', '") + "')");
+  }
+  if (reached(settings.loki)) {
+    steps.push_back(R"(Loki: POST /loki/api/v1/delete with the query {service_name="tacet"} | log=")" +
+                    joined(R"(" or log=")") + "\"");
+  }
+  if (reached(settings.otlp))
+    steps.push_back("OTLP backend: delete the log records whose tacet.log is " + joined(" or "));
+  return steps;
+}
+
+}  // namespace tacet

@@ -1,0 +1,35 @@
+#pragma once
+
+// A machine's side of the witness protocol.
+
+#include "spool/send/courier.h"
+#include "store/proof/note.h"
+
+namespace tacet {
+
+enum class Cosigning : std::uint8_t {
+  Done,     ///< The checkpoint is cosigned.
+  Waiting,  ///< Something must be delivered first, or the witness is away.
+  Refused,
+  NoWitness,  ///< None is set up, and the ingest server is none.
+};
+
+struct CosignOutcome {
+  Cosigning state{};
+  std::string cause;
+};
+
+/// Nothing if it is not set. Throws a usage error if it is wrong.
+std::optional<VerifierKey> configuredWitness(const Settings& settings);
+
+/// Asks through the ingest target, never under an open circuit. A refusal is kept for `lastWitnessRefusal`.
+CosignOutcome fetchCosignature(const Settings& settings, const Queue& queue, Courier& courier,
+                               std::chrono::milliseconds limit = std::chrono::milliseconds::max());
+
+/// Why the witness refused, until it next cosigns.
+std::optional<std::string> lastWitnessRefusal(const Layout& layout);
+
+/// The last checkpoint that the witness cosigned for this machine's key. Throws if it cannot be had.
+Checkpoint latestAtWitness(const Settings& settings, const VerifierKey& witness);
+
+}  // namespace tacet
