@@ -4,6 +4,7 @@
 #include <set>
 
 #include "hook/trace.h"
+#include "ops/query/index/tables.h"
 #include "ops/serve/replica_erasure.h"
 #include "ops/transcript/settling.h"
 #include "spool/purge.h"
@@ -76,6 +77,7 @@ void destroyLogs(const Layout& layout, const Settings& settings, std::span<const
   shredder.sync();
   eraseFromReplicas(settings, logs);
   purgeSpool(layout, ids);
+  IndexTables::forget(layout, sessions);
 }
 
 Count finishErasures(const Store& store, Notary& notary) {

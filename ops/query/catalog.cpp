@@ -2,28 +2,28 @@
 
 #include <algorithm>
 
-#include "hook/history.h"
+#include "ops/query/index/index.h"
 #include "store/error.h"
+#include "store/file.h"
 #include "store/keys.h"
 #include "store/machine.h"
 
 namespace tacet {
 namespace {
 
-SessionFile lastActive(const std::vector<SessionFile>& files) {
-  std::optional<std::pair<Timestamp, SessionFile>> last;
-  for (const SessionFile& file : files) {
-    const auto log = File::openToRead(file.path);
-    if (!log) continue;
-    // A recovered record can be older than those before it, so the last that a hook wrote counts too.
-    History(LineReader(*log)).newest("", Reach::Recent, [&](const Record& record) {
-      if (record.seq == 1 && last) return true;
-      if (!last || record.occurredAt() >= last->first) last = {record.occurredAt(), file};
-      return record.recovered() == nullptr;
-    });
+/// On a server, `among` may be one machine's.
+SessionFile lastActive(const Layout& layout, const std::optional<std::vector<SessionFile>>& among) {
+  Index index(layout);
+  std::optional<SessionFile> last = among ? std::nullopt : index.lastActive();
+  Timestamp latest;
+  for (const auto& [file, session] : among ? index.sessions() : std::vector<ListedSession>()) {
+    if (session.lastSeenAt < latest || std::ranges::count(*among, file.path, &SessionFile::path) == 0)
+      continue;
+    latest = session.lastSeenAt;
+    last = file;
   }
   if (!last) throw Error("no session has been recorded; `tacet doctor` checks the set-up");
-  return last->second;
+  return *last;
 }
 
 /// `tenant/machine/log`, which tells apart the logs on a server that claim one session id.
@@ -43,6 +43,7 @@ void forEachSession(const Layout& layout, const std::function<void(const Session
 
 SessionFile findSession(const Layout& layout, const Settings& settings, std::string_view name) {
   if (name.empty()) throw Error("name a session: its id, a unique prefix, or `last`", Error::Kind::Usage);
+  if (name == "last") return lastActive(layout, std::nullopt);
   std::vector<SessionFile> files = listAllSessions(layout);
   if (const auto at = name.rfind('@'); at != std::string_view::npos && pathExists(layout.machines())) {
     const std::string_view place = name.substr(at + 1);
@@ -51,7 +52,7 @@ SessionFile findSession(const Layout& layout, const Settings& settings, std::str
     });
     name = name.substr(0, at);
   }
-  if (name == "last") return lastActive(files);
+  if (name == "last") return lastActive(layout, files);
 
   std::string prefix(name);
   if (name.starts_with('#')) prefix.replace(0, 1, "hmac-sha256:");

@@ -1,6 +1,6 @@
 #pragma once
 
-// Finding sessions in a store. Nothing here writes.
+// Finding sessions in a store.
 
 #include <functional>
 #include <string_view>

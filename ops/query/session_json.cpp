@@ -53,7 +53,10 @@ SessionSummary::SessionSummary(const Session& session)
       unreadRecords(session.unreadRecords),
       imported(session.imported),
       machine(session.machine),
-      missingRecords(session.missingRecords) {}
+      missingRecords(session.missingRecords),
+      repository(session.repository),
+      branch(session.branch),
+      records(session.records) {}
 
 void writeCounts(JsonWriter& out, const UsageCounts& counts) {
   out.field("input", counts.input).field("cacheWrite", counts.cacheWrite);

@@ -9,6 +9,7 @@ namespace tacet {
 
 /// What a listing says of a session, without its calls and changes.
 struct SessionSummary {
+  SessionSummary() = default;
   explicit SessionSummary(const Session& session);
 
   Identifier id;
@@ -17,16 +18,19 @@ struct SessionSummary {
   std::optional<Identifier> model;
   Timestamp startedAt;
   Timestamp lastSeenAt;
-  bool ended;
-  Count prompts;
-  Count toolCalls;
-  Count errors;
-  Count filesChanged;
-  Count gaps;
-  Count unreadRecords;
-  bool imported;
+  bool ended = false;
+  Count prompts = 0;
+  Count toolCalls = 0;
+  Count errors = 0;
+  Count filesChanged = 0;
+  Count gaps = 0;
+  Count unreadRecords = 0;
+  bool imported = false;
   std::optional<Identifier> machine;
-  Count missingRecords;
+  Count missingRecords = 0;
+  std::optional<Digest> repository;
+  std::optional<Digest> branch;
+  Count records = 0;
 };
 
 /// These write members, into an object that the caller has opened.

@@ -2,8 +2,7 @@
 
 #include "ops/cli/commands.h"
 #include "ops/cli/terminal.h"
-#include "ops/query/catalog.h"
-#include "ops/query/session_json.h"
+#include "ops/query/index/index.h"
 
 namespace tacet {
 namespace {
@@ -14,20 +13,22 @@ Cell warnIfAny(Count count) {
 
 int listSessions(const Invocation& call) {
   const Layout layout = call.layout();
-  std::vector<SessionSummary> sessions;
-  forEachSession(layout, [&sessions](const Session& session) { sessions.emplace_back(session); });
-  std::ranges::stable_sort(sessions, std::greater(), &SessionSummary::startedAt);
+  const Filter filter = filterFrom(call);
+  Index index(layout);
+  const std::vector<ListedSession> sessions = index.sessions(filter);
 
   if (call.json()) {
     JsonWriter out;
-    out.objects(sessions, [&out](const SessionSummary& session) { writeSummary(out, session); });
+    out.objects(sessions, [&out](const ListedSession& session) { writeSummary(out, session.summary); });
     printJson(out.text());
   } else if (sessions.empty()) {
-    printLine("No sessions in " + layout.root() + " yet. `tacet install` starts recording.");
+    printLine(index.lastActive()
+                  ? "No session matches."
+                  : "No sessions in " + layout.root() + " yet. `tacet install` starts recording.");
   } else {
     Table table(
         {"SESSION", "STARTED (UTC)", "RUNTIME", "ACTOR", "CALLS", "ERRORS", "FILES", "GAPS", "ENDED"});
-    for (const SessionSummary& session : sessions) {
+    for (const auto& [file, session] : sessions) {
       table.add({abbreviated(session.id.text()), formatTime(session.startedAt),
                  session.runtime ? nameOf(*session.runtime) : "n/a", abbreviated(session.actorId.text()),
                  session.toolCalls, session.errors, session.filesChanged, warnIfAny(session.gaps),
@@ -35,7 +36,8 @@ int listSessions(const Invocation& call) {
     }
     table.print();
   }
-  if (const auto unread = std::ranges::count_if(sessions, &SessionSummary::unreadRecords); unread > 0) {
+  const auto damaged = [](const ListedSession& session) { return session.summary.unreadRecords > 0; };
+  if (const auto unread = std::ranges::count_if(sessions, damaged); unread > 0) {
     printError(counted(unread, "session has", "sessions have") +
                " records that cannot be read; run `tacet verify`");
   }
@@ -45,7 +47,9 @@ int listSessions(const Invocation& call) {
 }  // namespace
 
 Command sessionsCommand() {
-  return {"sessions", "List the recorded sessions, newest first", {jsonOption()}, listSessions};
+  std::vector<Option> options = filterOptions(FilterScope::Events);
+  options.push_back(jsonOption());
+  return {"sessions", "List the recorded sessions, newest first", options, listSessions};
 }
 
 }  // namespace tacet

@@ -13,6 +13,7 @@ namespace tacet {
 class Durations {
  public:
   void add(Count ms) { ++counts_[ms]; }
+  void add(const Durations& others);
   /// The value at that share of the way through them in order. Nothing if none was measured.
   std::optional<Count> percentile(int share) const;
 
@@ -26,7 +27,8 @@ struct CallStats {
   Count unknown = 0;
   Durations durations;
 
-  void add(const ToolCall& call);
+  void add(CallStatus status, std::optional<Count> durationMs);
+  CallStats& operator+=(const CallStats& other);
   /// Among the calls whose outcome is known.
   std::optional<double> errorRate() const;
   void writeMembers(JsonWriter& out) const;
@@ -38,18 +40,14 @@ struct Stats {
   Count compactions = 0;
   CallStats calls;
   std::map<Identifier, CallStats> tools;
-  Durations turnLatency;  ///< From a turn's first request for a tool to its final stop.
-  std::map<Identifier, UsageRecorded> responses;  ///< By id, so that a fork's copy counts once.
+  Durations turnLatency;              ///< From a turn's first request for a tool to its final stop.
+  std::optional<UsageCounts> tokens;  ///< A fork's copy of a response counts once.
+  std::optional<Count> peakContext;
   std::set<std::string> available;
   std::set<std::string> used;
   std::set<std::string> lost;
 
-  /// Reads the log, and adds it if `wanted` says so.
-  void add(const SessionFile& file, const std::function<bool(const Session&)>& wanted);
-
   std::optional<double> callsPerTurn() const;
-  std::optional<UsageCounts> tokens() const;
-  std::optional<Count> peakContext() const;
   /// Most used first.
   std::vector<std::pair<Identifier, CallStats>> rankedTools() const;
   void write(JsonWriter& out) const;

@@ -2,8 +2,7 @@
 
 #include "ops/cli/commands.h"
 #include "ops/cli/terminal.h"
-#include "ops/query/stats.h"
-#include "store/machine.h"
+#include "ops/query/index/index.h"
 
 namespace tacet {
 namespace {
@@ -26,8 +25,8 @@ std::string listed(const std::set<std::string>& names, const char* otherwise) {
 }
 
 void print(const Stats& stats) {
-  const auto tokens = stats.tokens();
-  const auto peak = stats.peakContext();
+  const auto& tokens = stats.tokens;
+  const auto& peak = stats.peakContext;
   Table summary;
   summary.add({"sessions", stats.sessions});
   summary.add({"turns", stats.turns});
@@ -61,14 +60,8 @@ void print(const Stats& stats) {
 }
 
 int showStats(const Invocation& call) {
-  const auto since = call.moment("--since");
-  const auto until = call.moment("--until");
-  Stats stats;
-  for (const SessionFile& file : listAllSessions(call.layout())) {
-    stats.add(file, [&](const Session& session) {
-      return session.lastSeenAt >= since && (!until || session.startedAt < until);
-    });
-  }
+  const Filter filter = filterFrom(call);
+  const Stats stats = Index(call.layout()).stats(filter);
   if (call.json()) {
     JsonWriter out;
     stats.write(out);
@@ -82,11 +75,9 @@ int showStats(const Invocation& call) {
 }  // namespace
 
 Command statsCommand() {
-  return {"stats",
-          "Sum up calls, errors, durations, tokens and capabilities",
-          {{"--since", Option::Takes::Value, "Sessions active at or after this time", "DATE"},
-           {"--until", Option::Takes::Value, "Sessions started before this time", "DATE"},
-           jsonOption()},
+  std::vector<Option> options = filterOptions(FilterScope::Sessions);
+  options.push_back(jsonOption());
+  return {"stats", "Sum up whole sessions: calls, errors, durations, tokens and capabilities", options,
           showStats};
 }
 

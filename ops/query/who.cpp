@@ -4,7 +4,6 @@
 #include <set>
 
 #include "hook/worktree/repository.h"
-#include "ops/query/catalog.h"
 #include "store/file.h"
 
 namespace tacet {
@@ -31,22 +30,18 @@ std::set<StoredName> storedNames(const std::string& path, const std::vector<Link
 
 }  // namespace
 
-WhoChanged whoChanged(const Layout& layout, const std::vector<LinkKey>& keys, const std::string& path) {
+WhoChanged whoChanged(Index& index, const std::vector<LinkKey>& keys, const std::string& path) {
   const std::set<StoredName> names = storedNames(path, keys);
   std::set<Identifier> keyIds;
   for (const LinkKey& key : keys) keyIds.insert(key.id());
 
-  WhoChanged answer;
-  forEachSession(layout, [&](const Session& session) {
-    bool searchable = true;
-    for (const ChangedFile& file : session.fileChanges) {
-      searchable = searchable && keyIds.contains(file.linkKeyId);
-      if (names.contains({file.repository, file.change.path})) answer.changes.push_back({session.id, file});
-    }
-    if (!searchable) answer.unsearchable.push_back(session.id);
+  std::set<Digest> paths;
+  for (const auto& [repository, name] : names) paths.insert(name);
+
+  WhoChanged answer{index.changesTo(paths), index.unsearchable(keyIds)};
+  std::erase_if(answer.changes, [&names](const Attribution& change) {
+    return !names.contains({change.file.repository, change.file.change.path});
   });
-  std::ranges::stable_sort(answer.changes, {},
-                           [](const Attribution& change) { return change.file.position.at; });
   return answer;
 }
 

@@ -3,15 +3,10 @@
 #include <string>
 #include <vector>
 
+#include "ops/query/index/index.h"
 #include "store/digests.h"
-#include "store/session.h"
 
 namespace tacet {
-
-struct Attribution {
-  Identifier sessionId;
-  ChangedFile file;
-};
 
 struct WhoChanged {
   std::vector<Attribution> changes;  ///< Oldest first.
@@ -21,6 +16,6 @@ struct WhoChanged {
 };
 
 /// `path` is as the user typed it, and need not exist any more.
-WhoChanged whoChanged(const Layout& layout, const std::vector<LinkKey>& keys, const std::string& path);
+WhoChanged whoChanged(Index& index, const std::vector<LinkKey>& keys, const std::string& path);
 
 }  // namespace tacet

@@ -12,7 +12,8 @@ int findChanges(const Invocation& call) {
   const Layout layout = call.layout();
   const std::string path = call.value("PATH").value_or("");
   if (path.empty()) throw Error("name a file", Error::Kind::Usage);
-  const WhoChanged answer = whoChanged(layout, knownLinkKeys(layout, call.settings()), path);
+  Index index(layout);
+  const WhoChanged answer = whoChanged(index, knownLinkKeys(layout, call.settings()), path);
 
   if (call.json()) {
     JsonWriter out;

@@ -5,7 +5,6 @@
 #include <array>
 #include <cmath>
 
-#include "store/error.h"
 #include "store/file.h"
 #include "store/hex.h"
 #include "store/json_writer.h"
@@ -45,35 +44,20 @@ bool ForeignDatabase::isOne(const std::string& path) {
   return headerOf(path).starts_with("SQLite format 3");
 }
 
-ForeignDatabase::ForeignDatabase(std::string path) : path_(std::move(path)) {
-  sqlite3* handle = nullptr;
-  const int status =
-      sqlite3_open_v2(uriOf(path_).c_str(), &handle, SQLITE_OPEN_READONLY | SQLITE_OPEN_URI, nullptr);
-  handle_.reset(handle, sqlite3_close);
-  if (status != SQLITE_OK) fail();
-  sqlite3_busy_timeout(handle, kBusyWaitMs);
-}
+ForeignDatabase::ForeignDatabase(const std::string& path)
+    : database_(uriOf(path), SQLITE_OPEN_READONLY | SQLITE_OPEN_URI, kBusyWaitMs) {}
 
 void ForeignDatabase::forEachRow(const char* query, const std::string& parameter,
                                  const std::function<void(Node)>& visit) const {
-  sqlite3_stmt* row = nullptr;
-  if (sqlite3_prepare_v2(handle_.get(), query, -1, &row, nullptr) != SQLITE_OK) fail();
-  const std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)> owner(row, sqlite3_finalize);
-  if (sqlite3_bind_parameter_count(row) > 0) sqlite3_bind_text(row, 1, parameter.c_str(), -1, nullptr);
   NodeParser parser;
-  int status = sqlite3_step(row);
-  for (; status == SQLITE_ROW; status = sqlite3_step(row)) {
+  for (Statement statement = database_.prepare(query, {parameter}); statement.step();) {
+    sqlite3_stmt* row = statement.handle();
     JsonWriter out;
     out.object([&] {
       for (int column = 0; column < sqlite3_column_count(row); ++column) writeColumn(out, row, column);
     });
     visit(parser.parse(out.text()));
   }
-  if (status != SQLITE_DONE) fail();
-}
-
-void ForeignDatabase::fail() const {
-  throw Error("cannot read " + path_ + ": " + sqlite3_errmsg(handle_.get()));
 }
 
 }  // namespace tacet

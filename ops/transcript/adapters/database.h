@@ -1,12 +1,10 @@
 #pragma once
 
 #include <functional>
-#include <memory>
 #include <string>
 
+#include "ops/sql/sqlite.h"
 #include "ops/transcript/node.h"
-
-struct sqlite3;
 
 namespace tacet {
 
@@ -14,7 +12,7 @@ namespace tacet {
 class ForeignDatabase {
  public:
   static bool isOne(const std::string& path);
-  explicit ForeignDatabase(std::string path);
+  explicit ForeignDatabase(const std::string& path);
 
   /// Gives each row as a JSON object, so that a column that this version lacks is an absent member.
   /// `parameter` is bound to `?` if the query has one.
@@ -22,10 +20,7 @@ class ForeignDatabase {
                   const std::function<void(Node)>& visit) const;
 
  private:
-  [[noreturn]] void fail() const;
-
-  std::string path_;
-  std::shared_ptr<sqlite3> handle_;
+  Database database_;
 };
 
 }  // namespace tacet

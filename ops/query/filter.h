@@ -1,0 +1,42 @@
+#pragma once
+
+// What every front narrows its answers by, and how people spell it.
+
+#include <functional>
+#include <set>
+
+#include "ops/cli/command.h"
+#include "store/session_records.h"
+
+namespace tacet {
+
+/// A member that is not set lets everything through.
+struct Filter {
+  /// An event at or after `since` and before `until`, or a session that was active in between.
+  std::optional<Timestamp> since;
+  std::optional<Timestamp> until;
+
+  // These choose sessions, and with them their events.
+  std::optional<std::string> log;  ///< One session, by its `SessionFile::path`.
+  std::optional<std::set<Identifier>> actors;
+  std::optional<Runtime> runtime;
+  std::optional<std::set<Digest>> repositories;
+  std::optional<std::string> words;  ///< Each begins a word of a session's identifiers and enums.
+
+  // These choose events, and sessions that have one which fits all of them.
+  std::set<std::string> actions;
+  std::optional<Identifier> tool;
+  std::optional<CallStatus> status;
+  std::optional<Risk> risk;  ///< This or a more severe one.
+};
+
+enum class FilterScope : std::uint8_t { Sessions, Events };
+
+/// `--since`, `--until`, `--actor`, `--runtime`, `--project` and `--session`; for events also `--tool`,
+/// `--status` and `--risk`.
+std::vector<Option> filterOptions(FilterScope scope);
+
+/// Reads those options. Throws a usage error that names a wrong one.
+Filter filterFrom(const Invocation& call);
+
+}  // namespace tacet

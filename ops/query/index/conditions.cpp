@@ -1,0 +1,68 @@
+#include "ops/query/index/conditions.h"
+
+#include "ops/query/index/log_rows.h"
+
+namespace tacet {
+namespace {
+
+std::string places(std::size_t count) {
+  std::string text;
+  while (count-- > 0) text += text.empty() ? "?" : ",?";
+  return "(" + text + ")";
+}
+
+/// Each word becomes a quoted prefix, so that nothing in it is FTS5's syntax.
+std::string searchFor(std::string_view words) {
+  std::string query = "\"";
+  for (const char letter : words) {
+    if (letter == ' ') query += "\"* \"";
+    if (letter != ' ') query += letter == '"' || letter == '\0' ? ' ' : letter;
+  }
+  return query + "\"*";
+}
+
+}  // namespace
+
+Conditions::Conditions(FilterScope scope, const Filter& filter, const IndexTables& tables) {
+  addSessionTraits(filter, tables);
+  if (scope == FilterScope::Events) {
+    addEventTraits(filter);
+    return;
+  }
+  if (filter.since) add("log IN (SELECT log FROM sessions WHERE lastSeenAt >= ?)", {filter.since});
+  if (filter.until) add("log IN (SELECT log FROM sessions WHERE startedAt < ?)", {filter.until});
+  if (filter.tool || filter.status || filter.risk || !filter.actions.empty()) {
+    text += " AND log IN (SELECT log FROM events WHERE 1";
+    addEventTraits(filter);
+    text += ")";
+  }
+}
+
+void Conditions::add(const std::string& condition, const std::vector<SqlValue>& bound) {
+  text += " AND " + condition;
+  values.insert(values.end(), bound.begin(), bound.end());
+}
+
+void Conditions::addSessionTraits(const Filter& filter, const IndexTables& tables) {
+  const auto marked = [this](Mark kind, const auto& names) {
+    add("log IN (SELECT log FROM marks WHERE name IN " + places(names.size()), {names.begin(), names.end()});
+    add("kind = ?)", {kind});
+  };
+  if (filter.log) add("log = (SELECT id FROM logs WHERE path = ?)", {tables.keyOf(*filter.log)});
+  if (filter.actors) marked(Mark::Actor, *filter.actors);
+  if (filter.repositories) marked(Mark::Repository, *filter.repositories);
+  if (filter.runtime) add("log IN (SELECT log FROM sessions WHERE runtime = ?)", {filter.runtime});
+  if (filter.words) add("log IN (SELECT rowid FROM words WHERE words MATCH ?)", {searchFor(*filter.words)});
+}
+
+void Conditions::addEventTraits(const Filter& filter) {
+  if (filter.since) add("at >= ?", {filter.since});
+  if (filter.until) add("at < ?", {filter.until});
+  if (filter.tool) add("tool = ?", {filter.tool});
+  if (filter.status) add("status = ?", {filter.status});
+  if (filter.risk) add("risk >= ?", {filter.risk});
+  if (!filter.actions.empty())
+    add("action IN " + places(filter.actions.size()), {filter.actions.begin(), filter.actions.end()});
+}
+
+}  // namespace tacet

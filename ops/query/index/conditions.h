@@ -1,0 +1,22 @@
+#pragma once
+
+#include "ops/query/filter.h"
+#include "ops/query/index/tables.h"
+
+namespace tacet {
+
+/// A filter as SQL. Users' text is only ever in `values`.
+struct Conditions {
+  /// For `Sessions`, on any table's `log` column. For `Events`, on the table `events`.
+  Conditions(FilterScope scope, const Filter& filter, const IndexTables& tables);
+
+  std::string text = "1";
+  std::vector<SqlValue> values;
+
+ private:
+  void add(const std::string& condition, const std::vector<SqlValue>& bound);
+  void addSessionTraits(const Filter& filter, const IndexTables& tables);
+  void addEventTraits(const Filter& filter);
+};
+
+}  // namespace tacet

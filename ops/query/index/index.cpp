@@ -1,0 +1,292 @@
+#include "ops/query/index/index.h"
+
+#include "ops/query/index/conditions.h"
+#include "ops/query/index/log_rows.h"
+#include "store/log.h"
+
+namespace tacet {
+namespace {
+
+/// Reads a row's columns in order. What the index would not have written there is damage.
+class Columns {
+ public:
+  explicit Columns(const Statement& row) : row_(row) {}
+
+  template <class T>
+  std::optional<T> maybe() {
+    const int column = next_++;
+    if constexpr (std::same_as<T, Identifier> || std::same_as<T, Digest>) {
+      const std::string_view text = row_.text(column);
+      return text.empty() ? std::nullopt : std::optional(required(T::parse(text)));
+    } else {
+      const auto number = row_.maybeInteger(column);
+      if constexpr (NamedEnum<T>) {
+        if (number && (*number < 0 || *number >= std::ssize(kNames<T>))) return required<T>({});
+      }
+      return number ? std::optional(T(*number)) : std::nullopt;
+    }
+  }
+
+  template <class T = Count>
+  T take() {
+    return required(maybe<T>());
+  }
+
+  UsageCounts counts() { return {take(), take(), take(), take()}; }
+
+ private:
+  template <class T>
+  static T required(std::optional<T> value) {
+    if (!value) throw SqlError("the index is damaged; delete the store's cache folder", true);
+    return std::move(*value);
+  }
+
+  const Statement& row_;
+  int next_ = 0;
+};
+
+SessionSummary summaryFrom(Columns& row, const SessionFile& file) {
+  SessionSummary s;
+  s.id = file.id;
+  if (file.from) s.machine = file.from->machine;
+  s.runtime = row.maybe<Runtime>();
+  s.actorId = row.maybe<Identifier>().value_or(Identifier());
+  s.model = row.maybe<Identifier>();
+  s.startedAt = row.take<Timestamp>();
+  s.lastSeenAt = row.take<Timestamp>();
+  s.ended = row.take<bool>();
+  for (Count* count : {&s.prompts, &s.toolCalls, &s.errors, &s.filesChanged, &s.gaps, &s.unreadRecords}) {
+    *count = row.take();
+  }
+  s.imported = row.take<bool>();
+  s.missingRecords = row.take();
+  s.repository = row.maybe<Digest>();
+  s.branch = row.maybe<Digest>();
+  s.records = row.take();
+  return s;
+}
+
+/// Fills in the records, reading each log once. An event whose record has gone since is dropped.
+void readRecords(std::vector<ListedEvent>& events) {
+  std::map<std::string_view, std::map<Count, ListedEvent*>> wanted;
+  for (ListedEvent& event : events) wanted[event.file.path][event.cursor.seq] = &event;
+  for (auto& [path, bySeq] : wanted) {
+    const auto file = File::openToRead(std::string(path));
+    if (!file) continue;
+    const LineReader lines(*file);
+    const auto visit = [&left = bySeq](std::string_view line) {
+      auto record = decodeRecord(line);
+      if (const auto event = left.extract(record ? record->seq : 0))
+        event.mapped()->record = std::move(*record);
+      return !left.empty();
+    };
+    lines.forwards(visit, offsetOfRecord(lines, bySeq.begin()->first));
+  }
+  std::erase_if(events, [](const ListedEvent& event) { return event.record.seq == 0; });
+}
+
+}  // namespace
+
+Index::Index(Layout layout) : tables_(std::move(layout)) {
+  catchUp();
+}
+
+void Index::catchUp() {
+  ask([this] { tables_.catchUp(); });
+}
+
+void Index::ask(const std::function<void()>& query) {
+  try {
+    query();
+  } catch (const SqlError& error) {
+    if (!error.damage) throw;
+    tables_.rebuild();
+    query();
+  }
+}
+
+Statement Index::choose(FilterScope scope, const Filter& filter, const std::string& select,
+                        const std::string& tail) {
+  const Conditions conditions(scope, filter, tables_);
+  return tables_.database().prepare(select + " WHERE " + conditions.text + " " + tail, conditions.values);
+}
+
+std::vector<ListedSession> Index::sessions(const Filter& filter) {
+  std::vector<ListedSession> found;
+  ask([&] {
+    found.clear();
+    for (auto row =
+             choose(FilterScope::Sessions, filter, "SELECT * FROM sessions", "ORDER BY startedAt DESC, log");
+         row.step();) {
+      Columns columns(row);
+      if (const SessionFile* file = tables_.file(columns.take()))
+        found.push_back({*file, summaryFrom(columns, *file)});
+    }
+  });
+  return found;
+}
+
+std::optional<SessionFile> Index::lastActive() {
+  const SessionFile* file = nullptr;
+  ask([&] {
+    auto row = tables_.database().prepare("SELECT log FROM sessions ORDER BY lastSeenAt DESC, log DESC");
+    while (file == nullptr && row.step()) file = tables_.file(row.integer(0));
+  });
+  return file == nullptr ? std::nullopt : std::optional(*file);
+}
+
+std::vector<ListedEvent> Index::events(const Filter& filter, const EventPage& page) {
+  using std::to_string;
+  const bool newestFirst = page.order == Order::NewestFirst;
+  std::string tail = "AND seq >= " + to_string(page.firstSeq);
+  if (const auto& after = page.after) {
+    tail += std::string(" AND (at, log, seq) ") + (newestFirst ? "< (" : "> (") + to_string(after->at.ms) +
+            "," + to_string(after->log) + "," + to_string(after->seq) + ")";
+  }
+  tail += newestFirst ? " ORDER BY at DESC, log DESC, seq DESC" : " ORDER BY at, log, seq";
+  tail += " LIMIT " + to_string(page.limit) + " OFFSET " + to_string(page.offset);
+  const std::string select =
+      "SELECT at, log, seq, (SELECT actor FROM sessions WHERE log = events.log), tool, status, risk, "
+      "durationMs "
+      "FROM events";
+  std::vector<ListedEvent> found;
+  ask([&] {
+    found.clear();
+    for (auto row = choose(FilterScope::Events, filter, select, tail); row.step();) {
+      Columns c(row);
+      const EventCursor cursor{c.take<Timestamp>(), c.take(), c.take()};
+      if (const SessionFile* file = tables_.file(cursor.log)) {
+        found.push_back({cursor,
+                         *file,
+                         c.maybe<Identifier>().value_or(Identifier()),
+                         {},
+                         c.maybe<Identifier>(),
+                         c.maybe<CallStatus>(),
+                         c.maybe<Risk>(),
+                         c.maybe<Count>()});
+      }
+    }
+  });
+  readRecords(found);
+  return found;
+}
+
+std::map<std::string, Count> Index::countEvents(const Filter& filter) {
+  std::map<std::string, Count> counts;
+  ask([&] {
+    counts.clear();
+    for (auto row = choose(FilterScope::Events, filter, "SELECT action FROM events"); row.step();) {
+      ++counts[std::string(row.text(0))];
+    }
+  });
+  return counts;
+}
+
+std::map<Timestamp, Activity> Index::activity(const Filter& filter, Count stretchMs) {
+  std::map<Timestamp, Activity> stretches;
+  const auto stretchOf = [&](Count ms) -> Activity& { return stretches[{ms - ms % stretchMs}]; };
+  ask([&] {
+    stretches.clear();
+    for (auto row = choose(FilterScope::Events, filter, "SELECT at, status FROM events"); row.step();) {
+      Columns columns(row);
+      Activity& activity = stretchOf(columns.take());
+      const auto status = columns.maybe<CallStatus>();
+      ++activity.events;
+      if (status) ++activity.calls;
+      if (status == CallStatus::Failed || status == CallStatus::Refused) ++activity.errors;
+    }
+    const std::string select = "SELECT at, input, cacheWrite, cacheRead, output FROM responses";
+    for (auto row = choose(FilterScope::Sessions, filter, select, "AND NOT inherited"); row.step();) {
+      Columns columns(row);
+      const auto at = columns.take<Timestamp>();
+      if (at < filter.since || (filter.until && at >= filter.until)) continue;
+      auto& tokens = stretchOf(at.ms).tokens;
+      tokens = tokens.value_or(UsageCounts()) += columns.counts();
+    }
+  });
+  return stretches;
+}
+
+Stats Index::stats(const Filter& filter) {
+  Stats stats;
+  const auto forEach = [&](const std::string& select, const std::string& tail,
+                           const std::function<void(Columns, const Statement&)>& visit) {
+    for (auto row = choose(FilterScope::Sessions, filter, select, tail); row.step();)
+      visit(Columns(row), row);
+  };
+  ask([&] {
+    stats = {};
+    forEach("SELECT prompts, compactions FROM sessions", "", [&](Columns c, const Statement&) {
+      ++stats.sessions;
+      stats.turns += c.take();
+      stats.compactions += c.take();
+    });
+    forEach("SELECT tool, status, durationMs FROM events", "AND status NOT NULL",
+            [&](Columns c, const Statement&) {
+              CallStats& tool = stats.tools[c.take<Identifier>()];
+              const auto status = c.take<CallStatus>();
+              tool.add(status, c.maybe<Count>());
+            });
+    forEach("SELECT latencyMs FROM turns", "",
+            [&](Columns c, const Statement&) { stats.turnLatency.add(c.take()); });
+    // SQLite takes a group's other columns from the row that has the maximum.
+    forEach(
+        "SELECT input, cacheWrite, cacheRead, output, contextDepth, max(input + cacheWrite + cacheRead + "
+        "output) FROM responses",
+        "GROUP BY id", [&](Columns c, const Statement&) {
+          stats.tokens = stats.tokens.value_or(UsageCounts()) += c.counts();
+          stats.peakContext = std::max(stats.peakContext, c.maybe<Count>());
+        });
+    forEach("SELECT DISTINCT kind, name FROM marks", "", [&](Columns c, const Statement& row) {
+      const auto kind = c.take<Mark>();
+      if (kind == Mark::Available) stats.available.emplace(row.text(1));
+      if (kind == Mark::Used) stats.used.emplace(row.text(1));
+      if (kind == Mark::Lost) stats.lost.emplace(row.text(1));
+    });
+  });
+  for (const auto& [name, tool] : stats.tools) stats.calls += tool;
+  return stats;
+}
+
+std::vector<Attribution> Index::changesTo(const std::set<Digest>& paths) {
+  std::vector<Attribution> found;
+  ask([&] {
+    found.clear();
+    Statement row = tables_.database().prepare(
+        "SELECT log, seq, at, action, after, before, path, repository, linkKey, source, toolCall, actor "
+        "FROM changes WHERE path = ? ORDER BY log, seq");
+    for (const Digest& path : paths) {
+      for (row.bind({path}); row.step();) {
+        Columns c(row);
+        const SessionFile* file = tables_.file(c.take());
+        if (file == nullptr) continue;
+        found.push_back({file->id,
+                         {{c.take(), c.take<Timestamp>()},
+                          {c.take<FileAction>(), c.maybe<Digest>(), c.maybe<Digest>(), c.take<Digest>()},
+                          c.maybe<Digest>(),
+                          c.take<Identifier>(),
+                          c.take<ChangeSource>(),
+                          c.maybe<Identifier>(),
+                          c.maybe<Identifier>().value_or(Identifier())}});
+      }
+    }
+  });
+  std::ranges::stable_sort(found, {}, [](const Attribution& change) { return change.file.position.at; });
+  return found;
+}
+
+std::vector<Identifier> Index::unsearchable(const std::set<Identifier>& linkKeyIds) {
+  std::set<Identifier> found;
+  ask([&] {
+    found.clear();
+    for (auto row = tables_.database().prepare("SELECT name, log FROM marks WHERE kind = ?", {Mark::LinkKey});
+         row.step();) {
+      Columns columns(row);
+      if (linkKeyIds.contains(columns.take<Identifier>())) continue;
+      if (const SessionFile* file = tables_.file(columns.take())) found.insert(file->id);
+    }
+  });
+  return {found.begin(), found.end()};
+}
+
+}  // namespace tacet

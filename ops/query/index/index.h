@@ -1,0 +1,95 @@
+#pragma once
+
+// The one query layer, under the commands, MCP, GraphQL and the pages. It answers from an index that can
+// always be made again from the logs, and does so by itself when it finds the index damaged.
+
+#include "ops/query/filter.h"
+#include "ops/query/index/tables.h"
+#include "ops/query/session_json.h"
+#include "ops/query/stats.h"
+
+namespace tacet {
+
+struct ListedSession {
+  SessionFile file;
+  SessionSummary summary;
+};
+
+/// An event's place in time order. It holds until the index is rebuilt.
+struct EventCursor {
+  Timestamp at;
+  std::int64_t log = 0;
+  Count seq = 0;
+};
+
+/// A record. The last one that mentions a call has the fold's view of that call.
+struct ListedEvent {
+  EventCursor cursor;
+  SessionFile file;
+  Identifier actorId;
+  Record record;
+  std::optional<Identifier> tool;
+  std::optional<CallStatus> status;
+  std::optional<Risk> risk;
+  std::optional<Count> durationMs;
+};
+
+enum class Order : std::uint8_t { OldestFirst, NewestFirst };
+
+struct EventPage {
+  Order order = Order::OldestFirst;
+  Count limit = 1000;
+  Count offset = 0;
+  std::optional<EventCursor> after;  ///< In that order.
+  Count firstSeq = 1;                ///< For following one log.
+};
+
+struct Attribution {
+  Identifier sessionId;
+  ChangedFile file;
+};
+
+/// What happened in one stretch of time.
+struct Activity {
+  Count events = 0;
+  Count calls = 0;
+  Count errors = 0;
+  std::optional<UsageCounts> tokens;
+};
+
+/// For one thread. No lock is held between calls.
+class Index {
+ public:
+  /// Catches up.
+  explicit Index(Layout layout);
+  void catchUp();
+
+  /// Newest first.
+  std::vector<ListedSession> sessions(const Filter& filter = {});
+  /// The one that was active most recently.
+  std::optional<SessionFile> lastActive();
+  std::vector<ListedEvent> events(const Filter& filter, const EventPage& page);
+  /// By action.
+  std::map<std::string, Count> countEvents(const Filter& filter);
+  /// By the start of each stretch that has any. Stretches are counted from 1970, in UTC.
+  std::map<Timestamp, Activity> activity(const Filter& filter, Count stretchMs);
+  /// Over whole sessions.
+  Stats stats(const Filter& filter);
+
+  /// Oldest first.
+  std::vector<Attribution> changesTo(const std::set<Digest>& paths);
+  /// Sessions that changed files under a link key that is not among these.
+  std::vector<Identifier> unsearchable(const std::set<Identifier>& linkKeyIds);
+
+ private:
+  /// `query` starts its answer afresh, as it is run again after a rebuild.
+  void ask(const std::function<void()>& query);
+  /// Runs `select` over the rows of sessions, or the events, that the filter lets through. `tail` follows the
+  /// condition.
+  Statement choose(FilterScope scope, const Filter& filter, const std::string& select,
+                   const std::string& tail = {});
+
+  IndexTables tables_;
+};
+
+}  // namespace tacet

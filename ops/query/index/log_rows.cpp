@@ -1,0 +1,124 @@
+#include "ops/query/index/log_rows.h"
+
+namespace tacet {
+namespace {
+
+std::string labelOf(const Capability& capability) {
+  return std::string(nameOf(capability.kind)) + ":" +
+         (capability.server ? capability.server->text() + "/" : "") + capability.name.text();
+}
+
+/// Collects what the session's fold does not keep.
+class RowMaker {
+ public:
+  void add(const Record& record) {
+    rows_.events.push_back({{record.seq, record.occurredAt()}, actionOf(record.body)});
+    hooked_ = record.recovered() == nullptr;
+    std::visit([this](const auto& body) { this->note(body); }, record.body);
+  }
+
+  LogRows finish(Session session, const SessionFile& file) {
+    endTurn();
+    for (const ToolCall& call : session.toolCalls) {
+      EventRow& row = rows_.events.at(lastMention_.at(call.id.text()));
+      row = {row.position, row.action, call.tool, call.status, call.risk, call.durationMs};
+    }
+    if (file.from && file.from->actor) actors_ = {*file.from->actor};
+    for (const Identifier& actor : actors_) mark(Mark::Actor, actor.text());
+    rows_.session = std::move(session);
+    return std::move(rows_);
+  }
+
+ private:
+  EventRow& row() { return rows_.events.back(); }
+  void mark(Mark kind, std::string name) { rows_.marks.emplace(kind, std::move(name)); }
+
+  void mention(const Identifier& call, const Identifier& tool) {
+    lastMention_[call.text()] = rows_.events.size() - 1;
+    row().tool = tool;
+  }
+
+  void endTurn() {
+    if (began_ && stopped_ >= began_) rows_.turnLatencies.push_back(stopped_->ms - began_->ms);
+    began_ = stopped_ = std::nullopt;
+  }
+
+  void note(const auto& /*body*/) {}
+  void note(const LogOpened& body) { actors_.insert(body.actorId); }
+  void note(const EventObserved& body) { row().risk = body.risk; }
+  void note(const SkillTyped& body) { mark(Mark::Used, labelOf({CapabilityKind::Skill, body.name})); }
+  void note(const TurnEnded& /*body*/) { stopped_ = std::max(stopped_, {row().position.at}); }
+
+  void note(const SessionStarted& body) {
+    actors_.insert(body.actorId);
+    if (body.repository) mark(Mark::Repository, body.repository->text());
+  }
+
+  void note(const PromptRecorded& /*body*/) {
+    if (hooked_) endTurn();
+  }
+
+  void note(const CapabilitiesListed& body) {
+    for (const Capability& capability : body.capabilities) mark(Mark::Available, labelOf(capability));
+  }
+
+  void note(const ToolRequested& body) {
+    mention(body.toolCallId, body.tool);
+    began_ = std::min(began_.value_or(row().position.at), row().position.at);
+  }
+
+  void note(const ToolCalled& body) {
+    mention(body.toolCallId, body.tool);
+    if (body.capability && (body.lost || body.status != CallStatus::Refused))
+      mark(body.lost ? Mark::Lost : Mark::Used, labelOf(*body.capability));
+  }
+
+  void note(const TaskNotified& body) {
+    const auto call = body.toolCallId ? lastMention_.find(body.toolCallId->text()) : lastMention_.end();
+    if (call != lastMention_.end()) call->second = rows_.events.size() - 1;
+  }
+
+  void note(const FilesChanged& body) {
+    mark(Mark::LinkKey, body.linkKeyId.text());
+    if (body.repository) mark(Mark::Repository, body.repository->text());
+    if (!body.toolCallId) row().risk = body.risk;
+  }
+
+  LogRows rows_;
+  std::unordered_map<std::string, std::size_t> lastMention_;
+  std::set<Identifier> actors_;
+  std::optional<Timestamp> began_;
+  std::optional<Timestamp> stopped_;
+  bool hooked_ = false;
+};
+
+}  // namespace
+
+std::optional<LogRows> LogRows::read(const SessionFile& file) {
+  RowMaker maker;
+  auto session = readSession(file, [&maker](const Record& record) { maker.add(record); });
+  if (!session) return std::nullopt;
+  return maker.finish(std::move(*session), file);
+}
+
+std::string LogRows::words() const {
+  std::set<std::string_view> names{session.id.text(), session.tenant.text()};
+  if (session.model) names.insert(session.model->text());
+  if (session.header && session.header->runtime) names.insert(nameOf(*session.header->runtime));
+  for (const auto& [kind, name] : marks) {
+    if (kind != Mark::Repository && kind != Mark::LinkKey) names.insert(name);
+  }
+  for (const EventRow& event : events) names.insert(event.action);
+  for (const ToolCall& call : session.toolCalls) {
+    names.insert({call.tool.text(), nameOf(call.category), nameOf(call.status)});
+    if (call.risk) names.insert(nameOf(*call.risk));
+    for (const Program program : call.programs) names.insert(nameOf(program));
+  }
+  for (const CommitId& commit : session.commits) names.insert(commit.text());
+  for (const SessionGap& entry : session.gaps) names.insert(nameOf(entry.gap.reason));
+  std::string text;
+  for (const std::string_view name : names) text.append(name).append(" ");
+  return text;
+}
+
+}  // namespace tacet

@@ -1,0 +1,231 @@
+#include "ops/query/index/tables.h"
+
+#include <sqlite3.h>
+#include <unistd.h>
+
+#include "config/version.h"
+#include "ops/cli/progress.h"
+#include "ops/query/index/log_rows.h"
+#include "ops/query/session_json.h"
+#include "store/file.h"
+#include "store/machine.h"
+#include "store/platform.h"
+
+namespace tacet {
+namespace {
+
+constexpr int kPatienceMs = 60'000;
+constexpr std::size_t kLogsPerCommit = 1000;
+
+constexpr const char* kSchema = R"(
+CREATE TABLE version(name);
+CREATE TABLE logs(id INTEGER PRIMARY KEY AUTOINCREMENT, path UNIQUE, session, size, changedNs);
+CREATE TABLE sessions(log INTEGER PRIMARY KEY, runtime, actor, model, startedAt, lastSeenAt, ended, prompts,
+  toolCalls, errors, filesChanged, gaps, unreadRecords, imported, missingRecords, repository, branch, records,
+  compactions);
+CREATE TABLE events(log, seq, at, action, tool, status, risk, durationMs, PRIMARY KEY(log, seq)) WITHOUT ROWID;
+CREATE INDEX events_by_time ON events(at);
+CREATE TABLE changes(log, seq, at, action, path, before, after, repository, linkKey, source, toolCall, actor);
+CREATE INDEX changes_by_log ON changes(log);
+CREATE INDEX changes_by_path ON changes(path);
+CREATE TABLE responses(log, id, at, input, cacheWrite, cacheRead, output, contextDepth, inherited,
+  PRIMARY KEY(log, id)) WITHOUT ROWID;
+CREATE TABLE marks(log, kind, name, PRIMARY KEY(log, kind, name)) WITHOUT ROWID;
+CREATE INDEX marks_by_name ON marks(kind, name);
+CREATE TABLE turns(log, number, latencyMs, PRIMARY KEY(log, number)) WITHOUT ROWID;
+CREATE VIRTUAL TABLE words USING fts5(text);
+)";
+
+/// Another version may fold a log differently, or number an enum differently.
+std::string versionName() {
+  return std::string(version()) + " " + std::to_string(std::hash<std::string_view>()(kSchema));
+}
+
+std::string pathOfIndex(const Layout& layout) {
+  return layout.cache() + "/index.sqlite";
+}
+
+Database openIndex(const Layout& layout) {
+  const auto usable = [](const std::string& path) {
+    return !pathExists(path) || ::access(path.c_str(), W_OK) == 0;
+  };
+  struct stat root {};
+  const bool onDisk = ::stat(layout.root().c_str(), &root) == 0 && root.st_uid == ::geteuid() &&
+                      usable(layout.root()) && usable(layout.cache()) && usable(pathOfIndex(layout));
+  // SQLite would make the file readable by others.
+  if (onDisk && !pathExists(pathOfIndex(layout))) File::openToAppend(pathOfIndex(layout));
+  Database database(onDisk ? pathOfIndex(layout) : ":memory:", SQLITE_OPEN_READWRITE, kPatienceMs);
+  database.execute("PRAGMA secure_delete = ON; PRAGMA temp_store = MEMORY");
+  return database;
+}
+
+struct Stamp {
+  std::int64_t size = 0;
+  std::int64_t changedNs = 0;
+  bool operator==(const Stamp&) const = default;
+};
+
+Stamp stampOf(const std::string& path) {
+  struct stat status {};
+  return ::stat(path.c_str(), &status) == 0 ? Stamp{status.st_size, changedNanoseconds(status)} : Stamp{};
+}
+
+/// One transaction. A log is read inside it, so an erasure that follows sees every row made from that log.
+class IndexWriter {
+ public:
+  explicit IndexWriter(const Database& database) : database_(database) {
+    database.execute("PRAGMA cache_size = -32000; BEGIN IMMEDIATE");
+  }
+
+  std::int64_t update(const SessionFile& file, const std::string& key) {
+    const Stamp stamp = stampOf(file.path);
+    Statement& upsert = statement(
+        "INSERT INTO logs VALUES(NULL, ?1, ?2, ?3, ?4) ON CONFLICT(path) DO UPDATE SET size = ?3, changedNs "
+        "= ?4 "
+        "RETURNING id");
+    upsert.run({key, file.id, stamp.size, stamp.changedNs});
+    const std::int64_t log = upsert.integer(0);
+    upsert.step();
+    clear(log);
+    if (const auto rows = LogRows::read(file)) insert(log, *rows);
+    return log;
+  }
+
+  void remove(std::int64_t log) {
+    clear(log);
+    statement("DELETE FROM logs WHERE id = ?").run({log});
+    removed_ = true;
+  }
+
+  void commit() const {
+    // Deleted words stay in the search index until its parts are merged.
+    if (removed_) database_.execute("INSERT INTO words(words) VALUES('rebuild')");
+    database_.execute("COMMIT");
+  }
+
+ private:
+  Statement& statement(const std::string& query) {
+    const auto found = prepared_.find(query);
+    return found != prepared_.end() ? found->second : prepared_[query] = database_.prepare(query);
+  }
+
+  void clear(std::int64_t log) {
+    for (const std::string table : {"sessions", "events", "changes", "responses", "marks", "turns"}) {
+      statement("DELETE FROM " + table + " WHERE log = ?").run({log});
+    }
+    statement("DELETE FROM words WHERE rowid = ?").run({log});
+  }
+
+  void insert(std::int64_t log, const LogRows& rows) {
+    const SessionSummary s(rows.session);
+    statement("INSERT INTO sessions VALUES(?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?)")
+        .run({log, s.runtime, s.actorId, s.model, s.startedAt, s.lastSeenAt, s.ended, s.prompts, s.toolCalls,
+              s.errors, s.filesChanged, s.gaps, s.unreadRecords, s.imported, s.missingRecords, s.repository,
+              s.branch, s.records, std::ssize(rows.session.compactions)});
+    Statement& events = statement("INSERT OR IGNORE INTO events VALUES(?,?,?,?,?,?,?,?)");
+    for (const auto& [position, action, tool, status, risk, durationMs] : rows.events) {
+      events.run({log, position.seq, position.at, std::string(action), tool, status, risk, durationMs});
+    }
+    Statement& changes = statement("INSERT INTO changes VALUES(?,?,?,?,?,?,?,?,?,?,?,?)");
+    for (const auto& [position, change, repository, linkKey, source, call, actor] :
+         rows.session.fileChanges) {
+      changes.run({log, position.seq, position.at, change.action, change.path, change.before, change.after,
+                   repository, linkKey, source, call, actor});
+    }
+    Statement& responses = statement("INSERT INTO responses VALUES(?,?,?,?,?,?,?,?,?)");
+    for (const auto& [position, usage] : rows.session.responses) {
+      const auto& [input, cacheWrite, cacheRead, output] = usage.counts;
+      responses.run({log, usage.responseId, position.at, input, cacheWrite, cacheRead, output,
+                     usage.contextDepth, usage.inherited.has_value()});
+    }
+    for (const auto& [kind, name] : rows.marks)
+      statement("INSERT INTO marks VALUES(?,?,?)").run({log, kind, name});
+    Count turn = 0;
+    for (const Count ms : rows.turnLatencies)
+      statement("INSERT INTO turns VALUES(?,?,?)").run({log, ++turn, ms});
+    statement("INSERT INTO words(rowid, text) VALUES(?,?)").run({log, rows.words()});
+  }
+
+  const Database& database_;
+  std::map<std::string, Statement> prepared_;
+  bool removed_ = false;
+};
+
+}  // namespace
+
+IndexTables::IndexTables(Layout layout) : layout_(std::move(layout)), database_(openIndex(layout_)) {}
+
+void IndexTables::ensureSchema() const {
+  const auto empty = [this] { return !database_.prepare("SELECT 1 FROM sqlite_master").step(); };
+  if (empty()) {
+    database_.execute("BEGIN IMMEDIATE");
+    if (empty()) {
+      database_.execute(kSchema);
+      database_.prepare("INSERT INTO version VALUES(?)").run({versionName()});
+    }
+    database_.execute("COMMIT");
+  }
+  if (!database_.prepare("SELECT 1 FROM version WHERE name = ?", {versionName()}).step()) {
+    throw SqlError("another version of tacet is using " + pathOfIndex(layout_), true);
+  }
+}
+
+void IndexTables::forget(const Layout& layout, const std::set<Identifier>& sessions) {
+  if (!pathExists(pathOfIndex(layout))) return;
+  const Database database(pathOfIndex(layout), SQLITE_OPEN_READWRITE, kPatienceMs);
+  try {
+    database.execute("PRAGMA secure_delete = ON");
+    IndexWriter writer(database);
+    std::vector<std::int64_t> logs;
+    for (Statement row = database.prepare("SELECT id, session FROM logs"); row.step();) {
+      if (sessions.contains(Identifier::parse(row.text(1)).value_or(Identifier())))
+        logs.push_back(row.integer(0));
+    }
+    for (const std::int64_t log : logs) writer.remove(log);
+    writer.commit();
+  } catch (const SqlError& error) {
+    if (!error.damage) throw;
+    database.reset();
+  }
+}
+
+void IndexTables::catchUp() {
+  ensureSchema();
+  std::unordered_map<std::string, std::pair<std::int64_t, Stamp>> known;
+  for (Statement row = database_.prepare("SELECT path, id, size, changedNs FROM logs"); row.step();) {
+    known.try_emplace(std::string(row.text(0)), row.integer(1), Stamp{row.integer(2), row.integer(3)});
+  }
+  files_.clear();
+  std::vector<SessionFile> stale;
+  for (SessionFile& file : listAllSessions(layout_)) {
+    const auto row = known.extract(keyOf(file.path));
+    if (row && row.mapped().second == stampOf(file.path)) {
+      files_.emplace(row.mapped().first, std::move(file));
+    } else {
+      stale.push_back(std::move(file));
+    }
+  }
+  ProgressLine progress;
+  for (std::size_t done = 0; done < stale.size() || !known.empty(); known.clear()) {
+    IndexWriter writer(database_);
+    for (const auto& [path, row] : known) writer.remove(row.first);
+    for (const std::size_t end = std::min(stale.size(), done + kLogsPerCommit); done < end; ++done) {
+      if (done >= 100)
+        progress.show("indexing session " + std::to_string(done) + " of " + std::to_string(stale.size()));
+      files_.emplace(writer.update(stale[done], keyOf(stale[done].path)), stale[done]);
+    }
+    writer.commit();
+  }
+}
+
+void IndexTables::rebuild() {
+  database_.reset();
+  catchUp();
+}
+
+const SessionFile* IndexTables::file(std::int64_t log) const {
+  const auto found = files_.find(log);
+  return found == files_.end() ? nullptr : &found->second;
+}
+
+}  // namespace tacet

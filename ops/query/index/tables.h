@@ -1,0 +1,39 @@
+#pragma once
+
+// Keeps `cache/index.sqlite` in step with the logs. A log that has changed in any way is folded again whole,
+// so the index holds no rule of its own, and a rewritten log needs no special case.
+
+#include <set>
+#include <unordered_map>
+
+#include "ops/sql/sqlite.h"
+#include "store/layout.h"
+
+namespace tacet {
+
+class IndexTables {
+ public:
+  /// In memory if the store is absent, read-only or another user's.
+  explicit IndexTables(Layout layout);
+
+  /// Removes every trace of these sessions from the store's index, if it has one.
+  static void forget(const Layout& layout, const std::set<Identifier>& sessions);
+
+  void catchUp();
+  void rebuild();
+
+  const Database& database() const { return database_; }
+  /// By `logs.id`. Null for a log that another process has indexed since `catchUp`.
+  const SessionFile* file(std::int64_t log) const;
+  /// The value of `logs.path`, which stays the same when the store is moved.
+  std::string keyOf(const std::string& path) const { return path.substr(layout_.root().size()); }
+
+ private:
+  void ensureSchema() const;
+
+  Layout layout_;
+  Database database_;
+  std::unordered_map<std::int64_t, SessionFile> files_;
+};
+
+}  // namespace tacet
