@@ -1,4 +1,5 @@
 find_package(CLI11 2.1 REQUIRED)
+find_package(pegtl 3 REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(Microhttpd REQUIRED IMPORTED_TARGET libmicrohttpd>=0.9.71)
 find_package(simdjson REQUIRED)
@@ -9,7 +10,7 @@ list(FILTER sources EXCLUDE REGEX "/cli/main\\.cpp$")
 add_library(tacet_ops STATIC ${sources})
 target_link_libraries(tacet_ops PUBLIC tacet_capture tacet_sender tacet_proof OpenSSL::Crypto Threads::Threads
                                        simdjson::simdjson SQLite::SQLite3
-                                PRIVATE CLI11::CLI11 PkgConfig::Microhttpd)
+                                PRIVATE CLI11::CLI11 PkgConfig::Microhttpd taocpp::pegtl)
 
 add_executable(tacet cli/main.cpp)
 target_link_libraries(tacet PRIVATE tacet_ops)

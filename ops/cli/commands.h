@@ -7,10 +7,6 @@ namespace tacet {
 Command installCommand();
 Command uninstallCommand();
 Command doctorCommand();
-Command sessionsCommand();
-Command showCommand();
-Command whoCommand();
-Command statsCommand();
 Command settleCommand();
 Command flushCommand();
 

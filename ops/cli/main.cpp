@@ -5,10 +5,14 @@
 
 #include "ops/cli/commands.h"
 #include "ops/cli/terminal.h"
+#include "ops/graphql/commands.h"
+#include "ops/mcp/commands.h"
 #include "ops/proof/commands.h"
+#include "ops/query/commands.h"
 #include "ops/serve/commands.h"
 #include "ops/spool/commands.h"
 #include "ops/transcript/commands.h"
+#include "ops/ui/commands.h"
 #include "store/error.h"
 #include "store/file.h"
 
@@ -17,13 +21,14 @@ int main(int argc, char** argv) {
   std::signal(SIGXFSZ, SIG_IGN);
   try {
     occupyStandardDescriptors();
-    std::vector<Command> commands{
-        installCommand(), uninstallCommand(), doctorCommand(), sessionsCommand(),
-        showCommand(),    whoCommand(),       statsCommand(),  settleCommand(),
-        spoolCommand(),   flushCommand(),     serveCommand(),  fleetCommand(),
-    };
-    std::ranges::move(proofCommands(), std::back_inserter(commands));
-    std::ranges::move(transcriptCommands(), std::back_inserter(commands));
+    std::vector<Command> commands{installCommand(), uninstallCommand(), doctorCommand()};
+    for (const auto group : {queryCommands, uiCommands, transcriptCommands, proofCommands}) {
+      std::ranges::move(group(), std::back_inserter(commands));
+    }
+    commands.insert(commands.end(),
+                    {settleCommand(), spoolCommand(), flushCommand(), serveCommand(), fleetCommand()});
+    for (const auto group : {mcpCommands, graphqlCommands})
+      std::ranges::move(group(), std::back_inserter(commands));
     const int status = dispatch(commands, argc, argv);
     if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0) throwSystemError("write", "the output");
     return status;

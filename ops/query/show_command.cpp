@@ -1,5 +1,5 @@
-#include "ops/cli/commands.h"
 #include "ops/query/catalog.h"
+#include "ops/query/commands.h"
 #include "ops/query/session_json.h"
 #include "ops/query/timeline.h"
 #include "store/error.h"

@@ -1,7 +1,7 @@
 #include <cmath>
 
-#include "ops/cli/commands.h"
 #include "ops/cli/terminal.h"
+#include "ops/query/commands.h"
 #include "ops/query/index/index.h"
 
 namespace tacet {

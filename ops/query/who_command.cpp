@@ -1,5 +1,5 @@
-#include "ops/cli/commands.h"
 #include "ops/cli/terminal.h"
+#include "ops/query/commands.h"
 #include "ops/query/who.h"
 #include "store/error.h"
 #include "store/json_writer.h"

@@ -1,0 +1,7 @@
+#include "ops/graphql/commands.h"
+
+namespace tacet {
+
+std::vector<Command> graphqlCommands() { return {}; }
+
+}  // namespace tacet

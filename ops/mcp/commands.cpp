@@ -1,0 +1,7 @@
+#include "ops/mcp/commands.h"
+
+namespace tacet {
+
+std::vector<Command> mcpCommands() { return {}; }
+
+}  // namespace tacet

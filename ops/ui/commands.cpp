@@ -1,0 +1,7 @@
+#include "ops/ui/commands.h"
+
+namespace tacet {
+
+std::vector<Command> uiCommands() { return {}; }
+
+}  // namespace tacet
