@@ -1,6 +1,6 @@
 #!/usr/bin/env node
 // Checks a tacet bundle or disclosure as docs/bundle.md describes it, with nothing but Node's standard library.
-// usage: node verify-bundle.js FILE [VKEY], where the key is the signer's or a witness's
+// usage: node verify-bundle.js FILE [VKEY], where the key is the signer's or a witness's, or a file that holds it
 'use strict';
 
 const crypto = require('node:crypto');
@@ -57,14 +57,14 @@ function hasSigned(signer, message, signature) {
 /**
  * Reads a line that has exactly one spelling.
  * @param {string | undefined} line
- * @param {string[]} members At any depth, in their order.
+ * @param {(value: any) => object} pick Its members, in their order.
  * @param {string[]} counts Those of them that are whole numbers.
  */
-function readExactly(line, members, counts) {
+function readExactly(line, pick, counts) {
   need(line !== undefined, 'the file ends early');
   const value = JSON.parse(line);
   const counted = counts.every((name) => Number.isSafeInteger(value[name]) && value[name] >= 0);
-  need(counted && JSON.stringify(value, members) === line, 'a line is not what belongs there');
+  need(counted && JSON.stringify(pick(value)) === line, 'a line is not what belongs there');
   return value;
 }
 
@@ -113,7 +113,7 @@ function rootFrom(leaf, index, size, proof) {
 function entryReader(nextLine, checkpoint) {
   let last = -1;
   return (action) => {
-    const { index, proof, record } = readExactly(nextLine(), ['index', 'proof', 'record'], ['index']);
+    const { index, proof, record } = readExactly(nextLine(), (e) => ({ index: e.index, proof: e.proof, record: e.record }), ['index']);
     const siblings = proof.map((/** @type {string} */ hash) => decode(hash, 'hex'));
     const root = rootFrom(leafHash(record), index, checkpoint.size, siblings);
     need(root.equals(checkpoint.root), 'the checkpoint does not cover a ledger record');
@@ -200,11 +200,13 @@ function isCosigned({ body, signatures }, vkey) {
 /**
  * Checks one machine's bundle, and throws the first problem.
  * @param {() => string | undefined} nextLine
+ * @param {Set<string>} seen The logs of the parts before.
  * @param {string} [pinned] A verifier key.
  */
-function checkPart(nextLine, pinned) {
-  const members = ['bundle', 'checkpoint', 'logs', 'opening', 'field', 'key', 'seq', 'sha256', 'signers'];
-  const header = readExactly(nextLine(), members, ['logs', 'signers']);
+function checkPart(nextLine, seen, pinned) {
+  const header = readExactly(nextLine(), ({ bundle, checkpoint, logs, opening: o, signers }) => {
+    return { bundle, checkpoint, logs, opening: o && { field: o.field, key: o.key, seq: o.seq, sha256: o.sha256 }, signers };
+  }, ['logs', 'signers']);
   need(header.bundle === 'tacet.v1' && header.logs > 0 && header.signers > 0, 'this is not a tacet bundle');
   need(header.opening === undefined || (header.opening.seq > 0 && header.logs === 1), 'a disclosure opens one log');
   const checkpoint = readCheckpoint(header.checkpoint);
@@ -216,12 +218,16 @@ function checkPart(nextLine, pinned) {
   while (signers.length < header.signers) signers.unshift(follow(signers[0], nextSigner('ledger.signer.rotated')));
   checkSignature(checkpoint, signers[0]);
   const witnessed = pinned !== undefined && isCosigned(checkpoint, pinned);
-  need(pinned === undefined || witnessed || signers.map(verifierKey).includes(pinned), 'the signer does not follow from the key given');
+  need(pinned === undefined || witnessed || signers.map(verifierKey).includes(pinned), 'the key given neither leads to the signer nor cosigned the checkpoint');
 
   const nextSeal = entryReader(nextLine, checkpoint);
   let records = 0;
   for (let log = 0; log < header.logs; log++) {
-    records += checkLog(nextLine, nextSeal('ledger.session.sealed').data, header.opening);
+    const seal = nextSeal('ledger.session.sealed').data;
+    const name = `${checkpoint.origin} ${seal.logId}`;
+    need(!seen.has(name), `session ${seal.sessionId} is there twice`);
+    seen.add(name);
+    records += checkLog(nextLine, seal, header.opening);
   }
 
   const { opening } = header;
@@ -242,15 +248,17 @@ function checkPart(nextLine, pinned) {
  */
 function check(bytes, pinned) {
   const text = new TextDecoder('utf-8', { fatal: true }).decode(bytes);
-  const lines = text.split('\n').map((line) => line.trim()).filter(Boolean);
+  const lines = text.split('\n').map((line) => /[^ \t\r](?:.*[^ \t\r])?/s.exec(line)?.[0]).filter(Boolean);
   let read = 0;
   const nextLine = () => lines[read++];
-  const parts = [checkPart(nextLine, pinned)];
-  while (read < lines.length) parts.push(checkPart(nextLine, pinned));
+  const seen = new Set();
+  const parts = [checkPart(nextLine, seen, pinned)];
+  while (read < lines.length) parts.push(checkPart(nextLine, seen, pinned));
   if (parts.length === 1) return parts[0];
   need(parts.every((part) => !part.opening), 'a disclosure stands alone');
   const sum = (/** @type {'sessions' | 'records'} */ count) => parts.reduce((total, part) => total + part[count], 0);
-  return { sessions: sum('sessions'), records: sum('records'), witnessed: parts.every((part) => part.witnessed), parts };
+  const witnessed = parts.every((part) => part.witnessed);
+  return { sessions: sum('sessions'), records: sum('records'), authenticated: pinned !== undefined, witnessed, parts };
 }
 
 /**
@@ -266,17 +274,25 @@ function verifyBundle(bytes, pinned) {
   }
 }
 
+/** @param {string} path */
+const isFile = (path) => fs.existsSync(path) && fs.statSync(path).isFile();
+
 function main() {
-  const [path, pinned, ...extra] = process.argv.slice(2);
-  if (!path || extra.length > 0 || !fs.statSync(path, { throwIfNoEntry: false })?.isFile()) {
+  const [path, key, ...extra] = process.argv.slice(2);
+  if (!path || extra.length > 0 || !isFile(path)) {
     console.error('usage: node verify-bundle.js FILE [VKEY]');
+    return 2;
+  }
+  const pinned = (key && isFile(key) ? fs.readFileSync(key, 'utf8') : key)?.trim();
+  if (pinned !== undefined && !/^[^\s+]+\+[0-9a-f]{8}\+\S{44}$/.test(pinned)) {
+    console.error('VKEY must be the line that `tacet key show` or `tacet serve vkey` prints, or a UTF-8 file that holds only that');
     return 2;
   }
   if (fs.statSync(path).size > 500 * 2 ** 20) {
     console.error('this verifier reads at most 500 MiB; use `tacet verify`, or export fewer sessions');
     return 2;
   }
-  const verdict = verifyBundle(fs.readFileSync(path), pinned?.trim());
+  const verdict = verifyBundle(fs.readFileSync(path), pinned);
   console.log(JSON.stringify(verdict, null, 2));
   if (verdict.ok && !pinned) console.error('The signer is unauthenticated: anyone can make a key. Give the one you trust.');
   return verdict.ok ? 0 : 1;

@@ -23,10 +23,12 @@ bool isTaken(const Planned& planned) {
 }
 
 void printPlan(const Plan& plan) {
-  Table table({"SESSION", "LAST SEEN", "RECORDS", "ACTION"});
+  Table table({"SESSION", "LAST SEEN (UTC)", "RECORDS", "ACTION"});
   for (const Planned& planned : plan) {
     const SessionFacts& session = planned.session;
-    table.add({session.file.id.text(), session.log ? formatTime(session.lastSeenAt) : "n/a", session.records,
+    const auto& from = session.file.from;
+    table.add({session.file.id.text() + (from ? " of " + from->tenant.text() : ""),
+               session.records > 0 ? formatTime(session.lastSeenAt) : "n/a", session.records,
                isTaken(planned) ? Cell("erase", Tone::Bad) : Cell("spare: " + planned.sparedFor)});
   }
   if (!plan.empty()) table.print();
@@ -62,6 +64,8 @@ void report(const Invocation& call, const Plan& plan, bool done) {
       out.field("erased", done ? taken : 0).key("sessions").objects(plan, [&](const Planned& planned) {
         out.field("sessionId", planned.session.file.id).field("records", planned.session.records);
         out.field("erased", done && isTaken(planned));
+        if (const auto& from = planned.session.file.from)
+          out.field("tenantId", from->tenant).field("machineId", from->machine);
         out.field("sparedFor", isTaken(planned) ? std::nullopt : std::optional(planned.sparedFor));
       });
       out.field("beyondReach", beyondReach(call.settings())).field("downstream", downstream);
@@ -121,6 +125,8 @@ std::optional<Plan> carryOut(const Invocation& call, ErasureCause cause,
 int erase(const Invocation& call) {
   if (call.has("--session") == call.has("--actor"))
     throw Error("give either --session or --actor", Error::Kind::Usage);
+  if (call.has("--session") && call.has("--tenant"))
+    throw Error("--tenant goes with --actor", Error::Kind::Usage);
   const Layout layout = existingStore(call);
   bool complete = true;
   const auto plan = carryOut(call, ErasureCause::Request, [&] {
@@ -130,7 +136,8 @@ int erase(const Invocation& call) {
       if (one.empty()) printError("that session has been erased already");
       return one;
     }
-    std::vector<SessionFacts> sessions = factsOfAll(layout);
+    std::vector<SessionFacts> sessions = erasableSessions(layout);
+    keepTenant(sessions, call);
     complete = keepActor(sessions, layout, call.settings(), *call.value("--actor"));
     if (sessions.empty())
       throw Error("no session in the store ran for that actor; `tacet sessions` lists them");
@@ -144,16 +151,35 @@ int erase(const Invocation& call) {
   return plan && complete ? 0 : 1;
 }
 
+bool awaitsDelivery(const Settings& settings, const SessionFacts& session) {
+  const auto awaits = [&](const std::pair<Identifier, Count>& log) {
+    return undelivered(settings, log.first, log.second, session.file.from);
+  };
+  return awaits({*session.log, session.records}) || std::ranges::any_of(session.earlierLogs, awaits);
+}
+
+/// Either slip would erase nearly everything.
+Timestamp cutoffOf(const Invocation& call) {
+  const Timestamp cutoff = *call.moment("--older-than");
+  if (trimmed(*call.value("--older-than")).ends_with('m')) {
+    throw Error("in --older-than, m could mean minutes or months; give days, such as 180d, or h or s",
+                Error::Kind::Usage);
+  }
+  if (cutoff > Timestamp::now()) throw Error("--older-than is in the future", Error::Kind::Usage);
+  return cutoff;
+}
+
 int prune(const Invocation& call) {
   constexpr std::int64_t kDayMs = 86'400'000;
-  const Timestamp asked = *call.moment("--older-than");
+  const Timestamp asked = cutoffOf(call);
   const Layout layout = existingStore(call);
   const Settings& settings = call.settings();
   const Timestamp allowed{Timestamp::now().ms - settings.retentionMinDays * kDayMs};
 
   const auto makePlan = [&] {
     const LedgerAudit ledger = ledgerForErasure(layout);
-    std::vector<SessionFacts> old = factsOfAll(layout);
+    std::vector<SessionFacts> old = erasableSessions(layout);
+    keepTenant(old, call);
     std::erase_if(old,
                   [&](const SessionFacts& session) { return !session.log || session.lastSeenAt >= asked; });
     Plan plan = planErasure(std::move(old), ledger);
@@ -162,13 +188,13 @@ int prune(const Invocation& call) {
       if (!isTaken(planned)) continue;
       if (settings.retentionMinDays > 0 && session.lastSeenAt >= allowed) {
         planned.sparedFor = "retention_min_days is " + std::to_string(settings.retentionMinDays);
-      } else if (!call.has("--include-undelivered") &&
-                 undelivered(settings, *session.log, session.records, session.file.from)) {
+      } else if (!call.has("--include-undelivered") && awaitsDelivery(settings, session)) {
         planned.sparedFor = "undelivered";
       }
     }
     return plan;
   };
+  if (!call.json()) printLine("Looking for sessions last active before " + formatTime(asked) + " UTC.");
   return carryOut(call, ErasureCause::Retention, makePlan) ? 0 : 1;
 }
 
@@ -185,6 +211,7 @@ Command eraseCommand() {
   return {"erase", "Destroy a session or a person's sessions, and record that it was done",
           withConsent({{"--session", Takes::Value, "An id, a unique prefix, or `last`", "ID"},
                        {"--actor", Takes::Value, "Every session of this id or email address", "ID"},
+                       tenantOption(),
                        {"--reason", Takes::RequiredValue,
                         "Why. The ledger keeps it for good, so name nobody.", "TEXT"}}),
           erase};
@@ -194,6 +221,7 @@ Command pruneCommand() {
   return {"prune", "Erase sessions by age",
           withConsent({{"--older-than", Takes::RequiredValue,
                         "Last active before this age, such as 180d, or this date", "AGE"},
+                       tenantOption(),
                        {"--include-undelivered", Takes::Nothing, "Also what a target has not acknowledged"},
                        {"--reason", Takes::Value, "Why, for the ledger", "TEXT"}}),
           prune};

@@ -34,6 +34,15 @@ int print(const Invocation& call, const Holds& holds) {
   return 0;
 }
 
+/// A hold on a mistyped name would keep nothing. False if it may miss some of the person's sessions.
+bool reachesActor(const Layout& layout, const Settings& settings, const std::string& actor) {
+  std::vector<SessionFacts> sessions = factsOfAll(layout);
+  const bool complete = keepActor(sessions, layout, settings, actor);
+  if (!complete) printError("the hold does not cover those; place it again with that key, or use --all");
+  if (sessions.empty()) printError("no session in the store ran for that actor; the hold covers future ones");
+  return complete;
+}
+
 int add(const Invocation& call) {
   if (int{call.has("--session")} + int{call.has("--actor")} + int{call.has("--all")} != 1) {
     throw Error("give one of --session, --actor and --all", Error::Kind::Usage);
@@ -60,7 +69,9 @@ int add(const Invocation& call) {
   std::vector<Body> records;
   for (const HoldPlaced& hold : holds) records.emplace_back(hold);
   notary.record(records);
-  return print(call, holds);
+  print(call, holds);
+  const auto actor = call.value("--actor");
+  return !actor || reachesActor(layout, call.settings(), *actor) ? 0 : 1;
 }
 
 int release(const Invocation& call) {

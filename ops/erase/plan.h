@@ -19,7 +19,11 @@ struct Planned {
 /// Throws unless the ledger is sound enough to show every hold.
 LedgerAudit ledgerForErasure(const Layout& layout);
 
-/// As `findSession`, but a session whose log is lost is found by its whole id.
+/// One for each session. An erasure takes all the logs of one, since they share a key, so where a store has
+/// several, in subfolders, this has everyone whom they ran for and the latest of their times.
+std::vector<SessionFacts> erasableSessions(const Layout& layout);
+
+/// As `findSession`, but a session whose log is lost or erased is found by its whole id.
 SessionFacts findErasable(const Layout& layout, const Settings& settings, const LedgerAudit& ledger,
                           const std::string& name);
 

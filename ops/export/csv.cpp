@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "config/text.h"
+#include "store/enum_names.h"
 #include "store/json.h"
 
 namespace tacet {
@@ -48,17 +49,19 @@ std::string csvHeading() {
   for (const std::string_view name : kOfRecord) row.append(name).push_back(',');
   row += "occurredAt,actor,";
   for (const std::string_view name : kOfData) row.append(name).push_back(',');
-  return row + "data\r";
+  return row + "data,tenant,machine\r";
 }
 
-std::string csvRow(std::string_view line, const Identifier& actor) {
+std::string csvRow(std::string_view line, const Identifier& actor, const std::optional<Provenance>& from) {
   const JsonDocument record{std::string(line)};
   std::string row;
   for (const std::string_view name : kOfRecord) row += cellFor(record[name]) + ",";
   row += csvTextCell(record["data"]["recovered"]["at"].string().value_or(record["at"].text())) + ",";
   row += csvTextCell(actor.text()) + ",";
   for (const std::string_view name : kOfData) row += cellFor(record["data"][name]) + ",";
-  return row + csvTextCell(record["data"].canonical()) + "\r";
+  row += csvTextCell(record["data"].canonical()) + ",";
+  if (!from) return row + cellFor(record["tenant"]) + ",\r";
+  return row + csvTextCell(from->tenant.text()) + "," + csvTextCell(from->machine.text()) + "\r";
 }
 
 }  // namespace tacet

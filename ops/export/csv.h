@@ -2,16 +2,18 @@
 
 // Records as rows for a spreadsheet. A line ends in CR, which its newline makes the CRLF of RFC 4180.
 
+#include <optional>
 #include <string>
 
-#include "store/record.h"
+#include "store/layout.h"
 
 namespace tacet {
 
 std::string csvHeading();
 
-/// `actor` is the enforcing human at that record.
-std::string csvRow(std::string_view line, const Identifier& actor);
+/// `actor` is the enforcing human at that record. `from` is given on a server.
+std::string csvRow(std::string_view line, const Identifier& actor,
+                   const std::optional<Provenance>& from = {});
 
 /// Quoted if need be, and after an apostrophe if a spreadsheet would run it or take it for a number or a
 /// date.

@@ -1,3 +1,6 @@
+#include <algorithm>
+#include <cctype>
+
 #include "config/text.h"
 #include "ops/cli/terminal.h"
 #include "ops/export/formats.h"
@@ -34,9 +37,9 @@ std::optional<Timestamp> endOfPeriod(const Invocation& call) {
 Choice choose(const Invocation& call, const Layout& layout) {
   const auto since = call.moment("--since");
   const auto until = endOfPeriod(call);
-  const bool filtered = call.has("--all") || call.has("--actor") || since || until;
+  const bool filtered = call.has("--all") || call.has("--actor") || call.has("--tenant") || since || until;
   if (filtered == call.has("SESSION")) {
-    throw Error("either name sessions, or choose them with --since, --until, --actor or --all",
+    throw Error("either name sessions, or choose them with --since, --until, --actor, --tenant or --all",
                 Error::Kind::Usage);
   }
   if (until && since > until) throw Error("--since is after --until", Error::Kind::Usage);
@@ -46,6 +49,7 @@ Choice choose(const Invocation& call, const Layout& layout) {
     choice.sessions.push_back(findSession(layout, call.settings(), name));
   if (!filtered) return choice;
   std::vector<SessionFacts> all = factsOfAll(layout);
+  keepTenant(all, call);
   std::erase_if(all, [&](const SessionFacts& session) {
     return session.lastSeenAt < since || (until && session.startedAt > until);
   });
@@ -54,6 +58,15 @@ Choice choose(const Invocation& call, const Layout& layout) {
   for (const SessionFacts& session : all) choice.sessions.push_back(session.file);
   if (all.empty()) throw Error("no session matches; `tacet sessions` lists them");
   return choice;
+}
+
+/// A lost log cannot show when it ran or for whom, so any filter might have chosen it.
+void noteLostLogs(const Invocation& call, const Layout& layout, Choice& choice) {
+  for (const Identifier& session : sessionsWithLostLogs(layout)) {
+    if (call.has("SESSION") && std::ranges::count(choice.sessions, session, &SessionFile::id) == 0) continue;
+    printError("left out a log of session " + session.text() + ", which is neither in the store nor erased");
+    choice.complete = false;
+  }
 }
 
 /// One for the store itself and one for each machine, of those that have something sealed.
@@ -84,13 +97,26 @@ std::vector<Exporter> exportersFor(const Layout& layout, Choice& choice) {
   return exporters;
 }
 
-/// A server signs for its machines.
 /// A server signs what it exports for its machines.
 VevbSigner vevbSigner(const Layout& layout, const Exporter& exporter) {
   const auto key = SigningKey::load(layout.signingKey());
   if (key && exporter.logs().front().file.from) return {*key, Exporter(layout, {}).rotations()};
   if (key && key->verifier() == exporter.signer()) return {*key, exporter.rotations()};
   throw Error("a vevb-1 bundle needs the signing key, which is not here; tacet's own format needs none");
+}
+
+std::string howToCheck(const std::string& path, Format format, const std::vector<Exporter>& exporters,
+                       const std::optional<VerifierKey>& signer) {
+  if (format == Format::Csv) return "It is unsigned. For proof, export a bundle too.";
+  const bool isOneWord = std::ranges::all_of(path, [](unsigned char c) {
+    return std::isalnum(c) != 0 || c == '.' || c == '/' || c == '_' || c == '-';
+  });
+  const std::string command = "To check it: tacet verify " + (isOneWord ? path : "FILE");
+  if (format == Format::Tacet && std::ranges::all_of(exporters, &Exporter::cosigned))
+    return command + " --witness VKEY, with the key that `tacet serve vkey` prints on the server";
+  if (signer) return command + " --key " + signer->text();
+  return "No one key vouches for all of it, since not every store in it is cosigned. Export those by "
+         "themselves.";
 }
 
 /// `signer` is nothing when there are several.
@@ -118,10 +144,7 @@ void report(const Invocation& call, Format format, const std::vector<Exporter>& 
     return printJson(out.text());
   }
   printLine("Wrote " + path + ": " + counted(sessions, "session") + ", " + counted(records, "record") + ".");
-  printLine(format == Format::Csv
-                ? "It is unsigned. For proof, export a bundle too."
-                : "To check it: tacet verify " + path +
-                      (signer ? " --key " + signer->text() : " --witness \"$(tacet serve vkey)\""));
+  printLine(howToCheck(path, format, exporters, signer));
 }
 
 int exportSessions(const Invocation& call) {
@@ -131,6 +154,7 @@ int exportSessions(const Invocation& call) {
   Choice choice = choose(call, layout);
   OutputFile output(*call.value("--output"), layout);
   sealFirst(call, choice.sessions);
+  noteLostLogs(call, layout, choice);
 
   const std::vector<Exporter> exporters = exportersFor(layout, choice);
   if (exporters.empty())
@@ -167,6 +191,7 @@ Command exportCommand() {
            {"--since", Takes::Value, "Sessions active at or after this date, time or age", "WHEN"},
            {"--until", Takes::Value, "Sessions active at or before it", "WHEN"},
            {"--actor", Takes::Value, "Sessions of this id or email address", "ID"},
+           tenantOption(),
            {"--all", Takes::Nothing, "Every session"},
            {"--format", Takes::Value, "tacet (the default), vevb or csv", "FORMAT"},
            jsonOption()},

@@ -1,7 +1,10 @@
 #include "ops/export/formats.h"
 
+#include <set>
+
 #include "ops/export/csv.h"
 #include "spool/send/protocol.h"
+#include "store/error.h"
 #include "store/json_writer.h"
 #include "store/proof/vevb.h"
 
@@ -15,14 +18,30 @@ void forEachLog(std::span<const Exporter> stores,
   }
 }
 
+/// On a server, the ingest key says whose a record is, whatever the record claims.
+Record attributed(Record record, const std::optional<Provenance>& from) {
+  if (!from) return record;
+  record.tenant = from->tenant;
+  if (!from->actor) return record;
+  if (auto* opened = std::get_if<LogOpened>(&record.body)) opened->actorId = *from->actor;
+  if (auto* started = std::get_if<SessionStarted>(&record.body)) started->actorId = *from->actor;
+  return record;
+}
+
 }  // namespace
 
 void writeVevb(std::span<const Exporter> stores, const VevbSigner& signer, const LineSink& write) {
   VevbWriter bundle;
+  std::set<Identifier> tenants;
   forEachLog(stores, [&](const Exporter& exporter, const Exporter::Log& log) {
     std::optional<LogOpened> header;
-    exporter.forEachSealed(log, [&](const Record& record, std::string_view line) {
+    exporter.forEachSealed(log, [&](const Record& claimed, std::string_view line) {
+      const Record record = attributed(claimed, log.file.from);
       if (const auto* opened = record.as<LogOpened>()) header = *opened;
+      if (record.seq == 1) tenants.insert(record.tenant);
+      if (tenants.size() > 1)
+        throw Error(
+            "a vevb-1 bundle names one tenant, and these sessions have several; choose with --tenant");
       JsonWriter event;
       JsonWriter edges;
       edges.array([&] { projectRecord({record, line, header ? &*header : nullptr}, event, edges); });
@@ -38,10 +57,11 @@ void writeCsv(std::span<const Exporter> stores, const LineSink& write) {
   write(csvHeading());
   forEachLog(stores, [&](const Exporter& exporter, const Exporter::Log& log) {
     Identifier actor;
-    exporter.forEachSealed(log, [&](const Record& record, std::string_view line) {
+    exporter.forEachSealed(log, [&](const Record& claimed, std::string_view line) {
+      const Record record = attributed(claimed, log.file.from);
       if (const auto* opened = record.as<LogOpened>()) actor = opened->actorId;
       if (const auto* started = record.as<SessionStarted>()) actor = started->actorId;
-      write(csvRow(line, log.file.from ? log.file.from->actor.value_or(actor) : actor));
+      write(csvRow(line, actor, log.file.from));
     });
   });
 }

@@ -9,15 +9,33 @@
 #include "store/error.h"
 #include "store/keys.h"
 #include "store/machine.h"
+#include "store/proof/ledger_audit.h"
 #include "store/proof/notary.h"
 #include "store/session.h"
 
 namespace tacet {
+namespace {
+
+/// Those that the ledger knows and does not show as erased.
+std::map<Identifier, LogState> absentLogs(const Layout& layout, const LedgerAudit& ledger) {
+  std::map<Identifier, LogState> absent = ledger.rules.logs;
+  std::erase_if(absent, [](const auto& entry) { return entry.second.erasure != Erasure::None; });
+  for (const SessionFile& session : layout.listSessions()) {
+    const auto file = File::openToRead(session.path);
+    if (const auto log = file ? logIdOf(LineReader(*file)) : std::nullopt) absent.erase(*log);
+  }
+  return absent;
+}
+
+}  // namespace
 
 std::optional<SessionFacts> factsOf(const SessionFile& file) {
   SessionFacts facts{file};
   const auto session = readSession(file, [&facts](const Record& record) {
-    if (!facts.log) facts.log = record.log;
+    if (!facts.log) {
+      facts.log = record.log;
+      facts.tenant = record.tenant;
+    }
     if (const auto* started = record.as<SessionStarted>()) facts.actors.insert(started->actorId);
   });
   if (!session) return std::nullopt;
@@ -25,6 +43,7 @@ std::optional<SessionFacts> factsOf(const SessionFile& file) {
     facts.actors.insert(session->header->actorId);
     facts.linkKeyId = session->header->linkKeyId;
   }
+  if (file.from) facts.tenant = file.from->tenant;
   if (file.from && file.from->actor) facts.actors = {*file.from->actor};
   facts.records = session->records;
   facts.startedAt = session->startedAt;
@@ -38,6 +57,21 @@ std::vector<SessionFacts> factsOfAll(const Layout& layout) {
     if (auto facts = factsOf(file)) all.push_back(std::move(*facts));
   }
   return all;
+}
+
+std::set<Identifier> sessionsWithLostLogs(const Layout& layout) {
+  std::set<Identifier> sessions;
+  const LedgerAudit own = auditLedger(layout);
+  for (const auto& [log, state] : absentLogs(layout, own)) {
+    if (state.listed) sessions.insert(state.session);
+  }
+  for (const Machine& machine : listMachines(layout)) {
+    const LedgerAudit theirs = auditLedger(machine.layout);
+    for (const auto& [log, state] : absentLogs(machine.layout, theirs)) {
+      if (theirs.covered(log).length > 0 && !own.covered(log).erased) sessions.insert(state.session);
+    }
+  }
+  return sessions;
 }
 
 std::set<Identifier> spellingsOfActor(const Layout& layout, const Settings& settings, std::string_view name) {
@@ -60,7 +94,8 @@ bool keepActor(std::vector<SessionFacts>& sessions, const Layout& layout, const 
     if (std::ranges::any_of(session.actors,
                             [&](const Identifier& actor) { return spellings.contains(actor); }))
       return false;
-    if (!Identifier::parse(trimmed(name)) && !keys.contains(session.linkKeyId) &&
+    const bool byIngestKey = session.file.from && session.file.from->actor;
+    if (!Identifier::parse(trimmed(name)) && !byIngestKey && !keys.contains(session.linkKeyId) &&
         std::ranges::any_of(session.actors, &Identifier::digested)) {
       ++unsearchable;
     }
@@ -71,6 +106,15 @@ bool keepActor(std::vector<SessionFacts>& sessions, const Layout& layout, const 
                " under another link key could not be searched; set TACET_LINK_KEY_FILE");
   }
   return unsearchable == 0;
+}
+
+Option tenantOption() {
+  return {"--tenant", Option::Takes::Value, "Only this tenant's sessions", "ID"};
+}
+
+void keepTenant(std::vector<SessionFacts>& sessions, const Invocation& call) {
+  if (const auto tenant = call.value("--tenant"))
+    std::erase_if(sessions, [&](const SessionFacts& session) { return session.tenant.text() != *tenant; });
 }
 
 Layout existingStore(const Invocation& call) {

@@ -2,6 +2,7 @@
 
 // What export, erasure and retention choose sessions by.
 
+#include <map>
 #include <set>
 #include <vector>
 
@@ -18,11 +19,16 @@ struct SessionFacts {
   Timestamp lastSeenAt;
   std::set<Identifier> actors;  ///< Everyone whom it ever ran for.
   std::optional<Identifier> linkKeyId;
+  Identifier tenant;                        ///< Its first record's or, on a server, its ingest key's.
+  std::map<Identifier, Count> earlierLogs;  ///< With their records. Only `erasableSessions` fills it in.
 };
 
 /// Nothing if the log is gone or empty.
 std::optional<SessionFacts> factsOf(const SessionFile& file);
 std::vector<SessionFacts> factsOfAll(const Layout& layout);
+
+/// Those with a log that the ledger lists or that was cosigned here, and that is neither held nor erased.
+std::set<Identifier> sessionsWithLostLogs(const Layout& layout);
 
 /// Each way that the link keys at hand would have recorded this person.
 std::set<Identifier> spellingsOfActor(const Layout& layout, const Settings& settings, std::string_view name);
@@ -31,6 +37,10 @@ std::set<Identifier> spellingsOfActor(const Layout& layout, const Settings& sett
 /// digested under a link key that is not at hand.
 bool keepActor(std::vector<SessionFacts>& sessions, const Layout& layout, const Settings& settings,
                std::string_view name);
+
+Option tenantOption();
+/// Keeps the sessions of `--tenant`, if that is given.
+void keepTenant(std::vector<SessionFacts>& sessions, const Invocation& call);
 
 /// Throws if there is no store, so that a mistyped folder is not made into one.
 Layout existingStore(const Invocation& call);

@@ -25,7 +25,10 @@ std::optional<VerifierKey> keyIn(std::string_view saved) {
   const std::string_view text = trimmed(withoutBom(saved));
   if (text.starts_with("PRIVATE+KEY+"))
     throw usage("--key is a private key; give the one that `tacet key show` prints");
-  if (auto key = VerifierKey::parse(text)) return key->role == KeyRole::Signer ? key : std::nullopt;
+  if (auto key = VerifierKey::parse(text)) {
+    if (key->role == KeyRole::Witness) throw usage("--key is a witness's key; give it with --witness");
+    return key;
+  }
   auto bare = PublicKey::parse(lowercased(text));
   if (!bare) bare = fromBase64As<PublicKey>(text);
   return bare ? std::optional(VerifierKey{.key = *bare}) : std::nullopt;
@@ -54,7 +57,8 @@ std::optional<VerifierKey> witnessKey(const Invocation& call) {
   auto key = VerifierKey::parse(trimmed(*given));
   if (!key && isReadable(*given))
     key = VerifierKey::parse(trimmed(withoutBom(readGivenFile(*given, kMaxNoteBytes))));
-  if (key && key->role == KeyRole::Witness) return key;
+  if (key && key->role == KeyRole::Signer) throw usage("--witness is a signer's key; give it with --key");
+  if (key) return key;
   throw usage(
       "--witness must be the line that `tacet serve vkey` prints, or a UTF-8 file that holds only that");
 }
@@ -126,6 +130,10 @@ int checkStore(const Invocation& call, const Layout& layout) {
                     " not sealed yet, which could be cut off or rewritten unnoticed. `tacet settle` seals.",
                 Tone::Caution);
     }
+    if (!trust.witness && pathExists(layout.machines())) {
+      printLine("Nothing vouches for the machines' signers: give this server's witness key with --witness.",
+                Tone::Caution);
+    }
     if (trust.kept)
       printLine("The store extends the kept checkpoint of " +
                 counted(trust.kept->tree.size, "ledger record") + ".");
@@ -145,11 +153,19 @@ void printContents(const BundleVerdict& verdict, bool textGiven) {
   for (const auto& seal : verdict.seals) table.add({seal.sessionId.text(), seal.length, formatTime(seal.at)});
   table.print();
   printLine("Each session is whole up to its seal. A bundle does not show that nothing followed.");
+  if (!verdict.signer && !verdict.authenticated && verdict.unwitnessedRecords > 0) {
+    printLine(
+        "Its parts' signers are unauthenticated: anyone can make a key. Give a server's with --witness.",
+        Tone::Caution);
+  }
 }
 
 int checkBundle(const Invocation& call, const File& file) {
   BundleVerdict verdict = verifyBundle(file, {.signer = namedKey(call), .witness = witnessKey(call)});
   if (verdict.ok() && !verdict.opening) forbid(call, "--text", "a disclosure");
+  // Anyone can add a part under a key of their own, so one cosignature does not speak for the file.
+  if (verdict.ok() && call.has("--witness") && verdict.unwitnessedRecords > 0)
+    verdict.problems.push_back({.fault = Fault::NotWitnessed});
   if (const auto path = call.value("--text"); path && verdict.opening) {
     if (std::ranges::count(readingsOf(readGivenFile(*path, kMaxGivenTextBytes)), verdict.opening->sha256,
                            &Reading::sha256) == 0) {
@@ -208,6 +224,8 @@ int verify(const Invocation& call) {
   forbid(call, "--checkpoint", "a store");
   forbid(call, "--online", "a store");
   const auto file = std::filesystem::is_regular_file(*path) ? File::openToRead(*path) : std::nullopt;
+  if (!file && (*path == "-" || pathExists(*path)))
+    throw usage("cannot check a pipe or a device; save it to a file first");
   if (!file) throw usage("there is no file at " + *path);
   return isBundle(*file) ? checkBundle(call, *file) : checkVevb(call, *file);
 }

@@ -1,5 +1,6 @@
 #include "store/proof/bundle_check.h"
 
+#include <set>
 #include <utility>
 
 #include "config/text.h"
@@ -137,10 +138,15 @@ bool isBundle(const File& file) {
 BundleVerdict verifyBundle(const File& file, const Trust& trust) {
   std::optional<BundleCheck> check(std::in_place);
   std::optional<BundleVerdict> whole;
+  std::set<std::pair<std::string, Identifier>> logs;  // By origin.
   bool going = true;
   bool first = true;
   const auto finishPart = [&] {
     BundleVerdict part = check->finish(going, trust);
+    for (const SessionSealed& seal : part.seals) {
+      if (part.checkpoint && !logs.emplace(part.checkpoint->origin, seal.logId).second)
+        part.problems.push_back({seal.sessionId, {}, Fault::Reordered});
+    }
     if (!whole) {
       whole = std::move(part);
       return;
@@ -149,6 +155,7 @@ BundleVerdict verifyBundle(const File& file, const Trust& trust) {
     whole->absorb(part);
     whole->seals.insert(whole->seals.end(), part.seals.begin(), part.seals.end());
     whole->signer.reset();
+    whole->authenticated = whole->authenticated && part.authenticated;
   };
   const auto add = [&](std::string_view saved) {
     const std::string_view line = trimmed(std::exchange(first, false) ? withoutBom(saved) : saved);

@@ -20,6 +20,15 @@ File openLog(const SessionFile& session) {
   return std::move(*file);
 }
 
+/// How many records a log has before the first that is missing.
+Count unbrokenLength(const LineReader& lines) {
+  Count length = 0;
+  forEachRecord(lines, [&length](const Record& record, std::string_view /*line*/) {
+    if (record.seq == length + 1) ++length;
+  });
+  return length;
+}
+
 }  // namespace
 
 Exporter::Exporter(const Layout& layout, std::span<const SessionFile> sessions) {
@@ -40,7 +49,9 @@ Exporter::Exporter(const Layout& layout, std::span<const SessionFile> sessions) 
   for (const SessionFile& session : sessions) {
     if (added.insert(session.path).second) addLog(session);
   }
-  std::ranges::sort(logs_, {}, [this](const Log& log) { return seals_.at(log.id).back().index; });
+  std::ranges::stable_sort(logs_, {}, [this](const Log& log) { return seals_.at(log.id).back().index; });
+  // A log may have been copied into a subfolder.
+  logs_.erase(std::ranges::unique(logs_, {}, &Log::id).begin(), logs_.end());
 }
 
 void Exporter::keep(std::string_view line, const Record& record) {
@@ -83,8 +94,20 @@ void Exporter::addLog(const SessionFile& session) {
   if (covered.erased && !session.from) throw refusal({session.id, {}, Fault::ErasedButPresent});
   if (covered.length == 0) return neverSealed_.push_back(session);
   if (ledger_.rules.logs.at(*id).session != session.id) throw refusal({session.id, {}, Fault::Foreign});
-  logs_.push_back(
-      {session, *id, covered.length, std::max<Count>(0, lastRecord(lines)->seq - covered.length)});
+  std::vector<Kept>& seals = seals_.at(*id);
+  if (covered.erased) {
+    // The machine may have erased what it had sealed before it could send it.
+    std::erase_if(seals, [held = unbrokenLength(lines)](const Kept& seal) { return seal.length > held; });
+    if (seals.empty()) return neverSealed_.push_back(session);
+  }
+  const Count sealed = seals.back().length;
+  logs_.push_back({session, *id, sealed, std::max<Count>(0, lastRecord(lines)->seq - sealed)});
+}
+
+bool Exporter::cosigned() const {
+  const Checkpoint& checkpoint = *ledger_.verdict.checkpoint;
+  return std::ranges::any_of(checkpoint.note.signatures,
+                             [&](const NoteSignature& line) { return line.name != checkpoint.origin; });
 }
 
 std::vector<std::string> Exporter::rotations() const {

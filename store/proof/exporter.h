@@ -30,6 +30,8 @@ class Exporter {
   const std::vector<Log>& logs() const { return logs_; }
   const std::vector<SessionFile>& neverSealed() const { return neverSealed_; }
   const VerifierKey& signer() const { return *ledger_.verdict.signer; }
+  /// Whether the checkpoint bears a witness's line. Only that witness's key can tell if it is good.
+  bool cosigned() const;
   /// The ledger lines that lead to the signer from the last adoption.
   std::vector<std::string> rotations() const;
 

@@ -105,6 +105,8 @@ TEST_F(Erasing, AResumedSessionStartsANewLogAndARestoredOneIsReported) {
   EXPECT_THAT(reasons(), ElementsAre("erased_but_present"));
   EXPECT_THAT(fail({"export", "a", "-o", "bundle"}), HasSubstr("was erased"));
   succeed(erase("--session", "a"));
+  writeText(layout().sessionKey(Identifier::of("a")), oldKey);
+  EXPECT_THAT(succeed(erase("--session", "a")), HasSubstr("Erased 1 session"));
 
   sealedSession("a");
   EXPECT_THAT(old, Not(HasSubstr(records(logPath()).front().log.text())));
@@ -150,10 +152,41 @@ TEST_F(Erasing, PruneGoesByLastActivityAndHonoursTheMinimum) {
   variables["TACET_RETENTION_MIN_DAYS"] = "a year";
   fail({"prune", "--older-than", "180d", "--yes"}, 2);
   variables.erase("TACET_RETENTION_MIN_DAYS");
-  fail({"prune", "--older-than", "180", "--yes"}, 2);
+  for (const char* slip : {"180", "6m", "2999-01-01"}) fail({"prune", "--older-than", slip, "--yes"}, 2);
   succeed({"prune", "--older-than", "180d", "--yes"});
   EXPECT_THAT(remaining(), ElementsAre("d10"));
   EXPECT_THAT(column(verdict()["erasures"], "cause"), ElementsAre("retention", "retention"));
+}
+
+TEST_F(Erasing, AnArchivedLogDoesNotTakeItsResumedSessionWithIt) {
+  variables["TACET_ACTOR_ID"] = "first";
+  sessionEndedDaysAgo("a", 400);
+  shell("cd $TACET_DIR/sessions; mkdir 2025; mv a.jsonl 2025");
+  variables["TACET_ACTOR_ID"] = "second";
+  sealedSession("a");
+  succeed({"prune", "--older-than", "180d", "--yes"});
+  const std::string hold =
+      column(JsonDocument(succeed({"hold", "add", "--actor", "second", "--reason", "case", "--json"})).root(),
+             "holdId")
+          .at(0);
+  fail(erase("--session", "a"));
+  fail(erase("--actor", "first"));
+  EXPECT_THAT(remaining(), ElementsAre("a", "a"));
+  succeed({"hold", "release", hold, "--reason", "closed"});
+  succeed(erase("--actor", "first"));
+  EXPECT_THAT(remaining(), isEmpty());
+  EXPECT_THAT(reasons(), isEmpty());
+}
+
+TEST_F(Erasing, AHoldSaysWhenItMayKeepNothing) {
+  writeText(root + "/team.key", std::string(64, 'a'));
+  variables["TACET_LINK_KEY_FILE"] = root + "/team.key";
+  variables["TACET_ACTOR_ID"] = "dev@example.invalid";
+  sealedSession("a");
+  variables.erase("TACET_LINK_KEY_FILE");
+  EXPECT_THAT(fail({"hold", "add", "--actor", "typo", "--reason", "case"}, 0), HasSubstr("no session"));
+  EXPECT_THAT(fail({"hold", "add", "--actor", "dev@example.invalid", "--reason", "case"}),
+              HasSubstr("does not cover"));
 }
 
 TEST_F(Erasing, PruneSparesWhatIsUndeliveredAndErasurePurgesTheSpool) {

@@ -3,6 +3,7 @@
 #include "config/text.h"
 #include "ops/export/csv.h"
 #include "store/digests.h"
+#include "store/line_reader.h"
 #include "store/proof/vevb.h"
 #include "tests/proof/proof_sandbox.h"
 
@@ -69,6 +70,17 @@ TEST_F(Exporting, AFailedExportLeavesNoFileAndHarmsNone) {
   EXPECT_EQ(readText(project + "/bundle"), "earlier");
 }
 
+TEST_F(Exporting, ALostLogIsNamedAndACopiedOneLeavesOnce) {
+  for (const char* id : {"a", "lost", "erased"}) sealedSession(id);
+  succeed({"erase", "--session", "erased", "--reason", "request", "--yes"});
+  shell("cd $TACET_DIR/sessions; mkdir copy; cp a.jsonl copy");
+  EXPECT_THAT(exported({"--all"}), ElementsAre("a", "lost"));
+  EXPECT_THAT(reasons({"bundle"}), isEmpty());
+  shell("rm $TACET_DIR/sessions/lost.jsonl");
+  EXPECT_THAT(fail({"export", "--all", "-o", "bundle"}), HasSubstr("left out a log of session lost"));
+  EXPECT_THAT(exported({"a"}), ElementsAre("a"));
+}
+
 TEST_F(Exporting, ABundleAndAKeyAreReadAsEditorsSaveThem) {
   sealedSession("a");
   succeed({"export", "a", "-o", "bundle"});
@@ -76,7 +88,7 @@ TEST_F(Exporting, ABundleAndAKeyAreReadAsEditorsSaveThem) {
   shell(R"({ printf '\xef\xbb\xbf'; sed 's/$/\r\n/' bundle; } > windows; head -c -1 bundle > unended)");
   for (const char* file : {"windows", "unended"}) {
     EXPECT_EQ(succeed({"verify", file, "--key", "key"}), succeed({"verify", "bundle", "--key", key()}));
-    EXPECT_EQ(run({"node", sourcePath("scripts/verify-bundle.js"), file, key()}).status, 0);
+    EXPECT_EQ(run({"node", sourcePath("scripts/verify-bundle.js"), file, "key"}).status, 0);
   }
   shell("iconv -f UTF-8 -t UTF-16 bundle > wide; : > empty; truncate -s 300M huge");
   for (const char* file : {"wide", "empty", "key"}) EXPECT_THAT(reasons({file}), ElementsAre("not_a_bundle"));
@@ -84,6 +96,52 @@ TEST_F(Exporting, ABundleAndAKeyAreReadAsEditorsSaveThem) {
   EXPECT_THAT(fail({"verify", "absent"}, 2), HasSubstr("no file"));
   EXPECT_THAT(fail({"verify", "bundle", "--key", layout().signingKey()}, 2), HasSubstr("private key"));
   fail({"verify", "bundle", "--key", ""}, 2);
+  EXPECT_EQ(run({"node", sourcePath("scripts/verify-bundle.js"), "bundle", "absent"}).status, 2);
+  EXPECT_THAT(fail({"verify", "-"}, 2), HasSubstr("save it to a file"));
+}
+
+TEST_F(Exporting, TheCommandThatItSuggestsIsSafeToPaste) {
+  sealedSession("a");
+  EXPECT_THAT(succeed({"export", "a", "-o", "q4.tacet"}), HasSubstr("tacet verify q4.tacet --key " + key()));
+  EXPECT_THAT(succeed({"export", "a", "-o", "Q4 (final)"}), HasSubstr("tacet verify FILE --key"));
+}
+
+TEST_F(Exporting, InputPastALimitIsRefused) {
+  sealedSession("a");
+  succeed({"export", "a", "-o", "bundle"});
+  succeed({"prove", "a", "3", "prompt", "-o", "disclosure"}, "CANARY_PROMPT");
+  const auto padded = [this](std::string text, std::size_t size) {
+    text.resize(size, '\n');
+    writeText(project + "/padded", text);
+    return "padded";
+  };
+  for (const auto& [option, text] :
+       Variables{{"--key", key()}, {"--checkpoint", readText(layout().checkpoint())}}) {
+    succeed({"verify", option, padded(text, 65'536)});
+    EXPECT_THAT(fail({"verify", option, padded(text, 65'537)}, 2), HasSubstr("65536 bytes"));
+  }
+
+  shell("truncate -s 134217729 text; truncate -s 524288001 huge");
+  EXPECT_THAT(fail({"verify", "disclosure", "--text", "text"}, 2), HasSubstr("134217728 bytes"));
+  EXPECT_THAT(shell(programPath("tacet") + " prove a 3 prompt < text 2>&1 || true"),
+              HasSubstr("134217728 bytes"));
+  EXPECT_THAT(run({"node", sourcePath("scripts/verify-bundle.js"), "huge"}).err, HasSubstr("500 MiB"));
+
+  Strings lines = linesOf(project + "/bundle");
+  lines.back().append(kMaxLineBytes, ' ');
+  writeLines(project + "/bundle", lines);
+  EXPECT_THAT(reasons({"bundle"}), Contains("malformed"));
+
+  succeed({"hold", "add", "--all", "--reason", std::string(200, 'x')});
+  fail({"hold", "add", "--all", "--reason", std::string(201, 'x')}, 2);
+}
+
+TEST_F(Exporting, OnlyTheFirstProblemsOfALogOrABundleAreListed) {
+  sealedSession("a");
+  succeed({"export", "a", "-o", "bundle"});
+  shell("for i in $(seq 200); do cat bundle; done > many; seq 50 >> $TACET_DIR/sessions/a.jsonl");
+  EXPECT_EQ(reasons().size(), 20);
+  EXPECT_EQ(reasons({"many"}).size(), 101);
 }
 
 TEST_F(Exporting, VevbIsSignedCanonicalAndChained) {
@@ -142,7 +200,7 @@ TEST_F(Exporting, CsvHasARowForEachRecord) {
   ASSERT_EQ(rows.size(), 6);
   EXPECT_EQ(rows[0],
             "session,seq,at,action,occurredAt,actor,tool,toolCallId,category,status,risk,exitCode,durationMs,"
-            "commit,data\r");
+            "commit,data,tenant,machine\r");
   EXPECT_THAT(rows[4], ::testing::StartsWith("'1e5,4,"));
   EXPECT_THAT(rows[4],
               HasSubstr(R"(Z,local_developer,Bash,toolu_1,shell,succeeded,,,5,,"{""category"":""shell"",)"));
