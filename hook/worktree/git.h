@@ -60,12 +60,12 @@ class Git {
   enum class Listing : std::uint8_t { Tracked, UntrackedAndIgnored };
   void listFiles(Listing listing, const std::function<void(std::string_view)>& visit) const;
 
- private:
   using Output = std::function<void(std::string_view)>;
   void run(const std::vector<std::string>& arguments, std::string_view input, const Output& onOutput) const;
   /// Visits each NUL-terminated item of the output.
   void runForItems(const std::vector<std::string>& arguments, const Output& onItem) const;
 
+ private:
   std::string root_;
   Deadline deadline_;
 };

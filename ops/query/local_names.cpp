@@ -1,0 +1,114 @@
+#include "ops/query/local_names.h"
+
+#include "config/text.h"
+#include "hook/worktree/git.h"
+#include "ops/cli/terminal.h"
+#include "store/file.h"
+#include "store/hex.h"
+#include "store/json.h"
+#include "store/json_writer.h"
+#include "store/keys.h"
+
+namespace tacet {
+namespace {
+
+constexpr std::chrono::seconds kListingTime{2};
+constexpr std::size_t kMostNamesListed = 200'000;
+
+}  // namespace
+
+std::set<Digest> digestsOfRepository(const Repository& repository, const std::vector<LinkKey>& keys) {
+  std::set<Digest> digests;
+  for (const LinkKey& key : keys) {
+    digests.insert({repository.digest(key), key.digest(Linkable::Repository, repository.commonFolder())});
+  }
+  return digests;
+}
+
+std::string nameAsUtf8(std::string_view name) {
+  JsonWriter quoted;
+  quoted.value(name);
+  if (JsonDocument::tryParse(quoted.take())) return std::string(name);
+  std::string text;
+  for (const char letter : name) {
+    const auto byte = static_cast<std::uint8_t>(letter);
+    text += byte < 0x80 ? std::string(1, letter) : "\\x" + toHex({&byte, 1});
+  }
+  return text;
+}
+
+LocalNames::LocalNames(std::vector<LinkKey> keys, const std::string& folder)
+    : keys_(std::move(keys)), repository_(Repository::containing(folder)) {
+  if (!repository_) return;
+  digests_ = digestsOfRepository(*repository_, keys_);
+  if (const auto current = repository_->branch()) note(branches_, Linkable::Branch, *current, *current);
+}
+
+LocalNames::LocalNames(const Invocation& call) : LocalNames(knownLinkKeys(call.layout(), call.settings())) {}
+
+bool LocalNames::isHere(const std::optional<Digest>& repository) const {
+  return repository && digests_.contains(*repository);
+}
+
+void LocalNames::note(Search& search, Linkable domain, std::string_view recorded, std::string_view name) const {
+  const Hash raw = sha256(recorded);
+  for (const LinkKey& key : keys_) search.names.try_emplace(key.digest(domain, raw), name);
+}
+
+std::optional<std::string> LocalNames::find(Search& search, const Digest& digest, const Listings& listings,
+                                            const std::function<void(std::string_view)>& onItem) const {
+  while (!search.names.contains(digest)) {
+    if (search.listingsMade == listings.size()) return std::nullopt;
+    std::size_t listed = 0;
+    try {
+      Git(repository_->root(), std::chrono::steady_clock::now() + kListingTime)
+          .runForItems(listings[search.listingsMade++], [&](std::string_view item) {
+            if (++listed > kMostNamesListed) throw GitError(GapReason::ScanTooManyFiles);
+            onItem(item);
+          });
+    } catch (const GitError&) {
+      continue;  // The names that came before it still serve.
+    }
+  }
+  return nameAsUtf8(search.names.at(digest));
+}
+
+std::optional<std::string> LocalNames::file(const std::optional<Digest>& repository, const Digest& path) {
+  static const Listings kListings{
+      {"ls-files", "-z", "--cached"},
+      {"ls-files", "-z", "--others", "--exclude-standard"},
+      {"log", "-z", "--all", "--reflog", "--max-count=5000", "--format=", "--name-only", "--no-renames", "--root",
+       "--no-show-signature"},
+      {"ls-files", "-z", "--others", "--ignored", "--exclude-standard"}};
+  if (isHere(repository)) {
+    return find(files_, path, kListings, [this](std::string_view name) { note(files_, Linkable::Path, name, name); });
+  }
+  if (repository || digests_.empty()) return std::nullopt;
+  // Before its folder became a repository, a file was recorded under its absolute path.
+  return find(absoluteFiles_, path, {kListings[0], kListings[1]}, [this](std::string_view name) {
+    note(absoluteFiles_, Linkable::Path, repository_->root() + "/" + std::string(name), name);
+  });
+}
+
+std::optional<std::string> LocalNames::branch(const std::optional<Digest>& repository,
+                                              const std::optional<Digest>& branch) {
+  // Any word may be a branch: the reflog has "checkout: moving from A to B".
+  static const Listings kListings{
+      {"for-each-ref", "--format=%(refname:lstrip=2)%00", "refs/heads"},
+      {"for-each-ref", "--format=%(refname:lstrip=3)%00", "refs/remotes"},
+      {"log", "-z", "--walk-reflogs", "--max-count=5000", "--format=%gs", "--no-show-signature", "HEAD", "--"}};
+  if (!branch || !isHere(repository)) return std::nullopt;
+  return find(branches_, *branch, kListings, [this](std::string_view item) {
+    for (const std::string_view word : split(trimmed(item), ' ')) note(branches_, Linkable::Branch, word, word);
+  });
+}
+
+std::optional<std::string> LocalNames::project(const std::optional<Digest>& repository) const {
+  return isHere(repository) ? std::optional(nameAsUtf8(lastPartOf(repository_->root()))) : std::nullopt;
+}
+
+std::string LocalNames::fileLabel(const std::optional<Digest>& repository, const Digest& path) {
+  return file(repository, path).value_or(abbreviated(path.text()));
+}
+
+}  // namespace tacet
