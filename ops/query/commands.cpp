@@ -2,6 +2,8 @@
 
 namespace tacet {
 
-std::vector<Command> queryCommands() { return {sessionsCommand(), showCommand(), whoCommand(), statsCommand()}; }
+std::vector<Command> queryCommands() {
+  return {sessionsCommand(), showCommand(), eventsCommand(), whoCommand(), coverageCommand(), statsCommand()};
+}
 
 }  // namespace tacet

@@ -6,7 +6,9 @@ namespace tacet {
 
 Command sessionsCommand();
 Command showCommand();
+Command eventsCommand();
 Command whoCommand();
+Command coverageCommand();
 Command statsCommand();
 
 std::vector<Command> queryCommands();

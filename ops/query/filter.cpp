@@ -4,6 +4,7 @@
 #include "hook/worktree/repository.h"
 #include "ops/proof/selection.h"
 #include "ops/query/catalog.h"
+#include "ops/query/local_names.h"
 #include "store/error.h"
 #include "store/file.h"
 #include "store/keys.h"
@@ -26,15 +27,10 @@ std::optional<E> choice(const Invocation& call, const std::string& name) {
   return chosen;
 }
 
-/// A repository is known by its folder until it has a remote.
 std::set<Digest> digestsOfProject(const Invocation& call, const std::string& folder) {
   const auto repository = pathExists(folder) ? Repository::containing(resolvedPath(folder)) : std::nullopt;
   if (!repository) throw Error("--project must be a folder in a git repository", Error::Kind::Usage);
-  std::set<Digest> digests;
-  for (const LinkKey& key : knownLinkKeys(call.layout(), call.settings())) {
-    digests.insert({repository->digest(key), key.digest(Linkable::Repository, repository->commonFolder())});
-  }
-  return digests;
+  return digestsOfRepository(*repository, knownLinkKeys(call.layout(), call.settings()));
 }
 
 }  // namespace

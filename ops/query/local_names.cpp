@@ -50,7 +50,8 @@ bool LocalNames::isHere(const std::optional<Digest>& repository) const {
   return repository && digests_.contains(*repository);
 }
 
-void LocalNames::note(Search& search, Linkable domain, std::string_view recorded, std::string_view name) const {
+void LocalNames::note(Search& search, Linkable domain, std::string_view recorded,
+                      std::string_view name) const {
   const Hash raw = sha256(recorded);
   for (const LinkKey& key : keys_) search.names.try_emplace(key.digest(domain, raw), name);
 }
@@ -74,14 +75,14 @@ std::optional<std::string> LocalNames::find(Search& search, const Digest& digest
 }
 
 std::optional<std::string> LocalNames::file(const std::optional<Digest>& repository, const Digest& path) {
-  static const Listings kListings{
-      {"ls-files", "-z", "--cached"},
-      {"ls-files", "-z", "--others", "--exclude-standard"},
-      {"log", "-z", "--all", "--reflog", "--max-count=5000", "--format=", "--name-only", "--no-renames", "--root",
-       "--no-show-signature"},
-      {"ls-files", "-z", "--others", "--ignored", "--exclude-standard"}};
+  static const Listings kListings{{"ls-files", "-z", "--cached"},
+                                  {"ls-files", "-z", "--others", "--exclude-standard"},
+                                  {"log", "-z", "--all", "--reflog", "--max-count=5000", "--format=",
+                                   "--name-only", "--no-renames", "--root", "--no-show-signature"},
+                                  {"ls-files", "-z", "--others", "--ignored", "--exclude-standard"}};
   if (isHere(repository)) {
-    return find(files_, path, kListings, [this](std::string_view name) { note(files_, Linkable::Path, name, name); });
+    return find(files_, path, kListings,
+                [this](std::string_view name) { note(files_, Linkable::Path, name, name); });
   }
   if (repository || digests_.empty()) return std::nullopt;
   // Before its folder became a repository, a file was recorded under its absolute path.
@@ -93,13 +94,14 @@ std::optional<std::string> LocalNames::file(const std::optional<Digest>& reposit
 std::optional<std::string> LocalNames::branch(const std::optional<Digest>& repository,
                                               const std::optional<Digest>& branch) {
   // Any word may be a branch: the reflog has "checkout: moving from A to B".
-  static const Listings kListings{
-      {"for-each-ref", "--format=%(refname:lstrip=2)%00", "refs/heads"},
-      {"for-each-ref", "--format=%(refname:lstrip=3)%00", "refs/remotes"},
-      {"log", "-z", "--walk-reflogs", "--max-count=5000", "--format=%gs", "--no-show-signature", "HEAD", "--"}};
+  static const Listings kListings{{"for-each-ref", "--format=%(refname:lstrip=2)%00", "refs/heads"},
+                                  {"for-each-ref", "--format=%(refname:lstrip=3)%00", "refs/remotes"},
+                                  {"log", "-z", "--walk-reflogs", "--max-count=5000", "--format=%gs",
+                                   "--no-show-signature", "HEAD", "--"}};
   if (!branch || !isHere(repository)) return std::nullopt;
   return find(branches_, *branch, kListings, [this](std::string_view item) {
-    for (const std::string_view word : split(trimmed(item), ' ')) note(branches_, Linkable::Branch, word, word);
+    for (const std::string_view word : split(trimmed(item), ' '))
+      note(branches_, Linkable::Branch, word, word);
   });
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
-// Gives digests their names back, by digesting the names that the repository at hand knows. Nothing is stored.
+// Gives digests their names back, by digesting the names that the repository at hand knows. Nothing is
+// stored.
 
 #include <functional>
 #include <map>
@@ -19,8 +20,8 @@ std::set<Digest> digestsOfRepository(const Repository& repository, const std::ve
 std::string nameAsUtf8(std::string_view name);
 
 /// Asks git only when a name is wanted, and for no more than it takes to find it. Each listing is made once,
-/// and is bounded in size and time, so make a new one for each answer. A name is users' text, and valid UTF-8.
-/// Outside a repository, for another repository, or when git fails, there is no name.
+/// and is bounded in size and time, so make a new one for each answer. A name is users' text, and valid
+/// UTF-8. Outside a repository, for another repository, or when git fails, there is no name.
 class LocalNames {
  public:
   /// For the repository that holds `folder`.
@@ -31,7 +32,8 @@ class LocalNames {
   /// From the repository's root. Tracked, untracked, in recent history, or ignored.
   std::optional<std::string> file(const std::optional<Digest>& repository, const Digest& path);
   /// Local, remote, or deleted since it was checked out.
-  std::optional<std::string> branch(const std::optional<Digest>& repository, const std::optional<Digest>& branch);
+  std::optional<std::string> branch(const std::optional<Digest>& repository,
+                                    const std::optional<Digest>& branch);
   /// The name of its top folder.
   std::optional<std::string> project(const std::optional<Digest>& repository) const;
 

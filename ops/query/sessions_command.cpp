@@ -1,8 +1,9 @@
 #include <algorithm>
+#include <limits>
 
 #include "ops/cli/terminal.h"
 #include "ops/query/commands.h"
-#include "ops/query/index/index.h"
+#include "ops/query/who.h"
 
 namespace tacet {
 namespace {
@@ -11,11 +12,32 @@ Cell warnIfAny(Count count) {
   return {std::to_string(count), count > 0 ? Tone::Caution : Tone::Plain};
 }
 
+void printSessions(const std::vector<ListedSession>& sessions, LocalNames names) {
+  std::vector<std::string> headings{"SESSION", "STARTED (UTC)", "RUNTIME", "ACTOR", "CALLS",
+                                    "ERRORS",  "FILES",         "GAPS",    "ENDED"};
+  const auto branchOf = [&names](const ListedSession& session) {
+    return names.branch(session.summary.repository, session.summary.branch).value_or("");
+  };
+  if (std::ranges::any_of(sessions, [&](const auto& session) { return !branchOf(session).empty(); }))
+    headings.emplace_back("BRANCH");
+  Table table(headings);
+  for (const ListedSession& listed : sessions) {
+    const SessionSummary& session = listed.summary;
+    table.add({abbreviated(session.id.text()), formatTime(session.startedAt),
+               session.runtime ? nameOf(*session.runtime) : "n/a", abbreviated(session.actorId.text()),
+               session.toolCalls, session.errors, session.filesChanged, warnIfAny(session.gaps),
+               session.ended ? "yes" : "not seen", branchOf(listed)});
+  }
+  table.print();
+}
+
 int listSessions(const Invocation& call) {
   const Layout layout = call.layout();
   const Filter filter = filterFrom(call);
   Index index(layout);
-  const std::vector<ListedSession> sessions = index.sessions(filter);
+  const auto limit = call.number("--limit", 1, std::numeric_limits<std::int32_t>::max());
+  std::vector<ListedSession> sessions = index.sessions(filter);
+  if (limit && *limit < std::ssize(sessions)) sessions.resize(*limit);
 
   if (call.json()) {
     JsonWriter out;
@@ -26,28 +48,21 @@ int listSessions(const Invocation& call) {
                   ? "No session matches."
                   : "No sessions in " + layout.root() + " yet. `tacet install` starts recording.");
   } else {
-    Table table(
-        {"SESSION", "STARTED (UTC)", "RUNTIME", "ACTOR", "CALLS", "ERRORS", "FILES", "GAPS", "ENDED"});
-    for (const auto& [file, session] : sessions) {
-      table.add({abbreviated(session.id.text()), formatTime(session.startedAt),
-                 session.runtime ? nameOf(*session.runtime) : "n/a", abbreviated(session.actorId.text()),
-                 session.toolCalls, session.errors, session.filesChanged, warnIfAny(session.gaps),
-                 session.ended ? "yes" : "not seen"});
-    }
-    table.print();
+    printSessions(sessions, LocalNames(call));
   }
   const auto damaged = [](const ListedSession& session) { return session.summary.unreadRecords > 0; };
   if (const auto unread = std::ranges::count_if(sessions, damaged); unread > 0) {
     printError(counted(unread, "session has", "sessions have") +
                " records that cannot be read; run `tacet verify`");
   }
-  return 0;
+  return reportUnsearchable(call, index, filter) ? 1 : 0;
 }
 
 }  // namespace
 
 Command sessionsCommand() {
   std::vector<Option> options = filterOptions(FilterScope::Events);
+  options.push_back({"--limit", Option::Takes::Value, "Only the newest N", "N"});
   options.push_back(jsonOption());
   return {"sessions", "List the recorded sessions, newest first", options, listSessions};
 }

@@ -7,13 +7,17 @@
 namespace tacet {
 namespace {
 
-void printHeading(const Session& whole) {
+void printHeading(const Session& whole, LocalNames& names) {
   const SessionSummary session(whole);
   Table heading;
   heading.add({"Session", session.id.text()});
   heading.add({"Agent", std::string(session.runtime ? nameOf(*session.runtime) : "unknown") +
                             (session.model ? ", " + abbreviated(session.model->text()) : "")});
   heading.add({"Human", abbreviated(session.actorId.text())});
+  if (const auto project = names.project(session.repository)) {
+    const auto branch = names.branch(session.repository, session.branch);
+    heading.add({"Project", *project + (branch ? ", on " + *branch : "")});
+  }
   heading.add({"Time", formatTime(session.startedAt) + " UTC, for " +
                            formatDuration(session.lastSeenAt.ms - session.startedAt.ms) +
                            (session.ended ? "" : "; end not observed")});
@@ -46,8 +50,9 @@ int showSession(const Invocation& call) {
     out.object([&] { writeSession(out, *session); });
     printJson(out.text());
   } else {
-    printHeading(*session);
-    timeline.print(*session);
+    LocalNames names(call);
+    printHeading(*session, names);
+    timeline.print(*session, names);
   }
   if (session->missingRecords > 0)
     printError("incomplete: " + counted(session->missingRecords, "record has", "records have") +

@@ -56,6 +56,10 @@ std::optional<double> Stats::callsPerTurn() const {
   return ratio(calls.calls, turns);
 }
 
+std::optional<Count> Stats::measuredCompactions() const {
+  return tokens || compactions > 0 ? std::optional(compactions) : std::nullopt;
+}
+
 std::vector<std::pair<Identifier, CallStats>> Stats::rankedTools() const {
   std::vector<std::pair<Identifier, CallStats>> ranked(tools.begin(), tools.end());
   std::ranges::stable_sort(ranked, std::greater(), [](const auto& tool) { return tool.second.calls; });
@@ -65,9 +69,9 @@ std::vector<std::pair<Identifier, CallStats>> Stats::rankedTools() const {
 void Stats::write(JsonWriter& out) const {
   out.object([&] {
     out.field("sessions", sessions).field("turns", turns).field("callsPerTurn", callsPerTurn());
-    calls.writeMembers(out);
+    calls.writeMembers(out.field("recordsLeftOut", recordsLeftOut));
     out.field("turnP50Ms", turnLatency.percentile(50)).field("turnP95Ms", turnLatency.percentile(95));
-    out.field("peakContext", peakContext).field("compactions", compactions).key("tokens");
+    out.field("peakContext", peakContext).field("compactions", measuredCompactions()).key("tokens");
     if (tokens) {
       out.object([&] { writeCounts(out, *tokens); });
     } else {

@@ -2,7 +2,7 @@
 
 #include "ops/cli/terminal.h"
 #include "ops/query/commands.h"
-#include "ops/query/index/index.h"
+#include "ops/query/who.h"
 
 namespace tacet {
 namespace {
@@ -11,6 +11,10 @@ std::string decimal(std::optional<double> value, double scale = 1, const char* u
   if (!value) return "n/a";
   const auto tenths = std::llround(*value * scale * 10);
   return std::to_string(tenths / 10) + "." + std::to_string(tenths % 10) + unit;
+}
+
+std::string whole(std::optional<Count> value) {
+  return value ? std::to_string(*value) : "n/a";
 }
 
 std::string spread(const Durations& durations) {
@@ -26,7 +30,6 @@ std::string listed(const std::set<std::string>& names, const char* otherwise) {
 
 void print(const Stats& stats) {
   const auto& tokens = stats.tokens;
-  const auto& peak = stats.peakContext;
   Table summary;
   summary.add({"sessions", stats.sessions});
   summary.add({"turns", stats.turns});
@@ -42,18 +45,20 @@ void print(const Stats& stats) {
                                        std::to_string(tokens->cacheWrite) + " cache write, " +
                                        std::to_string(tokens->cacheRead) + " cache read, " +
                                        std::to_string(tokens->output) + " output"});
-  summary.add({"peak context", peak ? std::to_string(*peak) : "n/a"});
-  summary.add({"compactions", tokens ? std::to_string(stats.compactions) : "n/a"});
-  summary.add({"capabilities listed", listed(stats.available, "n/a")});
-  summary.add({"capabilities used", listed(stats.used, "none")});
-  summary.add({"capabilities lost", listed(stats.lost, "none")});
+  summary.add({"peak context", whole(stats.peakContext)});
+  summary.add({"compactions", whole(stats.measuredCompactions())});
+  summary.add({"capabilities available", listed(stats.available, "n/a (the client listed none)")});
+  summary.add({"capabilities used", listed(stats.used, "none seen")});
+  summary.add({"capabilities lost", listed(stats.lost, "none seen")});
   summary.print();
   if (stats.tools.empty()) return;
 
-  Table tools({"TOOL", "CALLS", "ERRORS", "ERROR RATE", "P50", "P95"});
+  Table tools({"TOOL", "CALLS", "SHARE", "ERRORS", "ERROR RATE", "P50", "P95"});
   for (const auto& [name, tool] : stats.rankedTools()) {
-    tools.add({abbreviated(name.text()), tool.calls, tool.errors, decimal(tool.errorRate(), 100, "%"),
-               formatDuration(tool.durations.percentile(50)), formatDuration(tool.durations.percentile(95))});
+    const double share = static_cast<double>(tool.calls) / static_cast<double>(stats.calls.calls);
+    tools.add({abbreviated(name.text()), tool.calls, decimal(share, 100, "%"), tool.errors,
+               decimal(tool.errorRate(), 100, "%"), formatDuration(tool.durations.percentile(50)),
+               formatDuration(tool.durations.percentile(95))});
   }
   printLine();
   tools.print();
@@ -61,7 +66,8 @@ void print(const Stats& stats) {
 
 int showStats(const Invocation& call) {
   const Filter filter = filterFrom(call);
-  const Stats stats = Index(call.layout()).stats(filter);
+  Index index(call.layout());
+  const Stats stats = index.stats(filter);
   if (call.json()) {
     JsonWriter out;
     stats.write(out);
@@ -69,7 +75,10 @@ int showStats(const Invocation& call) {
   } else {
     print(stats);
   }
-  return 0;
+  if (stats.recordsLeftOut > 0)
+    printError(counted(stats.recordsLeftOut, "record") +
+               " left out, unreadable or missing; run `tacet verify`");
+  return reportUnsearchable(call, index, filter) ? 1 : 0;
 }
 
 }  // namespace

@@ -71,36 +71,46 @@ std::string notesOn(const ToolCall& call) {
 }
 
 std::vector<Cell> cellsOf(const ToolCall& call) {
-  constexpr std::array kStatusTones{Tone::Caution, Tone::Good, Tone::Bad, Tone::Bad};
-  return {abbreviated(call.tool.text()),
-          spelled(call.category),
-          {spelled(call.status), kStatusTones.at(static_cast<std::size_t>(call.status))},
-          formatDuration(call.durationMs),
-          {call.risk ? spelled(*call.risk) : "", call.risk >= Risk::Permission ? Tone::Bad : Tone::Plain},
-          notesOn(call)};
+  return {
+      abbreviated(call.tool.text()),   spelled(call.category), {spelled(call.status), toneOf(call.status)},
+      formatDuration(call.durationMs), riskCell(call.risk),    notesOn(call)};
 }
 
 }  // namespace
 
+std::string describeRecord(const Record& record) {
+  return std::visit([](const auto& body) { return sentence(body); }, record.body);
+}
+
+Tone toneOf(CallStatus status) {
+  constexpr std::array kTones{Tone::Caution, Tone::Good, Tone::Bad, Tone::Bad};
+  return kTones.at(static_cast<std::size_t>(status));
+}
+
+Cell riskCell(std::optional<Risk> risk) {
+  return {risk ? spelled(*risk) : "", risk >= Risk::Permission ? Tone::Bad : Tone::Plain};
+}
+
 void Timeline::add(const Record& record) {
-  std::string text = std::visit([](const auto& body) { return sentence(body); }, record.body);
+  std::string text = describeRecord(record);
   if (!text.empty()) rows_.push_back({{record.seq, record.occurredAt()}, {{std::move(text), Tone::Faint}}});
 }
 
-void Timeline::addFolded(const Session& session) {
+void Timeline::addFolded(const Session& session, LocalNames& names) {
   for (const ToolCall& call : session.toolCalls) rows_.push_back({call.position, cellsOf(call)});
   for (const ChangedFile& file : session.fileChanges) {
-    rows_.push_back({file.position,
-                     {"  " + spelled(file.change.action) + " file " + abbreviated(file.change.path.text()) +
-                      (file.source == ChangeSource::Scan ? " (found by the scan)" : "")}});
+    rows_.push_back(
+        {file.position,
+         {"  " + spelled(file.change.action) + " file " + names.fileLabel(file.repository, file.change.path) +
+          (file.source == ChangeSource::Scan ? " (found by the scan)" : "")}});
   }
   for (const SessionGap& gap : session.gaps) {
     rows_.push_back({gap.position, {{"GAP " + describeGap(gap.gap), Tone::Caution}}});
   }
 }
 
-void Timeline::print(const Session& session) {
-  addFolded(session);
+void Timeline::print(const Session& session, LocalNames& names) {
+  addFolded(session, names);
   std::ranges::stable_sort(rows_, {}, [](const Row& row) { return row.position.seq; });
   if (!session.rules.empty()) {
     std::ranges::stable_sort(rows_, {}, [](const Row& row) { return row.position.at; });

@@ -1,48 +1,69 @@
 #include "ops/query/who.h"
 
-#include <algorithm>
-#include <set>
-
-#include "hook/worktree/repository.h"
+#include "ops/cli/terminal.h"
 #include "store/file.h"
+#include "store/keys.h"
 
 namespace tacet {
 namespace {
 
-using StoredName = std::pair<std::optional<Digest>, Digest>;  // Repository, path.
-
-/// Every name that the file may have been recorded under: as a link and as its target, and from before its
-/// folder was a repository or that had a remote.
-std::set<StoredName> storedNames(const std::string& path, const std::vector<LinkKey>& keys) {
-  const std::string asLink = resolvedPath(parentOf(path)) + "/" + std::string(lastPartOf(path));
-  std::set<StoredName> names;
-  for (const Location& location : {locate(resolvedPath(path)), locate(asLink)}) {
-    for (const LinkKey& key : keys) {
-      names.emplace(std::nullopt, key.digest(Linkable::Path, location.absolute));
-      if (!location.repository) continue;
-      const Digest name = key.digest(Linkable::Path, location.name);
-      names.emplace(location.repository->digest(key), name);
-      names.emplace(key.digest(Linkable::Repository, location.repository->commonFolder()), name);
-    }
-  }
-  return names;
+std::set<Identifier> idsOf(const std::vector<LinkKey>& keys) {
+  std::set<Identifier> ids;
+  for (const LinkKey& key : keys) ids.insert(key.id());
+  return ids;
 }
 
 }  // namespace
 
-WhoChanged whoChanged(Index& index, const std::vector<LinkKey>& keys, const std::string& path) {
-  const std::set<StoredName> names = storedNames(path, keys);
-  std::set<Identifier> keyIds;
-  for (const LinkKey& key : keys) keyIds.insert(key.id());
+StoredNamer::StoredNamer(const std::optional<Repository>& repository, const std::vector<LinkKey>& keys) {
+  if (repository) prefix_ = repository->root() == "/" ? "/" : repository->root() + "/";
+  for (const LinkKey& key : keys)
+    repositoryByKey_.emplace_back(key,
+                                  repository ? digestsOfRepository(*repository, {key}) : std::set<Digest>());
+}
 
+std::set<StoredName> StoredNamer::namesOf(const std::string& name) const {
+  std::set<StoredName> names;
+  for (const auto& [key, repositories] : repositoryByKey_) {
+    names.emplace(std::nullopt, key.digest(Linkable::Path, prefix_ + name));
+    for (const Digest& repository : repositories) names.emplace(repository, key.digest(Linkable::Path, name));
+  }
+  return names;
+}
+
+std::vector<Attribution> changesNamed(Index& index, const std::set<StoredName>& names) {
   std::set<Digest> paths;
-  for (const auto& [repository, name] : names) paths.insert(name);
-
-  WhoChanged answer{index.changesTo(paths), index.unsearchable(keyIds)};
-  std::erase_if(answer.changes, [&names](const Attribution& change) {
+  for (const auto& [repository, path] : names) paths.insert(path);
+  std::vector<Attribution> changes = index.changesTo(paths);
+  std::erase_if(changes, [&names](const Attribution& change) {
     return !names.contains({change.file.repository, change.file.change.path});
   });
-  return answer;
+  return changes;
+}
+
+std::vector<Identifier> unsearchableUnder(Index& index, const std::vector<LinkKey>& keys) {
+  return index.unsearchable(idsOf(keys));
+}
+
+bool reportUnsearchable(const Invocation& call, Index& index, const Filter& filter) {
+  if (!filter.repositories && !filter.actors) return false;
+  const auto sessions = index.unsearchable(idsOf(knownLinkKeys(call.layout(), call.settings())), filter);
+  if (!sessions.empty()) printError(describeUnsearchable(sessions));
+  return !sessions.empty();
+}
+
+std::string describeUnsearchable(const std::vector<Identifier>& sessions) {
+  return counted(std::ssize(sessions), "session is", "sessions are") + " unsearchable, such as " +
+         sessions.front().text() + ": set TACET_LINK_KEY_FILE to the link key used then";
+}
+
+WhoChanged whoChanged(Index& index, const std::vector<LinkKey>& keys, const std::string& path) {
+  // A symbolic link may have been recorded as itself, and as its target.
+  const std::string asLink = resolvedPath(parentOf(path)) + "/" + std::string(lastPartOf(path));
+  std::set<StoredName> names;
+  for (const Location& location : {locate(resolvedPath(path)), locate(asLink)})
+    names.merge(StoredNamer(location.repository, keys).namesOf(location.name));
+  return {changesNamed(index, names), unsearchableUnder(index, keys)};
 }
 
 }  // namespace tacet

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "ops/query/index/index.h"
-#include "store/digests.h"
+#include "ops/query/local_names.h"
 
 namespace tacet {
 
@@ -14,6 +14,30 @@ struct WhoChanged {
   /// one.
   std::vector<Identifier> unsearchable;
 };
+
+/// A repository's digest, and a path's.
+using StoredName = std::pair<std::optional<Digest>, Digest>;
+
+/// Names files as records do, also those from before their folder was a repository or that had a remote.
+class StoredNamer {
+ public:
+  StoredNamer(const std::optional<Repository>& repository, const std::vector<LinkKey>& keys);
+  /// `name` is from the repository's root, or absolute outside one.
+  std::set<StoredName> namesOf(const std::string& name) const;
+
+ private:
+  std::string prefix_;
+  std::vector<std::pair<LinkKey, std::set<Digest>>> repositoryByKey_;
+};
+
+/// Oldest first.
+std::vector<Attribution> changesNamed(Index& index, const std::set<StoredName>& names);
+std::vector<Identifier> unsearchableUnder(Index& index, const std::vector<LinkKey>& keys);
+/// For stderr. There must be at least one.
+std::string describeUnsearchable(const std::vector<Identifier>& sessions);
+
+/// Says on stderr if the filter may have missed sessions for want of their link key, and returns whether.
+bool reportUnsearchable(const Invocation& call, Index& index, const Filter& filter);
 
 /// `path` is as the user typed it, and need not exist any more.
 WhoChanged whoChanged(Index& index, const std::vector<LinkKey>& keys, const std::string& path);

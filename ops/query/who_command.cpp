@@ -2,18 +2,34 @@
 #include "ops/query/commands.h"
 #include "ops/query/who.h"
 #include "store/error.h"
+#include "store/file.h"
 #include "store/json_writer.h"
 #include "store/keys.h"
 
 namespace tacet {
 namespace {
 
+void printChanges(const std::vector<Attribution>& changes, LocalNames names, const std::string& path) {
+  const ChangedFile& last = changes.back().file;
+  printLine(names.file(last.repository, last.change.path).value_or(nameAsUtf8(path)));
+  Table table({"TIME (UTC)", "ACTION", "HUMAN", "SESSION", "SEEN AS", "BRANCH"});
+  for (const Attribution& change : changes) {
+    const ChangedFile& file = change.file;
+    table.add({formatTime(file.position.at), nameOf(file.change.action), abbreviated(file.actorId.text()),
+               abbreviated(change.sessionId.text()),
+               file.source == ChangeSource::Edit ? "an edit" : "a change in a turn",
+               names.branch(file.repository, change.branch).value_or("n/a")});
+  }
+  table.print();
+}
+
 int findChanges(const Invocation& call) {
   const Layout layout = call.layout();
   const std::string path = call.value("PATH").value_or("");
   if (path.empty()) throw Error("name a file", Error::Kind::Usage);
   Index index(layout);
-  const WhoChanged answer = whoChanged(index, knownLinkKeys(layout, call.settings()), path);
+  const std::vector<LinkKey> keys = knownLinkKeys(layout, call.settings());
+  const WhoChanged answer = whoChanged(index, keys, path);
 
   if (call.json()) {
     JsonWriter out;
@@ -27,21 +43,13 @@ int findChanges(const Invocation& call) {
     });
     printJson(out.text());
   } else if (!answer.changes.empty()) {
-    Table table({"TIME (UTC)", "ACTION", "HUMAN", "SESSION", "SEEN AS"});
-    for (const auto& [session, file] : answer.changes) {
-      table.add({formatTime(file.position.at), nameOf(file.change.action), abbreviated(file.actorId.text()),
-                 abbreviated(session.text()),
-                 file.source == ChangeSource::Edit ? "an edit" : "a change in a turn"});
-    }
-    table.print();
+    printChanges(answer.changes, LocalNames(keys, parentOf(path)), path);
   } else if (answer.unsearchable.empty()) {
-    printLine("No recorded session changed " + path + ".");
+    printLine("No recorded session changed " + nameAsUtf8(path) + ".");
   }
 
   if (answer.unsearchable.empty()) return 0;
-  printError(counted(std::ssize(answer.unsearchable), "session is", "sessions are") +
-             " unsearchable, such as " + answer.unsearchable.front().text() +
-             ": set TACET_LINK_KEY_FILE to the link key used then");
+  printError(describeUnsearchable(answer.unsearchable));
   return 1;
 }
 

@@ -69,8 +69,19 @@ Statement Database::prepare(const std::string& query, const std::vector<SqlValue
   return statement.bind(values);
 }
 
+void Database::rollBack() const noexcept {
+  if (sqlite3_get_autocommit(handle_.get()) == 0)
+    sqlite3_exec(handle_.get(), "ROLLBACK", nullptr, nullptr, nullptr);
+}
+
+bool Database::moved() const {
+  int moved = 0;
+  sqlite3_file_control(handle_.get(), "main", SQLITE_FCNTL_HAS_MOVED, &moved);
+  return moved != 0;
+}
+
 void Database::reset() const {
-  if (sqlite3_get_autocommit(handle_.get()) == 0) execute("ROLLBACK");
+  rollBack();
   sqlite3_db_config(handle_.get(), SQLITE_DBCONFIG_RESET_DATABASE, 1, nullptr);
   execute("VACUUM");
   sqlite3_db_config(handle_.get(), SQLITE_DBCONFIG_RESET_DATABASE, 0, nullptr);

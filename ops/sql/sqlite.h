@@ -69,6 +69,10 @@ class Database {
   Statement prepare(const std::string& query, const std::vector<SqlValue>& values = {}) const;
   /// Empties it, even if it is damaged.
   void reset() const;
+  /// Ends the open transaction, if there is one, and keeps nothing of it.
+  void rollBack() const noexcept;
+  /// Whether its file has been deleted or replaced since it was opened.
+  bool moved() const;
 
  private:
   std::shared_ptr<sqlite3> handle_;

@@ -1,5 +1,7 @@
 #include "ops/query/index/index.h"
 
+#include <utility>
+
 #include "ops/query/index/conditions.h"
 #include "ops/query/index/log_rows.h"
 #include "store/log.h"
@@ -92,17 +94,7 @@ Index::Index(Layout layout) : tables_(std::move(layout)) {
 }
 
 void Index::catchUp() {
-  ask([this] { tables_.catchUp(); });
-}
-
-void Index::ask(const std::function<void()>& query) {
-  try {
-    query();
-  } catch (const SqlError& error) {
-    if (!error.damage) throw;
-    tables_.rebuild();
-    query();
-  }
+  tables_.catchUp();
 }
 
 Statement Index::choose(FilterScope scope, const Filter& filter, const std::string& select,
@@ -129,6 +121,7 @@ std::vector<ListedSession> Index::sessions(const Filter& filter) {
 std::optional<SessionFile> Index::lastActive() {
   const SessionFile* file = nullptr;
   ask([&] {
+    file = nullptr;
     auto row = tables_.database().prepare("SELECT log FROM sessions ORDER BY lastSeenAt DESC, log DESC");
     while (file == nullptr && row.step()) file = tables_.file(row.integer(0));
   });
@@ -168,6 +161,20 @@ std::vector<ListedEvent> Index::events(const Filter& filter, const EventPage& pa
     }
   });
   readRecords(found);
+  return found;
+}
+
+std::vector<LogExtent> Index::extents() {
+  std::vector<LogExtent> found;
+  ask([&] {
+    found.clear();
+    for (auto row = tables_.database().prepare("SELECT log, logId, records, lastSeq FROM sessions");
+         row.step();) {
+      Columns c(row);
+      if (const SessionFile* file = tables_.file(c.take()))
+        found.push_back({file->path, c.maybe<Identifier>().value_or(Identifier()), c.take(), c.take()});
+    }
+  });
   return found;
 }
 
@@ -216,11 +223,13 @@ Stats Index::stats(const Filter& filter) {
   };
   ask([&] {
     stats = {};
-    forEach("SELECT prompts, compactions FROM sessions", "", [&](Columns c, const Statement&) {
-      ++stats.sessions;
-      stats.turns += c.take();
-      stats.compactions += c.take();
-    });
+    forEach("SELECT prompts, compactions, unreadRecords + missingRecords FROM sessions", "",
+            [&](Columns c, const Statement&) {
+              ++stats.sessions;
+              stats.turns += c.take();
+              stats.compactions += c.take();
+              stats.recordsLeftOut += c.take();
+            });
     forEach("SELECT tool, status, durationMs FROM events", "AND status NOT NULL",
             [&](Columns c, const Statement&) {
               CallStats& tool = stats.tools[c.take<Identifier>()];
@@ -249,14 +258,24 @@ Stats Index::stats(const Filter& filter) {
 }
 
 std::vector<Attribution> Index::changesTo(const std::set<Digest>& paths) {
+  return changesBy("path", paths);
+}
+
+std::vector<Attribution> Index::changesLeaving(const std::set<Digest>& contents) {
+  return changesBy("after", contents);
+}
+
+std::vector<Attribution> Index::changesBy(const std::string& column, const std::set<Digest>& digests) {
   std::vector<Attribution> found;
   ask([&] {
     found.clear();
     Statement row = tables_.database().prepare(
-        "SELECT log, seq, at, action, after, before, path, repository, linkKey, source, toolCall, actor "
-        "FROM changes WHERE path = ? ORDER BY log, seq");
-    for (const Digest& path : paths) {
-      for (row.bind({path}); row.step();) {
+        "SELECT log, seq, at, action, after, before, path, repository, linkKey, source, toolCall, actor, "
+        "(SELECT branch FROM sessions WHERE log = changes.log AND repository = changes.repository) "
+        "FROM changes WHERE " +
+        column + " = ? ORDER BY log, seq");
+    for (const Digest& digest : digests) {
+      for (row.bind({digest}); row.step();) {
         Columns c(row);
         const SessionFile* file = tables_.file(c.take());
         if (file == nullptr) continue;
@@ -267,7 +286,9 @@ std::vector<Attribution> Index::changesTo(const std::set<Digest>& paths) {
                           c.take<Identifier>(),
                           c.take<ChangeSource>(),
                           c.maybe<Identifier>(),
-                          c.maybe<Identifier>().value_or(Identifier())}});
+                          c.maybe<Identifier>().value_or(Identifier())},
+                         file->from ? std::optional(file->from->machine) : std::nullopt,
+                         c.maybe<Digest>()});
       }
     }
   });
@@ -275,15 +296,47 @@ std::vector<Attribution> Index::changesTo(const std::set<Digest>& paths) {
   return found;
 }
 
-std::vector<Identifier> Index::unsearchable(const std::set<Identifier>& linkKeyIds) {
+std::set<Identifier> Index::sessionsThatMade(const std::vector<std::string>& commits) {
   std::set<Identifier> found;
   ask([&] {
     found.clear();
-    for (auto row = tables_.database().prepare("SELECT name, log FROM marks WHERE kind = ?", {Mark::LinkKey});
-         row.step();) {
-      Columns columns(row);
-      if (linkKeyIds.contains(columns.take<Identifier>())) continue;
-      if (const SessionFile* file = tables_.file(columns.take())) found.insert(file->id);
+    Statement row = tables_.database().prepare("SELECT log FROM marks WHERE kind = ? AND name = ?");
+    for (const std::string& commit : commits) {
+      for (row.bind({Mark::Commit, commit}); row.step();) {
+        if (const SessionFile* file = tables_.file(row.integer(0))) found.insert(file->id);
+      }
+    }
+  });
+  return found;
+}
+
+std::vector<Identifier> Index::unsearchable(const std::set<Identifier>& linkKeyIds) {
+  return underOtherKeys(linkKeyIds, {}, {Mark::FileKey});
+}
+
+std::vector<Identifier> Index::unsearchable(const std::set<Identifier>& linkKeyIds, Filter filter) {
+  std::vector<Mark> kinds;
+  if (std::exchange(filter.repositories, std::nullopt)) kinds.push_back(Mark::RepositoryKey);
+  if (filter.actors && std::ranges::all_of(*filter.actors, &Identifier::digested)) {
+    filter.actors.reset();
+    kinds.push_back(Mark::ActorKey);
+  }
+  return underOtherKeys(linkKeyIds, filter, kinds);
+}
+
+std::vector<Identifier> Index::underOtherKeys(const std::set<Identifier>& linkKeyIds, const Filter& filter,
+                                              const std::vector<Mark>& kinds) {
+  std::set<Identifier> found;
+  ask([&] {
+    found.clear();
+    for (const Mark kind : kinds) {
+      const std::string ofKind = "AND kind = " + std::to_string(static_cast<int>(kind));
+      for (auto row = choose(FilterScope::Sessions, filter, "SELECT name, log FROM marks", ofKind);
+           row.step();) {
+        Columns columns(row);
+        if (linkKeyIds.contains(columns.take<Identifier>())) continue;
+        if (const SessionFile* file = tables_.file(columns.take())) found.insert(file->id);
+      }
     }
   });
   return {found.begin(), found.end()};

@@ -10,6 +10,8 @@
 
 namespace tacet {
 
+enum class Mark : std::uint8_t;
+
 struct ListedSession {
   SessionFile file;
   SessionSummary summary;
@@ -47,6 +49,16 @@ struct EventPage {
 struct Attribution {
   Identifier sessionId;
   ChangedFile file;
+  std::optional<Identifier> machine;
+  std::optional<Digest> branch;  ///< The session's, if it last started in the file's repository.
+};
+
+/// How far a log has got.
+struct LogExtent {
+  std::string path;
+  Identifier logId;
+  Count records = 0;
+  Count lastSeq = 0;
 };
 
 /// What happened in one stretch of time.
@@ -69,6 +81,7 @@ class Index {
   /// The one that was active most recently.
   std::optional<SessionFile> lastActive();
   std::vector<ListedEvent> events(const Filter& filter, const EventPage& page);
+  std::vector<LogExtent> extents();
   /// By action.
   std::map<std::string, Count> countEvents(const Filter& filter);
   /// By the start of each stretch that has any. Stretches are counted from 1970, in UTC.
@@ -78,12 +91,21 @@ class Index {
 
   /// Oldest first.
   std::vector<Attribution> changesTo(const std::set<Digest>& paths);
+  /// The changes that left a file with one of these contents, oldest first.
+  std::vector<Attribution> changesLeaving(const std::set<Digest>& contents);
+  std::set<Identifier> sessionsThatMade(const std::vector<std::string>& commits);
   /// Sessions that changed files under a link key that is not among these.
   std::vector<Identifier> unsearchable(const std::set<Identifier>& linkKeyIds);
+  /// Sessions that the filter may have missed: it matches their repository or human by a digest under another
+  /// key.
+  std::vector<Identifier> unsearchable(const std::set<Identifier>& linkKeyIds, Filter filter);
 
  private:
+  std::vector<Identifier> underOtherKeys(const std::set<Identifier>& linkKeyIds, const Filter& filter,
+                                         const std::vector<Mark>& kinds);
   /// `query` starts its answer afresh, as it is run again after a rebuild.
-  void ask(const std::function<void()>& query);
+  void ask(const std::function<void()>& query) { tables_.read(query); }
+  std::vector<Attribution> changesBy(const std::string& column, const std::set<Digest>& digests);
   /// Runs `select` over the rows of sessions, or the events, that the filter lets through. `tail` follows the
   /// condition.
   Statement choose(FilterScope scope, const Filter& filter, const std::string& select,

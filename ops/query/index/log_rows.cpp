@@ -13,6 +13,8 @@ class RowMaker {
  public:
   void add(const Record& record) {
     rows_.events.push_back({{record.seq, record.occurredAt()}, actionOf(record.body)});
+    if (rows_.lastSeq == 0) rows_.logId = record.log;
+    rows_.lastSeq = std::max(rows_.lastSeq, record.seq);
     hooked_ = record.recovered() == nullptr;
     std::visit([this](const auto& body) { this->note(body); }, record.body);
   }
@@ -23,7 +25,12 @@ class RowMaker {
       EventRow& row = rows_.events.at(lastMention_.at(call.id.text()));
       row = {row.position, row.action, call.tool, call.status, call.risk, call.durationMs};
     }
-    if (file.from && file.from->actor) actors_ = {*file.from->actor};
+    if (session.header && session.repository) mark(Mark::RepositoryKey, session.header->linkKeyId.text());
+    if (file.from && file.from->actor) {
+      actors_ = {*file.from->actor};
+    } else if (session.header && std::ranges::any_of(actors_, &Identifier::digested)) {
+      mark(Mark::ActorKey, session.header->linkKeyId.text());
+    }
     for (const Identifier& actor : actors_) mark(Mark::Actor, actor.text());
     rows_.session = std::move(session);
     return std::move(rows_);
@@ -47,6 +54,7 @@ class RowMaker {
   void note(const LogOpened& body) { actors_.insert(body.actorId); }
   void note(const EventObserved& body) { row().risk = body.risk; }
   void note(const SkillTyped& body) { mark(Mark::Used, labelOf({CapabilityKind::Skill, body.name})); }
+  void note(const CommitCreated& body) { mark(Mark::Commit, body.commit.text()); }
   void note(const TurnEnded& /*body*/) { stopped_ = std::max(stopped_, {row().position.at}); }
 
   void note(const SessionStarted& body) {
@@ -79,8 +87,11 @@ class RowMaker {
   }
 
   void note(const FilesChanged& body) {
-    mark(Mark::LinkKey, body.linkKeyId.text());
-    if (body.repository) mark(Mark::Repository, body.repository->text());
+    mark(Mark::FileKey, body.linkKeyId.text());
+    if (body.repository) {
+      mark(Mark::Repository, body.repository->text());
+      mark(Mark::RepositoryKey, body.linkKeyId.text());
+    }
     if (!body.toolCallId) row().risk = body.risk;
   }
 
@@ -106,7 +117,7 @@ std::string LogRows::words() const {
   if (session.model) names.insert(session.model->text());
   if (session.header && session.header->runtime) names.insert(nameOf(*session.header->runtime));
   for (const auto& [kind, name] : marks) {
-    if (kind != Mark::Repository && kind != Mark::LinkKey) names.insert(name);
+    if (kind < Mark::Repository) names.insert(name);
   }
   for (const EventRow& event : events) names.insert(event.action);
   for (const ToolCall& call : session.toolCalls) {
@@ -114,7 +125,6 @@ std::string LogRows::words() const {
     if (call.risk) names.insert(nameOf(*call.risk));
     for (const Program program : call.programs) names.insert(nameOf(program));
   }
-  for (const CommitId& commit : session.commits) names.insert(commit.text());
   for (const SessionGap& entry : session.gaps) names.insert(nameOf(entry.gap.reason));
   std::string text;
   for (const std::string_view name : names) text.append(name).append(" ");

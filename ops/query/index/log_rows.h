@@ -16,14 +16,28 @@ struct EventRow {
   std::optional<Count> durationMs;
 };
 
-/// Something that a session can be looked up by.
-enum class Mark : std::uint8_t { Actor, Repository, LinkKey, Available, Used, Lost };
+/// Something that a session can be looked up by. The keys are the link keys under which it digested its
+/// files, its repository and its human.
+enum class Mark : std::uint8_t {
+  Actor,
+  Available,
+  Used,
+  Lost,
+  Commit,
+  Repository,
+  FileKey,
+  RepositoryKey,
+  ActorKey
+};
 constexpr auto namesOf(Mark /*tag*/) {
-  return nameList("actor", "repository", "linkKey", "available", "used", "lost");
+  return nameList("actor", "available", "used", "lost", "commit", "repository", "fileKey", "repositoryKey",
+                  "actorKey");
 }
 
 struct LogRows {
   Session session;
+  Identifier logId;
+  Count lastSeq = 0;
   std::vector<EventRow> events;
   std::set<std::pair<Mark, std::string>> marks;
   std::vector<Count> turnLatencies;  ///< From a turn's first request for a tool to its final stop.

@@ -18,16 +18,17 @@ constexpr int kPatienceMs = 60'000;
 constexpr std::size_t kLogsPerCommit = 1000;
 
 constexpr const char* kSchema = R"(
-CREATE TABLE version(name);
+CREATE TABLE version(name, generation);
 CREATE TABLE logs(id INTEGER PRIMARY KEY AUTOINCREMENT, path UNIQUE, session, size, changedNs);
 CREATE TABLE sessions(log INTEGER PRIMARY KEY, runtime, actor, model, startedAt, lastSeenAt, ended, prompts,
   toolCalls, errors, filesChanged, gaps, unreadRecords, imported, missingRecords, repository, branch, records,
-  compactions);
+  compactions, logId, lastSeq);
 CREATE TABLE events(log, seq, at, action, tool, status, risk, durationMs, PRIMARY KEY(log, seq)) WITHOUT ROWID;
 CREATE INDEX events_by_time ON events(at);
 CREATE TABLE changes(log, seq, at, action, path, before, after, repository, linkKey, source, toolCall, actor);
 CREATE INDEX changes_by_log ON changes(log);
 CREATE INDEX changes_by_path ON changes(path);
+CREATE INDEX changes_by_content ON changes(after);
 CREATE TABLE responses(log, id, at, input, cacheWrite, cacheRead, output, contextDepth, inherited,
   PRIMARY KEY(log, id)) WITHOUT ROWID;
 CREATE TABLE marks(log, kind, name, PRIMARY KEY(log, kind, name)) WITHOUT ROWID;
@@ -45,19 +46,51 @@ std::string pathOfIndex(const Layout& layout) {
   return layout.cache() + "/index.sqlite";
 }
 
+Database inMemory() {
+  return {":memory:", SQLITE_OPEN_READWRITE, kPatienceMs};
+}
+
+Database openFile(const Layout& layout) {
+  Database database(pathOfIndex(layout), SQLITE_OPEN_READWRITE, kPatienceMs);
+  database.execute("PRAGMA secure_delete = ON; PRAGMA temp_store = MEMORY");
+  return database;
+}
+
 Database openIndex(const Layout& layout) {
   const auto usable = [](const std::string& path) {
     return !pathExists(path) || ::access(path.c_str(), W_OK) == 0;
   };
   struct stat root {};
-  const bool onDisk = ::stat(layout.root().c_str(), &root) == 0 && root.st_uid == ::geteuid() &&
-                      usable(layout.root()) && usable(layout.cache()) && usable(pathOfIndex(layout));
-  // SQLite would make the file readable by others.
-  if (onDisk && !pathExists(pathOfIndex(layout))) File::openToAppend(pathOfIndex(layout));
-  Database database(onDisk ? pathOfIndex(layout) : ":memory:", SQLITE_OPEN_READWRITE, kPatienceMs);
-  database.execute("PRAGMA secure_delete = ON; PRAGMA temp_store = MEMORY");
-  return database;
+  if (::stat(layout.root().c_str(), &root) != 0 || root.st_uid != ::geteuid()) return inMemory();
+  try {
+    if (!usable(layout.root()) || !usable(layout.cache()) || !usable(pathOfIndex(layout))) return inMemory();
+    // SQLite would make the file readable by others.
+    if (!pathExists(pathOfIndex(layout))) File::openToAppend(pathOfIndex(layout));
+    return openFile(layout);
+  } catch (const Error&) {
+    return inMemory();
+  }
 }
+
+/// Another version's index counts as damaged.
+std::int64_t generationOf(const Database& database) {
+  Statement row = database.prepare("SELECT generation FROM version WHERE name = ?", {versionName()});
+  if (!row.step()) throw SqlError("another version of tacet made the index", true);
+  return row.integer(0);
+}
+
+class Transaction {
+ public:
+  Transaction(const Database& database, const char* begin) : database_(database) { database.execute(begin); }
+  Transaction(const Transaction&) = delete;
+  Transaction& operator=(const Transaction&) = delete;
+  ~Transaction() { database_.rollBack(); }
+
+  void commit() const { database_.execute("COMMIT"); }
+
+ private:
+  const Database& database_;
+};
 
 struct Stamp {
   std::int64_t size = 0;
@@ -73,21 +106,30 @@ Stamp stampOf(const std::string& path) {
 /// One transaction. A log is read inside it, so an erasure that follows sees every row made from that log.
 class IndexWriter {
  public:
-  explicit IndexWriter(const Database& database) : database_(database) {
-    database.execute("PRAGMA cache_size = -32000; BEGIN IMMEDIATE");
-  }
+  explicit IndexWriter(const Database& database)
+      : database_(database), transaction_(database, "PRAGMA cache_size = -32000; BEGIN IMMEDIATE") {}
 
-  std::int64_t update(const SessionFile& file, const std::string& key) {
+  /// Returns its `logs.id`, or nothing if it has gone.
+  std::optional<std::int64_t> update(const SessionFile& file, const std::string& key) {
     const Stamp stamp = stampOf(file.path);
-    Statement& upsert = statement(
-        "INSERT INTO logs VALUES(NULL, ?1, ?2, ?3, ?4) ON CONFLICT(path) DO UPDATE SET size = ?3, changedNs "
-        "= ?4 "
-        "RETURNING id");
-    upsert.run({key, file.id, stamp.size, stamp.changedNs});
-    const std::int64_t log = upsert.integer(0);
-    upsert.step();
-    clear(log);
-    if (const auto rows = LogRows::read(file)) insert(log, *rows);
+    if (stamp == Stamp{}) return std::nullopt;
+    Statement& known = statement("SELECT id, size, changedNs FROM logs WHERE path = ?").bind({key});
+    if (known.step()) {
+      const std::int64_t log = known.integer(0);
+      const bool current = stamp == Stamp{known.integer(1), known.integer(2)};  // Another process was first.
+      known.step();
+      if (current) return log;
+      statement("UPDATE logs SET size = ?, changedNs = ? WHERE id = ?")
+          .run({stamp.size, stamp.changedNs, log});
+      clear(log);
+      insert(log, file);
+      return log;
+    }
+    Statement& added = statement("INSERT INTO logs VALUES(NULL, ?, ?, ?, ?) RETURNING id");
+    added.run({key, file.id, stamp.size, stamp.changedNs});
+    const std::int64_t log = added.integer(0);
+    added.step();
+    insert(log, file);
     return log;
   }
 
@@ -100,7 +142,7 @@ class IndexWriter {
   void commit() const {
     // Deleted words stay in the search index until its parts are merged.
     if (removed_) database_.execute("INSERT INTO words(words) VALUES('rebuild')");
-    database_.execute("COMMIT");
+    transaction_.commit();
   }
 
  private:
@@ -116,12 +158,33 @@ class IndexWriter {
     statement("DELETE FROM words WHERE rowid = ?").run({log});
   }
 
-  void insert(std::int64_t log, const LogRows& rows) {
+  void insert(std::int64_t log, const SessionFile& file) {
+    const auto read = LogRows::read(file);
+    if (!read) return;
+    const LogRows& rows = *read;
     const SessionSummary s(rows.session);
-    statement("INSERT INTO sessions VALUES(?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?)")
-        .run({log, s.runtime, s.actorId, s.model, s.startedAt, s.lastSeenAt, s.ended, s.prompts, s.toolCalls,
-              s.errors, s.filesChanged, s.gaps, s.unreadRecords, s.imported, s.missingRecords, s.repository,
-              s.branch, s.records, std::ssize(rows.session.compactions)});
+    statement("INSERT INTO sessions VALUES(?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?)")
+        .run({log,
+              s.runtime,
+              s.actorId,
+              s.model,
+              s.startedAt,
+              s.lastSeenAt,
+              s.ended,
+              s.prompts,
+              s.toolCalls,
+              s.errors,
+              s.filesChanged,
+              s.gaps,
+              s.unreadRecords,
+              s.imported,
+              s.missingRecords,
+              s.repository,
+              s.branch,
+              s.records,
+              std::ssize(rows.session.compactions),
+              rows.logId,
+              rows.lastSeq});
     Statement& events = statement("INSERT OR IGNORE INTO events VALUES(?,?,?,?,?,?,?,?)");
     for (const auto& [position, action, tool, status, risk, durationMs] : rows.events) {
       events.run({log, position.seq, position.at, std::string(action), tool, status, risk, durationMs});
@@ -147,6 +210,7 @@ class IndexWriter {
   }
 
   const Database& database_;
+  Transaction transaction_;
   std::map<std::string, Statement> prepared_;
   bool removed_ = false;
 };
@@ -157,25 +221,26 @@ IndexTables::IndexTables(Layout layout) : layout_(std::move(layout)), database_(
 
 void IndexTables::ensureSchema() const {
   const auto empty = [this] { return !database_.prepare("SELECT 1 FROM sqlite_master").step(); };
-  if (empty()) {
-    database_.execute("BEGIN IMMEDIATE");
-    if (empty()) {
-      database_.execute(kSchema);
-      database_.prepare("INSERT INTO version VALUES(?)").run({versionName()});
-    }
-    database_.execute("COMMIT");
-  }
-  if (!database_.prepare("SELECT 1 FROM version WHERE name = ?", {versionName()}).step()) {
-    throw SqlError("another version of tacet is using " + pathOfIndex(layout_), true);
-  }
+  if (!empty()) return;
+  const Transaction transaction(database_, "BEGIN IMMEDIATE");
+  if (!empty()) return;
+  database_.execute(kSchema);
+  database_.prepare("INSERT INTO version VALUES(?, random())").run({versionName()});
+  transaction.commit();
 }
 
 void IndexTables::forget(const Layout& layout, const std::set<Identifier>& sessions) {
-  if (!pathExists(pathOfIndex(layout))) return;
-  const Database database(pathOfIndex(layout), SQLITE_OPEN_READWRITE, kPatienceMs);
+  struct stat status {};
+  if (::stat(pathOfIndex(layout).c_str(), &status) != 0 || !S_ISREG(status.st_mode)) {
+    // A killed writer's journal outlives an index that was deleted by hand.
+    if (const std::string journal = pathOfIndex(layout) + "-journal"; pathExists(journal))
+      removeFile(journal);
+    return;
+  }
+  const Database database = openFile(layout);
   try {
-    database.execute("PRAGMA secure_delete = ON");
     IndexWriter writer(database);
+    generationOf(database);
     std::vector<std::int64_t> logs;
     for (Statement row = database.prepare("SELECT id, session FROM logs"); row.step();) {
       if (sessions.contains(Identifier::parse(row.text(1)).value_or(Identifier())))
@@ -183,14 +248,51 @@ void IndexTables::forget(const Layout& layout, const std::set<Identifier>& sessi
     }
     for (const std::int64_t log : logs) writer.remove(log);
     writer.commit();
-  } catch (const SqlError& error) {
-    if (!error.damage) throw;
+    // A row that once moved between pages may have left a copy in the unused part of the old one.
+    database.execute("VACUUM");
+  } catch (const SqlError&) {
     database.reset();
   }
 }
 
+void IndexTables::withRepair(const std::function<void()>& work) {
+  constexpr int kTriesOnDisk = 3;
+  bool damaged = false;
+  for (int failures = 0;; ++failures) {
+    try {
+      if (damaged) database_.reset();
+      work();
+      return;
+    } catch (const SqlError& error) {
+      if (failures >= kTriesOnDisk) throw;
+      generation_.reset();
+      damaged = error.damage;
+      // The disk is full, say, or other processes keep resetting the file.
+      if (!damaged || failures + 1 == kTriesOnDisk) database_ = inMemory();
+    }
+  }
+}
+
 void IndexTables::catchUp() {
+  if (database_.moved()) database_ = openIndex(layout_);
+  withRepair([this] { foldChangedLogs(); });
+}
+
+void IndexTables::read(const std::function<void()>& query) {
+  withRepair([&] {
+    while (true) {
+      if (!generation_) foldChangedLogs();
+      const Transaction transaction(database_, "BEGIN");
+      if (generationOf(database_) == generation_) return query();
+      generation_.reset();
+    }
+  });
+}
+
+void IndexTables::foldChangedLogs() {
+  generation_.reset();
   ensureSchema();
+  const std::int64_t generation = generationOf(database_);
   std::unordered_map<std::string, std::pair<std::int64_t, Stamp>> known;
   for (Statement row = database_.prepare("SELECT path, id, size, changedNs FROM logs"); row.step();) {
     known.try_emplace(std::string(row.text(0)), row.integer(1), Stamp{row.integer(2), row.integer(3)});
@@ -212,15 +314,12 @@ void IndexTables::catchUp() {
     for (const std::size_t end = std::min(stale.size(), done + kLogsPerCommit); done < end; ++done) {
       if (done >= 100)
         progress.show("indexing session " + std::to_string(done) + " of " + std::to_string(stale.size()));
-      files_.emplace(writer.update(stale[done], keyOf(stale[done].path)), stale[done]);
+      if (const auto log = writer.update(stale[done], keyOf(stale[done].path)))
+        files_.emplace(*log, stale[done]);
     }
     writer.commit();
   }
-}
-
-void IndexTables::rebuild() {
-  database_.reset();
-  catchUp();
+  generation_ = generation;
 }
 
 const SessionFile* IndexTables::file(std::int64_t log) const {

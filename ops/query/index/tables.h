@@ -3,6 +3,7 @@
 // Keeps `cache/index.sqlite` in step with the logs. A log that has changed in any way is folded again whole,
 // so the index holds no rule of its own, and a rewritten log needs no special case.
 
+#include <functional>
 #include <set>
 #include <unordered_map>
 
@@ -13,14 +14,15 @@ namespace tacet {
 
 class IndexTables {
  public:
-  /// In memory if the store is absent, read-only or another user's.
+  /// In memory if the store is absent, read-only or another user's, and once the file has proved unusable.
   explicit IndexTables(Layout layout);
 
   /// Removes every trace of these sessions from the store's index, if it has one.
   static void forget(const Layout& layout, const std::set<Identifier>& sessions);
 
   void catchUp();
-  void rebuild();
+  /// Runs `query` on one state of the index. It is run again if the index had to be repaired.
+  void read(const std::function<void()>& query);
 
   const Database& database() const { return database_; }
   /// By `logs.id`. Null for a log that another process has indexed since `catchUp`.
@@ -29,10 +31,13 @@ class IndexTables {
   std::string keyOf(const std::string& path) const { return path.substr(layout_.root().size()); }
 
  private:
+  void withRepair(const std::function<void()>& work);
   void ensureSchema() const;
+  void foldChangedLogs();
 
   Layout layout_;
   Database database_;
+  std::optional<std::int64_t> generation_;  ///< Tells apart the builds of an index, which number logs anew.
   std::unordered_map<std::int64_t, SessionFile> files_;
 };
 

@@ -1,0 +1,205 @@
+#include "ops/query/coverage/coverage.h"
+
+#include "ops/query/coverage/conversions.h"
+#include "ops/query/who.h"
+
+namespace tacet {
+namespace {
+
+constexpr std::chrono::hours kTimeLimit{1};
+
+class Matcher {
+ public:
+  Matcher(Index& index, const std::vector<LinkKey>& keys, const Repository& repository,
+          const std::string& revisions)
+      : index_(index),
+        keys_(keys),
+        repository_(repository),
+        namer_(repository, keys),
+        deadline_(std::chrono::steady_clock::now() + kTimeLimit),
+        git_(repository.root(), deadline_),
+        diff_(diffOf(git_, revisions)),
+        repositories_(digestsOfRepository(repository, keys)),
+        facts_{diff_.baseAt, diff_.tipAt, index.sessionsThatMade(diff_.commits)} {
+    std::set<std::string> blobs;
+    for (const DiffedFile& file : diff_.files) blobs.insert({file.before, file.after});
+    hashes_ = git_.hashBlobs(blobs);
+  }
+
+  Coverage run() {
+    Coverage coverage{.base = diff_.base, .tip = diff_.tip, .madeIn = facts_.madeIn};
+    coverage.unsearchable = unsearchableUnder(index_, keys_);
+    for (const ListedSession& listed : index_.sessions({.repositories = repositories_})) {
+      const SessionSummary& session = listed.summary;
+      ++coverage.sessions;
+      if (session.gaps + session.unreadRecords + session.missingRecords > 0) ++coverage.incompleteSessions;
+    }
+    for (const DiffedFile& file : diff_.files) {
+      CoveredFile covered = cover(file);
+      if (covered.judgement.status == Covered::None && !covered.note && !coverage.unsearchable.empty())
+        covered = {file, {Covered::Unknown}, CoverageNote::Unsearchable};
+      coverage.files.push_back(std::move(covered));
+    }
+    return coverage;
+  }
+
+ private:
+  std::set<Digest> digestsOf(const std::optional<Hash>& content) const {
+    std::set<Digest> digests;
+    for (const LinkKey& key : keys_) {
+      if (content) digests.insert(key.digest(Linkable::Content, *content));
+    }
+    return digests;
+  }
+
+  std::optional<Hash> hashOf(const std::string& blob) const {
+    const auto found = hashes_.find(blob);
+    return found == hashes_.end() ? std::nullopt : std::optional(found->second);
+  }
+
+  CoveredFile cover(const DiffedFile& file) {
+    if (file.submodule) return {file, {}, CoverageNote::Submodule};
+    const Transition transition{digestsOf(hashOf(file.before)), digestsOf(hashOf(file.after)),
+                                file.action == FileAction::Deleted};
+    const std::set<StoredName> names = namer_.namesOf(file.path);
+    std::vector<Attribution> changes = changesNamed(index_, names);
+    CoveredFile covered{file, judge(transition, changes, facts_)};
+    if (covered.judgement.status == Covered::Exact || transition.deleted) return covered;
+    if (!hashOf(file.after))
+      return {file, {Covered::Unknown, covered.judgement.evidence}, CoverageNote::BlobMissing};
+
+    std::ranges::move(changesUnderOtherNames(file, transition), std::back_inserter(changes));
+    std::ranges::stable_sort(changes, {}, [](const Attribution& change) { return change.file.position.at; });
+    covered.judgement = judge(transition, changes, facts_);
+    if (covered.judgement.status != Covered::Exact && !changes.empty())
+      tryConversions(covered, transition, changes);
+    if (covered.note || !covered.judgement.evidence) return covered;
+
+    const Attribution& evidence = *covered.judgement.evidence;
+    if (covered.judgement.status == Covered::Unknown) {
+      covered.note = CoverageNote::ContentNotRecorded;
+    } else if (!names.contains({evidence.file.repository, evidence.file.change.path})) {
+      covered.note = CoverageNote::Moved;
+    } else if (covered.judgement.status == Covered::Changed && facts_.madeIn.contains(evidence.sessionId)) {
+      covered.note = CoverageNote::ChangedInSession;
+    }
+    return covered;
+  }
+
+  /// Under the name that git says it had, and under any that left the same content and is gone from the
+  /// commit. A file that merely equals another one is not that one's work, and all empty files are equal.
+  std::vector<Attribution> changesUnderOtherNames(const DiffedFile& file, const Transition& transition) {
+    std::set<Digest> contents = transition.after;
+    contents.insert(transition.before.begin(), transition.before.end());
+    for (const Digest& empty : digestsOf(sha256(""))) contents.erase(empty);
+    std::vector<Attribution> changes = index_.changesLeaving(contents);
+    std::erase_if(changes, [this](const Attribution& change) {
+      const ChangedFile& other = change.file;
+      return !other.repository || !repositories_.contains(*other.repository) || isInTip(other.change.path);
+    });
+    if (!file.renamedFrom) return changes;
+    for (Attribution& change : changesNamed(index_, namer_.namesOf(*file.renamedFrom))) {
+      if (change.file.change.action != FileAction::Deleted) changes.push_back(std::move(change));
+    }
+    return changes;
+  }
+
+  bool isInTip(const Digest& path) {
+    if (!pathsInTip_) {
+      pathsInTip_.emplace();
+      git_.runForItems({"ls-tree", "-r", "-z", "--name-only", diff_.tip}, [this](std::string_view name) {
+        for (const LinkKey& key : keys_) pathsInTip_->insert(key.digest(Linkable::Path, name));
+      });
+    }
+    return pathsInTip_->contains(path);
+  }
+
+  void tryConversions(CoveredFile& covered, Transition transition,
+                      const std::vector<Attribution>& changes) const {
+    const DiffedFile& file = covered.file;
+    // `isGitsDoing` is asked only about content that a session did leave.
+    const auto explains = [&](std::set<Digest> onDisk, CoverageNote note,
+                              const std::function<bool()>& isGitsDoing) {
+      transition.after = std::move(onDisk);
+      const Judgement judgement = judge(transition, changes, facts_);
+      if (judgement.status != Covered::Exact || !isGitsDoing()) return false;
+      covered = {file, judgement, note};
+      return true;
+    };
+    const UnconvertedForms forms = unconvertedForms(git_, file.after);
+    if (explains(digestsOf(forms.largeFile), CoverageNote::LargeFile, [] { return true; })) return;
+    if (explains(digestsOf(forms.withCrlf), CoverageNote::LineEndings,
+                 [&] { return normalisesLineEnds(git_, file.path); }))
+      return;
+    std::set<Digest> inWorktree;
+    for (const LinkKey& key : keys_) {
+      if (const auto content = viewFile(repository_.root() + "/" + file.path, key, deadline_).content)
+        inWorktree.insert(*content);
+    }
+    explains(inWorktree, CoverageNote::Filtered,
+             [&] { return wouldBeStoredAs(git_, file.path, file.after); });
+  }
+
+  Index& index_;
+  const std::vector<LinkKey>& keys_;
+  const Repository& repository_;
+  StoredNamer namer_;
+  Deadline deadline_;
+  Git git_;
+  CommitDiff diff_;
+  std::set<Digest> repositories_;
+  CommitFacts facts_;
+  std::map<std::string, Hash> hashes_;
+  std::optional<std::set<Digest>> pathsInTip_;
+};
+
+void writeFile(JsonWriter& out, const CoveredFile& covered) {
+  const auto& [file, judgement, note] = covered;
+  out.field("path", nameAsUtf8(file.path)).field("action", file.action);
+  out.field("renamedFrom", file.renamedFrom ? std::optional(nameAsUtf8(*file.renamedFrom)) : std::nullopt);
+  out.field("status", judgement.status).field("note", note);
+  if (const auto& evidence = judgement.evidence) {
+    const ChangedFile& change = evidence->file;
+    out.field("sessionId", evidence->sessionId)
+        .field("actorId", change.actorId)
+        .field("at", change.position.at);
+    out.field("seq", change.position.seq)
+        .field("source", change.source)
+        .field("toolCallId", change.toolCallId);
+    out.fieldIfSet("machineId", evidence->machine);
+  } else {
+    for (const char* name : {"sessionId", "actorId", "at", "seq", "source", "toolCallId"})
+      out.field(name, nullptr);
+  }
+}
+
+}  // namespace
+
+Count Coverage::count(Covered status) const {
+  return std::ranges::count(files, status, [](const CoveredFile& file) { return file.judgement.status; });
+}
+
+void Coverage::write(JsonWriter& out) const {
+  out.object([&] {
+    out.field("base", base).field("commit", tip).field("committedIn", madeIn);
+    out.key("files").objects(files, [&out](const CoveredFile& file) { writeFile(out, file); });
+    out.key("totals").object([&] {
+      for (const std::string_view name : kNames<Covered>) out.field(name, count(*enumNamed<Covered>(name)));
+    });
+    out.field("sessions", sessions)
+        .field("incompleteSessions", incompleteSessions)
+        .field("unsearchable", unsearchable);
+  });
+}
+
+Coverage coverageOf(Index& index, const std::vector<LinkKey>& keys, const Repository& repository,
+                    const std::string& revisions) {
+  try {
+    return Matcher(index, keys, repository, revisions).run();
+  } catch (const GitError&) {
+    throw Error("git cannot read the files of " + revisions +
+                "; a partial clone must fetch them first, as `git show` does");
+  }
+}
+
+}  // namespace tacet

@@ -1,0 +1,124 @@
+#include "ops/cli/terminal.h"
+#include "ops/query/commands.h"
+#include "ops/query/coverage/coverage.h"
+#include "ops/query/who.h"
+#include "store/keys.h"
+
+namespace tacet {
+namespace {
+
+constexpr std::size_t kShortCommit = 12;
+
+Cell verdictOn(Covered status) {
+  switch (status) {
+    case Covered::Exact:
+      return {"as the agent left it", Tone::Good};
+    case Covered::Changed:
+      return {"changed since", Tone::Caution};
+    case Covered::None:
+      return {"no agent evidence", Tone::Plain};
+    case Covered::Unknown:
+      break;
+  }
+  return {"unknown", Tone::Bad};
+}
+
+std::string noteOn(const CoveredFile& covered, LocalNames& names) {
+  if (!covered.note) return covered.file.renamedFrom ? "was " + nameAsUtf8(*covered.file.renamedFrom) : "";
+  switch (*covered.note) {
+    case CoverageNote::Moved: {
+      const ChangedFile& recorded = covered.judgement.evidence.value().file;
+      return "recorded as " + names.fileLabel(recorded.repository, recorded.change.path);
+    }
+    case CoverageNote::LineEndings:
+      return "git converted its line endings";
+    case CoverageNote::LargeFile:
+      return "kept in Git LFS";
+    case CoverageNote::Filtered:
+      return "git filtered it";
+    case CoverageNote::ChangedInSession:
+      return "the session committed content that it was not seen to leave";
+    case CoverageNote::Submodule:
+      return "a submodule: run coverage inside it";
+    case CoverageNote::ContentNotRecorded:
+      return "the session's change has no digest";
+    case CoverageNote::BlobMissing:
+      return "this clone lacks its content";
+    case CoverageNote::Unsearchable:
+      break;
+  }
+  return "some sessions are unsearchable";
+}
+
+void printHeading(const Coverage& coverage) {
+  std::string text = coverage.base ? coverage.base->substr(0, kShortCommit) + ".." : "";
+  text +=
+      coverage.tip.substr(0, kShortCommit) + ": " + counted(std::ssize(coverage.files), "file") + " changed";
+  if (coverage.madeIn.size() == 1)
+    text += "; committed in session " + abbreviated(coverage.madeIn.begin()->text());
+  if (coverage.madeIn.size() > 1) text += "; committed in " + counted(std::ssize(coverage.madeIn), "session");
+  printLine(text);
+}
+
+void printCoverage(const Coverage& coverage, LocalNames names) {
+  printHeading(coverage);
+  if (coverage.files.empty()) return;
+  Table table({"FILE", "CHANGE", "CONTENT", "HUMAN", "SESSION", "TIME (UTC)", "NOTE"});
+  for (const CoveredFile& covered : coverage.files) {
+    const auto& evidence = covered.judgement.evidence;
+    table.add({nameAsUtf8(covered.file.path), nameOf(covered.file.action),
+               verdictOn(covered.judgement.status),
+               evidence ? abbreviated(evidence->file.actorId.text()) : "",
+               evidence ? abbreviated(evidence->sessionId.text()) : "",
+               evidence ? formatTime(evidence->file.position.at) : "", noteOn(covered, names)});
+  }
+  printLine();
+  table.print();
+
+  std::string totals;
+  for (const Covered status : {Covered::Exact, Covered::Changed, Covered::None, Covered::Unknown}) {
+    if (const Count files = coverage.count(status); files > 0)
+      totals += (totals.empty() ? "" : ", ") + verdictOn(status).text + ": " + std::to_string(files);
+  }
+  printLine();
+  printLine(totals);
+  if (coverage.count(Covered::Exact) == std::ssize(coverage.files)) return;
+  if (coverage.sessions == 0 && coverage.unsearchable.empty())
+    printLine("This store has no session in this repository, which is known by its remote.", Tone::Caution);
+  if (coverage.incompleteSessions > 0) {
+    printLine(counted(coverage.incompleteSessions, "session here has", "sessions here have") +
+                  " gaps, so a change may have been missed. `tacet sessions --project .` lists them.",
+              Tone::Caution);
+  }
+}
+
+int showCoverage(const Invocation& call) {
+  const auto repository = Repository::containing(".");
+  if (!repository) throw Error("run coverage inside a git repository", Error::Kind::Usage);
+  const std::vector<LinkKey> keys = knownLinkKeys(call.layout(), call.settings());
+  Index index(call.layout());
+  const Coverage coverage = coverageOf(index, keys, *repository, call.value("REV").value_or("HEAD"));
+  if (call.json()) {
+    JsonWriter out;
+    coverage.write(out);
+    printJson(out.text());
+  } else {
+    printCoverage(coverage, LocalNames(keys));
+  }
+  if (coverage.unsearchable.empty() || coverage.count(Covered::Exact) == std::ssize(coverage.files))
+    return coverage.count(Covered::Unknown) > 0 ? 1 : 0;
+  printError(describeUnsearchable(coverage.unsearchable));
+  return 1;
+}
+
+}  // namespace
+
+Command coverageCommand() {
+  return {"coverage",
+          "Say which files of a commit are as a recorded session left them",
+          {{"REV", Option::Takes::Value, "A commit (HEAD by default), or a range such as main..HEAD"},
+           jsonOption()},
+          showCoverage};
+}
+
+}  // namespace tacet
