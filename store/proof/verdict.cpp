@@ -50,7 +50,7 @@ std::string_view explain(Fault fault) {
       return "the signer is not the expected key, nor one that it was rotated to";
     case Fault::NotExtended:
       return "the store does not extend the checkpoint that was kept: it was rolled back or rewritten, or is "
-             "another store";
+             "another store, or the kept copy was altered";
     case Fault::NotABundle:
       return "this is no bundle or disclosure, or it was reformatted or saved as other than UTF-8";
     case Fault::BadProof:
