@@ -2,6 +2,7 @@
 
 #include <openssl/crypto.h>
 
+#include "config/settings.h"
 #include "config/text.h"
 #include "store/file.h"
 #include "store/hex.h"
@@ -12,6 +13,11 @@ namespace {
 
 constexpr std::string_view kPrefix = "tacet";
 constexpr std::string_view kKeySuffix = ".json";
+
+const Identifier& defaultTenant() {
+  static const Identifier tenant = Identifier::of(Settings().tenantId);
+  return tenant;
+}
 
 std::string thisMonth() {
   return Timestamp::now().text().substr(0, std::string_view("2026-12").size());
@@ -85,6 +91,18 @@ void Access::save(const IngestKey& key) const {
     out.field("sha256", key.hash);
   });
   replaceFile(pathOf(key, kKeySuffix), out.text() + "\n", Durability::Synced);
+  if (key.tenant != defaultTenant()) return;
+  const std::string marker = defaultTenantsKeys() + "/" + key.id.text();
+  if (!key.revokedAt) {
+    replaceFile(marker, "", Durability::Synced);
+  } else if (removeFile(marker)) {
+    syncFolder(defaultTenantsKeys());
+  }
+}
+
+std::vector<Identifier> Access::tenantsFor(const IngestKey& key) const {
+  if (!listFolder(defaultTenantsKeys()).empty()) return {key.tenant};
+  return {key.tenant, defaultTenant()};
 }
 
 bool Access::paused(const Identifier& tenant) const {

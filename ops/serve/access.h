@@ -38,6 +38,10 @@ class Access {
   std::vector<IngestKey> keys() const;
   void save(const IngestKey& key) const;
 
+  /// What the key's records may name: its own tenant, and the default one unless that has a key here. A log
+  /// that was begun before its machine joined names the default, and cannot be changed.
+  std::vector<Identifier> tenantsFor(const IngestKey& key) const;
+
   bool paused(const Identifier& tenant) const;
   void pause(const Identifier& tenant) const;
   void resume(const Identifier& tenant) const;
@@ -51,6 +55,7 @@ class Access {
   void countRecords(const IngestKey& key, Count records) const;
 
  private:
+  std::string defaultTenantsKeys() const { return folder_ + "/local"; }
   std::string pathOf(const IngestKey& key, std::string_view suffix) const;
 
   std::string folder_;

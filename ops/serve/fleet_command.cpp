@@ -47,15 +47,17 @@ std::map<Identifier, Identifier> expectedLinkKeys(const std::vector<Standing>& f
   return expected;
 }
 
-void flag(Standing& one, const std::map<Identifier, Identifier>& linkKeys, Timestamp silentBefore,
-          Timestamp busyAfter) {
+void flag(Standing& one, const std::map<Identifier, Identifier>& linkKeys, Timestamp since,
+          Timestamp silentBefore, Timestamp busyAfter) {
   const auto add = [&one](bool holds, std::string_view name) {
     if (holds && std::ranges::count(one.flags, name) == 0) one.flags.emplace_back(name);
   };
   const Verdict& verdict = one.found.verdict;
   add(!verdict.ok(), "damaged");
   if (one.machine.retiredAt) return;
-  for (const Incident& incident : one.incidents) add(true, nameOf(incident.kind));
+  // A key that was tried on a second machine says nothing against this one's history, so that flag passes.
+  for (const Incident& incident : one.incidents)
+    add(incident.kind != IncidentKind::OtherStore || incident.at >= since, nameOf(incident.kind));
   const bool settled = one.seen <= busyAfter;
   if (one.machine.ephemeral && !one.machine.hosted) {
     add(settled && (!one.found.missing.empty() || verdict.unsealedRecords > 0 ||
@@ -90,7 +92,10 @@ void writeStanding(JsonWriter& out, const Standing& one) {
         .field("last", missing.range.last);
   });
   out.key("conflicts").objects(one.incidents, [&out](const Incident& incident) {
-    out.field("kind", incident.kind).field("logId", incident.log).field("seq", incident.seq);
+    out.field("kind", incident.kind)
+        .field("logId", incident.log)
+        .field("seq", incident.seq)
+        .field("at", incident.at);
   });
   out.field("gaps", one.gaps)
       .field("hooksDisabled", one.found.hooksDisabled)
@@ -104,12 +109,13 @@ void print(const std::vector<Standing>& fleet, const std::vector<IngestKey>& unu
     std::string flags;
     for (const std::string& name : one.flags) flags += (flags.empty() ? "" : ", ") + name;
     const Machine& machine = one.machine;
+    const char* retired = one.found.missing.empty() ? "retired" : "retired, with missing ranges";
     table.add({machine.id.text(), machine.tenant.text(),
                machine.actor ? abbreviated(machine.actor->text()) : "n/a",
                one.seen ? formatTime(*one.seen) : "n/a", one.found.verdict.sessions,
                std::to_string(one.witnessedSize()) + " of " + std::to_string(one.found.verdict.ledgerRecords),
                !flags.empty()      ? Cell(flags, Tone::Bad)
-               : machine.retiredAt ? Cell("retired", Tone::Faint)
+               : machine.retiredAt ? Cell(retired, Tone::Faint)
                                    : Cell("ok", Tone::Good)});
   }
   fleet.empty() ? printLine("No machine has delivered to this folder.") : table.print();
@@ -128,7 +134,7 @@ void print(const std::vector<Standing>& fleet, const std::vector<IngestKey>& unu
 
 int listFleet(const Invocation& call) {
   const Timestamp now = Timestamp::now();
-  const Timestamp gapsSince = call.moment("--since").value_or(Timestamp{now.ms - 7 * kDayMs});
+  const Timestamp since = call.moment("--since").value_or(Timestamp{now.ms - 7 * kDayMs});
   const Timestamp silentBefore = call.moment("--silence").value_or(Timestamp{now.ms - 3 * kDayMs});
   const Timestamp busyAfter = call.moment("--grace").value_or(Timestamp{now.ms + kDayMs});
   const Layout layout = existingStore(call);
@@ -141,14 +147,14 @@ int listFleet(const Invocation& call) {
     ProgressLine progress;
     for (const Machine& machine : listMachines(layout)) {
       progress.show("Read " + counted(std::ssize(fleet), "machine"));
-      Standing& one = fleet.emplace_back(
-          Standing{machine, checkReplica(machine, server, {}), incidentsOf(machine), lastSeen(machine)});
-      one.gaps = std::ranges::count_if(one.found.gaps, [&](Timestamp at) { return at >= gapsSince; });
+      Standing& one = fleet.emplace_back(Standing{machine, checkReplica(machine, server, {}, since),
+                                                  incidentsOf(machine), lastSeen(machine)});
+      one.gaps = std::ranges::count_if(one.found.gaps, [&](Timestamp at) { return at >= since; });
       usedKeys.insert(machine.keyId);
     }
   }
   const auto linkKeys = expectedLinkKeys(fleet, call.settings());
-  for (Standing& one : fleet) flag(one, linkKeys, silentBefore, busyAfter);
+  for (Standing& one : fleet) flag(one, linkKeys, since, silentBefore, busyAfter);
   std::vector<IngestKey> unused = access.keys();
   std::erase_if(unused, [&](const IngestKey& key) {
     return key.revokedAt || key.createdAt > busyAfter || usedKeys.contains(key.id) || access.machineOf(key);
@@ -215,22 +221,23 @@ int retire(const Invocation& call) {
 }  // namespace
 
 Command fleetCommand() {
-  return {"fleet",
-          "List the machines that deliver to this server, and what is amiss with each",
-          {{"--check", Takes::Nothing, "Exit 1 if anything is"},
-           {"--since", Takes::Value, "Count gaps from this time on; 7d by default", "WHEN"},
-           {"--silence", Takes::Value, "Flag a machine that is not heard from for this long; 3d by default",
-            "AGE"},
-           {"--grace", Takes::Value, "Give a busy machine or a new key this long to deliver; none by default",
-            "AGE"},
-           jsonOption()},
-          listFleet,
-          {{"retire",
-            "Close a lost or replaced machine, and revoke its key",
-            {{"MACHINE", Takes::RequiredValue, "Its id, or the start of it"},
-             {"--reason", Takes::Value, "Why, for the ledger", "TEXT"},
-             jsonOption()},
-            retire}}};
+  return {
+      "fleet",
+      "List the machines that deliver to this server, and what is amiss with each",
+      {{"--check", Takes::Nothing, "Exit 1 if anything is"},
+       {"--since", Takes::Value, "Read the logs, and count gaps, from this time on; 7d by default", "WHEN"},
+       {"--silence", Takes::Value, "Flag a machine that is not heard from for this long; 3d by default",
+        "AGE"},
+       {"--grace", Takes::Value, "Give a busy machine or a new key this long to deliver; none by default",
+        "AGE"},
+       jsonOption()},
+      listFleet,
+      {{"retire",
+        "Close a lost or replaced machine, and revoke its key",
+        {{"MACHINE", Takes::RequiredValue, "Its id, or the start of it"},
+         {"--reason", Takes::Value, "Why, for the ledger", "TEXT"},
+         jsonOption()},
+        retire}}};
 }
 
 }  // namespace tacet

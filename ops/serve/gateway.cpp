@@ -3,6 +3,7 @@
 #include "config/text.h"
 #include "ops/serve/hosted.h"
 #include "ops/serve/witness.h"
+#include "spool/queue.h"
 #include "spool/send/protocol.h"
 
 namespace tacet {
@@ -145,7 +146,7 @@ std::mutex& Gateway::mutexOf(const Machine& machine) {
 }
 
 WebReply Gateway::ingest(const IngestKey& key, WebRequest& request) {
-  auto read = readIngestBody(request.body, key.tenant);
+  auto read = readIngestBody(request.body, access_.tenantsFor(key));
   if (auto* refusal = std::get_if<WebReply>(&read)) return std::move(*refusal);
   auto& body = std::get<IngestBody>(read);
   const bool foreign = body.records.empty();
@@ -169,6 +170,7 @@ WebReply Gateway::ingest(const IngestKey& key, WebRequest& request) {
     replica.noteContact();
     if (foreign) {
       if (auto refusal = hostEvents(settings_, machine, std::move(request.body), stored)) return *refusal;
+      if (stored.refusal) replica.report(*stored.refusal);
     } else {
       stored = replica.store(std::move(body.records));
     }
@@ -184,9 +186,10 @@ WebReply Gateway::ingest(const IngestKey& key, WebRequest& request) {
   if (const auto& refusal = stored.refusal) {
     ++conflicts_;
     if (refusal->kind == IncidentKind::OtherStore) return otherStore();
+    const std::string subject =
+        foreign ? "an event of session " : "record " + std::to_string(refusal->seq) + " of log ";
     return WebReply::refusal(409, "conflict",
-                             "record " + std::to_string(refusal->seq) + " of log " + refusal->log.text() +
-                                 " contradicts what the server holds");
+                             subject + refusal->log.text() + " contradicts what the server holds");
   }
   JsonWriter out;
   out.object([&] {
@@ -233,8 +236,9 @@ void Gateway::count(const WebReply& reply) {
 
 WebReply Gateway::metrics() {
   std::string text;
-  const auto declare = [&text](const std::string& name, const std::string& help) {
-    text += "# HELP tacet_" + name + " " + help + "\n# TYPE tacet_" + name + " counter\n";
+  const auto declare = [&text](const std::string& name, const std::string& help,
+                               const char* type = "counter") {
+    text += "# HELP tacet_" + name + " " + help + "\n# TYPE tacet_" + name + " " + type + "\n";
   };
   const auto counter = [&](const std::string& name, const std::string& help, Count value) {
     declare(name, help);
@@ -245,6 +249,17 @@ WebReply Gateway::metrics() {
   counter("records_dropped_total", "Records of erased sessions.", dropped_);
   counter("conflicts_total", "Batches that contradicted what is held.", conflicts_);
   counter("cosignatures_total", "Checkpoints cosigned.", cosigned_);
+  const auto gauge = [&](const std::string& name, const std::string& help, Count (*valueOf)(const Queue&)) {
+    declare(name, help, "gauge");
+    for (const TargetSettings* target : settings_.activeTargets()) {
+      text += "tacet_" + name + "{target=\"" + target->name + "\"} " +
+              std::to_string(valueOf(Queue(layout_, *target))) + "\n";
+    }
+  };
+  gauge("target_batches", "Batches in a target's queue.",
+        [](const Queue& queue) -> Count { return std::ssize(queue.entries()); });
+  gauge("target_stopped", "1 if a target is paused, or its queue is full.",
+        [](const Queue& queue) -> Count { return queue.circuit() || queue.full() ? 1 : 0; });
   declare("responses_total", "Responses by status.");
   const std::lock_guard lock(counting_);
   for (const auto& [status, count] : responses_) {

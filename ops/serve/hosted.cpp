@@ -1,10 +1,17 @@
 #include "ops/serve/hosted.h"
 
 #include "ops/import/veritio_intake.h"
+#include "ops/serve/hosted_repeats.h"
+#include "ops/serve/ingest_body.h"
 #include "store/keys.h"
 #include "store/proof/notary.h"
 
 namespace tacet {
+namespace {
+
+constexpr std::string_view kKnownSchema = "2026-06-10";
+
+}  // namespace
 
 Settings hostedSettings(const Settings& server, const Machine& machine) {
   Settings settings;
@@ -21,7 +28,10 @@ std::optional<WebReply> hostEvents(const Settings& server, const Machine& machin
   const auto document = JsonDocument::tryParse(std::move(body));
   if (!document) return WebReply::refusal(400, "malformed", "the body is nested too deeply");
   VeritioBatch batch;
-  for (const Json event : (*document)["events"].items()) batch.addEvent(event);
+  for (const Json event : (*document)["events"].items()) {
+    if (event["schemaVersion"].text() > kKnownSchema) return upgradeRequired();
+    batch.addEvent(event);
+  }
   for (const Json edge : (*document)["edges"].items()) batch.addEdge(edge);
   if (batch.unsupported > 0) {
     return WebReply::refusal(422, "unsupported_event",
@@ -31,7 +41,13 @@ std::optional<WebReply> hostEvents(const Settings& server, const Machine& machin
   const Store store(hostedSettings(server, machine));
   Notary notary(store);
   ErasureTimes erasures(store.layout());
+  const HostedRepeats repeats(store, (*document)["events"], erasures);
+  if (const auto session = repeats.conflict()) {
+    stored.refusal = {IncidentKind::Conflict, *session};
+    return std::nullopt;
+  }
   takeInVeritio(store, batch, erasures);
+  repeats.remember();
   for (const auto& [name, events] : batch.events) {
     const Identifier session = store.linkKey().identifier(name);
     if (pathExists(store.layout().sessionLog(session))) notary.seal(session);

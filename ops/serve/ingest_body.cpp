@@ -2,7 +2,6 @@
 
 #include <simdjson.h>
 
-#include "config/settings.h"
 #include "config/text.h"
 #include "store/json.h"
 
@@ -15,11 +14,6 @@ WebReply malformed(const std::string& message) {
   return WebReply::refusal(400, "malformed", message);
 }
 
-WebReply upgradeRequired() {
-  return WebReply::refusal(422, "upgrade_required", "a record is from a later version than this server",
-                           "pause");
-}
-
 /// A line in an envelope that this version cannot read at all.
 bool fromALaterVersion(std::string_view line) {
   const auto document = JsonDocument::tryParse(std::string(line));
@@ -27,19 +21,17 @@ bool fromALaterVersion(std::string_view line) {
                       ((*document)["v"].given() && document->root().members().size() > 9));
 }
 
-bool belongsTo(std::string_view claimed, const Identifier& tenant) {
-  static const std::string unassigned = Settings().tenantId;
-  return claimed == tenant.text() || claimed == unassigned;
-}
-
-std::optional<WebReply> readEvent(simdjson::dom::element event, const Identifier& tenant, IngestBody& body) {
+std::optional<WebReply> readEvent(simdjson::dom::element event, std::span<const Identifier> tenants,
+                                  IngestBody& body) {
+  const auto permitted = [tenants](std::string_view claimed) {
+    return std::ranges::count(tenants, claimed, &Identifier::text) > 0;
+  };
   const auto wrongTenant = [] {
-    return WebReply::refusal(403, "wrong_tenant", "the key belongs to another tenant");
+    return WebReply::refusal(403, "wrong_tenant", "a record names a tenant that is not this key's");
   };
   if (!event.is_object()) return malformed("an event must be an object");
   std::string_view text;
-  if (event["scope"]["tenantId"].get(text) == simdjson::SUCCESS && !belongsTo(text, tenant))
-    return wrongTenant();
+  if (event["scope"]["tenantId"].get(text) == simdjson::SUCCESS && !permitted(text)) return wrongTenant();
   if (event["metadata"]["record"].get(text) != simdjson::SUCCESS) {
     ++body.foreignEvents;
     return std::nullopt;
@@ -49,7 +41,7 @@ std::optional<WebReply> readEvent(simdjson::dom::element event, const Identifier
   if (!record || record->seq > kLargestSeq || record->prev.has_value() == (record->seq == 1)) {
     return malformed("metadata.record must be one line of a tacet log");
   }
-  if (!belongsTo(record->tenant.text(), tenant)) return wrongTenant();
+  if (!permitted(record->tenant.text())) return wrongTenant();
   body.records.push_back(
       {std::move(record->log), std::move(record->session), record->seq, record->prev, std::string(text)});
   return std::nullopt;
@@ -57,7 +49,12 @@ std::optional<WebReply> readEvent(simdjson::dom::element event, const Identifier
 
 }  // namespace
 
-std::variant<IngestBody, WebReply> readIngestBody(std::string& text, const Identifier& tenant) {
+WebReply upgradeRequired() {
+  return WebReply::refusal(422, "upgrade_required", "a record is from a later version than this server",
+                           "pause");
+}
+
+std::variant<IngestBody, WebReply> readIngestBody(std::string& text, std::span<const Identifier> tenants) {
   text.erase(0, text.size() - withoutBom(text).size());
   simdjson::dom::parser parser;
   simdjson::dom::object root;
@@ -73,7 +70,7 @@ std::variant<IngestBody, WebReply> readIngestBody(std::string& text, const Ident
                              "a request may have at most " + std::to_string(kMaxIngestItems) + " events");
   }
   for (const simdjson::dom::element event : events) {
-    if (auto refusal = readEvent(event, tenant, body)) return std::move(*refusal);
+    if (auto refusal = readEvent(event, tenants, body)) return std::move(*refusal);
   }
   if (body.foreignEvents > 0 && !body.records.empty())
     return malformed("either every event has metadata.record, or none");

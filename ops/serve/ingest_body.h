@@ -16,7 +16,10 @@ struct IngestBody {
 };
 
 /// Checks every record's shape again, since that is what keeps content out. Otherwise gives the refusal.
-/// A record may name `tenant`, or the default one, which stands for none.
-std::variant<IngestBody, WebReply> readIngestBody(std::string& text, const Identifier& tenant);
+/// A record must name one of `tenants`.
+std::variant<IngestBody, WebReply> readIngestBody(std::string& text, std::span<const Identifier> tenants);
+
+/// The pause for what only a later server can read.
+WebReply upgradeRequired();
 
 }  // namespace tacet

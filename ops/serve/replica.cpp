@@ -9,19 +9,31 @@ namespace tacet {
 namespace {
 
 constexpr std::chrono::seconds kLockWait{20};
-constexpr std::size_t kMaxIncidents = 100;
+constexpr Count kMaxIncidents = 100;
 constexpr std::size_t kCopyBytes = 1 << 20;
 
 std::string incidentFolder(const Machine& machine) {
   return machine.layout.root() + "/incidents";
 }
 
+std::string erasedFolder(const Machine& machine) {
+  return machine.layout.root() + "/erased";
+}
+
 std::string erasedMarker(const Machine& machine, const Identifier& log) {
-  return machine.layout.root() + "/erased/" + log.text();
+  return erasedFolder(machine) + "/" + log.text();
 }
 
 std::string contactMarker(const Machine& machine) {
   return machine.layout.root() + "/seen";
+}
+
+std::string firstContactMarker(const Machine& machine) {
+  return machine.layout.root() + "/first-seen";
+}
+
+std::optional<Timestamp> timeIn(const std::string& path) {
+  return Timestamp::parse(trimmed(readFile(path).value_or("")));
 }
 
 struct HeldLine {
@@ -109,17 +121,30 @@ std::vector<Incident> incidentsOf(const Machine& machine) {
     const auto kind = enumNamed<IncidentKind>(takeUntil(rest, '+'));
     const auto log = Identifier::parse(takeUntil(rest, '+'));
     const auto seq = parseInteger(rest);
-    if (kind && log && seq) incidents.push_back({*kind, *log, *seq});
+    const auto at = timeIn(incidentFolder(machine) + "/" + name);
+    if (kind && log && seq) incidents.push_back({*kind, *log, *seq, at.value_or(Timestamp::now())});
   }
   return incidents;
 }
 
+std::optional<Timestamp> firstSeen(const Machine& machine) {
+  return timeIn(firstContactMarker(machine));
+}
+
 std::optional<Timestamp> lastSeen(const Machine& machine) {
-  return Timestamp::parse(trimmed(readFile(contactMarker(machine)).value_or("")));
+  return timeIn(contactMarker(machine));
 }
 
 bool erasedHere(const Machine& machine, const Identifier& log) {
   return pathExists(erasedMarker(machine, log));
+}
+
+std::vector<Identifier> erasedLogs(const Machine& machine) {
+  std::vector<Identifier> logs;
+  for (const std::string& name : listFolder(erasedFolder(machine))) {
+    if (auto log = Identifier::parse(name)) logs.push_back(std::move(*log));
+  }
+  return logs;
 }
 
 ReplicaWriter::ReplicaWriter(const Machine& machine)
@@ -190,6 +215,7 @@ void ReplicaWriter::noteContact() const {
   constexpr std::int64_t kPrecisionMs = 1000;
   const Timestamp now = Timestamp::now();
   if (std::abs(now.ms - lastSeen(machine_).value_or(Timestamp()).ms) < kPrecisionMs) return;
+  if (!firstSeen(machine_)) replaceFile(firstContactMarker(machine_), now.text() + "\n", Durability::Synced);
   replaceFile(contactMarker(machine_), now.text() + "\n", Durability::Unsynced);
 }
 
@@ -197,7 +223,8 @@ void ReplicaWriter::report(const Incident& incident) const {
   const std::string folder = incidentFolder(machine_);
   const std::string path = folder + "/" + std::string(nameOf(incident.kind)) + "+" + incident.log.text() +
                            "+" + std::to_string(incident.seq);
-  if (pathExists(path) || listFolder(folder).size() >= kMaxIncidents) return;
+  const auto alike = [&](const std::string& name) { return name.starts_with(nameOf(incident.kind)); };
+  if (!pathExists(path) && std::ranges::count_if(listFolder(folder), alike) >= kMaxIncidents) return;
   replaceFile(path, Timestamp::now().text() + "\n", Durability::Synced);
 }
 

@@ -28,15 +28,18 @@ struct Incident {
   IncidentKind kind{};
   Identifier log;
   Count seq = 0;
+  Timestamp at;  ///< When it was last reported.
 };
 
 /// Where a replica keeps a session's log. A session that was erased and resumed has two.
 std::string replicaLogPath(const Layout& replica, const Identifier& log, const Identifier& session);
 
 std::vector<Incident> incidentsOf(const Machine& machine);
+std::optional<Timestamp> firstSeen(const Machine& machine);
 std::optional<Timestamp> lastSeen(const Machine& machine);
 /// Whether the server's operator has erased the log, so that its records are dropped.
 bool erasedHere(const Machine& machine, const Identifier& log);
+std::vector<Identifier> erasedLogs(const Machine& machine);
 
 /// Holds the machine's lock for as long as it lives.
 class ReplicaWriter {
@@ -54,7 +57,7 @@ class ReplicaWriter {
   Stored store(std::vector<ArrivedRecord> records) const;
 
   void noteContact() const;
-  /// A repeat changes nothing, and only the first hundred are kept.
+  /// Only the first hundred of each kind are kept.
   void report(const Incident& incident) const;
   void withdraw(IncidentKind kind) const;
   /// From here on the log's records are dropped, and what is held of it is gone.

@@ -11,8 +11,12 @@ constexpr std::size_t kMostProblems = 100;
 
 class ReplicaCheck {
  public:
-  ReplicaCheck(const Machine& machine, const LedgerAudit& server, const std::optional<VerifierKey>& witness)
-      : machine_(machine), server_(server), ledger_(auditLedger(machine.layout, {.witness = witness})) {}
+  ReplicaCheck(const Machine& machine, const LedgerAudit& server, const std::optional<VerifierKey>& witness,
+               std::optional<Timestamp> skimBefore)
+      : machine_(machine),
+        server_(server),
+        skimBefore_(skimBefore),
+        ledger_(auditLedger(machine.layout, {.witness = witness})) {}
 
   ReplicaFindings run() {
     checkLedger();
@@ -73,12 +77,45 @@ class ReplicaCheck {
     return held;
   }
 
+  std::optional<Held> skim(const SessionFile& session) {
+    const auto file = skimBefore_ ? File::openToRead(session.path) : std::nullopt;
+    if (!file) return std::nullopt;
+    const LineReader lines(*file);
+    std::optional<Record> last;
+    Hash head;
+    lines.backwards([&](std::string_view line) {
+      last = decodeRecord(line);
+      head = leafHash(line);
+      return false;
+    });
+    if (!last || last->at >= *skimBefore_) return std::nullopt;
+    // An erased log is cosigned with whatever holes it has.
+    const LedgerAudit::Covered covered = ledger_.covered(last->log);
+    const auto seals = ledger_.sealsOf(last->log);
+    if (covered.erased || covered.length != last->seq || seals.back().head != head) return std::nullopt;
+    if (const auto first = firstRecord(lines)) noteLinkKey(*first);
+    Held held{.log = last->log, .records = last->seq, .last = last->seq};
+    held.ranges.add({1, last->seq});
+    return held;
+  }
+
+  void noteLinkKey(const Record& record) {
+    if (const auto* opened = record.as<LogOpened>(); opened != nullptr && record.at >= newestSession_) {
+      newestSession_ = record.at;
+      found_.linkKeyId = opened->linkKeyId;
+    }
+  }
+
   void noteLedgerRecord(const Record& record) {
+    // Past a hole, a store that was restored from a backup seals another history than the one held.
+    if (record.seq == unbroken_ + 1) ++unbroken_;
+    const bool abandoned = machine_.retiredAt && record.seq > unbroken_;
     const auto claim = [this](const auto& body) -> Claimed& {
       return claims_.try_emplace(body.logId, Claimed{body.sessionId}).first->second;
     };
     if (const auto* listed = record.as<SessionListed>()) claim(*listed);
-    if (const auto* seal = record.as<SessionSealed>()) claim(*seal).seals[seal->length] = seal->head;
+    if (const auto* seal = record.as<SessionSealed>(); seal != nullptr && !abandoned)
+      claim(*seal).seals[seal->length] = seal->head;
     if (const auto* erased = record.as<SessionErased>()) claim(*erased).erased = true;
     if (const auto* changed = record.as<HooksChanged>()) hooks_[changed->runtime] = changed->registered;
     if (const auto* audit = record.as<AuditCompleted>()) {
@@ -112,18 +149,20 @@ class ReplicaCheck {
         !hooks_.empty() && std::ranges::none_of(hooks_, [](const auto& hook) { return hook.second; });
   }
 
-  void checkSession(const SessionFile& file) {
-    const Held held = read(file.path, file.id, [&](const Record& record, const Hash& leaf) {
-      if (const auto* opened = record.as<LogOpened>(); opened != nullptr && record.at >= newestSession_) {
-        newestSession_ = record.at;
-        found_.linkKeyId = opened->linkKeyId;
-      }
+  Held readSession(const SessionFile& file) {
+    if (auto held = skim(file)) return std::move(*held);
+    return read(file.path, file.id, [&](const Record& record, const Hash& leaf) {
+      noteLinkKey(record);
       const auto claim = claims_.find(record.log);
       if (claim == claims_.end()) return;
       const auto seal = claim->second.seals.find(record.seq);
       if (seal != claim->second.seals.end() && seal->second != leaf)
         report(file.id, record.seq, Fault::Rechained);
     });
+  }
+
+  void checkSession(const SessionFile& file) {
+    const Held held = readSession(file);
     if (!held.log) return;
     const Identifier& log = *held.log;
     if (!met_.insert(log).second) return report(file.id, {}, Fault::Foreign);
@@ -163,7 +202,9 @@ class ReplicaCheck {
 
   const Machine& machine_;
   const LedgerAudit& server_;
+  std::optional<Timestamp> skimBefore_;
   LedgerAudit ledger_;
+  Count unbroken_ = 0;
   std::map<Identifier, Claimed> claims_;
   std::set<Identifier> met_;
   std::map<Runtime, bool> hooks_;
@@ -174,10 +215,10 @@ class ReplicaCheck {
 }  // namespace
 
 ReplicaFindings checkReplica(const Machine& machine, const LedgerAudit& server,
-                             const std::optional<VerifierKey>& witness) {
+                             const std::optional<VerifierKey>& witness, std::optional<Timestamp> skimBefore) {
   // The checkpoint is read first, and the witness stores one only after all that it covers. So records that
   // arrive meanwhile raise no alarm.
-  return ReplicaCheck(machine, server, witness).run();
+  return ReplicaCheck(machine, server, witness, skimBefore).run();
 }
 
 Verdict verifyWithMachines(const Layout& layout, const Trust& trust, Decoding decoding) {
@@ -186,6 +227,7 @@ Verdict verifyWithMachines(const Layout& layout, const Trust& trust, Decoding de
   const LedgerAudit server = machines.empty() ? LedgerAudit() : auditLedger(layout);
   for (const Machine& machine : machines) {
     ReplicaFindings found = checkReplica(machine, server, trust.witness);
+    if (machine.retiredAt) found.missing.clear();
     for (const MissingRange& missing : found.missing) {
       found.verdict.problems.push_back({missing.session, missing.range.first, Fault::NotArrived});
     }

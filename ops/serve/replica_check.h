@@ -1,6 +1,6 @@
 #pragma once
 
-// Reads one machine's replica whole. What the witness has cosigned must all be there. Beyond that, a range
+// Reads one machine's replica. What the witness has cosigned must all be there. Beyond that, a range
 // that is not held has merely not arrived.
 
 #include <set>
@@ -26,12 +26,14 @@ struct ReplicaFindings {
   std::vector<Identifier> erasureRequests;  ///< Sessions that the machine has erased and the server holds.
 };
 
-/// `server` is the server's own ledger, which alone can order an erasure here.
+/// `server` is the server's own ledger, which alone can order an erasure here. Of a log that ends in a
+/// cosigned seal before `skimBefore`, only the first and last records are read.
 ReplicaFindings checkReplica(const Machine& machine, const LedgerAudit& server,
-                             const std::optional<VerifierKey>& witness);
+                             const std::optional<VerifierKey>& witness,
+                             std::optional<Timestamp> skimBefore = {});
 
 /// The store, and with it each machine's replica if it is a server's. `trust`'s signer and checkpoint are for
-/// the store itself.
+/// the store itself. What a retired machine never delivered is no longer waited for.
 Verdict verifyWithMachines(const Layout& layout, const Trust& trust, Decoding decoding);
 
 }  // namespace tacet

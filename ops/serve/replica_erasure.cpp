@@ -1,5 +1,7 @@
 #include "ops/serve/replica_erasure.h"
 
+#include <set>
+
 #include "ops/erase/erasure.h"
 #include "ops/serve/hosted.h"
 #include "spool/queue.h"
@@ -18,6 +20,30 @@ void eraseHosted(const Settings& server, const Machine& machine, const ErasureFi
   notary.record(SessionErased{Store(server).actor(), ErasureCause::Request, order.logId, std::nullopt,
                               order.sessionId});
   finishErasures(store, notary);
+}
+
+/// A machine chooses its logs' ids, so a deletion downstream must name the tenant too. The store's own logs
+/// are under "".
+std::map<std::string, std::set<Identifier>> byTenant(const Layout& server,
+                                                     const std::vector<Identifier>& logs) {
+  std::map<std::string, std::set<Identifier>> grouped;
+  const std::set<Identifier> wanted(logs.begin(), logs.end());
+  std::set<Identifier> own = wanted;
+  for (const Machine& machine : logs.empty() ? std::vector<Machine>() : listMachines(server)) {
+    for (const Identifier& log : erasedLogs(machine)) {
+      if (!wanted.contains(log)) continue;
+      grouped[machine.tenant.text()].insert(log);
+      own.erase(log);
+    }
+  }
+  if (!own.empty()) grouped[""] = std::move(own);
+  return grouped;
+}
+
+std::string joined(const std::set<Identifier>& logs, const char* separator) {
+  std::string text;
+  for (const Identifier& log : logs) text += (text.empty() ? "" : separator) + log.text();
+  return text;
 }
 
 }  // namespace
@@ -43,12 +69,6 @@ void eraseFromReplicas(const Settings& server, std::span<const ErasureFinished> 
 }
 
 std::vector<std::string> downstreamDeletions(const Settings& settings, const std::vector<Identifier>& logs) {
-  // An identifier holds no quote, and so stays text in each of these.
-  const auto joined = [&logs](const char* separator) {
-    std::string text;
-    for (const Identifier& log : logs) text += (text.empty() ? "" : separator) + log.text();
-    return text;
-  };
   const auto reached = [&](const TargetSettings& target) {
     return !logs.empty() && (target.configured || Queue(Layout(settings.dir), target).used());
   };
@@ -56,16 +76,25 @@ std::vector<std::string> downstreamDeletions(const Settings& settings, const std
   if (reached(settings.ingest))
     steps.emplace_back(
         "Ingest server: it is sent this erasure as a request, which its operator must carry out");
-  if (reached(settings.clickhouse)) {
-    steps.push_back("ClickHouse (the _shard table on each shard, if it is sharded): ALTER TABLE " +
-                    settings.clickhouse.table + " DELETE WHERE log IN ('" + joined("', '") + "')");
+  // An identifier holds no quote, and so stays text in each of these.
+  for (const auto& [tenant, ids] : byTenant(Layout(settings.dir), logs)) {
+    const auto scope = [name = tenant](const char* before, const char* after) {
+      return name.empty() ? "" : before + name + after;
+    };
+    if (reached(settings.clickhouse)) {
+      steps.push_back("ClickHouse (the _shard table on each shard, if it is sharded): ALTER TABLE " +
+                      settings.clickhouse.table + " DELETE WHERE log IN ('" + joined(ids, "', '") + "')" +
+                      scope(" AND tenant = '", "'"));
+    }
+    if (reached(settings.loki)) {
+      steps.push_back(R"(Loki: POST /loki/api/v1/delete with a start and the query {service_name="tacet")" +
+                      scope(R"(, tenant=")", "\"") + R"(} | log=")" + joined(ids, R"(" or log=")") + "\"");
+    }
+    if (reached(settings.otlp)) {
+      steps.push_back("OTLP backend: delete the log records whose tacet.log is " + joined(ids, " or ") +
+                      scope(", and whose tacet.tenant is ", ""));
+    }
   }
-  if (reached(settings.loki)) {
-    steps.push_back(R"(Loki: POST /loki/api/v1/delete with the query {service_name="tacet"} | log=")" +
-                    joined(R"(" or log=")") + "\"");
-  }
-  if (reached(settings.otlp))
-    steps.push_back("OTLP backend: delete the log records whose tacet.log is " + joined(" or "));
   return steps;
 }
 

@@ -1,5 +1,6 @@
 #include <cstdio>
 
+#include "config/endpoint.h"
 #include "ops/cli/terminal.h"
 #include "ops/serve/commands.h"
 #include "ops/serve/gateway.h"
@@ -60,6 +61,9 @@ int serve(const Invocation& call) {
     printLine("  TACET_INGEST_URL=" + server.url() + "/api/ingest");
     printLine("  TACET_WITNESS_VKEY=" + vkey);
   }
+  if (const auto endpoint = inspectUrl(server.url()); endpoint && !endpoint->encrypted && !endpoint->loopback)
+    printError(
+        "keys cross the network in the clear; give --tls-cert and --tls-key, or put a TLS proxy in front");
   std::fflush(stdout);
   stop.wait();
   return 0;

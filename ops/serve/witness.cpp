@@ -1,6 +1,7 @@
 #include "ops/serve/witness.h"
 
 #include "config/text.h"
+#include "ops/serve/ledger_replay.h"
 #include "ops/serve/replica.h"
 #include "store/error.h"
 #include "store/proof/base64.h"
@@ -12,45 +13,11 @@ namespace {
 
 constexpr std::size_t kMaxProofLines = 63;
 
-/// A replica's ledger, read up to a checkpoint's size or to the first record that has not arrived.
-struct Replay {
-  MerkleFrontier tree;
-  LedgerRules rules;
-  std::optional<Identifier> id;
-  std::optional<VerifierKey> pinned;  ///< The signer of what was last cosigned.
-  std::optional<Count> brokenRule;
-  struct NewSeals {
-    Count checked = 0;
-    std::vector<LogHead> heads;
-  };
-  std::map<Identifier, NewSeals> seals;  ///< Those after what was last cosigned, by log.
-
-  Replay(const Layout& replica, Count witnessed, Count size) {
-    const auto file = File::openToRead(replica.ledger());
-    if (!file) return;
-    LineReader(*file).forwards([&](std::string_view line) {
-      const auto record = decodeRecord(line);
-      if (!record || record->seq != tree.size() + 1 || record->seq > size) return false;
-      id = record->log;
-      if (const auto* seal = record->as<SessionSealed>(); seal != nullptr && record->seq > witnessed) {
-        const auto log = rules.logs.find(seal->logId);
-        const Count before = log == rules.logs.end() ? 0 : log->second.sealed.length;
-        seals.try_emplace(seal->logId, NewSeals{before})
-            .first->second.heads.push_back({seal->length, seal->head});
-      }
-      if (rules.add(*record) && !brokenRule) brokenRule = record->seq;
-      tree.add(leafHash(line));
-      if (record->seq == witnessed) pinned = rules.signers.current();
-      return true;
-    });
-  }
-};
-
 enum class Backing : std::uint8_t { Held, NotArrived, Contradicted };
 
 /// Links were checked as the records arrived, so a head that is held, with no hole before it, extends the
 /// last.
-Backing backingOf(const std::string& path, const Replay::NewSeals& seals) {
+Backing backingOf(const std::string& path, const LedgerReplay::NewSeals& seals) {
   const auto file = File::openToRead(path);
   if (!file) return Backing::NotArrived;
   const LineReader lines(*file);
@@ -83,13 +50,14 @@ WebReply sizeIs(Count witnessed) {
 
 class Judgement {
  public:
-  Judgement(const Machine& machine, const CosignRequest& request)
+  Judgement(const Machine& machine, const CosignRequest& request, const SigningKey& witness)
       : machine_(machine),
         replica_(machine),
         request_(request),
         offered_(request.checkpoint.tree),
-        last_(lastCosigned(machine)),
-        ledger_(machine.layout, last_.size, offered_.size) {
+        cosigned_(lastCosigned(machine)),
+        last_(cosigned_ ? cosigned_->tree : TreeHead()),
+        ledger_(machine, cosigned_, offered_.size, witness) {
     replica_.noteContact();
   }
 
@@ -99,47 +67,48 @@ class Judgement {
     }
     if (request_.oldSize > offered_.size)
       return WebReply::refusal(400, "malformed", "the old size is above the new one");
-    const bool held = ledger_.tree.size() == offered_.size;
-    const auto signer = ledger_.rules.signers.current();
+    const bool held = ledger_.tree().size() == offered_.size;
+    const auto signer = ledger_.rules().signers.current();
     const bool signedByIt = signer && request_.checkpoint.note.signedBy(*signer) == Signed::Yes;
     if (held && !signedByIt) return foreignSigner();
     if (held && offered_.size < last_.size) {
-      report(ledger_.tree.root() == offered_.root ? IncidentKind::Rollback : IncidentKind::Fork,
+      report(ledger_.tree().root() == offered_.root ? IncidentKind::Rollback : IncidentKind::Fork,
              offered_.size);
     }
     if (request_.oldSize != last_.size) return sizeIs(last_.size);
     if (last_.size == 0 ? !request_.proof.empty() : !provesConsistency(request_.proof, last_, offered_)) {
       // With the right root, only the proof is at fault.
-      const bool forked = signedByIt && last_.size > 0 && !(held && ledger_.tree.root() == offered_.root);
+      const bool forked = signedByIt && last_.size > 0 && !(held && ledger_.tree().root() == offered_.root);
       return forked ? fork(offered_.size)
                     : WebReply::refusal(422, "bad_proof", "the consistency proof does not hold");
     }
     if (!held) return notYet();
-    if (ledger_.tree.root() != offered_.root) return fork(offered_.size);
-    if (ledger_.rules.signers.judge(request_.checkpoint, ledger_.pinned)) return foreignSigner();
+    if (ledger_.tree().root() != offered_.root) return fork(offered_.size);
+    if (ledger_.rules().signers.judge(request_.checkpoint, ledger_.pinned)) return foreignSigner();
     return ledger_.brokenRule ? fork(*ledger_.brokenRule) : refusalOfSeals();
   }
 
-  void accept(const Note& cosigned) const {
+  void accept(const Note& cosigned, const SigningKey& witness) {
     replaceFile(machine_.layout.checkpoint(), cosigned.text(), Durability::Synced);
     // A request that was overtaken looks like a rollback. A real one cannot go on to extend what was
     // cosigned.
     if (offered_.size > last_.size) replica_.withdraw(IncidentKind::Rollback);
+    ledger_.remember(request_.checkpoint, witness);
   }
 
  private:
-  static TreeHead lastCosigned(const Machine& machine) {
+  static std::optional<Checkpoint> lastCosigned(const Machine& machine) {
     const auto text = readCheckpoint(machine.layout);
-    const auto checkpoint = text ? Checkpoint::parse(*text) : std::nullopt;
+    auto checkpoint = text ? Checkpoint::parse(*text) : std::nullopt;
     if (text && !checkpoint)
       throw Error(machine.layout.checkpoint() + " is damaged; restore it from a backup");
-    return checkpoint ? checkpoint->tree : TreeHead();
+    return checkpoint;
   }
 
   std::optional<WebReply> refusalOfSeals() const {
     std::optional<WebReply> waiting;
     for (const auto& [log, seals] : ledger_.seals) {
-      const LogState& state = ledger_.rules.logs.at(log);
+      const LogState& state = ledger_.rules().logs.at(log);
       const Backing backing = backingOf(replicaLogPath(machine_.layout, log, state.session), seals);
       if (backing == Backing::Contradicted) return fork(seals.heads.back().length, log);
       // An erased log's records will never come. The ledger shows that it was erased.
@@ -168,8 +137,9 @@ class Judgement {
   const ReplicaWriter replica_;
   const CosignRequest& request_;
   const TreeHead offered_;
+  const std::optional<Checkpoint> cosigned_;
   const TreeHead last_;
-  const Replay ledger_;
+  LedgerReplay ledger_;
 };
 
 }  // namespace
@@ -196,7 +166,7 @@ std::string CosignRequest::text() const {
 }
 
 WebReply cosign(const Machine& machine, const CosignRequest& request, const SigningKey& witness) {
-  const Judgement judgement(machine, request);
+  Judgement judgement(machine, request, witness);
   if (auto refusal = judgement.refusal()) return std::move(*refusal);
   Note note = request.checkpoint.note;
   const NoteSignature cosignature = note.signatureBy(witness);
@@ -206,7 +176,7 @@ WebReply cosign(const Machine& machine, const CosignRequest& request, const Sign
   note.add(cosignature);
   if (!Checkpoint::parse(note.text()))
     return WebReply::refusal(400, "malformed", "the checkpoint has too many signatures");
-  judgement.accept(note);
+  judgement.accept(note, witness);
   return {200, cosignature.text() + "\n", "text/plain; charset=utf-8"};
 }
 

@@ -2,11 +2,19 @@
 
 #include "config/text.h"
 #include "ops/serve/witness.h"
+#include "ops/settle/ledger_growth.h"
 #include "store/error.h"
 #include "store/proof/ledger_audit.h"
 
 namespace tacet {
 namespace {
+
+constexpr const char* kWrongKey = "TACET_WITNESS_VKEY must be the line that `tacet serve vkey` prints";
+
+std::optional<VerifierKey> witnessIn(const Settings& settings) {
+  auto key = VerifierKey::parse(settings.witnessKey);
+  return key && key->role == KeyRole::Witness ? key : std::nullopt;
+}
 
 std::string refusalPath(const Layout& layout) {
   return layout.spool() + "/witness-refused";
@@ -32,17 +40,6 @@ HttpRequest requestTo(const Settings& settings, std::string_view route, std::str
   return request;
 }
 
-MerkleTree treeOf(const Layout& layout, Count size) {
-  MerkleTree tree;
-  if (const auto ledger = File::openToRead(layout.ledger())) {
-    LineReader(*ledger).forwards([&](std::string_view line) {
-      tree.add(leafHash(line));
-      return tree.size() < size;
-    });
-  }
-  return tree;
-}
-
 CosignOutcome keep(const Layout& layout, Note note, std::string_view lines,
                    const std::optional<VerifierKey>& witness) {
   const std::size_t before = note.signatures.size();
@@ -59,7 +56,8 @@ CosignOutcome keep(const Layout& layout, Note note, std::string_view lines,
 CosignOutcome ask(const Settings& settings, const Queue& queue, Courier& courier,
                   std::chrono::milliseconds limit) {
   const Layout layout(settings.dir);
-  const auto witness = configuredWitness(settings);
+  const auto witness = witnessIn(settings);
+  if (!witness && !settings.witnessKey.empty()) return {Cosigning::Refused, kWrongKey};
   const auto checkpoint = Checkpoint::parse(readCheckpoint(layout).value_or(""));
   const auto last = readWitnessed(layout);
   if (!checkpoint) return {Cosigning::Waiting, "nothing is sealed"};
@@ -68,9 +66,9 @@ CosignOutcome ask(const Settings& settings, const Queue& queue, Courier& courier
   if (queue.circuit()) return {Cosigning::Waiting, "delivery is paused"};
 
   const Count size = checkpoint->tree.size;
-  const MerkleTree tree = treeOf(layout, size);
+  std::optional<LedgerGrowth> growth;
   const auto post = [&](Count old) {
-    const CosignRequest request{old, tree.consistencyProof(old, size), *checkpoint};
+    const CosignRequest request{old, growth.emplace(layout, old, checkpoint->tree).proof(), *checkpoint};
     return courier.post(requestTo(settings, "/add-checkpoint", request.text()), limit);
   };
   HttpResponse response = post(last && last->tree.size <= size ? last->tree.size : 0);
@@ -81,8 +79,10 @@ CosignOutcome ask(const Settings& settings, const Queue& queue, Courier& courier
     response = post(*held);
   }
   const Answer answer = courier.judge(response);
-  if (answer.disposition == Disposition::Delivered)
+  if (answer.disposition == Disposition::Delivered) {
+    growth->remember();
     return keep(layout, checkpoint->note, response.body, witness);
+  }
   if (answer.disposition == Disposition::Pause) queue.conclude({}, answer);
   if (answer.disposition != Disposition::Reject) return {Cosigning::Waiting, answer.cause()};
   const bool noRoute = response.status == 404 || response.status == 405 || response.status == 400;
@@ -94,10 +94,9 @@ CosignOutcome ask(const Settings& settings, const Queue& queue, Courier& courier
 }  // namespace
 
 std::optional<VerifierKey> configuredWitness(const Settings& settings) {
-  if (settings.witnessKey.empty()) return std::nullopt;
-  auto key = VerifierKey::parse(settings.witnessKey);
-  if (key && key->role == KeyRole::Witness) return key;
-  throw Error("TACET_WITNESS_VKEY must be the line that `tacet serve vkey` prints", Error::Kind::Usage);
+  auto key = witnessIn(settings);
+  if (!key && !settings.witnessKey.empty()) throw Error(kWrongKey, Error::Kind::Usage);
+  return key;
 }
 
 CosignOutcome fetchCosignature(const Settings& settings, const Queue& queue, Courier& courier,

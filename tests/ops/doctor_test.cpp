@@ -82,7 +82,8 @@ TEST_F(Doctor, SaysWhenCodexHasNotApprovedTheHooks) {
 
 TEST_F(Doctor, TheExampleConfigIsValidWithItsLinesTurnedOn) {
   tacet({"install"});
-  writeText(home + "/.config/tacet/ingest.key", "key\n");
+  for (const char* name : {"ingest.key", "clickhouse.key", "loki.key", "otlp.key", "ca.pem"})
+    writeText(home + "/.config/tacet/" + name, "key\n");
   writeText(home + "/.config/tacet/link.key", std::string(64, 'a'));
   shell("sed -E 's/^# ([a-z_]+ = )/\\1/' '" + sourcePath("config/examples/config.toml") +
         "' > ~/.config/tacet/config.toml");

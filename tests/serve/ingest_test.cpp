@@ -197,6 +197,76 @@ TEST_F(Ingest, AKeyTouchesNothingOfAnotherTenantOrPerson) {
   EXPECT_EQ(askServer({"show", "ann"})["actorId"].text(), "ann");
 }
 
+TEST_F(Ingest, TheDefaultTenantIsNobodysOnlyWhileItHasNoKey) {
+  join("ann", "local", addKey({"--tenant", "acme"}));
+  const std::string body = bodyOf(linesOf(logPath()));
+  const std::string own = addKey({"--tenant", "local"});
+  EXPECT_EQ(answerTo(body), "403 wrong_tenant");
+  EXPECT_EQ(replicated(), Strings());
+  askServer({"serve", "key", "revoke", own});
+  EXPECT_EQ(answerTo(body), "200");
+  EXPECT_EQ(listFolder(root + "/server/machines"), Strings{"acme"});
+}
+
+TEST_F(Ingest, AHundredIncidentsOfOneKindHideNoOther) {
+  join("ann");
+  flush();
+  const std::string line = linesOf(logPath())[1];
+  for (int store = 0; store < 101; ++store)
+    EXPECT_EQ(answerTo(bodyOf({line}), {"x-tacet-store: " + std::to_string(store)}), "409 other_store pause");
+  EXPECT_EQ(answerTo(bodyOf({edited(line, "startup", "resume")})), "409 conflict");
+  EXPECT_EQ(askServer({"fleet"})["machines"].at(0)["conflicts"].items().size(), 101U);
+  EXPECT_EQ(flagsOf("ann"), R"(["conflict","other_store"])");
+  EXPECT_EQ(flagsOf("ann", {"--since", "2999-01-01"}), R"(["conflict"])");
+}
+
+TEST_F(Ingest, AnOptionOutsideItsRangeIsAUsageError) {
+  for (const auto& [option, value] :
+       std::multimap<std::string, std::string>{{"--max-body-bytes", "1023"},
+                                               {"--max-body-bytes", "67108865"},
+                                               {"--max-rate", "0"},
+                                               {"--max-rate", "1000001"},
+                                               {"--request-timeout-ms", "99"},
+                                               {"--request-timeout-ms", "600001"},
+                                               {"--listen", "65536"},
+                                               {"--tls-cert", "missing.pem"}}) {
+    const RunResult result = onServer({"serve", option, value});
+    EXPECT_EQ(result.status, 2) << option << " " << value;
+    EXPECT_THAT(result.err, HasSubstr(option));
+  }
+  EXPECT_EQ(onServer({"serve", "key", "add", "--tenant", "acme", "--quota", "0"}).status, 2);
+  EXPECT_EQ(onServer({"serve", "key", "add", "--tenant", "../acme"}).status, 2);
+  join("ann");
+  EXPECT_EQ(tacet({"flush", "--timeout", "601"}).status, 2);
+}
+
+TEST_F(Ingest, TakesTenThousandEventsAndFourMebibytesAndNoMore) {
+  join("ann");
+  const std::string line = linesOf(layout().ledger()).back();
+  const std::string body = bodyOf({line});
+  EXPECT_EQ(answerTo(body + std::string((4 << 20) - body.size(), ' ')), "200");
+  EXPECT_EQ(answerTo(body + std::string((4 << 20) - body.size() + 1, ' ')), "413 body_too_large");
+  EXPECT_EQ(answerTo(bodyOf(Strings(10'000, line))), "200");
+  EXPECT_EQ(answerTo(bodyOf(Strings(10'001, line))), "413 too_many_records");
+  EXPECT_EQ(answerTo(bodyOf({edited(line, R"("seq":2)", R"("seq":281474976710657)")})), "400 malformed");
+  EXPECT_EQ(replicated(), Strings{line});
+}
+
+TEST_F(Ingest, TakesTheBatchThatVeritiosHookReallySent) {
+  const std::string sample = sharedPath("interop/samples/ingest-body.json");
+  REQUIRE_OR_SKIP(!sample.empty(), "Veritio's sample is not beside the source tree");
+  startServer();
+  variables["TACET_INGEST_KEY"] = addKey({"--tenant", "acme"});
+  const std::string body = readText(sample);
+  EXPECT_EQ(answerTo(body), "200");
+  EXPECT_EQ(answerTo(JsonDocument(body).root().canonical()), "200");
+  const JsonDocument shown = askServer({"show", "last"});
+  EXPECT_EQ(column(shown["toolCalls"], "tool"), Strings{"Edit"});
+  EXPECT_EQ(column(shown["fileChanges"], "action"), Strings{"modified"});
+  variables["TACET_INGEST_KEY"] = addKey({"--tenant", "rival"});
+  EXPECT_EQ(answerTo(body), "403 wrong_tenant");
+}
+
 TEST_F(Ingest, AVeritioHooksBatchIsDigestedAgainIntoASealedChain) {
   startServer();
   variables["TACET_INGEST_KEY"] = addKey({"--tenant", "acme", "--actor", "ann"});
@@ -218,6 +288,13 @@ TEST_F(Ingest, AVeritioHooksBatchIsDigestedAgainIntoASealedChain) {
       "]}";
   EXPECT_EQ(answerTo(body), "200");
   EXPECT_EQ(answerTo(body), "200");
+  EXPECT_EQ(flagsOf("ann"), "");
+  EXPECT_EQ(answerTo(edited(body, "failed", "succeeded")), "409 conflict");
+  EXPECT_EQ(answerTo(edited(body, "05.000Z", "06.000Z")), "409 conflict");
+  EXPECT_EQ(answerTo(edited(edited(body, "evt_session__s1", "twice"), "evt_tool__tc_s1_0", "twice")),
+            "409 conflict");
+  EXPECT_EQ(answerTo(edited(body, "2026-06-10", "2027-01-01")), "422 upgrade_required pause");
+  EXPECT_EQ(flagsOf("ann"), R"(["conflict"])");
   EXPECT_EQ(column(askServer({"show", "s1"})["toolCalls"], "status"), Strings{"failed"});
   EXPECT_EQ(run({"grep", "-rE", "CANARY|" + hash, root + "/server"}).status, 1);
   EXPECT_EQ(askServer({"verify"})["level"].text(), "sealed");
@@ -225,6 +302,7 @@ TEST_F(Ingest, AVeritioHooksBatchIsDigestedAgainIntoASealedChain) {
   askServer({"erase", "--session", "s1", "--reason", "asked", "--yes"});
   EXPECT_EQ(answerTo(body), "200");
   EXPECT_EQ(askServer({"verify"})["sessions"].integer(), 0);
+  EXPECT_EQ(shell("find ../server/machines -type f -path '*/sessions/*'"), "");
 }
 
 TEST_F(Ingest, SpeaksTlsReportsItsHealthAndStopsCleanly) {
@@ -256,9 +334,13 @@ TEST_F(Ingest, PassesRecordsOnUnderTheKeysActorAndBackfillsWhatItCouldNot) {
   turn();
   flush();
   ASSERT_TRUE(clickhouse.awaitRequests(1));
+  EXPECT_THAT(get("/metrics"), HasSubstr("\ntacet_target_stopped{target=\"clickhouse\"} 0\n"));
+  askServer({"spool", "pause", "--reason", "upgrade"});
+  EXPECT_THAT(get("/metrics"), HasSubstr("\ntacet_target_stopped{target=\"clickhouse\"} 1\n"));
   turn();
   flush();
   killServer();
+  askServer({"spool", "resume", "--acknowledge", "upgraded"});
   askServer({"spool", "drain", "--backfill"});
   std::string rows;
   for (const MockRequest& request : clickhouse.requests()) rows += request.body;
@@ -266,7 +348,7 @@ TEST_F(Ingest, PassesRecordsOnUnderTheKeysActorAndBackfillsWhatItCouldNot) {
   EXPECT_THAT(rows, HasSubstr(R"("actor":"ann")"));
   EXPECT_THAT(onServer({"erase", "--session", "ann", "--reason", "asked", "--yes"}).out,
               HasSubstr("ALTER TABLE tacet.records DELETE WHERE log IN ('" +
-                        records(logPath()).front().log.text() + "')"));
+                        records(logPath()).front().log.text() + "') AND tenant = 'acme'"));
 }
 
 }  // namespace

@@ -1,8 +1,7 @@
 #include "ops/serve/witness.h"
 
-#include <random>
-
 #include "config/text.h"
+#include "ops/settle/ledger_growth.h"
 #include "store/proof/ledger_audit.h"
 #include "store/store.h"
 #include "tests/serve/team_sandbox.h"
@@ -75,11 +74,21 @@ TEST_F(Witness, AnswersAsC2spSaysAndRetriesUntilItHoldsTheRecords) {
             "409 text/x.tlog.size " + std::to_string(old) + "\n");
   EXPECT_EQ(answer({99, {}, request.checkpoint}).status, 400);
   EXPECT_EQ(answer({old, {Hash()}, request.checkpoint}).status, 422);
+  EXPECT_EQ(answer({old, MerkleProof(63), request.checkpoint}).status, 422);
+  EXPECT_EQ(answer({old, MerkleProof(64), request.checkpoint}).status, 400);
   EXPECT_EQ(post("/add-checkpoint", "old x\n\n").status, 400);
   Note note = request.checkpoint.note;
   note.add(NoteSignature::parse(trimmed(answer(request).body)).value());
   EXPECT_TRUE(note.cosignedAt(VerifierKey::parse(witness).value()));
   EXPECT_EQ(flagsOf("ann"), "");
+}
+
+TEST_F(Witness, AMistypedWitnessKeyIsNamedInTheSpoolsStatus) {
+  variables["TACET_WITNESS_VKEY"] = witness.substr(1);
+  EXPECT_EQ(tacet({"settle"}).status, 1);
+  EXPECT_THAT(tacet({"spool", "status"}).out, HasSubstr("TACET_WITNESS_VKEY must be"));
+  variables["TACET_WITNESS_VKEY"] = witness;
+  flush();
 }
 
 TEST_F(Witness, FollowsARotationButNotAFreshSigner) {
@@ -90,6 +99,93 @@ TEST_F(Witness, FollowsARotationButNotAFreshSigner) {
   EXPECT_EQ(tacet({"key", "reset", "--reason", "lost"}).status, 0);
   EXPECT_THAT(tacet({"flush"}).err, HasSubstr("foreign_signer"));
   EXPECT_EQ(flagsOf("ann"), R"(["foreign_signer"])");
+}
+
+TEST_F(Witness, PinsTheSignerOfTheFirstContactThoughNothingWasCosigned) {
+  const auto replaceSigner = [this] {
+    removeFile(layout().signingKey());
+    EXPECT_EQ(tacet({"key", "reset", "--reason", "lost"}).status, 0);
+  };
+  for (const std::string name : {"before", "after"}) {
+    join(name);
+    const std::string address = variables.extract("TACET_INGEST_URL").mapped();
+    const std::string key = variables.extract("TACET_INGEST_KEY").mapped();
+    EXPECT_EQ(tacet({"settle"}).status, 0);
+    if (name == "before") replaceSigner();
+    variables.insert({{"TACET_INGEST_URL", address}, {"TACET_INGEST_KEY", key}});
+    EXPECT_EQ(tacet({"spool", "drain", "--backfill"}).status, 0);
+    if (name == "after") replaceSigner();
+    tacet({"flush"});
+  }
+  EXPECT_EQ(flagsOf("before"), "");
+  EXPECT_EQ(flagsOf("after"), R"(["foreign_signer"])");
+}
+
+TEST_F(Witness, NeitherSideReadsAgainWhatWasCosigned) {
+  for (int turns = 0; turns < 4; ++turns) {
+    turn();
+    flush();
+  }
+  shell("sed -i 1s/acme/acmf/ ../ann/ledger.jsonl ../server/machines/acme/*/ledger.jsonl");
+  turn();
+  EXPECT_EQ(tacet({"flush", "--json"}).json()["witnessed"].boolean(), true);
+  EXPECT_EQ(onServer({"verify"}).status, 1);
+}
+
+TEST_F(Witness, ALostStaleOrDamagedCacheChangesNoAnswer) {
+  shell("cp -a ../server/machines/acme/*/cache ../stale");
+  for (const std::string script :
+       {"rm -r cache", "rm -r cache; cp -a ../../../../stale cache", "echo >cache/signer",
+        "sed -i s/listed/-/ cache/seals/[0-9]*", "sed -i 2s/^/1/ cache/seals/state"}) {
+    shell("sed -i 1y/0123456789/1234567890/ ../ann/cache/witnessed-peaks; cd ../server/machines/acme/*; " +
+          script);
+    turn();
+    flush();
+    EXPECT_EQ(level({"--online"}), "witnessed") << script;
+  }
+  const Record last = records(logPath()).back();
+  forge(SessionSealed{leafHash("a shorter history"), last.seq - 1, last.log, *last.session});
+  tacet({"spool", "drain", "--backfill"});
+  EXPECT_THAT(tacet({"settle"}).err, HasSubstr("http_422:fork"));
+}
+
+TEST_F(Witness, AProofFromThePeaksIsTheWholeTreesForEverySize) {
+  for (int holds = 0; holds < 12; ++holds) tacet({"hold", "add", "--all", "--reason", "grows the ledger"});
+  MerkleTree tree;
+  for (const std::string& line : linesOf(layout().ledger())) tree.add(leafHash(line));
+  ASSERT_GT(tree.size(), 12);
+  for (Count old = 0; old <= tree.size(); ++old) {
+    LedgerGrowth(layout(), 0, {old, tree.root(old)}).remember();
+    for (Count size = old; size <= tree.size(); ++size)
+      EXPECT_EQ(LedgerGrowth(layout(), old, {size, tree.root(size)}).proof(),
+                tree.consistencyProof(old, size));
+  }
+}
+
+TEST_F(Witness, ARestoredStoreThatRanOnLeavesAFolderThatVerifiesOnceItIsRetired) {
+  shell("cp -a ../ann ../backup");
+  for (int turns = 0; turns < 3; ++turns) turn();
+  flush();
+  shell("rm -r ../ann; cp -a ../backup ../ann");
+  for (int turns = 0; turns < 6; ++turns) {
+    hook(payload("Stop"));
+    tacet({"flush"});
+  }
+  EXPECT_EQ(onServer({"verify"}).status, 1);
+  askServer({"fleet", "retire", column(askServer({"fleet"})["machines"], "machineId").at(0), "--reason",
+             "restored"});
+  EXPECT_EQ(askServer({"verify"})["sessions"].integer(), 1);
+  EXPECT_EQ(onServer({"fleet", "--check"}).status, 0);
+}
+
+TEST_F(Witness, FleetReadsOnlyTheEndsOfAnOldCosignedLog) {
+  const Strings later{"fleet", "--since", "2999-01-01"};
+  EXPECT_EQ(askServer(later).root().canonical(), askServer({"fleet"}).root().canonical());
+  shell("sed -i 3d ../server/machines/acme/*/sessions/*/*");
+  EXPECT_EQ(flagsOf("ann"), R"(["damaged"])");
+  EXPECT_EQ(askServer(later)["ok"].boolean(), true);
+  shell("sed -i '$d' ../server/machines/acme/*/sessions/*/*");
+  EXPECT_EQ(askServer(later)["ok"].boolean(), false);
 }
 
 TEST_F(Witness, RefusesARewrittenSessionThatIsSealedAnewOnAGrowingLedger) {
@@ -143,131 +239,6 @@ TEST_F(Witness, TamperingWithTheServersOwnCopyIsNamed) {
     EXPECT_THAT(column(verdict["problems"], "reason"), ::testing::Contains(reason)) << script;
     EXPECT_EQ(verdict["level"].text(), "none") << script;
   }
-}
-
-class Team : public TeamSandbox {};
-
-TEST_F(Team, ThrowawayMachinesLeaveAnExportThatIsWitnessedGivenOnlyTheWitnesssKey) {
-  const std::string key = addKey({"--tenant", "acme", "--actor", "ci", "--ephemeral"});
-  EXPECT_EQ(askServer({"fleet"})["unusedKeys"].items().size(), 1U);
-  for (const char* job : {"job1", "job2"}) {
-    join(job, "acme", key);
-    turn();
-    tacet({"spool", "drain"});
-    EXPECT_EQ(flagsOf("ci"), R"(["unflushed"])");
-    variables.erase("TACET_WITNESS_VKEY");
-    flush();
-    shell(std::string("rm -r ../") + job);
-  }
-  EXPECT_EQ(onServer({"fleet", "--check", "--silence", "0s"}).status, 0);
-  EXPECT_EQ(askServer({"export", "--all", "-o", "bundle"})["sessions"].integer(), 2);
-  EXPECT_EQ(tacet({"verify", "bundle", "--witness", witness, "--require", "witnessed"}).status, 0);
-  const RunResult second = run({"node", sourcePath("scripts/verify-bundle.js"), "bundle", witness});
-  EXPECT_EQ(second.json()["witnessed"].boolean(), true) << second.out;
-  shell("sed -i '$s/agent/agemt/' bundle");
-  EXPECT_EQ(tacet({"verify", "bundle", "--witness", witness}).status, 1);
-  EXPECT_EQ(run({"node", sourcePath("scripts/verify-bundle.js"), "bundle", witness}).status, 1);
-  const std::string signer(askServer({"export", "--all", "--format", "vevb", "-o", "vevb"})["signer"].text());
-  EXPECT_EQ(tacet({"verify", "vevb", "--key", signer}).status, 0);
-
-  join("job3", "acme", key);
-  killServer();
-  EXPECT_EQ(tacet({"flush", "--timeout", "1"}).status, 1);
-}
-
-TEST_F(Team, AMachinesErasureIsARequestAndTheOperatorsIsFinal) {
-  join("bob");
-  flush();
-  join("ann");
-  turn();
-  flush();
-  const Strings lines = linesOf(logPath());
-  EXPECT_EQ(tacet({"erase", "--session", "ann", "--reason", "asked", "--yes"}).status, 0);
-  flush();
-  EXPECT_THAT(onServer({"fleet"}).out, HasSubstr("still held here: ann@"));
-  askServer({"export", "ann", "-o", "bundle"});
-
-  const std::string hold =
-      column(askServer({"hold", "add", "--actor", "ann", "--reason", "case"}).root(), "holdId").at(0);
-  EXPECT_EQ(onServer({"erase", "--actor", "ann", "--reason", "asked", "--yes"}).status, 1);
-  EXPECT_EQ(askServer({"prune", "--older-than", "0s", "--yes"})["erased"].integer(), 1);
-  askServer({"hold", "release", hold, "--reason", "closed"});
-  askServer({"erase", "--actor", "ann", "--reason", "asked", "--yes"});
-  EXPECT_EQ(JsonDocument(post("/api/ingest", bodyOf(lines)).body)["dropped"].integer(), std::ssize(lines));
-  EXPECT_EQ(askServer({"verify"})["sessions"].integer(), 0);
-
-  use("bob");
-  turn();
-  flush();
-  use("ann");
-  turn();
-  flush();
-  EXPECT_EQ(column(askServer({"sessions"}).root(), "sessionId"), Strings{"ann"});
-  EXPECT_EQ(askServer({"verify", "--witness", witness})["level"].text(), "witnessed");
-}
-
-TEST_F(Team, WhoAsksAcrossMachinesThatShareALinkKeyAndFleetNamesTheRest) {
-  writeText(root + "/link.key", std::string(64, 'k'));
-  serverVariables["TACET_LINK_KEY_FILE"] = variables["TACET_LINK_KEY_FILE"] = root + "/link.key";
-  for (const std::string name : {"ann", "bob"}) {
-    join(name);
-    const std::string write = R"("tool_name":"Write","tool_use_id":"w","tool_input":{"file_path":)" +
-                              jsonString(project + "/a.c") + "}";
-    send("PreToolUse", write);
-    writeText(project + "/a.c", name);
-    send("PostToolUse", write + R"(,"tool_response":{})");
-    flush();
-  }
-  EXPECT_EQ(column(askServer({"who", "a.c"}).root(), "actorId"), (Strings{"ann", "bob"}));
-  EXPECT_EQ(flagsOf("ann", {"--silence", "0s"}), R"(["silent"])");
-  variables.erase("TACET_LINK_KEY_FILE");
-  join("cat");
-  hook("not JSON");
-  tacet({"install"});
-  tacet({"uninstall"});
-  flush();
-  EXPECT_EQ(flagsOf("cat"), R"(["gaps","hooks_disabled","other_link_key"])");
-}
-
-TEST_F(Team, TwentyMachinesLoseNothingThroughOutagesAndKills) {
-  constexpr int kMachines = 20;
-  std::mt19937 random(20);
-  const auto name = [](int machine) { return "dev" + std::to_string(machine); };
-  for (int machine = 0; machine < kMachines; ++machine)
-    join(name(machine), machine % 2 == 0 ? "acme" : "other");
-  for (int round = 0; round < 4; ++round) {
-    std::vector<Process> senders;
-    for (int machine = 0; machine < kMachines; ++machine) {
-      use(name(machine));
-      turn();
-    }
-    for (int machine = 0; machine < kMachines; ++machine) {
-      use(name(machine));
-      removeFile(layout().spool() + "/outcome");
-      senders.push_back(start(random() % 3 == 0 ? Strings{programPath("tacet"), "spool", "drain"}
-                                                : Strings{programPath("tacet"), "settle"}));
-    }
-    const std::size_t beforeTheKill = random() % 8;
-    for (std::size_t done = 0; done < senders.size(); ++done) {
-      senders[done].wait();
-      if (done == beforeTheKill) killServer();
-    }
-    startServer();
-  }
-  Strings expected;
-  for (int machine = 0; machine < kMachines; ++machine) {
-    use(name(machine));
-    flush();
-    for (const std::string& path : {layout().ledger(), logPath()})
-      std::ranges::copy(linesOf(path), std::back_inserter(expected));
-  }
-  Strings held = replicated();
-  std::ranges::sort(held);
-  std::ranges::sort(expected);
-  EXPECT_TRUE(held == expected) << held.size() << " of " << expected.size();
-  EXPECT_EQ(askServer({"verify", "--witness", witness})["level"].text(), "witnessed");
-  EXPECT_EQ(onServer({"fleet", "--check"}).status, 0);
-  EXPECT_EQ(run({"grep", "-r", "CANARY", root + "/server"}).status, 1);
 }
 
 }  // namespace

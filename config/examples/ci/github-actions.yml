@@ -7,6 +7,7 @@ jobs:
     runs-on: ubuntu-latest
     container: registry.example.com/agent-with-tacet
     env:
+      TACET_TENANT_ID: acme
       TACET_INGEST_URL: https://evidence.example.com/api/ingest
       TACET_INGEST_KEY: ${{ secrets.TACET_INGEST_KEY }}
       TACET_WITNESS_VKEY: ${{ vars.TACET_WITNESS_VKEY }}

@@ -1,0 +1,146 @@
+#include <random>
+
+#include "config/text.h"
+#include "store/store.h"
+#include "tests/serve/team_sandbox.h"
+
+namespace tacet::test {
+namespace {
+
+class Team : public TeamSandbox {};
+
+TEST_F(Team, ThrowawayMachinesLeaveAnExportThatIsWitnessedGivenOnlyTheWitnesssKey) {
+  const std::string key = addKey({"--tenant", "acme", "--actor", "ci", "--ephemeral"});
+  EXPECT_EQ(askServer({"fleet"})["unusedKeys"].items().size(), 1U);
+  for (const char* job : {"job1", "job2"}) {
+    join(job, "acme", key);
+    turn();
+    tacet({"spool", "drain"});
+    EXPECT_EQ(flagsOf("ci"), R"(["unflushed"])");
+    variables.erase("TACET_WITNESS_VKEY");
+    flush();
+    shell(std::string("rm -r ../") + job);
+  }
+  EXPECT_EQ(onServer({"fleet", "--check", "--silence", "0s"}).status, 0);
+  EXPECT_EQ(askServer({"export", "--all", "-o", "bundle"})["sessions"].integer(), 2);
+  EXPECT_EQ(tacet({"verify", "bundle", "--witness", witness, "--require", "witnessed"}).status, 0);
+  const RunResult second = run({"node", sourcePath("scripts/verify-bundle.js"), "bundle", witness});
+  EXPECT_EQ(second.json()["witnessed"].boolean(), true) << second.out;
+  shell("sed -i '$s/agent/agemt/' bundle");
+  EXPECT_EQ(tacet({"verify", "bundle", "--witness", witness}).status, 1);
+  EXPECT_EQ(run({"node", sourcePath("scripts/verify-bundle.js"), "bundle", witness}).status, 1);
+  const std::string signer(askServer({"export", "--all", "--format", "vevb", "-o", "vevb"})["signer"].text());
+  EXPECT_EQ(tacet({"verify", "vevb", "--key", signer}).status, 0);
+
+  join("job3", "acme", key);
+  killServer();
+  EXPECT_EQ(tacet({"flush", "--timeout", "1"}).status, 1);
+}
+
+TEST_F(Team, ARetiredMachinesMissingRangesAreListedButNotWaitedFor) {
+  join("ann");
+  post("/api/ingest", bodyOf(linesOf(layout().ledger())));
+  EXPECT_EQ(onServer({"verify"}).status, 1);
+  askServer({"fleet", "retire", records(layout().ledger()).front().log.text(), "--reason", "lost"});
+  EXPECT_EQ(onServer({"verify"}).status, 0);
+  EXPECT_THAT(onServer({"fleet"}).out, HasSubstr("retired, with missing ranges"));
+  EXPECT_THAT(tacet({"flush"}).err, HasSubstr("key_revoked"));
+}
+
+TEST_F(Team, AMachinesErasureIsARequestAndTheOperatorsIsFinal) {
+  join("bob");
+  flush();
+  join("ann");
+  turn();
+  flush();
+  const Strings lines = linesOf(logPath());
+  EXPECT_EQ(tacet({"erase", "--session", "ann", "--reason", "asked", "--yes"}).status, 0);
+  flush();
+  EXPECT_THAT(onServer({"fleet"}).out, HasSubstr("still held here: ann@"));
+  askServer({"export", "ann", "-o", "bundle"});
+
+  const std::string hold =
+      column(askServer({"hold", "add", "--actor", "ann", "--reason", "case"}).root(), "holdId").at(0);
+  EXPECT_EQ(onServer({"erase", "--actor", "ann", "--reason", "asked", "--yes"}).status, 1);
+  EXPECT_EQ(askServer({"prune", "--older-than", "0s", "--yes"})["erased"].integer(), 1);
+  askServer({"hold", "release", hold, "--reason", "closed"});
+  askServer({"erase", "--actor", "ann", "--reason", "asked", "--yes"});
+  EXPECT_EQ(JsonDocument(post("/api/ingest", bodyOf(lines)).body)["dropped"].integer(), std::ssize(lines));
+  EXPECT_EQ(askServer({"verify"})["sessions"].integer(), 0);
+
+  use("bob");
+  turn();
+  flush();
+  use("ann");
+  turn();
+  flush();
+  EXPECT_EQ(column(askServer({"sessions"}).root(), "sessionId"), Strings{"ann"});
+  EXPECT_EQ(askServer({"verify", "--witness", witness})["level"].text(), "witnessed");
+}
+
+TEST_F(Team, WhoAsksAcrossMachinesThatShareALinkKeyAndFleetNamesTheRest) {
+  writeText(root + "/link.key", std::string(64, 'k'));
+  serverVariables["TACET_LINK_KEY_FILE"] = variables["TACET_LINK_KEY_FILE"] = root + "/link.key";
+  for (const std::string name : {"ann", "bob"}) {
+    join(name);
+    const std::string write = R"("tool_name":"Write","tool_use_id":"w","tool_input":{"file_path":)" +
+                              jsonString(project + "/a.c") + "}";
+    send("PreToolUse", write);
+    writeText(project + "/a.c", name);
+    send("PostToolUse", write + R"(,"tool_response":{})");
+    flush();
+  }
+  EXPECT_EQ(column(askServer({"who", "a.c"}).root(), "actorId"), (Strings{"ann", "bob"}));
+  EXPECT_EQ(flagsOf("ann", {"--silence", "0s"}), R"(["silent"])");
+  variables.erase("TACET_LINK_KEY_FILE");
+  join("cat");
+  hook("not JSON");
+  tacet({"install"});
+  tacet({"uninstall"});
+  flush();
+  EXPECT_EQ(flagsOf("cat"), R"(["gaps","hooks_disabled","other_link_key"])");
+}
+
+TEST_F(Team, TwentyMachinesLoseNothingThroughOutagesAndKills) {
+  constexpr int kMachines = 20;
+  std::mt19937 random(20);
+  const auto name = [](int machine) { return "dev" + std::to_string(machine); };
+  for (int machine = 0; machine < kMachines; ++machine)
+    join(name(machine), machine % 2 == 0 ? "acme" : "other");
+  for (int round = 0; round < 4; ++round) {
+    std::vector<Process> senders;
+    for (int machine = 0; machine < kMachines; ++machine) {
+      use(name(machine));
+      turn();
+    }
+    for (int machine = 0; machine < kMachines; ++machine) {
+      use(name(machine));
+      removeFile(layout().spool() + "/outcome");
+      senders.push_back(start(random() % 3 == 0 ? Strings{programPath("tacet"), "spool", "drain"}
+                                                : Strings{programPath("tacet"), "settle"}));
+    }
+    const std::size_t beforeTheKill = random() % 8;
+    for (std::size_t done = 0; done < senders.size(); ++done) {
+      senders[done].wait();
+      if (done == beforeTheKill) killServer();
+    }
+    startServer();
+  }
+  Strings expected;
+  for (int machine = 0; machine < kMachines; ++machine) {
+    use(name(machine));
+    flush();
+    for (const std::string& path : {layout().ledger(), logPath()})
+      std::ranges::copy(linesOf(path), std::back_inserter(expected));
+  }
+  Strings held = replicated();
+  std::ranges::sort(held);
+  std::ranges::sort(expected);
+  EXPECT_TRUE(held == expected) << held.size() << " of " << expected.size();
+  EXPECT_EQ(askServer({"verify", "--witness", witness})["level"].text(), "witnessed");
+  EXPECT_EQ(onServer({"fleet", "--check"}).status, 0);
+  EXPECT_EQ(run({"grep", "-r", "CANARY", root + "/server"}).status, 1);
+}
+
+}  // namespace
+}  // namespace tacet::test
