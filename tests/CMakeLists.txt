@@ -36,6 +36,7 @@ foreach(suite config store spool targets serve hook ops query mcp graphql ui pro
   gtest_discover_tests(${suite}_tests TEST_PREFIX ${suite}. DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES
                        PROPERTIES TIMEOUT 600)
 endforeach()
+target_sources(mcp_tests PRIVATE serve/team_sandbox.cpp)
 
 tacet_add_precompiled_headers(tacet_test_headers <gmock/gmock.h> <gtest/gtest.h>)
 target_link_libraries(tacet_test_headers PRIVATE GTest::gtest)

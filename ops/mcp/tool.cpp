@@ -1,0 +1,125 @@
+#include "ops/mcp/tool.h"
+
+#include "config/text.h"
+
+namespace tacet {
+namespace {
+
+using Takes = Option::Takes;
+
+constexpr std::size_t kMaxArgumentBytes = 4096;
+constexpr std::int64_t kMaxLimit = 1'000'000;
+constexpr std::string_view kLimit = "--limit";
+
+std::vector<Option> optionsOf(const McpTool& tool) {
+  std::vector<Option> options = tool.options;
+  options.push_back(
+      {"--cursor", Takes::Value, "The previous page's nextCursor, with the same other arguments"});
+  options.push_back({std::string(kLimit), Takes::Value, "At most this many items on the page"});
+  return options;
+}
+
+std::string argumentName(const Option& option) {
+  return option.name.substr(2);
+}
+
+std::string textOf(const Option& option, Json value) {
+  if (option.name == kLimit && !value.string()) return value.canonical();
+  const auto text = value.string();
+  if (!text || text->size() > kMaxArgumentBytes || text->find('\0') != std::string_view::npos)
+    throw Error(option.name + " must be a string of at most 4096 bytes, with no NUL", Error::Kind::Usage);
+  return std::string(*text);
+}
+
+/// Models fill in arguments that they do not need with null or "", so those count as left out.
+Invocation::Arguments checked(const std::vector<Option>& options, Json arguments) {
+  for (const auto& [name, value] : arguments.members()) {
+    if (std::ranges::count(options, name, argumentName) > 0) continue;
+    std::string known;
+    for (const Option& option : options) known += (known.empty() ? "" : ", ") + argumentName(option);
+    throw Error("an argument is unknown; this tool takes " + known, Error::Kind::Usage);
+  }
+  Invocation::Arguments given;
+  for (const Option& option : options) {
+    const Json value = arguments[argumentName(option)];
+    if (value.given() && value.string() != "") {
+      given[option.name] = {textOf(option, value)};
+    } else if (option.takes == Takes::RequiredValue) {
+      throw Error(option.name + " is required", Error::Kind::Usage);
+    }
+  }
+  return given;
+}
+
+std::vector<std::string> answerPage(const McpTool& tool, const Invocation& call, std::size_t pageBytes) {
+  Page page(call.value("--cursor"), pageBytes, call.number(kLimit, 1, kMaxLimit).value_or(kMaxLimit));
+  std::vector<std::string> texts;
+  JsonWriter out;
+  if (tool.dialect == McpTool::Dialect::VeritioList) {
+    JsonWriter list;
+    tool.answer(call, page, list);
+    texts.push_back(list.take());
+    if (!page.nextCursor()) return texts;
+  }
+  out.object([&] {
+    if (texts.empty()) tool.answer(call, page, out);
+    page.writeContinuation(out);
+  });
+  texts.push_back(out.take());
+  return texts;
+}
+
+}  // namespace
+
+Option sessionIdOption() {
+  return {"--sessionId", Takes::RequiredValue, "A session's id, a unique prefix, or `last`"};
+}
+
+void writeInputSchema(JsonWriter& out, const McpTool& tool) {
+  std::vector<std::string> required;
+  out.object([&] {
+    out.field("type", "object").key("properties").object([&] {
+      for (const Option& option : optionsOf(tool)) {
+        if (option.takes == Takes::RequiredValue) required.push_back(argumentName(option));
+        out.key(argumentName(option)).object([&] {
+          out.field("type", option.name == kLimit ? "integer" : "string").field("description", option.help);
+          if (option.name == kLimit) out.field("minimum", 1).field("maximum", kMaxLimit);
+        });
+      }
+    });
+    out.field("required", required).field("additionalProperties", false);
+  });
+}
+
+void writeOutputSchema(JsonWriter& out, const McpTool& tool) {
+  std::vector<McpTool::Member> members = tool.members;
+  members.push_back({"nextCursor", "string|null", "Null on the last page"});
+  members.push_back({"remaining", "object", "How many items of each list are on later pages"});
+  out.object([&] {
+    out.field("type", "object").key("properties").object([&] {
+      for (const McpTool::Member& member : members) {
+        out.key(member.name).object([&] {
+          const auto types = split(member.types, '|');
+          types.size() == 1 ? out.field("type", member.types) : out.field("type", types);
+          if (!member.help.empty()) out.field("description", member.help);
+        });
+      }
+    });
+    out.key("required").array(members, [&out](const McpTool::Member& member) { out.value(member.name); });
+  });
+}
+
+std::vector<std::string> callTool(const McpTool& tool, Json arguments, std::size_t pageBytes) {
+  const std::vector<Option> options = optionsOf(tool);
+  try {
+    return answerPage(tool, Invocation(checked(options, arguments)), pageBytes);
+  } catch (const Error& error) {
+    std::string message = error.what();
+    for (const Option& option : options) {
+      if (const auto at = message.find(option.name); at != std::string::npos) message.erase(at, 2);
+    }
+    throw Error(message, error.kind());
+  }
+}
+
+}  // namespace tacet

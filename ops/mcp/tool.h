@@ -1,0 +1,43 @@
+#pragma once
+
+// A tool takes its arguments as a command takes options, so both check and spell them alike.
+
+#include "ops/cli/command.h"
+#include "ops/mcp/page.h"
+
+namespace tacet {
+
+struct McpTool {
+  enum class Dialect : std::uint8_t {
+    Own,
+    Veritio,      ///< Text only, and a failure is a protocol error.
+    VeritioList,  ///< The same, but the answer is a bare array.
+  };
+  /// A member of the answer. `types` are JSON Schema's, with `|` between them.
+  struct Member {
+    std::string_view name;
+    std::string_view types;
+    std::string_view help;
+  };
+
+  std::string_view name;
+  std::string_view title;
+  std::string_view description;
+  /// `--since` is the argument `since`. Every tool also takes `cursor` and `limit`.
+  std::vector<Option> options;
+  /// Writes the answer's members, or a `VeritioList`'s array. Throws `Error`.
+  std::function<void(const Invocation&, Page&, JsonWriter&)> answer;
+  std::vector<Member> members;
+  Dialect dialect = Dialect::Own;
+};
+
+Option sessionIdOption();
+
+void writeInputSchema(JsonWriter& out, const McpTool& tool);
+void writeOutputSchema(JsonWriter& out, const McpTool& tool);
+
+/// One page of the answer as a JSON text. A bare array that goes on is followed by a second, with the cursor.
+/// Throws `Error`, in whose message options are spelled as arguments.
+std::vector<std::string> callTool(const McpTool& tool, Json arguments, std::size_t pageBytes);
+
+}  // namespace tacet

@@ -1,0 +1,217 @@
+#include "ops/mcp/tools.h"
+
+#include "config/text.h"
+#include "ops/proof/selection.h"
+#include "ops/proof/verdict_report.h"
+#include "ops/query/catalog.h"
+#include "ops/query/who.h"
+#include "ops/serve/replica_check.h"
+#include "ops/settle/cosigning.h"
+#include "store/keys.h"
+#include "store/machine.h"
+#include "store/proof/exporter.h"
+#include "store/proof/verify.h"
+
+namespace tacet {
+namespace {
+
+using Takes = Option::Takes;
+using WriteJson = std::function<void(JsonWriter&)>;
+
+std::string objectOf(const WriteJson& writeMembers) {
+  JsonWriter out;
+  out.object([&] { writeMembers(out); });
+  return out.take();
+}
+
+void writePaged(JsonWriter& out, Page& page, const WriteJson& writeMembers) {
+  page.writeMembers(out, JsonDocument(objectOf(writeMembers)).root());
+}
+
+void listSessions(const Invocation& call, Page& page, JsonWriter& out) {
+  const Filter filter = filterFrom(call);
+  writeSessionPage(out.key("sessions"), page, Index(call.layout()).sessions(filter),
+                   [](JsonWriter& item, const ListedSession& listed) { writeSummary(item, listed.summary); });
+}
+
+void getSession(const Invocation& call, Page& page, JsonWriter& out) {
+  const SessionFile file = sessionNamed(call);
+  const auto session = readSession(file);
+  if (!session) throw Error("session " + file.id.text() + " has no records");
+  writePaged(out, page, [&](JsonWriter& whole) { writeSession(whole, *session); });
+}
+
+Exporter exporterOf(const Layout& layout, const SessionFile& file) {
+  const Layout store = file.from ? Machine::layoutIn(layout, file.from->tenant, file.from->machine) : layout;
+  if (pathExists(store.checkpoint())) {
+    Exporter exporter(store, {&file, 1});
+    if (!exporter.logs().empty()) return exporter;
+  }
+  throw Error("session " + file.id.text() +
+              (file.from ? " has no witnessed seal yet; `tacet flush` on its machine sends one"
+                         : " has no seal yet; the end of a turn or `tacet settle` makes one"));
+}
+
+/// The checkpoint and the seal go with the first record. Later pages hold only records under that seal, which
+/// no later seal changes.
+void exportSession(const Invocation& call, Page& page, JsonWriter& out) {
+  const SessionFile file = sessionNamed(call);
+  const Exporter exporter = exporterOf(call.layout(), file);
+  const Exporter::Log& log = exporter.logs().front();
+  std::vector<std::string> lines;
+  exporter.writeBundle([&lines](std::string_view line) { lines.push_back(std::string(line) + "\n"); });
+  const std::size_t headLines = lines.size() - log.sealed;
+
+  const auto escaped = [&](std::size_t index, std::size_t /*length*/) {
+    std::string text;
+    for (std::size_t at = index == 0 ? 0 : headLines + index; at <= headLines + index; ++at)
+      text += lines[at];
+    JsonWriter quoted;
+    quoted.value(text);
+    return quoted.text().substr(1, quoted.text().size() - 2);
+  };
+  std::string bundle;
+  for (const std::string& piece : page.take("records", log.sealed, escaped)) bundle += piece;
+  out.field("sessionId", file.id).field("signer", exporter.signer());
+  out.field("records", log.sealed).field("unsealedRecords", log.unsealed);
+  out.key("bundle").raw('"' + bundle + '"');
+}
+
+void whoChangedFile(const Invocation& call, Page& page, JsonWriter& out) {
+  const Layout layout = call.layout();
+  Index index(layout);
+  const WhoChanged answer = whoChanged(index, knownLinkKeys(layout, call.settings()), *call.value("--path"));
+  writePaged(out, page, [&answer](JsonWriter& whole) {
+    whole.key("changes").objects(answer.changes, [&whole](const Attribution& change) {
+      const ChangedFile& file = change.file;
+      whole.field("sessionId", change.sessionId).field("actorId", file.actorId).field("at", file.position.at);
+      whole.field("action", file.change.action).field("source", file.source);
+      whole.field("toolCallId", file.toolCallId).field("seq", file.position.seq);
+    });
+    whole.field("complete", answer.unsearchable.empty()).field("unsearchable", answer.unsearchable);
+  });
+}
+
+void stats(const Invocation& call, Page& page, JsonWriter& out) {
+  const Filter filter = filterFrom(call);
+  JsonWriter whole;
+  Index(call.layout()).stats(filter).write(whole);
+  page.writeMembers(out, JsonDocument(whole.take()).root());
+}
+
+void verify(const Invocation& call, Page& page, JsonWriter& out) {
+  const Verdict verdict = verdictOnStore(call);
+  writePaged(out, page, [&verdict](JsonWriter& whole) { writeVerdict(whole, verdict); });
+}
+
+/// Unlike the command, it takes no file's name: a model does not get to choose files to be read.
+std::optional<VerifierKey> keyArgument(const Invocation& call, const std::string& name, KeyRole role,
+                                       const std::string& printedBy) {
+  const auto text = call.value(name);
+  if (!text) return std::nullopt;
+  auto key = VerifierKey::parse(trimmed(*text));
+  if (!key || key->role != role)
+    throw Error(name + " must be the line that `" + printedBy + "` prints", Error::Kind::Usage);
+  return key;
+}
+
+}  // namespace
+
+SessionFile sessionNamed(const Invocation& call) {
+  return findSession(call.layout(), call.settings(), trimmed(*call.value(sessionIdOption().name)));
+}
+
+void writeSessionPage(JsonWriter& out, Page& page, const std::vector<ListedSession>& sessions,
+                      const std::function<void(JsonWriter&, const ListedSession&)>& writeMembers) {
+  page.writeList(out, "sessions", sessions.size(), [&](std::size_t index, std::size_t length) {
+    return objectOf(
+        [&](JsonWriter& item) { writeMembers(item, sessions[sessions.size() - length + index]); });
+  });
+}
+
+Verdict verdictOnStore(const Invocation& call) {
+  const auto witness = keyArgument(call, "--witness", KeyRole::Witness, "tacet serve vkey");
+  const Trust trust{.signer = keyArgument(call, "--key", KeyRole::Signer, "tacet key show"),
+                    .witness = witness ? witness : configuredWitness(call.settings())};
+  Verdict verdict = verifyWithMachines(existingStore(call), trust, Decoding::Unsealed);
+  if (verdict.ok() && witness && !verdict.witnessedAt)
+    verdict.problems.push_back({.fault = Fault::NotWitnessed});
+  return verdict;
+}
+
+std::vector<McpTool> ownTools() {
+  return {
+      {"list_sessions",
+       "List sessions",
+       "The recorded agent sessions, newest first, each with its human and its counts of calls, errors, "
+       "changed "
+       "files and gaps.",
+       filterOptions(FilterScope::Events),
+       listSessions,
+       {{"sessions", "array",
+         "{sessionId, runtime, actorId, model, startedAt, lastSeenAt, ended, prompts, toolCalls, errors, "
+         "filesChanged, gaps}"}}},
+      {"get_session",
+       "Show a session",
+       "One session's tool calls with their outcomes and risks, its file changes, commits, tokens and gaps.",
+       {sessionIdOption()},
+       getSession,
+       {{"sessionId", "string"},
+        {"actorId", "string", "The enforcing human"},
+        {"prompts", "integer"},
+        {"toolCalls", "array",
+         "{id, tool, status, durationMs, at}; status is succeeded, failed, refused (never ran) or unknown"},
+        {"fileChanges", "array", "{path, action, at}; path is a digest"},
+        {"commits", "array"},
+        {"usage", "object|null", "Tokens; null if they were not measured"},
+        {"gaps", "array", "{reason, at}: what could not be observed"}}},
+      {"export_session",
+       "Export a session",
+       "One session's sealed records as a signed bundle. Join the pages' `bundle` texts into a file, and "
+       "`tacet "
+       "verify FILE` checks it offline. With a shell, `tacet export ID -o FILE` writes it directly.",
+       {sessionIdOption()},
+       exportSession,
+       {{"sessionId", "string"},
+        {"signer", "string", "The key that signed the checkpoint"},
+        {"records", "integer", "Sealed so far"},
+        {"unsealedRecords", "integer", "After the last seal, and left out"},
+        {"bundle", "string", "This page's lines"}}},
+      {"who_changed",
+       "Find who changed a file",
+       "The sessions and humans that created, modified or deleted a file, oldest first.",
+       {{"--path", Takes::RequiredValue,
+         "Absolute, or from the folder where the server started. The file need not exist any more."}},
+       whoChangedFile,
+       {{"changes", "array", "{sessionId, actorId, at, action, source, toolCallId, seq}"},
+        {"complete", "boolean", "False if some sessions could not be searched"},
+        {"unsearchable", "array", "Sessions under another link key, which may or may not have changed it"}}},
+      {"stats",
+       "Work out statistics",
+       "Calls, error rates, durations, tokens and capabilities over the chosen sessions, and for each tool.",
+       filterOptions(FilterScope::Sessions),
+       stats,
+       {{"sessions", "integer"},
+        {"turns", "integer"},
+        {"toolCalls", "integer"},
+        {"errorRate", "number|null", "Among the calls whose outcome is known"},
+        {"tokens", "object|null"},
+        {"capabilities", "object", "{available, used, lost}"},
+        {"tools", "array", "{tool, toolCalls, errors, errorRate, p50Ms, p95Ms}, most used first"}}},
+      {"verify",
+       "Verify the evidence",
+       "Checks that the whole store is complete and unaltered, and says how much that proves.",
+       {{"--key", Takes::Value, "The signer to expect, as `tacet key show` prints it"},
+        {"--witness", Takes::Value, "The witness to trust, as `tacet serve vkey` prints it"}},
+       verify,
+       {{"ok", "boolean"},
+        {"level", "string", "The weakest that any record has: none, chained, sealed or witnessed"},
+        {"authenticated", "boolean", "Whether a key that was given vouches for the signature"},
+        {"sessions", "integer"},
+        {"records", "integer"},
+        {"unsealedRecords", "integer"},
+        {"problems", "array", "{sessionId, seq, reason, message}"}}},
+  };
+}
+
+}  // namespace tacet

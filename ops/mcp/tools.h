@@ -1,0 +1,24 @@
+#pragma once
+
+// No tool writes evidence, reads a transcript or uses the network. Paths and branches stay digests, since
+// what a tool returns is sent to a model.
+
+#include "ops/mcp/tool.h"
+#include "ops/query/index/index.h"
+#include "store/proof/verdict.h"
+
+namespace tacet {
+
+std::vector<McpTool> ownTools();
+/// The names, arguments and members of Veritio's MCP server.
+std::vector<McpTool> veritioTools();
+
+/// The one that the argument `sessionId` names.
+SessionFile sessionNamed(const Invocation& call);
+/// `sessions` is newest first. Those that begin after the first page are left out of the later ones.
+void writeSessionPage(JsonWriter& out, Page& page, const std::vector<ListedSession>& sessions,
+                      const std::function<void(JsonWriter&, const ListedSession&)>& writeMembers);
+/// On the whole store, under the arguments `key` and `witness` where they are given.
+Verdict verdictOnStore(const Invocation& call);
+
+}  // namespace tacet

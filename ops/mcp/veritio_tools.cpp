@@ -1,0 +1,153 @@
+#include <set>
+
+#include "config/text.h"
+#include "ops/cli/moment.h"
+#include "ops/mcp/tools.h"
+#include "spool/send/protocol.h"
+#include "store/log.h"
+#include "store/proof/vevb.h"
+
+namespace tacet {
+namespace {
+
+std::optional<Identifier> agentOf(const SessionFile& session) {
+  const auto file = File::openToRead(session.path);
+  const auto first = file ? firstRecord(LineReader(*file)) : std::nullopt;
+  const auto* header = first ? first->as<LogOpened>() : nullptr;
+  return header == nullptr ? std::nullopt : header->agentActorId;
+}
+
+void writeListed(JsonWriter& out, const ListedSession& listed) {
+  const SessionSummary& session = listed.summary;
+  out.field("sessionId", session.id)
+      .field("startedAt", session.startedAt)
+      .field("endedAt", session.lastSeenAt);
+  out.field("actorId", agentOf(listed.file)).field("humanId", session.actorId);
+  out.key("agent").object([&] { out.field("name", session.runtime); });
+  out.key("model").object([&] {
+    if (session.runtime == Runtime::ClaudeCode) out.field("provider", "anthropic");
+    out.field("name", session.model);
+  });
+  out.field("branch", session.branch).field("eventCount", session.records);
+  // Veritio's other outcomes come from reviews and deployments, which no hook reports.
+  out.field("changeCount", session.filesChanged).field("outcome", "in_progress");
+}
+
+void listSessions(const Invocation& call, Page& page, JsonWriter& out) {
+  std::vector<ListedSession> sessions = Index(call.layout()).sessions();
+  if (const auto day = call.value("--day")) {
+    const std::string prefix = std::string(trimmed(*day)) + "T";
+    if (!parseDateTime(prefix + "00:00")) throw Error("--day must be YYYY-MM-DD", Error::Kind::Usage);
+    std::erase_if(sessions, [&prefix](const ListedSession& listed) {
+      return !listed.summary.startedAt.text().starts_with(prefix);
+    });
+  }
+  writeSessionPage(out, page, sessions, writeListed);
+}
+
+/// A session's events and edges in Veritio's envelopes, each chained from 1.
+class Chains {
+ public:
+  explicit Chains(const SessionFile& session) {
+    const auto file = File::openToRead(session.path);
+    if (!file) throw Error("session " + session.id.text() + " has no records");
+    VevbWriter writer;
+    std::optional<LogOpened> header;
+    unreadRecords_ = forEachRecord(LineReader(*file), [&](const Record& record, std::string_view line) {
+      if (const auto* opened = record.as<LogOpened>()) header = *opened;
+      JsonWriter event;
+      JsonWriter edges;
+      edges.array([&] { projectRecord({record, line, header ? &*header : nullptr}, event, edges); });
+      writer.addEvent(JsonDocument(event.take()).root());
+      const JsonDocument list(edges.take());
+      for (const Json edge : list.root().items()) writer.addEdge(edge);
+    });
+    // Only the chains are passed on, so any key will do.
+    bundle_.emplace(writer.finish(SigningKey::generate("unused"), {}, Timestamp::now()));
+  }
+
+  std::vector<std::string_view> lines(std::string_view chain) const {
+    return split((*bundle_)["files"][chain].text(), '\n');
+  }
+  void write(JsonWriter& out, Page& page, const std::string& name, std::string_view chain) const {
+    const auto records = lines(chain);
+    page.writeList(
+        out.key(name), name, records.size(),
+        [&records](std::size_t index, std::size_t /*length*/) { return std::string(records[index]); });
+  }
+  Count unreadRecords() const { return unreadRecords_; }
+
+ private:
+  std::optional<JsonDocument> bundle_;
+  Count unreadRecords_ = 0;
+};
+
+JsonDocument graphOf(const Chains& chains) {
+  std::set<std::pair<std::string, std::string>> seen;
+  JsonWriter nodes;
+  JsonWriter edges;
+  const auto idOfNode = [&](Json end) {
+    if (seen.emplace(end["type"].text(), end["id"].text()).second)
+      nodes.object([&] { nodes.field("type", end["type"].text()).field("id", end["id"].text()); });
+    return end["id"].text();
+  };
+  for (const std::string_view line : chains.lines(kVevbEdges)) {
+    const JsonDocument record{std::string(line)};
+    const Json edge = record["edge"];
+    edges.object([&] {
+      edges.field("id", edge["id"].text()).field("from", idOfNode(edge["from"]));
+      edges.field("relation", edge["relation"].text()).field("to", idOfNode(edge["to"]));
+    });
+  }
+  return JsonDocument(R"({"nodes":[)" + nodes.text() + R"(],"edges":[)" + edges.text() + "]}");
+}
+
+void getSession(const Invocation& call, Page& page, JsonWriter& out) {
+  const SessionFile session = sessionNamed(call);
+  const Chains chains(session);
+  out.field("sessionId", session.id).field("unreadRecords", chains.unreadRecords());
+  chains.write(out, page, "events", kVevbEvents);
+  out.key("graph").object([&] { page.writeMembers(out, graphOf(chains).root()); });
+}
+
+void exportSession(const Invocation& call, Page& page, JsonWriter& out) {
+  const SessionFile session = sessionNamed(call);
+  const Chains chains(session);
+  const Verdict verdict = verdictOnStore(call);
+  out.field("sessionId", session.id).field("unreadRecords", chains.unreadRecords());
+  chains.write(out, page, "events", kVevbEvents);
+  chains.write(out, page, "edges", kVevbEdges);
+  // All three derive from the same logs, so they stand or fall together.
+  out.key("verification").object([&] {
+    out.field("ok", verdict.ok()).field("level", verdict.level());
+    for (const char* chain : {"audit", "edges", "commits"})
+      out.key(chain).object([&] { out.field("ok", verdict.ok()); });
+  });
+}
+
+}  // namespace
+
+std::vector<McpTool> veritioTools() {
+  using Dialect = McpTool::Dialect;
+  return {{.name = "veritio.list_sessions",
+           .title = "List sessions as Veritio does",
+           .description = "For programs written for Veritio. Otherwise use list_sessions.",
+           .options = {{"--day", Option::Takes::Value, "Those that started on this UTC day, as YYYY-MM-DD"}},
+           .answer = listSessions,
+           .dialect = Dialect::VeritioList},
+          {.name = "veritio.get_session",
+           .title = "Show a session as Veritio does",
+           .description = "Events and a graph, for programs written for Veritio. Otherwise use get_session.",
+           .options = {sessionIdOption()},
+           .answer = getSession,
+           .dialect = Dialect::Veritio},
+          {.name = "veritio.export_session",
+           .title = "Export a session as Veritio does",
+           .description =
+               "Unsigned events and edges, for programs written for Veritio. For proof use export_session.",
+           .options = {sessionIdOption()},
+           .answer = exportSession,
+           .dialect = Dialect::Veritio}};
+}
+
+}  // namespace tacet
