@@ -25,6 +25,17 @@ std::array<Entry, 2> placesOf(const Entry& entry) {
   return {entry.moved(Pending, kBacklogMark), entry.moved(Held, kBacklogMark)};
 }
 
+/// Veritio keeps its own queue in the same folders when both use `VERITIO_LOCAL_DIR`.
+bool isVeritios(std::string_view name) {
+  constexpr std::size_t kSequenceDigits = 15;
+  return name.find_first_not_of("0123456789") == kSequenceDigits && contains(name, ".json");
+}
+
+/// Nothing for another user's file either, such as `sudo` leaves behind.
+std::optional<File> openEntry(const std::string& path) {
+  return isReadable(path) ? File::openToRead(path) : std::nullopt;
+}
+
 std::optional<std::string> contentOf(const File& file, const Entry& entry) {
   if (entry.records == 0 || file.size() != entry.bytes || entry.bytes > kMaxEntryBytes) return std::nullopt;
   std::string text = file.read(0, entry.bytes);
@@ -53,7 +64,7 @@ std::vector<Entry> Queue::list(QueueState state) const {
     struct stat status {};
     if (auto entry = Entry::named(state, name)) {
       found.push_back(std::move(*entry));
-    } else if (!name.starts_with('.') && ::stat((folder + name).c_str(), &status) == 0 &&
+    } else if (!name.starts_with('.') && !isVeritios(name) && ::stat((folder + name).c_str(), &status) == 0 &&
                S_ISREG(status.st_mode)) {
       found.push_back(Entry::stray(state, name, {modifiedNanoseconds(status) / 1'000'000}, status.st_size));
     }
@@ -84,9 +95,9 @@ bool Queue::fits(Load load, std::int64_t bytes) const {
 }
 
 std::optional<std::string> Queue::read(const Entry& entry) const {
-  auto file = File::openToRead(pathOf(entry));
+  auto file = openEntry(pathOf(entry));
   for (const Entry& place : placesOf(entry)) {
-    if (!file) file = File::openToRead(pathOf(place));
+    if (!file) file = openEntry(pathOf(place));
   }
   return file ? contentOf(*file, entry) : std::nullopt;
 }
@@ -95,8 +106,8 @@ bool Queue::inFlight(const Entry& entry) const {
   // Under the queue's lock, so that no sender takes this probe for another sender.
   const auto held = File::openToRead(folder_ + "/lock");
   if (held) held->lock(kLockWait);
-  const auto file = File::openToRead(pathOf(entry));
-  return !file || !file->tryLock();
+  const auto file = openEntry(pathOf(entry));
+  return file ? !file->tryLock() : !pathExists(pathOf(entry));
 }
 
 std::optional<Circuit> Queue::circuit() const {
@@ -158,12 +169,20 @@ std::optional<Entry> Queue::enqueue(std::deque<LogSlice>& slices, Origin origin,
 
 std::optional<Claim> Queue::claim(const Entry& entry) const {
   const auto [pending, held] = placesOf(entry);
+  return claimAt({entry, pending, held});
+}
+
+std::optional<Claim> Queue::claimLive(const Entry& entry) const {
+  return entry.live(Timestamp::now()) ? claimAt({entry}) : std::nullopt;
+}
+
+std::optional<Claim> Queue::claimAt(std::initializer_list<Entry> places) const {
   const File locked = lock();
-  for (const Entry& place : {entry, pending, held}) {
-    auto file = File::openToRead(pathOf(place));
-    if (!file) continue;
-    if (!file->tryLock()) return std::nullopt;
-    auto text = contentOf(*file, place);
+  for (const Entry& place : places) {
+    if (!pathExists(pathOf(place))) continue;
+    auto file = openEntry(pathOf(place));
+    if (file && !file->tryLock()) return std::nullopt;
+    auto text = file ? contentOf(*file, place) : std::nullopt;
     Entry marked = text ? place.moved(place.state, kBacklogMark) : place.moved(Quarantine, kCorruptMark);
     move(place, marked);
     if (!text) return std::nullopt;
@@ -257,7 +276,7 @@ void Queue::purge(const std::set<Identifier>& logs) const {
     removeFile(folder_ + "/draft");
     for (const QueueState state : kStates) {
       for (const Entry& entry : list(state)) {
-        const auto file = File::openToRead(pathOf(entry));
+        const auto file = openEntry(pathOf(entry));
         const auto text = file ? contentOf(*file, entry) : std::nullopt;
         const Batch kept =
             withoutLogs(text.value_or(""), [&](const Identifier& log) { return logs.contains(log); });

@@ -42,7 +42,7 @@ class Queue {
 
   /// Oldest first.
   std::vector<Entry> entries() const;
-  /// Nothing if it is corrupt or gone.
+  /// Nothing if it is corrupt, unreadable or gone.
   std::optional<std::string> read(const Entry& entry) const;
   /// Whether a sender has it, or is done with it.
   bool inFlight(const Entry& entry) const;
@@ -59,6 +59,8 @@ class Queue {
 
   /// Nothing if the entry is gone, another sender has it, or it is corrupt and was quarantined.
   std::optional<Claim> claim(const Entry& entry) const;
+  /// The same, and nothing if the entry has become backlog since it was listed.
+  std::optional<Claim> claimLive(const Entry& entry) const;
   /// Makes the claimed entries and their marks durable.
   void sync(std::span<const Claim> claims) const;
   /// Does with the entries what the answer to their request calls for.
@@ -85,6 +87,7 @@ class Queue {
   std::vector<Entry> list(QueueState state) const;
   Load load() const;
   bool fits(Load load, std::int64_t bytes) const;
+  std::optional<Claim> claimAt(std::initializer_list<Entry> places) const;
   bool move(const Entry& from, const Entry& to) const;
   void moveAll(QueueState from, QueueState to) const;
   void publish(const Entry& entry, std::string_view text) const;

@@ -14,17 +14,23 @@ Command spoolCommand() {
 }
 
 std::vector<Option> spoolOptions(std::vector<Option> options) {
-  options.push_back({"--target", Option::Takes::Value, "One target; by default all that are set up", "NAME"});
+  options.push_back(
+      {"--target", Option::Takes::Value, "Only this one: ingest, clickhouse, loki or otlp", "NAME"});
   options.push_back(jsonOption());
   return options;
 }
 
-std::vector<const TargetSettings*> chosenTargets(const Invocation& call) {
+std::vector<const TargetSettings*> chosenTargets(const Invocation& call, Reach reach) {
   const Settings& settings = call.settings();
   const auto name = call.value("--target");
   if (!name) {
-    const auto configured = settings.configuredTargets();
-    return configured.empty() ? std::vector{&settings.ingest} : configured;
+    auto chosen = settings.configuredTargets();
+    if (chosen.empty() || reach == Reach::Queued) {
+      for (const TargetSettings* target : settings.targets()) {
+        if (!target->configured && Queue(call.layout(), *target).used()) chosen.push_back(target);
+      }
+    }
+    return chosen.empty() ? std::vector{&settings.ingest} : chosen;
   }
   std::string known;
   for (const TargetSettings* target : settings.targets()) {
@@ -34,9 +40,9 @@ std::vector<const TargetSettings*> chosenTargets(const Invocation& call) {
   throw Error("--target must be one of: " + known, Error::Kind::Usage);
 }
 
-int forEachTarget(const Invocation& call,
+int forEachTarget(const Invocation& call, Reach reach,
                   const std::function<int(const TargetSettings&, const Queue&, TargetReport&)>& act) {
-  const auto targets = chosenTargets(call);
+  const auto targets = chosenTargets(call, reach);
   int status = 0;
   std::vector<std::string> objects;
   for (const TargetSettings* target : targets) {

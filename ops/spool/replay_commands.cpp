@@ -1,5 +1,6 @@
 // The commands that queue or send backlog.
 
+#include "config/delivery.h"
 #include "ops/cli/progress.h"
 #include "ops/cli/terminal.h"
 #include "ops/erase/erasure.h"
@@ -17,7 +18,7 @@ using Takes = Option::Takes;
 
 /// A wrong setting stops the whole command before it sends anything.
 void requireDelivery(const Invocation& call) {
-  for (const TargetSettings* target : chosenTargets(call)) {
+  for (const TargetSettings* target : chosenTargets(call, Reach::SetUp)) {
     if (target->active) continue;
     throw Error(target->configured ? "delivery is off: " + call.settings().problemOf(*target)
                                    : "delivery to " + target->name + " is not set up; see docs/delivery.md",
@@ -37,14 +38,37 @@ std::string amount(Count batches, Count records) {
   return counted(records, "record") + " in " + counted(batches, "batch", "batches");
 }
 
-std::string describeStop(DrainStop stop, const std::string& cause) {
+/// What to do about a retry's cause. Some do not pass by themselves.
+std::string adviceFor(const std::string& cause, const TargetSettings& target) {
+  const auto variable = [&target](const char* suffix) { return variableFor(target.name + suffix); };
+  if (cause == "tls") return "Check its certificate; " + variable("_ca_file") + " names a private authority.";
+  if (cause == "proxy") return "Check the proxy variables.";
+  if (cause == "dns" || cause == "connect")
+    return "Check the network and " + variable("_url") + ", and try again.";
+  if (cause.ends_with(":web_page"))
+    return "A web page answered: log in to the network, or correct " + variable("_url") + ".";
+  return "Try again later.";
+}
+
+std::string describeStop(DrainStop stop, const std::string& cause, const TargetSettings& target) {
   if (stop == DrainStop::Retry)
-    return "Stopped: the target could not take a batch (" + cause + "). Try again later.";
+    return "Stopped: the target could not take a batch (" + cause + "). " + adviceFor(cause, target);
+  if (stop == DrainStop::NoRoom) {
+    return "Stopped: the queue has no room. Requeue or discard what is in quarantine, or raise "
+           "TACET_SPOOL_HARD_BATCHES or TACET_SPOOL_HARD_BYTES.";
+  }
   if (stop == DrainStop::Pause) {
     return "Stopped: delivery is paused. `tacet spool status` says why, and `tacet spool resume` ends the "
            "pause.";
   }
   return "Stopped by the budget --" + std::string(nameOf(stop)) + ". Run it again to go on.";
+}
+
+void noteDamage(const Survey& queue, TargetReport& report) {
+  report.members.field("damagedRecords", queue.damagedRecords);
+  if (queue.damagedRecords == 0) return;
+  report.lines.push_back("Damaged in the log, and so beyond delivery: " +
+                         counted(queue.damagedRecords, "record") + ". `tacet verify` says where.");
 }
 
 void describe(const DrainReport& done, const DrainPlan& plan, TargetReport& report) {
@@ -54,18 +78,19 @@ void describe(const DrainReport& done, const DrainPlan& plan, TargetReport& repo
   out.field("deliveredBatches", done.deliveredBatches).field("deliveredRecords", done.deliveredRecords);
   out.field("rejectedBatches", done.rejectedBatches).field("corruptBatches", done.corruptBatches);
   out.field("elapsedMs", done.attempted.elapsedMs).field("stoppedBy", done.stoppedBy);
+  out.field("cause", done.lastCause.empty() ? std::nullopt : std::optional(done.lastCause));
   out.key("oversized").objects(done.oversized, [&out](const DrainReport::Oversized& batch) {
     out.field("id", batch.id).field("records", batch.records).field("bytes", batch.bytes);
   });
 
   auto& lines = report.lines;
   lines.push_back(plan.dryRun ? "Would send " + amount(done.attempted.batches, done.attempted.records) +
-                                    " (" + counted(done.attempted.bytes, "byte") + ") of what is queued."
+                                    " (" + counted(done.attempted.bytes, "byte") + ")."
                               : "Delivered " + amount(done.deliveredBatches, done.deliveredRecords) + " in " +
                                     formatDuration(done.attempted.elapsedMs) + ".");
   if (done.rejectedBatches > 0) {
-    lines.push_back(counted(done.rejectedBatches, "batch", "batches") +
-                    " rejected; see `tacet spool quarantine`.");
+    lines.push_back(counted(done.rejectedBatches, "batch", "batches") + " rejected (" + done.lastRejection +
+                    "); see `tacet spool quarantine`.");
   }
   if (done.corruptBatches > 0) {
     lines.push_back(counted(done.corruptBatches, "batch", "batches") +
@@ -88,30 +113,29 @@ int drainBacklog(const Invocation& call) {
       .dryRun = call.has("--dry-run")};
   requireDelivery(call);
   finishErasuresFirst(call);
-  return forEachTarget(call, [&](const TargetSettings& target, const Queue& /*queue*/, TargetReport& report) {
-    ProgressLine progress;
-    plan.onProgress = [&progress](const DrainReport& now) {
-      progress.show("Delivered " + amount(now.deliveredBatches, now.deliveredRecords));
-    };
-    const DrainReport done = drain(call.layout(), target, plan);
-    describe(done, plan, report);
-    if (done.stoppedBy) report.lines.push_back(describeStop(*done.stoppedBy, done.lastCause));
+  return forEachTarget(
+      call, Reach::SetUp, [&](const TargetSettings& target, const Queue& /*queue*/, TargetReport& report) {
+        ProgressLine progress;
+        plan.onProgress = [&progress](const DrainReport& now) {
+          progress.show("Delivered " + amount(now.deliveredBatches, now.deliveredRecords));
+        };
+        const DrainReport done = drain(call.layout(), target, plan);
+        describe(done, plan, report);
+        if (done.stoppedBy) report.lines.push_back(describeStop(*done.stoppedBy, done.lastCause, target));
 
-    const DeliveryStatus after(call.settings(), target);
-    report.members.field("backlog", after.queue.backlog).field("unqueuedRecords", after.unqueuedRecords);
-    if (after.queue.backlog > 0)
-      report.lines.push_back("Backlog: " + counted(after.queue.backlog, "batch", "batches") + ".");
-    if (after.unqueuedRecords > 0) {
-      const bool blocked = after.queue.of(QueueState::Quarantine).batches >= target.hardBatches || after.full;
-      report.lines.push_back("Not queued: " + counted(after.unqueuedRecords, "record") +
-                             (!plan.backfill ? ". --backfill sends them."
-                              : blocked && !done.stoppedBy
-                                  ? ". Quarantine leaves no room: requeue or discard its batches."
-                                  : "."));
-    }
-    const bool remains = after.queue.backlog > 0 || (plan.backfill && after.unqueuedRecords > 0);
-    return remains || done.rejectedBatches > 0 || done.stoppedBy == DrainStop::Pause ? 1 : 0;
-  });
+        const DeliveryStatus after(call.settings(), target);
+        report.members.field("backlog", after.queue.backlog).field("unqueuedRecords", after.unqueuedRecords);
+        if (after.queue.backlog > 0)
+          report.lines.push_back("Backlog: " + counted(after.queue.backlog, "batch", "batches") + ".");
+        const Count queueable = after.queue.queueableRecords();
+        if (queueable > 0) {
+          report.lines.push_back("Not queued: " + counted(queueable, "record") +
+                                 (plan.backfill ? "." : ". --backfill sends them."));
+        }
+        noteDamage(after.queue, report);
+        const bool remains = after.queue.backlog > 0 || (plan.backfill && queueable > 0);
+        return remains || done.rejectedBatches > 0 || done.stoppedBy == DrainStop::Pause ? 1 : 0;
+      });
 }
 
 int sendCanary(const Invocation& call) {
@@ -119,48 +143,61 @@ int sendCanary(const Invocation& call) {
   finishErasuresFirst(call);
   DrainPlan plan{.budget = kLargestBudget, .backfill = true, .despitePause = true};
   plan.budget.batches = 1;
-  return forEachTarget(call, [&](const TargetSettings& target, const Queue& queue, TargetReport& report) {
-    const DrainReport done = drain(call.layout(), target, plan);
-    describe(done, plan, report);
-    const bool failed = done.deliveredBatches < done.attempted.batches;
-    report.members.field("cause", failed ? std::optional(done.lastCause) : std::nullopt);
-    if (done.attempted.batches == 0) report.lines = {"Nothing is waiting to be sent."};
-    if (failed) report.lines = {"The target did not take the batch (" + done.lastCause + ")."};
-    if (queue.circuit()) report.lines.emplace_back("The circuit stays open until `tacet spool resume`.");
-    return failed ? 1 : 0;
-  });
+  return forEachTarget(
+      call, Reach::SetUp, [&](const TargetSettings& target, const Queue& queue, TargetReport& report) {
+        const DrainReport done = drain(call.layout(), target, plan);
+        describe(done, plan, report);
+        const bool refused = done.deliveredBatches < done.attempted.batches;
+        const bool failed = refused || done.stoppedBy == DrainStop::NoRoom;
+        if (done.attempted.batches == 0)
+          report.lines = {"Nothing is waiting to be sent, so the target was not tried."};
+        if (done.stoppedBy == DrainStop::NoRoom) report.lines = {describeStop(DrainStop::NoRoom, {}, target)};
+        if (refused) {
+          report.lines = {"The target did not take the batch (" + done.lastCause + "). " +
+                          (done.rejectedBatches > 0             ? "It is in quarantine."
+                           : done.stoppedBy == DrainStop::Retry ? adviceFor(done.lastCause, target)
+                                                                : "It asks for a pause.")};
+        }
+        if (queue.circuit()) report.lines.emplace_back("The circuit stays open until `tacet spool resume`.");
+        return failed ? 1 : 0;
+      });
 }
 
 int backfillQueue(const Invocation& call) {
   const auto since = call.moment("--since");
+  const auto reason = call.reason("--reason");
+  if (reason && !call.has("--resend")) throw Error("--reason goes with --resend", Error::Kind::Usage);
   requireDelivery(call);
   finishErasuresFirst(call);
   const Layout layout = call.layout();
-  return forEachTarget(call, [&](const TargetSettings& target, const Queue& queue, TargetReport& report) {
-    if (call.has("--resend")) {
-      ledgerAct(call, target, {.act = SpoolAct::Resend});
-      forgetDeliveries(layout, queue, since);
-    }
-    Count batches = 0;
-    Count records = 0;
-    ProgressLine progress;
-    Backfill backfill(layout, queue, since);
-    while (const auto entry = backfill.next()) {
-      records += entry->records;
-      progress.show("Queued " + amount(++batches, records));
-    }
-    const Count left = survey(layout, queue, since).unqueuedRecords();
-    report.members.field("queuedBatches", batches)
-        .field("queuedRecords", records)
-        .field("unqueuedRecords", left);
-    report.lines = {"Queued " + amount(batches, records) +
-                    (batches > 0 ? ": `tacet spool drain` sends them." : ".")};
-    if (left > 0) {
-      report.lines.push_back("Not queued: " + counted(left, "record") +
-                             ". `tacet spool drain --backfill` refills the queue as it goes.");
-    }
-    return left > 0 ? 1 : 0;
-  });
+  return forEachTarget(
+      call, Reach::SetUp, [&](const TargetSettings& target, const Queue& queue, TargetReport& report) {
+        if (call.has("--resend")) {
+          ledgerAct(call, target, {.act = SpoolAct::Resend, .reason = reason});
+          forgetDeliveries(layout, queue, since);
+        }
+        Count batches = 0;
+        Count records = 0;
+        ProgressLine progress;
+        Backfill backfill(layout, queue, since);
+        while (const auto entry = backfill.next()) {
+          records += entry->records;
+          progress.show("Queued " + amount(++batches, records));
+        }
+        const Survey after = survey(layout, queue, since);
+        const Count left = after.queueableRecords();
+        report.members.field("queuedBatches", batches)
+            .field("queuedRecords", records)
+            .field("unqueuedRecords", after.unqueuedRecords());
+        report.lines = {"Queued " + amount(batches, records) +
+                        (batches > 0 ? ": `tacet spool drain` sends them." : ".")};
+        if (left > 0) {
+          report.lines.push_back("Not queued: " + counted(left, "record") +
+                                 ". `tacet spool drain --backfill` refills the queue as it goes.");
+        }
+        noteDamage(after, report);
+        return left > 0 ? 1 : 0;
+      });
 }
 
 Option budgetOption(const char* name, const char* unit, std::int64_t Spending::*part) {
@@ -185,7 +222,8 @@ std::vector<Command> spoolReplayCommands() {
        drainBacklog},
       {"backfill", "Queue, from the log, what is neither delivered nor queued",
        spoolOptions({{"--since", Takes::Value, "Only records from this time on", "DATE"},
-                     {"--resend", Takes::Nothing, "Delivered records too, for a server that has lost them"}}),
+                     {"--resend", Takes::Nothing, "Delivered records too, for a server that has lost them"},
+                     {"--reason", Takes::Value, "Why they are sent again, for the ledger", "TEXT"}}),
        backfillQueue},
   };
 }

@@ -10,8 +10,10 @@ namespace {
 
 using enum QueueState;
 
-std::vector<DeliveryStatus::Concern> concernsOf(const DeliveryStatus& status) {
-  const std::string drain = "Run `tacet spool drain --backfill`.";
+std::vector<DeliveryStatus::Concern> concernsOf(const DeliveryStatus& status, const TargetSettings& target) {
+  const std::string drain =
+      (target.configured ? "Run" : "Give this shell the settings for " + target.name + ", and run") +
+      " `tacet spool drain --backfill`.";
   std::vector<DeliveryStatus::Concern> concerns;
   if (const auto& circuit = status.circuit) {
     concerns.push_back(
@@ -27,9 +29,12 @@ std::vector<DeliveryStatus::Concern> concernsOf(const DeliveryStatus& status) {
   if (const Count batches = status.queue.backlog; batches > 0) {
     concerns.push_back({"backlog", counted(batches, "batch", "batches") + " of backlog", drain});
   }
-  if (status.unqueuedRecords > 0) {
-    concerns.push_back(
-        {"unqueued", counted(status.unqueuedRecords, "record") + " neither delivered nor queued", drain});
+  if (const Count records = status.queue.queueableRecords(); records > 0) {
+    concerns.push_back({"unqueued", counted(records, "record") + " neither delivered nor queued", drain});
+  }
+  if (const Count records = status.queue.damagedRecords; records > 0) {
+    concerns.push_back({"damaged", counted(records, "record") + " damaged in the log before delivery",
+                        "`tacet verify` says where."});
   }
   return concerns;
 }
@@ -42,11 +47,14 @@ std::vector<std::string> describe(const DeliveryStatus& status, const TargetSett
   if (const auto& outcome = status.lastOutcome) {
     last = std::string(nameOf(outcome->disposition)) + " (" + outcome->cause + ") at " +
            formatTime(outcome->at) + " UTC";
-    if (outcome->backingOff(Timestamp::now())) last += "; backing off until " + formatTime(*outcome->retryAt);
+    if (outcome->backingOff(Timestamp::now()))
+      last += "; backing off until " + formatTime(*outcome->retryAt) + " UTC";
   }
   const auto& oldest = status.queue.oldest;
   std::vector<std::string> lines{
-      std::string("delivery     ") + (target.active ? "on" : "off"),
+      std::string("delivery     ") + (target.active       ? "on"
+                                      : target.configured ? "off"
+                                                          : "not set up"),
       "pending      " + share(status.queue.of(Pending)),
       "held         " + share(status.queue.of(Held)),
       "quarantined  " + share(status.queue.of(Quarantine)),
@@ -62,13 +70,14 @@ std::vector<std::string> describe(const DeliveryStatus& status, const TargetSett
 }
 
 int showStatus(const Invocation& call) {
-  return forEachTarget(call, [&](const TargetSettings& target, const Queue& /*queue*/, TargetReport& report) {
-    const DeliveryStatus status(call.settings(), target);
-    report.members.field("active", target.active);
-    status.writeMembers(report.members);
-    report.lines = describe(status, target);
-    return call.has("--check") && !status.concerns.empty() ? 1 : 0;
-  });
+  return forEachTarget(call, Reach::SetUp,
+                       [&](const TargetSettings& target, const Queue& /*queue*/, TargetReport& report) {
+                         const DeliveryStatus status(call.settings(), target);
+                         report.members.field("active", target.active);
+                         status.writeMembers(report.members);
+                         report.lines = describe(status, target);
+                         return call.has("--check") && !status.concerns.empty() ? 1 : 0;
+                       });
 }
 
 }  // namespace
@@ -81,10 +90,10 @@ DeliveryStatus::DeliveryStatus(const Settings& settings, const TargetSettings& t
   full = files.full();
   circuit = files.circuit();
   lastOutcome = files.lastOutcome();
-  concerns = concernsOf(*this);
+  concerns = concernsOf(*this, target);
   if (const auto cause = &target == &settings.ingest ? lastWitnessRefusal(layout) : std::nullopt) {
-    concerns.push_back(
-        {"witness", "the witness refuses this store's checkpoint: " + *cause, "See docs/team.md."});
+    concerns.push_back({"witness", "the witness refuses this store's checkpoint: " + *cause,
+                        "Mend that (see docs/team.md), and `tacet flush` asks again."});
   }
   if (target.configured && !target.active) {
     concerns.push_back(
@@ -98,7 +107,7 @@ void DeliveryStatus::writeMembers(JsonWriter& out) const {
   out.field("pendingBytes", queue.of(Pending).bytes).field("heldBytes", queue.of(Held).bytes);
   out.field("quarantinedBytes", queue.of(Quarantine).bytes).field("totalBytes", queue.total().bytes);
   out.field("backlog", queue.backlog).field("queueFull", full).field("unqueuedRecords", unqueuedRecords);
-  out.key("oldestAgeMs");
+  out.field("damagedRecords", queue.damagedRecords).key("oldestAgeMs");
   queue.oldest ? out.value(std::max<Count>(0, Timestamp::now().ms - queue.oldest->ms)) : out.value(nullptr);
   out.key("circuit");
   circuit ? circuit->write(out) : out.value(nullptr);

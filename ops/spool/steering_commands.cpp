@@ -4,6 +4,7 @@
 #include "ops/cli/terminal.h"
 #include "ops/spool/commands.h"
 #include "store/error.h"
+#include "store/store.h"
 
 namespace tacet {
 namespace {
@@ -12,32 +13,37 @@ using Takes = Option::Takes;
 
 int pauseDelivery(const Invocation& call) {
   const auto reason = call.reason("--reason");
-  return forEachTarget(call, [&](const TargetSettings& target, const Queue& queue, TargetReport& report) {
-    // Stopping comes before the record of it, which a running sender would otherwise send.
-    call.store();
-    queue.pause({std::string(Circuit::kOperatorCode), Timestamp::now(), reason});
-    ledgerAct(call, target, {.act = SpoolAct::Pause, .reason = reason});
-    queue.circuit().value_or(Circuit()).write(report.members.key("circuit"));
-    report.lines = {"Delivery is paused. Evidence is still recorded, and its copies are held."};
-    return 0;
-  });
+  const auto targets = chosenTargets(call, Reach::Queued);
+  // Every target stops before the first record of it is written, which a running sender would otherwise send.
+  const Layout& layout = call.store().layout();
+  for (const TargetSettings* target : targets)
+    Queue(layout, *target).pause({std::string(Circuit::kOperatorCode), Timestamp::now(), reason});
+  return forEachTarget(
+      call, Reach::Queued, [&](const TargetSettings& target, const Queue& queue, TargetReport& report) {
+        ledgerAct(call, target, {.act = SpoolAct::Pause, .reason = reason});
+        queue.circuit().value_or(Circuit()).write(report.members.key("circuit"));
+        report.lines = {"Delivery is paused. Evidence is still recorded, and its copies are held."};
+        return 0;
+      });
 }
 
 int resumeDelivery(const Invocation& call) {
   const auto reason = call.reason("--acknowledge");
-  return forEachTarget(call, [&](const TargetSettings& target, const Queue& queue, TargetReport& report) {
-    const bool stopped = queue.circuit() || queue.full();
-    if (stopped) {
-      ledgerAct(call, target, {.act = SpoolAct::Resume, .reason = reason});
-      queue.resume();
-    }
-    report.members.field("resumed", stopped).field("queueFull", queue.full());
-    report.lines = {!stopped ? "Delivery was not paused."
-                    : queue.full()
-                        ? "The circuit is closed, but the queue is full: run `tacet spool drain --backfill`."
-                        : "Delivery is resumed. What was held is backlog: `tacet spool drain` sends it."};
-    return 0;
-  });
+  return forEachTarget(
+      call, Reach::Queued, [&](const TargetSettings& target, const Queue& queue, TargetReport& report) {
+        const bool stopped = queue.circuit() || queue.full();
+        if (stopped) {
+          ledgerAct(call, target, {.act = SpoolAct::Resume, .reason = reason});
+          queue.resume();
+        }
+        report.members.field("resumed", stopped).field("queueFull", queue.full());
+        report.lines = {
+            !stopped ? "Delivery was not paused."
+            : queue.full()
+                ? "The circuit is closed, but the queue is full: run `tacet spool drain --backfill`."
+                : "Delivery is resumed. What was held is backlog: `tacet spool drain --backfill` sends it."};
+        return 0;
+      });
 }
 
 struct Quarantined {
@@ -48,7 +54,7 @@ struct Quarantined {
 
 std::vector<Quarantined> quarantined(const Invocation& call) {
   std::vector<Quarantined> found;
-  for (const TargetSettings* target : chosenTargets(call)) {
+  for (const TargetSettings* target : chosenTargets(call, Reach::Queued)) {
     const Queue queue(call.layout(), *target);
     for (Entry& entry : queue.entries()) {
       if (entry.state == QueueState::Quarantine) found.push_back({target, queue, std::move(entry)});
@@ -119,6 +125,7 @@ int show(const Invocation& call) {
 
 int requeue(const Invocation& call) {
   if (call.has("ID") == call.has("--all")) throw Error("give either an id or --all", Error::Kind::Usage);
+  const auto reason = call.reason("--reason");
   std::vector<Quarantined> batches = call.has("--all") ? quarantined(call) : named(call);
   const auto corrupt =
       std::erase_if(batches, [](const Quarantined& one) { return !one.queue.read(one.entry); });
@@ -126,18 +133,18 @@ int requeue(const Invocation& call) {
     throw Error(
         "that batch is corrupt: discard it, and `tacet spool backfill` queues its records from the log");
   }
-  for (const TargetSettings* target : chosenTargets(call)) {
+  for (const TargetSettings* target : chosenTargets(call, Reach::Queued)) {
     const auto first = std::ranges::find(batches, target, &Quarantined::target);
     if (first == batches.end()) continue;
     const auto id = call.has("--all") ? std::nullopt : Identifier::parse(first->entry.id);
-    ledgerAct(call, *target, {.act = SpoolAct::Requeue, .entryId = id});
+    ledgerAct(call, *target, {.act = SpoolAct::Requeue, .entryId = id, .reason = reason});
   }
   for (const Quarantined& one : batches) one.queue.requeue(one.entry);
   if (!batches.empty() || corrupt == 0 || call.json())
-    print(call, batches, "Requeued as backlog: `tacet spool drain` sends it.");
+    print(call, batches, "Requeued as backlog: `tacet spool drain --backfill` sends it.");
   if (corrupt > 0)
     printError(counted(static_cast<Count>(corrupt), "corrupt batch", "corrupt batches") +
-               " left in quarantine");
+               " left in quarantine; see `tacet spool quarantine discard`");
   return corrupt > 0 ? 1 : 0;
 }
 
@@ -169,7 +176,10 @@ std::vector<Command> spoolSteeringCommands() {
        list,
        {{"show", "Print a batch's records", spoolOptions({id}), show},
         {"requeue", "Make a batch backlog again",
-         spoolOptions({{"ID", Takes::Value, id.help}, {"--all", Takes::Nothing, "Every batch"}}), requeue},
+         spoolOptions({{"ID", Takes::Value, id.help},
+                       {"--all", Takes::Nothing, "Every batch"},
+                       {reason.name, Takes::Value, reason.help, reason.placeholder}}),
+         requeue},
         {"discard", "Delete a batch; the log keeps its records", spoolOptions({id, reason}), discard}}},
   };
 }

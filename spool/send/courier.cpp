@@ -1,6 +1,17 @@
 #include "spool/send/courier.h"
 
+#include "config/text.h"
+
 namespace tacet {
+namespace {
+
+/// A key of a few letters could be part of any honest code.
+bool echoes(std::string_view code, std::string_view key) {
+  constexpr std::size_t kShortestRealKey = 8;
+  return key.size() < kShortestRealKey ? code == key : contains(code, key);
+}
+
+}  // namespace
 
 Courier::Courier(const Layout& layout, const TargetSettings& target)
     : target_(target), protocol_(protocolOf(target)) {
@@ -22,7 +33,7 @@ Answer Courier::judge(const HttpResponse& response) const {
   answer.retryAfterMs = std::max(answer.retryAfterMs, response.retryAfterMs);
   // A server may echo what it was sent.
   for (auto* kept : {&answer.code, &answer.circuitId}) {
-    if (*kept && !target_.key.empty() && (*kept)->text() == target_.key) kept->reset();
+    if (*kept && echoes((*kept)->text(), target_.key)) kept->reset();
   }
   return answer;
 }

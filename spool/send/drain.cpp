@@ -4,6 +4,7 @@
 
 #include "spool/send/backfill.h"
 #include "spool/send/courier.h"
+#include "spool/send/survey.h"
 #include "store/error.h"
 
 namespace tacet {
@@ -34,11 +35,28 @@ class Epoch {
     Backfill backfill(layout, queue_);
     while (!backfill.finished() && mayGoOn()) {
       const auto entry = backfill.next(room());
+      if (!entry && !backfill.finished()) report_.stoppedBy = DrainStop::NoRoom;
       if (!entry) return;
       const std::size_t oversized = report_.oversized.size();
       offer({&*entry, 1});
       // Not even one record fits, so going on would only fill the queue.
       if (report_.oversized.size() > oversized) report_.stoppedBy = DrainStop::MaxBytes;
+    }
+  }
+
+  /// What `sendUnqueued` would attempt if there is room.
+  void countUnqueued(const Layout& layout) {
+    if (report_.stoppedBy) return;
+    std::deque<LogSlice> slices = survey(layout, queue_).unqueued;
+    while (!slices.empty() && mayGoOn()) {
+      const Batch batch = cutBatch(slices, room());
+      if (batch.records == 0) return;
+      const auto bytes = std::ssize(courier_.encode(batch.text, Delivery::Replay).body);
+      if (spent().bytes + bytes > budget_.bytes) {
+        report_.stoppedBy = DrainStop::MaxBytes;
+        return;
+      }
+      spend(1, batch.records, bytes);
     }
   }
 
@@ -49,6 +67,11 @@ class Epoch {
 
  private:
   const Spending& spent() const { return report_.attempted; }
+
+  void spend(Count batches, Count records, std::int64_t bytes) {
+    report_.attempted = {spent().batches + batches, spent().records + records, spent().bytes + bytes,
+                         elapsedMs()};
+  }
 
   std::int64_t elapsedMs() const {
     return std::chrono::duration_cast<std::chrono::milliseconds>(Clock::now() - started_).count();
@@ -125,9 +148,9 @@ class Epoch {
       claims.clear();
       return offer(claimed);
     }
-    report_.attempted = {spent().batches + std::ssize(whole), spent().records + merged.records,
-                         spent().bytes + std::ssize(request.body), elapsedMs()};
-    if (!plan_.dryRun) send(claims, merged.records, request);
+    spend(std::ssize(whole), merged.records, std::ssize(request.body));
+    if (plan_.dryRun) return;
+    send(claims, merged.records, request);
     if (plan_.onProgress) plan_.onProgress(report_);
   }
 
@@ -147,7 +170,10 @@ class Epoch {
       return;
     }
     report_.lastCause = answer.cause();
-    if (answer.disposition == Disposition::Reject) report_.rejectedBatches += std::ssize(claims);
+    if (answer.disposition == Disposition::Reject) {
+      report_.rejectedBatches += std::ssize(claims);
+      report_.lastRejection = report_.lastCause;
+    }
     if (answer.disposition == Disposition::Retry) report_.stoppedBy = DrainStop::Retry;
     if (answer.disposition == Disposition::Pause) report_.stoppedBy = DrainStop::Pause;
   }
@@ -175,7 +201,7 @@ DrainReport drain(const Layout& layout, const TargetSettings& target, const Drai
 
   Epoch epoch(layout, queue, target, plan);
   epoch.sendQueued();
-  if (plan.backfill && !plan.dryRun) epoch.sendUnqueued(layout);
+  if (plan.backfill) plan.dryRun ? epoch.countUnqueued(layout) : epoch.sendUnqueued(layout);
   return epoch.finish();
 }
 

@@ -19,9 +19,9 @@ struct Spending {
 inline constexpr Spending kDefaultBudget{250, 10'000, 25'000'000, 30'000};
 inline constexpr Spending kLargestBudget{10'000, 1'000'000, 1'000'000'000, 600'000};
 
-enum class DrainStop : std::uint8_t { MaxBatches, MaxRecords, MaxBytes, MaxElapsed, Retry, Pause };
+enum class DrainStop : std::uint8_t { MaxBatches, MaxRecords, MaxBytes, MaxElapsed, Retry, Pause, NoRoom };
 constexpr auto namesOf(DrainStop /*tag*/) {
-  return nameList("max-batches", "max-records", "max-bytes", "max-elapsed-ms", "retry", "pause");
+  return nameList("max-batches", "max-records", "max-bytes", "max-elapsed-ms", "retry", "pause", "no-room");
 }
 
 struct DrainReport {
@@ -38,13 +38,14 @@ struct DrainReport {
   Count corruptBatches = 0;
   std::optional<DrainStop> stoppedBy;
   std::string lastCause;             ///< Of the last answer that was no success.
+  std::string lastRejection;         ///< The cause of the last rejection.
   std::vector<Oversized> oversized;  ///< Larger than the whole budget, and passed over.
 };
 
 struct DrainPlan {
   Spending budget = kDefaultBudget;
   bool backfill = false;
-  bool dryRun = false;        ///< Counts what is queued and would be attempted, and changes nothing.
+  bool dryRun = false;        ///< Counts what would be attempted, and changes nothing.
   bool despitePause = false;  ///< For a canary.
   std::function<void(const DrainReport&)> onProgress;
 };

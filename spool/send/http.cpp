@@ -59,9 +59,6 @@ HttpClient::HttpClient(const TargetSettings& target) : curl_(curl_easy_init(), c
     curl_easy_setopt(curl, CURLOPT_CAINFO, target.caFile.c_str());
     curl_easy_setopt(curl, CURLOPT_CAPATH, nullptr);
   }
-  // Plain HTTP to loopback is allowed because it stays on this machine, which a proxy would undo.
-  const auto endpoint = inspectUrl(target.url);
-  if (endpoint && !endpoint->encrypted && !target.allowHttp) curl_easy_setopt(curl, CURLOPT_NOPROXY, "*");
 }
 
 HttpResponse HttpClient::post(const HttpRequest& request, std::chrono::milliseconds timeout) {
@@ -72,6 +69,10 @@ HttpResponse HttpClient::post(const HttpRequest& request, std::chrono::milliseco
   HttpResponse response;
   CURL* curl = curl_.get();
   curl_easy_setopt(curl, CURLOPT_URL, request.url.c_str());
+  // Plain HTTP to loopback is allowed because it stays on this machine, which a proxy would undo.
+  const auto endpoint = inspectUrl(request.url);
+  curl_easy_setopt(curl, CURLOPT_NOPROXY,
+                   endpoint && endpoint->loopback && !endpoint->encrypted ? "*" : nullptr);
   curl_easy_setopt(curl, CURLOPT_USERPWD, request.login.empty() ? nullptr : request.login.c_str());
   curl_easy_setopt(curl, CURLOPT_HTTPHEADER, headers.get());
   curl_easy_setopt(curl, CURLOPT_POSTFIELDS, request.body.data());

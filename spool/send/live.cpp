@@ -9,7 +9,7 @@ std::vector<Claim> claimLive(const Queue& queue, BatchLimits room) {
     if (!entry.live(Timestamp::now())) continue;
     if (!claims.empty() && (entry.records > room.records || entry.bytes > room.bytes)) break;
     if (claims.size() == kMaxMergedBatches) break;
-    if (auto claim = queue.claim(entry)) {
+    if (auto claim = queue.claimLive(entry)) {
       claims.push_back(std::move(*claim));
       room = {room.records - entry.records, room.bytes - entry.bytes};
     }

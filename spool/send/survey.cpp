@@ -32,22 +32,37 @@ std::optional<DatedSlice> sliceOf(const std::string& path, const std::optional<P
   return dated;
 }
 
-/// A replica lacks what has not arrived, and that is not the server's to deliver.
-std::vector<SeqRange> heldOf(const LogSlice& slice, SeqRange wanted) {
-  if (!slice.from) return {wanted};
-  RangeSet held;
-  if (const auto file = File::openToRead(slice.path)) {
-    const LineReader lines(*file);
-    lines.forwards(
-        [&](std::string_view line) {
-          const auto record = decodeRecord(line);
-          if (record && record->seq >= wanted.first && record->seq <= wanted.last)
-            held.add({record->seq, record->seq});
-          return !record || record->seq < wanted.last;
-        },
-        offsetOfRecord(lines, wanted.first));
+/// The parts of `wanted` that a backfill can copy. A replica lacks what has not arrived. A store's own log
+/// lacks only damaged lines, and a backfill leaves those at the start of a gap, so a gap that starts well is
+/// not read.
+RangeSet readableOf(const LineReader& lines, const LogSlice& slice, SeqRange wanted) {
+  RangeSet readable;
+  lines.forwards(
+      [&](std::string_view line) {
+        const auto record = decodeRecord(line);
+        if (!record || record->log != slice.log || record->seq < wanted.first) return true;
+        if (record->seq > wanted.last) return false;
+        const Count last = !slice.from && record->seq == wanted.first ? wanted.last : record->seq;
+        readable.add({record->seq, last});
+        return last < wanted.last;
+      },
+      offsetOfRecord(lines, wanted.first));
+  return readable;
+}
+
+void addGaps(const LogSlice& slice, const std::vector<SeqRange>& gaps, Survey& survey) {
+  const auto file = gaps.empty() ? std::nullopt : File::openToRead(slice.path);
+  if (!file) return;
+  const LineReader lines(*file);
+  for (const SeqRange& gap : gaps) {
+    const RangeSet readable = readableOf(lines, slice, gap);
+    Count lacking = gap.size();
+    for (const SeqRange& range : readable.ranges()) {
+      survey.unqueued.push_back({slice.path, slice.log, range.first, range.last, {}, slice.from});
+      lacking -= range.size();
+    }
+    if (!slice.from) survey.damagedRecords += lacking;
   }
-  return held.ranges();
 }
 
 }  // namespace
@@ -74,7 +89,7 @@ Survey::Share Survey::total() const {
   return sum;
 }
 
-Count Survey::unqueuedRecords() const {
+Count Survey::queueableRecords() const {
   Count records = 0;
   for (const LogSlice& slice : unqueued) records += slice.last - slice.first + 1;
   return records;
@@ -98,11 +113,7 @@ Survey survey(const Layout& layout, const Queue& queue, std::optional<Timestamp>
   for (const LogSlice& slice : stored) {
     RangeSet& ranges = covered[slice.log];
     ranges.add(queue.acknowledged().of(slice.log));
-    for (const SeqRange& gap : ranges.missing({slice.first, slice.last})) {
-      for (const SeqRange& held : heldOf(slice, gap)) {
-        result.unqueued.push_back({slice.path, slice.log, held.first, held.last, {}, slice.from});
-      }
-    }
+    addGaps(slice, ranges.missing({slice.first, slice.last}), result);
   }
   return result;
 }

@@ -23,10 +23,12 @@ struct Survey {
   Count backlog = 0;  ///< Batches, pending or held, that only a drain will send.
   std::optional<Timestamp> oldest;
   std::deque<LogSlice> unqueued;
+  Count damagedRecords = 0;  ///< Not delivered, and beyond a backfill: the log no longer has their lines.
 
   const Share& of(QueueState state) const { return shares.at(static_cast<std::size_t>(state)); }
   Share total() const;
-  Count unqueuedRecords() const;
+  Count queueableRecords() const;
+  Count unqueuedRecords() const { return queueableRecords() + damagedRecords; }
 };
 
 Survey survey(const Layout& layout, const Queue& queue, std::optional<Timestamp> since = {});

@@ -111,6 +111,20 @@ TEST_F(Crash, OfARequeue) {
   sweep(spoolCommand({"quarantine", "requeue", "--all"}));
 }
 
+TEST_F(Crash, OfADiscard) {
+  makeBacklog(1);
+  server.answer({400});
+  spool({"drain"});
+  const Strings ids = column(spool({"quarantine", "--json"}).json().root(), "id");
+  sweep(spoolCommand({"quarantine", "discard", ids.at(0), "--reason", "test"}));
+}
+
+TEST_F(Crash, OfADrainThatFindsACorruptBatch) {
+  makeBacklog(1);
+  shell("truncate -s 0 ../store/spool/pending/*");
+  sweep(spoolCommand({"drain"}));
+}
+
 class AnyHistory : public Crash, public ::testing::WithParamInterface<unsigned> {
  protected:
   std::size_t below(std::size_t bound) { return random_() % bound; }

@@ -1,3 +1,6 @@
+#include <unistd.h>
+
+#include "spool/queue.h"
 #include "store/jobs.h"
 #include "tests/spool/spool_sandbox.h"
 
@@ -74,6 +77,17 @@ TEST_F(Live, ABatchOverAMinuteOldIsBacklog) {
   EXPECT_EQ(status()["backlog"].integer(), 1);
 }
 
+TEST_F(Live, ABatchThatADrainAttemptsAfterTheSenderListedItIsNoLongerLive) {
+  call();
+  const Queue queue(layout(), Settings().ingest);
+  const Entry listed = queue.entries().at(0);
+  server.answer({503});
+  spool({"drain"});
+  EXPECT_TRUE(listed.live(listed.made));
+  EXPECT_FALSE(queue.claimLive(listed));
+  EXPECT_TRUE(queue.claim(listed));
+}
+
 TEST_F(Live, APauseHoldsEverythingAndEndsAllConnections) {
   for (const MockReply& reply : {MockReply{503, R"({"deliveryDisposition":"pause","code":"some_hold"})"},
                                  MockReply{429, R"({"code":"monthly_event_quota_exceeded"})"}}) {
@@ -100,7 +114,7 @@ TEST_F(Live, AnyOtherAnswerQuarantinesThePayloadAndKeepsOnlyItsCode) {
   MockServer elsewhere;
   for (const MockReply& reply :
        {MockReply{401, R"({"error":"CANARY text","code":"bad_key"})"},
-        MockReply{400, R"({"code":"a CANARY sentence"})"}, MockReply{403, R"({"code":"KEYCANARY"})"},
+        MockReply{400, R"({"code":"a CANARY sentence"})"}, MockReply{403, R"({"code":"unknown:KEYCANARY"})"},
         MockReply{307, "", {{"Location", elsewhere.url()}}}, MockReply{422, std::string(5 << 20, 'x')}}) {
     server.answer(reply);
     call();
@@ -171,6 +185,40 @@ TEST_F(Live, ACorruptEntryIsQuarantinedAndBlocksNothing) {
   EXPECT_EQ(counts(), "0 0 2 0");
   EXPECT_EQ(delivered(), stored());
   EXPECT_EQ(spool({"quarantine", "requeue", "--all"}).status, 1);
+}
+
+TEST_F(Live, AnEntryThatMayNotBeReadBlocksNothing) {
+  const auto asOwner = [this](Strings command) {
+    // Root would read it all the same.
+    if (::geteuid() == 0)
+      command.insert(command.begin(), {"setpriv", "--bounding-set=-dac_override,-dac_read_search"});
+    return run(command);
+  };
+  call();
+  shell("chmod 0 ../store/spool/pending/*");
+  if (asOwner({"true"}).status != 0 || asOwner({"sh", "-c", "cat ../store/spool/pending/*"}).status == 0)
+    GTEST_SKIP() << "root cannot give up its right to read here";
+  EXPECT_EQ(asOwner({programPath("tacet"), "spool", "status", "--json"}).json()["unqueuedRecords"].integer(),
+            std::ssize(stored()));
+  call();
+  asOwner(senderCommand());
+  EXPECT_EQ(delivered().size(), 1U);
+  EXPECT_EQ(asOwner({programPath("tacet"), "spool", "drain", "--backfill"}).status, 0);
+  EXPECT_EQ(counts(), "0 0 1 0");
+  EXPECT_EQ(delivered(), stored());
+}
+
+TEST_F(Live, VeritiosOwnQueueInTheSameFolderIsLeftAlone) {
+  const Strings theirs{layout().spool() + "/pending/000000000000001.json",
+                       layout().spool() + "/held/000000000000002.json"};
+  for (const std::string& path : theirs) writeText(path, R"({"version":1})");
+  call();
+  spool({"pause", "--reason", "audit"});
+  spool({"resume", "--acknowledge", "over"});
+  EXPECT_EQ(spool({"drain"}).status, 0);
+  Queue(layout(), Settings().ingest).purge({});
+  EXPECT_EQ(counts(), "0 0 0 0");
+  for (const std::string& path : theirs) EXPECT_EQ(readFile(path), R"({"version":1})");
 }
 
 TEST_F(Live, AWrongSettingTurnsDeliveryOffByNameAndCaptureGoesOn) {

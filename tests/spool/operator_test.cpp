@@ -1,3 +1,6 @@
+#include <netinet/in.h>
+#include <sys/socket.h>
+
 #include "config/text.h"
 #include "spool/purge.h"
 #include "tests/spool/spool_sandbox.h"
@@ -41,6 +44,18 @@ TEST_F(Operator, PausesAndResumesWithoutAConnectionAndTheLedgerSaysWhoAndWhy) {
   EXPECT_EQ(ledgeredActs(), (Strings{"ops_1 pause cost review", "ops_1 resume approved"}));
 }
 
+TEST_F(Operator, APauseReachesATargetThatOnlyTheHooksHaveSettingsFor) {
+  MockServer loki;
+  variables["TACET_LOKI_URL"] = loki.url();
+  call();
+  variables.erase("TACET_LOKI_URL");
+  EXPECT_THAT(spool({"pause", "--reason", "stop"}).out, HasSubstr("loki: Delivery is paused"));
+  variables["TACET_LOKI_URL"] = loki.url();
+  call();
+  sendLive();
+  EXPECT_EQ(loki.requests().size() + server.requests().size(), 0U);
+}
+
 TEST_F(Operator, ACanaryIsOneBatchAndLeavesTheCircuitOpen) {
   makeBacklog(3);
   spool({"pause", "--reason", "quota"});
@@ -72,7 +87,6 @@ TEST_F(Operator, EachBudgetStopsADrainBeforeTheRequestAndIsNamed) {
   EXPECT_EQ(drain({"--max-elapsed-ms", "300"}, 1)["stoppedBy"].text(), "max-elapsed-ms");
   server.answer({});
   EXPECT_EQ(drain({}, 0)["deliveredBatches"].integer(), 5);
-  for (const char* wrong : {"0", "10001", "x"}) EXPECT_EQ(spool({"drain", "--max-batches", wrong}).status, 2);
 }
 
 TEST_F(Operator, ABatchLargerThanTheBudgetIsNamedAndPassedOver) {
@@ -83,12 +97,38 @@ TEST_F(Operator, ABatchLargerThanTheBudgetIsNamedAndPassedOver) {
   EXPECT_EQ(counts(), "1 0 0 0");
 }
 
-TEST_F(Operator, ADryRunChangesNothing) {
-  makeBacklog(3);
+TEST_F(Operator, ADryRunForeseesTheDrainAndChangesNothing) {
+  variables["TACET_SPOOL_HARD_BATCHES"] = "3";
+  makeBacklog(5);
   const Strings before = filesUnder(layout().root());
-  EXPECT_EQ(drain({"--dry-run", "--backfill"}, 1)["attemptedBatches"].integer(), 3);
+  const JsonDocument foreseen = drain({"--dry-run", "--backfill"}, 1);
   EXPECT_EQ(filesUnder(layout().root()), before);
   EXPECT_EQ(server.requests().size(), 0U);
+  EXPECT_EQ(foreseen["attemptedRecords"].integer(), std::ssize(stored()));
+  const JsonDocument done = drain({"--backfill"}, 0);
+  for (const char* spent : {"attemptedBatches", "attemptedRecords", "attemptedBytes"})
+    EXPECT_EQ(foreseen[spent].integer(), done[spent].integer()) << spent;
+}
+
+TEST_F(Operator, ADamagedLogLineIsNamedAndTheRestIsDelivered) {
+  for (int calls = 0; calls < 4; ++calls) call();
+  shell("rm -r ../store/spool; sed -i '/toolu_2/s/^/x/' " + logPath());
+  EXPECT_EQ(drain({"--backfill"}, 0)["damagedRecords"].integer(), 1);
+  EXPECT_EQ(delivered(), stored());
+  EXPECT_EQ(counts(), "0 0 0 1");
+  EXPECT_EQ(status()["attention"].canonical(), R"(["damaged"])");
+  EXPECT_THAT(spool({"backfill"}).out, HasSubstr("tacet verify"));
+}
+
+TEST_F(Operator, ADrainOrACanarySaysWhenTheCeilingsLeaveNoRoom) {
+  variables["TACET_SPOOL_HARD_BYTES"] = "4000";
+  makeBacklog(8);
+  server.answer({401});
+  EXPECT_THAT(spool({"drain"}).out, HasSubstr("rejected (http_401)"));
+  EXPECT_EQ(drain({"--backfill"}, 1)["stoppedBy"].text(), "no-room");
+  const RunResult canary = spool({"canary"});
+  EXPECT_EQ(canary.status, 1);
+  EXPECT_THAT(canary.out, HasSubstr("no room"));
 }
 
 TEST_F(Operator, ADrainGoesOnAfterARejectionAndEndsAtARetryOrAPause) {
@@ -140,11 +180,11 @@ TEST_F(Operator, QuarantinedBatchesAreShownRequeuedOrDiscarded) {
   EXPECT_EQ(spool({"quarantine", "discard", ids[1], "--reason", "malformed"}).status, 0);
   EXPECT_EQ(spool({"quarantine", "requeue", ids[0]}).status, 0);
   EXPECT_EQ(counts(), "3 0 1 1");
-  EXPECT_EQ(spool({"quarantine", "requeue", "--all"}).status, 0);
+  EXPECT_EQ(spool({"quarantine", "requeue", "--all", "--reason", "new key"}).status, 0);
   drain({"--backfill"}, 0);
   EXPECT_EQ(delivered(), stored());
   EXPECT_EQ(ledgeredActs(), (Strings{"local_developer discard malformed", "local_developer requeue",
-                                     "local_developer requeue"}));
+                                     "local_developer requeue new key"}));
 }
 
 TEST_F(Operator, BackfillQueuesWhatCameBeforeDeliveryAndResendsForARestoredServer) {
@@ -161,19 +201,29 @@ TEST_F(Operator, BackfillQueuesWhatCameBeforeDeliveryAndResendsForARestoredServe
   EXPECT_EQ(queued(), stored());
   drain({}, 0);
   EXPECT_EQ(spool({"backfill", "--json"}).json()["queuedRecords"].integer(), 0);
-  EXPECT_EQ(spool({"backfill", "--resend"}).status, 0);
+  EXPECT_EQ(spool({"backfill", "--resend", "--reason", "restored"}).status, 0);
+  EXPECT_EQ(ledgeredActs(), Strings{"local_developer resend restored"});
   EXPECT_EQ(queued(), stored());
 }
 
 TEST_F(Operator, DrainWithBackfillAloneDeliversTwoThousandOfflineHooks) {
   const std::string online = variables["TACET_INGEST_URL"];
-  variables["TACET_INGEST_URL"] = MockServer().url();
+  // Bound but not listening, so that it refuses connections and no other test can be given its port.
+  const File offline(::socket(AF_INET, SOCK_STREAM, 0), "socket");
+  sockaddr_in address{};
+  address.sin_family = AF_INET;
+  address.sin_addr.s_addr = htonl(INADDR_LOOPBACK);
+  socklen_t size = sizeof address;
+  ASSERT_EQ(::bind(offline.fd(), reinterpret_cast<sockaddr*>(&address), size), 0);
+  ASSERT_EQ(::getsockname(offline.fd(), reinterpret_cast<sockaddr*>(&address), &size), 0);
+  variables["TACET_INGEST_URL"] = "http://127.0.0.1:" + std::to_string(ntohs(address.sin_port));
   for (int hooks = 0; hooks < 2000; ++hooks) {
     session = "session-" + std::to_string(hooks / 250);
     call();
     if (hooks < 3) sendLive();
   }
   EXPECT_EQ(status()["total"].integer(), 250);
+  EXPECT_EQ(status()["lastOutcome"]["cause"].text(), "connect");
   variables["TACET_INGEST_URL"] = online;
   int drains = 1;
   while (spool({"drain", "--backfill", "--max-records", "600"}).status == 1 && drains < 10) ++drains;
@@ -190,6 +240,20 @@ TEST_F(Operator, PurgingALogLeavesTheOtherRecordsOfItsBatches) {
   purgeSpool(layout(), {log});
   EXPECT_EQ(queued(), stored());
   EXPECT_EQ(drain({}, 0)["deliveredRecords"].integer(), std::ssize(stored()));
+}
+
+TEST_F(Operator, AWitnessRefusalNeedsAttentionThoughEverythingIsDelivered) {
+  variables["TACET_WITNESS_URL"] = server.url();
+  server.respond([](const MockRequest& request) {
+    return request.path == "/add-checkpoint" ? MockReply{422, R"({"code":"fork"})"} : MockReply();
+  });
+  recordSession();
+  tacet({"settle"});
+  drain({"--backfill"}, 0);
+  EXPECT_EQ(status()["attention"].canonical(), R"(["witness"])");
+  const RunResult checked = spool({"status", "--check"});
+  EXPECT_EQ(checked.status, 1);
+  EXPECT_THAT(checked.out, HasSubstr("http_422:fork"));
 }
 
 TEST_F(Operator, DoctorNamesBacklogAndItsRemedy) {

@@ -75,6 +75,7 @@ TEST_F(Wire, HttpsIsVerifiedAgainstTheCaFile) {
   call();
   sendLive();
   EXPECT_EQ(status()["lastOutcome"]["cause"].text(), "tls");
+  EXPECT_THAT(spool({"drain"}).out, HasSubstr("TACET_INGEST_CA_FILE"));
   EXPECT_EQ(secure.requests().size(), 0U);
 
   variables["TACET_INGEST_CA_FILE"] = project + "/cert.pem";
@@ -89,6 +90,18 @@ TEST_F(Wire, PlainHttpOffLoopbackNeedsASettingAndThenObeysTheProxy) {
   variables["TACET_INGEST_ALLOW_HTTP"] = "true";
   EXPECT_EQ(spool({"drain", "--backfill"}).status, 0);
   EXPECT_EQ(server.requests().at(0).path, "http://ingest.invalid/api/ingest");
+}
+
+TEST_F(Wire, PlainHttpOnLoopbackNeverGoesThroughAProxy) {
+  MockServer proxy;
+  variables["http_proxy"] = proxy.url();
+  for (const char* allowed : {"false", "true"}) {
+    variables["TACET_INGEST_ALLOW_HTTP"] = allowed;
+    call();
+    sendLive();
+  }
+  EXPECT_EQ(proxy.requests().size(), 0U);
+  EXPECT_EQ(delivered(), stored());
 }
 
 }  // namespace

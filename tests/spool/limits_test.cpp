@@ -1,0 +1,141 @@
+#include "spool/target_state.h"
+#include "tests/spool/spool_sandbox.h"
+
+namespace tacet::test {
+namespace {
+
+using ::testing::ElementsAre;
+
+class Limits : public SpoolSandbox {
+ protected:
+  /// How many records each request since the last call carried.
+  std::vector<std::size_t> requestSizes() {
+    std::vector<std::size_t> sizes;
+    for (const MockRequest& request : server.takeRequests()) sizes.push_back(linesIn(request).size());
+    return sizes;
+  }
+};
+
+TEST(Backoff, DoublesFromASecondToFiveMinutesAndASuccessEndsIt) {
+  std::optional<LastOutcome> last;
+  for (const int seconds : {1, 2, 4, 8, 16, 32, 64, 128, 256, 300, 300}) {
+    last = LastOutcome::after(last, {Disposition::Retry}, {0});
+    EXPECT_EQ(last->retryAt->ms, seconds * 1000);
+  }
+  last = LastOutcome::after(last, {Disposition::Delivered}, {0});
+  EXPECT_FALSE(last->backingOff({0}));
+  EXPECT_EQ(LastOutcome::after(last, {Disposition::Retry}, {0}).retryAt->ms, 1000);
+}
+
+TEST_F(Limits, RetryAfterInAnySpellingIsHonouredForADayAtMost) {
+  for (const MockReply& reply : {MockReply{503, "{}", {{"Retry-After", "999999"}}},
+                                 MockReply{503, R"({"retryAfterSeconds":9007199254740991})"}}) {
+    server.answer(reply);
+    call();
+    sendLive();
+    const JsonDocument after = status();
+    const auto timeOf = [&after](const char* name) {
+      return Timestamp::parse(after["lastOutcome"][name].text()).value().ms;
+    };
+    // Some versions of libcurl cut the header to six hours.
+    EXPECT_GE(timeOf("retryAt") - timeOf("at"), reply.headers.empty() ? 86'400'000 : 21'600'000);
+    EXPECT_LE(timeOf("retryAt") - timeOf("at"), 86'400'000);
+    endBackoff();
+  }
+}
+
+TEST_F(Limits, OnlyTheFirst64KiBOfAResponseAreRead) {
+  const std::string body = R"({"code":"late"})";
+  for (const std::size_t size : {65'536U, 65'537U}) {
+    server.answer({400, std::string(size - body.size(), ' ') + body});
+    call();
+    sendLive();
+  }
+  EXPECT_EQ(column(spool({"quarantine", "--json"}).json().root(), "cause"),
+            (Strings{"http_400:late", "http_400"}));
+}
+
+TEST_F(Limits, EachBudgetHasAHardMaximum) {
+  for (const auto& [flag, most] : std::map<std::string, Count>{{"--max-batches", 10'000},
+                                                               {"--max-records", 1'000'000},
+                                                               {"--max-bytes", 1'000'000'000},
+                                                               {"--max-elapsed-ms", 600'000}}) {
+    EXPECT_EQ(spool({"drain", flag, std::to_string(most)}).status, 0) << flag;
+    for (const std::string& wrong : Strings{std::to_string(most + 1), "0", "x"}) {
+      const RunResult refused = spool({"drain", flag, wrong});
+      EXPECT_EQ(refused.status, 2) << flag << " " << wrong;
+      EXPECT_THAT(refused.err, HasSubstr("from 1 to " + std::to_string(most)));
+    }
+  }
+}
+
+TEST_F(Limits, AReasonIsOneLineOfAtMost200Bytes) {
+  for (const std::string& wrong : Strings{std::string(201, 'x'), "two\nlines", "\x1b[2J", ""})
+    EXPECT_EQ(spool({"pause", "--reason", wrong}).status, 2);
+  EXPECT_FALSE(status()["circuit"].given());
+  EXPECT_EQ(spool({"pause", "--reason", std::string(200, 'x')}).status, 0);
+}
+
+TEST_F(Limits, ARequestMerges100LiveBatchesABatchHolds200RecordsAndADrainSends250) {
+  variables["TACET_SPOOL_HARD_BATCHES"] = "300";
+  call();
+  sendLive();
+  const std::size_t first = requestSizes().at(0);
+  for (int calls = 0; calls < 260; ++calls) call();
+  // Dated ahead, so that they are still live on a busy machine.
+  const std::string soon = std::to_string(Timestamp::now().ms + 59'000);
+  shell("cd ../store/spool/pending; for f in *; do mv $f " + soon +
+        ".${f#*.}; done; cp -a .. ../../../queued");
+  sendLive();
+  EXPECT_THAT(requestSizes(), ElementsAre(100, 100, 60));
+
+  shell("rm -r ../store/spool; mv ../queued ../store/spool");
+  EXPECT_EQ(spool({"drain", "--dry-run", "--json"}).json()["attemptedBatches"].integer(), 250);
+
+  shell("rm -r ../store/spool");
+  EXPECT_EQ(spool({"drain", "--backfill"}).status, 0);
+  EXPECT_THAT(requestSizes(), ElementsAre(200, 60 + first));
+}
+
+/// The mock stands for ClickHouse, the one target whose backlog is merged.
+class MergedBacklog : public SpoolSandbox {
+ protected:
+  MergedBacklog() {
+    variables.erase("TACET_INGEST_URL");
+    variables.erase("TACET_INGEST_KEY");
+    variables["TACET_CLICKHOUSE_URL"] = server.url();
+    call();
+    spool({"drain"});
+    server.takeRequests();
+  }
+
+  /// How many rows each of the drain's inserts held.
+  std::vector<Count> inserts(Strings budget) {
+    budget.insert(budget.begin(), "drain");
+    spool(budget);
+    std::vector<Count> rows;
+    for (const MockRequest& request : server.takeRequests())
+      rows.push_back(std::ranges::count(request.body, '\n') - 1);
+    return rows;
+  }
+};
+
+TEST_F(MergedBacklog, GoesInHundredsAndTheBudgetsStillCountBatchesAndRecords) {
+  for (int calls = 0; calls < 120; ++calls) call();
+  EXPECT_THAT(inserts({"--max-batches", "5"}), ElementsAre(5));
+  EXPECT_THAT(inserts({"--max-records", "3"}), ElementsAre(3));
+  EXPECT_THAT(inserts({"--max-batches", "110"}), ElementsAre(100, 10));
+  EXPECT_EQ(spool({"canary", "--json"}).json()["deliveredBatches"].integer(), 1);
+  EXPECT_EQ(counts(), "1 0 0 0");
+}
+
+TEST_F(MergedBacklog, LeavesOutACorruptBatchAndIsRejectedAsAWhole) {
+  for (int calls = 0; calls < 4; ++calls) call();
+  shell("sed -i s/toolu_3/toolu_x/ ../store/spool/clickhouse/pending/*");
+  server.answer({400, "Code: 27."});
+  EXPECT_THAT(inserts({}), ElementsAre(3));
+  EXPECT_EQ(counts(), "0 0 4 1");
+}
+
+}  // namespace
+}  // namespace tacet::test
