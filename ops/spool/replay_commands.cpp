@@ -50,9 +50,13 @@ std::string adviceFor(const std::string& cause, const TargetSettings& target) {
   return "Try again later.";
 }
 
-std::string describeStop(DrainStop stop, const std::string& cause, const TargetSettings& target) {
+std::string describeStop(const DrainReport& done, const TargetSettings& target) {
+  const DrainStop stop = done.stoppedBy.value();
+  const std::string& cause = done.lastCause;
   if (stop == DrainStop::Retry)
     return "Stopped: the target could not take a batch (" + cause + "). " + adviceFor(cause, target);
+  if (stop == DrainStop::NoRoom && !done.oversized.empty())
+    return "Stopped: the queue has no room until a larger budget sends those batches.";
   if (stop == DrainStop::NoRoom) {
     return "Stopped: the queue has no room. Requeue or discard what is in quarantine, or raise "
            "TACET_SPOOL_HARD_BATCHES or TACET_SPOOL_HARD_BYTES.";
@@ -61,7 +65,7 @@ std::string describeStop(DrainStop stop, const std::string& cause, const TargetS
     return "Stopped: delivery is paused. `tacet spool status` says why, and `tacet spool resume` ends the "
            "pause.";
   }
-  return "Stopped by the budget --" + std::string(nameOf(stop)) + ". Run it again to go on.";
+  return "Stopped by the budget --" + std::string(nameOf(stop)) + (done.attempted.batches > 0 ? ". Run it again to go on." : ". Raise it to go on.");
 }
 
 void noteDamage(const Survey& queue, TargetReport& report) {
@@ -121,7 +125,7 @@ int drainBacklog(const Invocation& call) {
         };
         const DrainReport done = drain(call.layout(), target, plan);
         describe(done, plan, report);
-        if (done.stoppedBy) report.lines.push_back(describeStop(*done.stoppedBy, done.lastCause, target));
+        if (done.stoppedBy) report.lines.push_back(describeStop(done, target));
 
         const DeliveryStatus after(call.settings(), target);
         report.members.field("backlog", after.queue.backlog).field("unqueuedRecords", after.unqueuedRecords);
@@ -151,7 +155,7 @@ int sendCanary(const Invocation& call) {
         const bool failed = refused || done.stoppedBy == DrainStop::NoRoom;
         if (done.attempted.batches == 0)
           report.lines = {"Nothing is waiting to be sent, so the target was not tried."};
-        if (done.stoppedBy == DrainStop::NoRoom) report.lines = {describeStop(DrainStop::NoRoom, {}, target)};
+        if (done.stoppedBy == DrainStop::NoRoom) report.lines = {describeStop(done, target)};
         if (refused) {
           report.lines = {"The target did not take the batch (" + done.lastCause + "). " +
                           (done.rejectedBatches > 0             ? "It is in quarantine."

@@ -44,13 +44,19 @@ class Epoch {
     }
   }
 
-  /// What `sendUnqueued` would attempt if there is room.
-  void countUnqueued(const Layout& layout) {
+  /// What `sendUnqueued` would attempt once only the quarantine is left in the queue.
+  void countUnqueued(const Layout& layout, const TargetSettings& target) {
     if (report_.stoppedBy) return;
-    std::deque<LogSlice> slices = survey(layout, queue_).unqueued;
-    while (!slices.empty() && mayGoOn()) {
-      const Batch batch = cutBatch(slices, room());
+    Survey found = survey(layout, queue_);
+    const Survey::Share staying = found.of(QueueState::Quarantine);
+    const std::int64_t freeBytes = staying.batches < target.hardBatches ? target.hardBytes - staying.bytes : 0;
+    while (!found.unqueued.empty() && mayGoOn()) {
+      const Batch batch = cutBatch(found.unqueued, {room().records, std::min(room().bytes, freeBytes)});
       if (batch.records == 0) return;
+      if (std::ssize(batch.text) > freeBytes) {
+        report_.stoppedBy = DrainStop::NoRoom;
+        return;
+      }
       const auto bytes = std::ssize(courier_.encode(batch.text, Delivery::Replay).body);
       if (spent().bytes + bytes > budget_.bytes) {
         report_.stoppedBy = DrainStop::MaxBytes;
@@ -201,7 +207,7 @@ DrainReport drain(const Layout& layout, const TargetSettings& target, const Drai
 
   Epoch epoch(layout, queue, target, plan);
   epoch.sendQueued();
-  if (plan.backfill) plan.dryRun ? epoch.countUnqueued(layout) : epoch.sendUnqueued(layout);
+  if (plan.backfill) plan.dryRun ? epoch.countUnqueued(layout, target) : epoch.sendUnqueued(layout);
   return epoch.finish();
 }
 

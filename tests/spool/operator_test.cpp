@@ -97,6 +97,14 @@ TEST_F(Operator, ABatchLargerThanTheBudgetIsNamedAndPassedOver) {
   EXPECT_EQ(counts(), "1 0 0 0");
 }
 
+TEST_F(Operator, ABudgetThatAdmitsNothingIsWhatADrainAsksToRaise) {
+  variables["TACET_SPOOL_HARD_BATCHES"] = "1";
+  makeBacklog(2);
+  EXPECT_THAT(spool({"drain", "--backfill", "--max-bytes", "100"}).out, HasSubstr("until a larger budget"));
+  drain({}, 0);
+  EXPECT_THAT(spool({"drain", "--backfill", "--max-bytes", "100"}).out, HasSubstr("--max-bytes. Raise it"));
+}
+
 TEST_F(Operator, ADryRunForeseesTheDrainAndChangesNothing) {
   variables["TACET_SPOOL_HARD_BATCHES"] = "3";
   makeBacklog(5);
@@ -125,6 +133,7 @@ TEST_F(Operator, ADrainOrACanarySaysWhenTheCeilingsLeaveNoRoom) {
   makeBacklog(8);
   server.answer({401});
   EXPECT_THAT(spool({"drain"}).out, HasSubstr("rejected (http_401)"));
+  EXPECT_EQ(drain({"--backfill", "--dry-run"}, 1)["stoppedBy"].text(), "no-room");
   EXPECT_EQ(drain({"--backfill"}, 1)["stoppedBy"].text(), "no-room");
   const RunResult canary = spool({"canary"});
   EXPECT_EQ(canary.status, 1);
