@@ -3,6 +3,7 @@
 #include <sys/stat.h>
 
 #include <algorithm>
+#include <set>
 
 #include "store/machine.h"
 
@@ -13,6 +14,18 @@ struct DatedSlice {
   Timestamp started;
   LogSlice slice;
 };
+
+/// A backup may bring such a log back, and it must not be sent.
+std::set<Identifier> erasedLogs(const Layout& layout) {
+  std::set<Identifier> logs;
+  const auto note = [&logs](std::string_view line) {
+    const auto record = hasAction(line, SessionErased::kAction) ? decodeRecord(line) : std::nullopt;
+    if (const auto* erased = record ? record->as<SessionErased>() : nullptr) logs.insert(erased->logId);
+    return true;
+  };
+  if (const auto ledger = File::openToRead(layout.ledger())) LineReader(*ledger).forwards(note);
+  return logs;
+}
 
 std::optional<DatedSlice> sliceOf(const std::string& path, const std::optional<Provenance>& from,
                                   std::optional<Timestamp> since) {
@@ -68,9 +81,11 @@ void addGaps(const LogSlice& slice, const std::vector<SeqRange>& gaps, Survey& s
 }  // namespace
 
 std::deque<LogSlice> storedRecords(const Layout& layout, const Queue& queue, std::optional<Timestamp> since) {
+  const std::set<Identifier> erased = erasedLogs(layout);
   std::vector<DatedSlice> sessions;
   for (const SessionFile& file : queue.takesMachines() ? listAllSessions(layout) : layout.listSessions()) {
-    if (auto dated = sliceOf(file.path, file.from, since)) sessions.push_back(std::move(*dated));
+    auto dated = sliceOf(file.path, file.from, since);
+    if (dated && !erased.contains(dated->slice.log)) sessions.push_back(std::move(*dated));
   }
   std::ranges::stable_sort(sessions, {}, &DatedSlice::started);
   std::deque<LogSlice> slices;

@@ -208,5 +208,30 @@ TEST_F(Erasing, PruneSparesWhatIsUndeliveredAndErasurePurgesTheSpool) {
   EXPECT_EQ(shell(inSpool), "");
 }
 
+TEST_F(Erasing, ALogThatABackupBringsBackIsNotDeliveredAgain) {
+  MockServer server;
+  variables["TACET_INGEST_URL"] = server.url() + "/api/ingest";
+  variables["TACET_INGEST_KEY"] = "test-key";
+  sealedSession("a");
+  const std::string backup = readText(logPath());
+  succeed(erase("--session", "a"));
+  succeed({"spool", "drain", "--backfill"});
+  writeText(logPath(), backup);
+  server.takeRequests();
+  succeed({"spool", "drain", "--backfill"});
+  EXPECT_EQ(server.requests().size(), 0);
+
+  succeed(erase("--session", "a"));
+  variables.erase("TACET_INGEST_URL");
+  variables.erase("TACET_INGEST_KEY");
+  turn();
+  variables["TACET_INGEST_URL"] = server.url() + "/api/ingest";
+  variables["TACET_INGEST_KEY"] = "test-key";
+  succeed({"spool", "drain", "--backfill"});
+  std::string sent;
+  for (const MockRequest& request : server.requests()) sent += request.body;
+  EXPECT_THAT(sent, HasSubstr("agent.tool.called")) << "the resumed session's new log is delivered";
+}
+
 }  // namespace
 }  // namespace tacet::test
