@@ -22,10 +22,13 @@ struct Source {
   std::string agentId;  ///< Empty for the session's main thread.
   std::string cwd;
   std::string branch;
-  std::string parentId;  ///< The session that it says it was forked from.
+  std::string parentId;       ///< The session that it says it was forked from.
+  bool copiesParent = false;  ///< It begins with its parent's history, rather than a reference to it.
   Timestamp startedAt;
   Timestamp modifiedAt;
   Count bytes = 0;
+  /// It is read only if its session has no other source, which would hold the same messages.
+  bool spare = false;
 };
 
 /// Where reading can be taken up again. It is cached, so it holds no path and no content.
@@ -66,7 +69,7 @@ struct Adapter {
 
   /// The folders and files that hold this machine's transcripts. They need not exist.
   std::vector<std::string> (*roots)(const Settings& settings);
-  /// The files of one session, found without reading any.
+  /// The files of one session, found without reading more than the start of any.
   std::vector<std::string> (*filesOf)(const std::string& root, const std::string& sessionId);
   /// None if the file is not this runtime's. It reads only the file's start.
   std::vector<Source> (*recognise)(const std::string& path);

@@ -10,15 +10,33 @@
 namespace tacet {
 namespace {
 
-AuditedSession judge(const Session& session, bool compared) {
+/// Counts the calls and prompts that were imported before any hook ran, which no gap tells of.
+class ImportedWork {
+ public:
+  void note(const Record& record) {
+    hooked_ = hooked_ || (record.recovered() == nullptr && record.as<LogOpened>() == nullptr);
+    if (hooked_) return;
+    if (record.as<PromptRecorded>() != nullptr) ++prompts_;
+    if (const auto* call = record.as<ToolCalled>()) calls_.insert(call->toolCallId);
+  }
+
+  Count count() const { return prompts_ + std::ssize(calls_); }
+
+ private:
+  bool hooked_ = false;
+  Count prompts_ = 0;
+  std::set<Identifier> calls_;
+};
+
+AuditedSession judge(const Session& session, Count imported, bool compared) {
   AuditedSession audited{.id = session.id,
                          .runtime = session.header ? session.header->runtime : std::nullopt,
-                         .lastSeenAt = session.lastSeenAt};
+                         .lastSeenAt = session.lastSeenAt,
+                         .recovered = imported};
   for (const auto& [position, gap] : session.gaps) {
     if (gap.reason == GapReason::HookMissed) audited.recovered += gap.count.value_or(1);
     if (gap.reason == GapReason::TranscriptLineUnread) audited.badLines += gap.count.value_or(1);
   }
-  if (session.imported) audited.recovered = session.prompts + std::ssize(session.toolCalls);
   if (session.imported || audited.recovered > 0) audited.standing = Standing::Repaired;
   if (!compared) audited.standing = Standing::Unverifiable;
   return audited;
@@ -70,9 +88,10 @@ class Auditor {
 
   void addRecorded() {
     for (const SessionFile& file : store_.layout().listSessions()) {
-      const auto session = readSession(file);
+      ImportedWork imported;
+      const auto session = readSession(file, [&imported](const Record& record) { imported.note(record); });
       if (!session || !listed_.insert(file.id).second || session->lastSeenAt < since_) continue;
-      report_.sessions.push_back(judge(*session, compared_.contains(file.id)));
+      report_.sessions.push_back(judge(*session, imported.count(), compared_.contains(file.id)));
     }
   }
 

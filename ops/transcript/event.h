@@ -56,7 +56,8 @@ struct TranscriptEvent {
   // A call, with the name and the JSON input that a hook would have been given.
   std::string_view tool;
   std::string_view input;
-  HookView hookView = HookView::SameId;
+  HookView hookView = HookView::SameId;  ///< `None` on a result too, if only that shows it.
+  bool nameUnproven = false;             ///< Only the model's own text names the tool, whatever the outcome.
 
   // A result, which follows its call unless that call was never written.
   Outcome outcome;

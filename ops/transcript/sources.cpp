@@ -55,6 +55,9 @@ class Finder {
 
   Discovery take() {
     for (auto& [key, transcript] : sessions_) {
+      if (!std::ranges::all_of(transcript.sources, &Source::spare)) {
+        std::erase_if(transcript.sources, [](const Source& source) { return source.spare; });
+      }
       std::ranges::stable_sort(transcript.sources, {}, [](const Source& source) {
         return std::pair(!source.agentId.empty(), source.startedAt);
       });

@@ -44,33 +44,49 @@ ReadResult readThread(const Source& source, const std::vector<std::string>& root
       });
 }
 
+bool promptedSince(const Source& source, const std::vector<std::string>& roots, Timestamp since) {
+  bool found = false;
+  source.adapter->read(source, {.roots = roots}, [&](const TranscriptEvent& event) {
+    found = found || (event.prompt && event.at >= since);
+  });
+  return found;
+}
+
 SessionUsage readSessionUsage(const Transcript& transcript, const std::vector<std::string>& roots,
-                              DirectReading& reading) {
+                              Timestamp since, DirectReading& reading) {
   const std::string& cwd = transcript.main().cwd;
   const auto repository = cwd.starts_with('/') ? Repository::containing(cwd) : std::nullopt;
   SessionUsage usage{.sessionId = transcript.sessionId(), .project = repository ? repository->root() : cwd};
-  for (const Source& source : transcript.sources) {
+  const auto attempt = [&reading](const auto& work) {
     try {
-      const ReadResult result = readThread(source, roots, usage);
-      reading.badLines += result.badLines;
-      std::ranges::move(warningsOf(source, result), std::back_inserter(reading.warnings));
+      work();
     } catch (const Error& error) {
       reading.problems.emplace_back(error.what());
     }
+  };
+  for (const Source& source : transcript.sources) {
+    attempt([&] {
+      const ReadResult result = readThread(source, roots, usage);
+      reading.badLines += result.badLines;
+      std::ranges::move(warningsOf(source, result), std::back_inserter(reading.warnings));
+    });
+  }
+  if (std::ranges::all_of(usage.responses, [](const auto& each) { return each.counts.total() == 0; })) {
+    attempt([&] { reading.withoutUsage += promptedSince(transcript.main(), roots, since) ? 1 : 0; });
   }
   return usage;
 }
 
 }  // namespace
 
-DirectReading tallyTranscripts(const Discovery& found, UsageTally& tally) {
+DirectReading tallyTranscripts(const Discovery& found, Timestamp since, UsageTally& tally) {
   std::atomic<std::size_t> next = 0;
   std::mutex adding;
   ProgressLine progress;
   const auto work = [&] {
     DirectReading reading;
     for (std::size_t index = next++; index < found.transcripts.size(); index = next++) {
-      SessionUsage usage = readSessionUsage(found.transcripts[index], found.roots, reading);
+      SessionUsage usage = readSessionUsage(found.transcripts[index], found.roots, since, reading);
       const std::scoped_lock lock(adding);
       tally.add(std::move(usage));
       progress.show("Reading session " + std::to_string(index + 1) + " of " +
@@ -86,6 +102,7 @@ DirectReading tallyTranscripts(const Discovery& found, UsageTally& tally) {
   for (auto& worker : workers) {
     DirectReading part = worker.get();
     all.badLines += part.badLines;
+    all.withoutUsage += part.withoutUsage;
     std::ranges::move(part.warnings, std::back_inserter(all.warnings));
     std::ranges::move(part.problems, std::back_inserter(all.problems));
   }

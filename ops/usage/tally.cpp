@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 #include <tuple>
 #include <utility>
 
@@ -36,6 +37,7 @@ class Rows {
   std::string keyOf(const SessionUsage& session, const std::string& model, Timestamp at) const {
     if (grouping_ == UsageGrouping::Day) return at.text().substr(0, 10);
     if (grouping_ == UsageGrouping::Model) return model;
+    if (grouping_ == UsageGrouping::Actor) return session.actorId;
     return grouping_ == UsageGrouping::Session ? session.sessionId : session.project;
   }
 
@@ -57,7 +59,8 @@ void addResponse(UsageRow& row, const SessionUsage::Response& response) {
 }  // namespace
 
 SessionUsage usageOf(const Session& session) {
-  SessionUsage usage{.sessionId = session.id.text()};
+  SessionUsage usage{.sessionId = session.id.text(), .actorId = session.actorId.text()};
+  if (session.machine) usage.tenant = session.tenant.text();
   for (const auto& [position, reading] : session.responses) {
     if (usage.project.empty()) usage.project = textOrEmpty(reading.project);
     usage.responses.push_back({reading.responseId.text(), textOrEmpty(reading.model), position.at,
@@ -78,15 +81,16 @@ SessionUsage usageOf(const Session& session) {
 
 void UsageTally::add(SessionUsage session) {
   std::vector<SessionUsage::Response> responses = std::exchange(session.responses, {});
-  const auto first = std::ranges::min_element(responses, {}, &SessionUsage::Response::at);
-  starts_.push_back(first == responses.end() ? Timestamp{} : first->at);
+  const auto [first, last] = std::ranges::minmax_element(responses, {}, &SessionUsage::Response::at);
+  seniority_.emplace_back(responses.empty() ? Timestamp{} : first->at,
+                          responses.empty() ? Timestamp{} : last->at, session.sessionId);
   sessions_.push_back(std::move(session));
   const auto claim = [this](const Counted& counted) {
-    return std::tie(counted.response.inherited, starts_[counted.session],
-                    sessions_[counted.session].sessionId, counted.response.at);
+    return std::tie(counted.response.inherited, seniority_[counted.session], counted.response.at);
   };
   for (SessionUsage::Response& response : responses) {
     std::string id = std::exchange(response.id, {});
+    if (const std::string& tenant = sessions_.back().tenant; !tenant.empty()) id.append(" ").append(tenant);
     Counted other{std::move(response), sessions_.size() - 1};
     const auto [entry, isNew] = responses_.try_emplace(std::move(id), other);
     if (isNew) continue;
@@ -108,9 +112,10 @@ std::vector<UsageTally::Spent> UsageTally::spending() const {
   std::ranges::sort(readings, {}, [](const Spent& reading) {
     return std::tie(reading.cost->at, reading.cost->microUsd, reading.session->sessionId);
   });
-  std::map<std::pair<Timestamp, std::string>, std::map<std::string, std::vector<Count>>> families;
+  std::map<std::tuple<std::string, Timestamp, std::string>, std::map<std::string, std::vector<Count>>>
+      families;
   for (Spent& reading : readings) {
-    auto& family = families[{reading.cost->since, reading.cost->model}];
+    auto& family = families[{reading.session->tenant, reading.cost->since, reading.cost->model}];
     std::vector<Count>& own = family[reading.session->sessionId];
     Count before = own.empty() ? 0 : own.back();
     for (const auto& member : family) {
@@ -123,12 +128,31 @@ std::vector<UsageTally::Spent> UsageTally::spending() const {
   return readings;
 }
 
+/// A copied history repeats a compaction with its time and depth unchanged.
+std::vector<UsageReport::Compaction> UsageTally::compactionsSince(Timestamp since) const {
+  std::map<std::tuple<Timestamp, std::optional<Count>, std::string>, std::size_t> owners;
+  for (std::size_t index = 0; index < sessions_.size(); ++index) {
+    for (const auto& [at, peakDepth] : sessions_[index].compactions) {
+      if (at < since) continue;
+      std::size_t& owner = owners.try_emplace({at, peakDepth, sessions_[index].tenant}, index).first->second;
+      if (seniority_[index] < seniority_[owner]) owner = index;
+    }
+  }
+  std::vector<UsageReport::Compaction> compactions;
+  for (const auto& [key, owner] : owners) {
+    compactions.push_back({sessions_[owner].sessionId, std::get<0>(key), std::get<1>(key)});
+  }
+  return compactions;
+}
+
 UsageReport UsageTally::report(UsageGrouping grouping, Timestamp since) const {
   UsageReport report;
   Rows rows(grouping);
+  std::set<const SessionUsage*> costless;
   for (const auto& entry : responses_) {
     const auto& [response, session] = entry.second;
     if (response.at < since || response.counts.total() == 0) continue;
+    if (!response.microUsd && sessions_[session].costs.empty()) costless.insert(&sessions_[session]);
     addResponse(report.total, response);
     addResponse(rows.rowFor(sessions_[session], response.model, response.at), response);
   }
@@ -137,12 +161,8 @@ UsageReport UsageTally::report(UsageGrouping grouping, Timestamp since) const {
     addCost(report.total, microUsd);
     addCost(rows.rowFor(*session, cost->model, cost->at), microUsd);
   }
-  for (const SessionUsage& session : sessions_) {
-    for (const auto& [at, peakDepth] : session.compactions) {
-      if (at >= since) report.compactions.push_back({session.sessionId, at, peakDepth});
-    }
-  }
-  std::ranges::stable_sort(report.compactions, {}, &UsageReport::Compaction::at);
+  report.sessionsWithoutCost = std::ssize(costless);
+  report.compactions = compactionsSince(since);
   report.rows = rows.sorted();
   return report;
 }

@@ -5,6 +5,7 @@
 
 #include <optional>
 #include <string>
+#include <tuple>
 #include <unordered_map>
 #include <vector>
 
@@ -40,13 +41,15 @@ struct SessionUsage {
   std::vector<Response> responses;
   std::vector<Cost> costs;
   std::vector<Compaction> compactions;
+  std::string actorId;
+  std::string tenant;  ///< Set on a server, where one tenant's ids say nothing about another's.
 };
 
 SessionUsage usageOf(const Session& session);
 
-enum class UsageGrouping : std::uint8_t { Day, Session, Model, Project };
+enum class UsageGrouping : std::uint8_t { Day, Session, Model, Project, Actor };
 constexpr auto namesOf(UsageGrouping /*tag*/) {
-  return nameList("day", "session", "model", "project");
+  return nameList("day", "session", "model", "project", "actor");
 }
 
 struct UsageRow {
@@ -66,8 +69,9 @@ struct UsageReport {
   };
 
   UsageRow total;
-  std::vector<UsageRow> rows;  ///< Days and sessions oldest first; models and projects largest first.
+  std::vector<UsageRow> rows;  ///< Days and sessions oldest first; the others largest first.
   std::vector<Compaction> compactions;
+  Count sessionsWithoutCost = 0;  ///< They have tokens in the total, and nothing in its cost.
 };
 
 /// Counts a response once, at its largest reading, for the session that made it rather than a fork's copy.
@@ -88,9 +92,12 @@ class UsageTally {
   };
 
   std::vector<Spent> spending() const;
+  std::vector<UsageReport::Compaction> compactionsSince(Timestamp since) const;
 
   std::vector<SessionUsage> sessions_;  ///< Without their responses.
-  std::vector<Timestamp> starts_;
+  /// Of each session: its first and last response, and its id. The least of those that share a history owns
+  /// it.
+  std::vector<std::tuple<Timestamp, Timestamp, std::string>> seniority_;
   std::unordered_map<std::string, Counted> responses_;
 };
 

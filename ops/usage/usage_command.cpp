@@ -19,20 +19,23 @@ namespace {
 struct Caveats {
   DirectReading reading;
   Count provisional = 0;  ///< Sessions whose end was not observed, so that more may follow.
-  Count withoutUsage = 0;
 };
 
 void tallyStore(const Layout& layout, Timestamp since, UsageTally& tally, Caveats& caveats) {
   forEachSession(layout, [&](const Session& session) {
     tally.add(usageOf(session));
     if (session.lastSeenAt < since) return;
-    if (session.responses.empty() && session.prompts > 0) ++caveats.withoutUsage;
+    if (session.responses.empty() && session.prompts > 0) ++caveats.reading.withoutUsage;
     if (!session.responses.empty() && !session.ended && !session.imported) ++caveats.provisional;
     for (const auto& [position, gap] : session.gaps) {
       if (gap.reason == GapReason::TranscriptLineUnread) caveats.reading.badLines += gap.count.value_or(1);
       if (gap.reason != GapReason::ForkUnresolved) continue;
       caveats.reading.warnings.push_back(session.id.text() +
                                          " is an unresolved fork: its parent was not found");
+    }
+    if (session.missingRecords > 0) {
+      caveats.reading.problems.push_back(session.id.text() +
+                                         " has records that have not arrived; see `tacet fleet`");
     }
     if (session.unreadRecords > 0) {
       caveats.reading.problems.push_back(session.id.text() +
@@ -76,7 +79,7 @@ std::string dollars(std::optional<Count> microUsd) {
 
 void printTable(const UsageReport& report, UsageGrouping grouping,
                 const std::map<std::string, std::string>& names) {
-  constexpr auto kHeadings = nameList("DAY (UTC)", "SESSION", "MODEL", "PROJECT");
+  constexpr auto kHeadings = nameList("DAY (UTC)", "SESSION", "MODEL", "PROJECT", "ACTOR");
   Table table({std::string(kHeadings.at(static_cast<std::size_t>(grouping))), "RESPONSES", "INPUT",
                "CACHE WRITE", "CACHE READ", "OUTPUT", "COST", "PEAK CONTEXT"});
   const auto add = [&table](const std::string& label, const UsageRow& row) {
@@ -90,6 +93,11 @@ void printTable(const UsageReport& report, UsageGrouping grouping,
   }
   add("Total", report.total);
   table.print();
+  if (report.total.microUsd && report.sessionsWithoutCost > 0) {
+    printLine(
+        "The cost leaves out " + counted(report.sessionsWithoutCost, "session") + " that reported none.",
+        Tone::Caution);
+  }
   if (report.compactions.empty()) return;
   const auto deepest = std::ranges::max_element(report.compactions, {}, &UsageReport::Compaction::peakDepth);
   printLine(counted(std::ssize(report.compactions), "compaction") + "; the deepest context before one was " +
@@ -116,8 +124,9 @@ void printAsJson(const UsageReport& report, UsageGrouping grouping, const Caveat
       out.field("sessionId", compaction.sessionId).field("at", compaction.at);
       out.field("peakContextDepth", compaction.peakDepth);
     });
-    out.field("provisionalSessions", caveats.provisional).field("sessionsWithoutUsage", caveats.withoutUsage);
-    out.field("badLines", caveats.reading.badLines);
+    out.field("provisionalSessions", caveats.provisional)
+        .field("sessionsWithoutUsage", caveats.reading.withoutUsage);
+    out.field("sessionsWithoutCost", report.sessionsWithoutCost).field("badLines", caveats.reading.badLines);
   });
   printJson(out.text());
 }
@@ -127,10 +136,9 @@ void printCaveats(const Caveats& caveats) {
     printLine("Provisional: " + counted(caveats.provisional, "session has", "sessions have") + " not ended.",
               Tone::Caution);
   }
-  if (caveats.withoutUsage > 0) {
-    printLine(
-        "No usage is known for " + counted(caveats.withoutUsage, "session") + "; `tacet audit` says why.",
-        Tone::Caution);
+  if (caveats.reading.withoutUsage > 0) {
+    printLine("No usage is known for " + counted(caveats.reading.withoutUsage, "session") + ".",
+              Tone::Caution);
   }
   if (caveats.reading.badLines > 0) {
     printLine(counted(caveats.reading.badLines, "transcript line") + " could not be read.", Tone::Caution);
@@ -139,9 +147,12 @@ void printCaveats(const Caveats& caveats) {
 
 int usage(const Invocation& call) {
   const auto grouping = enumNamed<UsageGrouping>(call.value("--by").value_or("day"));
-  if (!grouping) throw Error("--by must be day, session, model or project", Error::Kind::Usage);
+  if (!grouping) throw Error("--by must be day, session, model, project or actor", Error::Kind::Usage);
   const Timestamp since = call.moment("--since").value_or(Timestamp{});
   const bool direct = call.has("--from") || call.has("PATH");
+  if (direct && grouping == UsageGrouping::Actor) {
+    throw Error("a transcript names no actor; leave out --from", Error::Kind::Usage);
+  }
   if (direct && grouping == UsageGrouping::Project) requireContentAccess(call.settings());
 
   UsageTally tally;
@@ -149,7 +160,7 @@ int usage(const Invocation& call) {
   if (direct) {
     std::vector<std::string> paths = call.values("--from");
     std::ranges::move(call.values("PATH"), std::back_inserter(paths));
-    caveats.reading = tallyTranscripts(discover(call.settings(), paths), tally);
+    caveats.reading = tallyTranscripts(discover(call.settings(), paths), since, tally);
   } else {
     tallyStore(call.layout(), since, tally, caveats);
   }
@@ -173,7 +184,7 @@ Command usageCommand() {
   using Takes = Option::Takes;
   return {"usage",
           "Add up tokens and cost, and show how deep contexts grew",
-          {{"--by", Takes::Value, "What a row is; day by default", "day|session|model|project"},
+          {{"--by", Takes::Value, "What a row is; day by default", "day|session|model|project|actor"},
            {"--since", Takes::Value, "Only from this date, or for this long, such as 7d", "DATE"},
            {"--from", Takes::Values, "Read these transcripts instead of the store", "PATH"},
            {"PATH", Takes::Values, "More transcripts for --from"},

@@ -1,5 +1,7 @@
 // The real clients, against what the driver saw from the model's side.
 
+#include <algorithm>
+
 #include "store/keys.h"
 #include "tests/transcript/transcript_sandbox.h"
 
@@ -42,6 +44,26 @@ class RealClients : public TranscriptSandbox {
                   ElementsAre(file["change"].text()));
     }
     expectTotalsAndNoContent(manifest);
+  }
+
+  /// Under hooks, and again by importing into another store.
+  void expectOfCodex(const std::string& scenario, const Strings& sortedStatuses,
+                     const std::function<void()>& more) {
+    const JsonDocument manifest = drive(Client::Codex, scenario, {"--hook", programPath("tacet-hook")});
+    for (const std::string command : {"settle", "import"}) {
+      SCOPED_TRACE(command);
+      succeed({command});
+      Strings found = column(show()["toolCalls"], "status");
+      std::ranges::sort(found);
+      EXPECT_EQ(found, sortedStatuses);
+      EXPECT_EQ(show()["prompts"].integer(), 1);
+      EXPECT_THAT(gaps(), ElementsAre());
+      expectTotalsAndNoContent(manifest);
+      more();
+      EXPECT_THAT(column(succeed({"audit"})["sessions"], "status"),
+                  ::testing::Each(command == "settle" ? "complete" : "repaired"));
+      variables["TACET_DIR"] += "x";
+    }
   }
 
   void expectTotalsAndNoContent(const JsonDocument& manifest) const {
@@ -116,6 +138,32 @@ TEST_F(RealClients, CodexSkippingUnapprovedHooksIsFoundByDoctorAndAudit) {
   drive(Client::Codex, "unapproved-hooks", {"--settings", root + "/hooks.json"});
   EXPECT_THAT(tacet({"doctor"}).out, HasSubstr("Codex has not approved"));
   EXPECT_EQ(tacet({"audit", "--json"}).json()["neverRecorded"].integer(), 1);
+}
+
+TEST_F(RealClients, CodexsCallsThatLeaveNoItemCountOnce) {
+  expectOfCodex("other-tools", {"failed", "refused", "refused", "succeeded", "succeeded", "succeeded"},
+                [this] { EXPECT_THAT(calls(), Contains("view_image failed")); });
+}
+
+TEST_F(RealClients, CodexsSubagentHasItsCallsAndTokensCounted) {
+  expectOfCodex("subagent", {"failed", "succeeded", "succeeded", "succeeded"},
+                [this] { EXPECT_THAT(view(session), Contains(HasSubstr("notice: All done"))); });
+}
+
+TEST_F(RealClients, CodexsCompactionHasItsTokensAndItsPeak) {
+  expectOfCodex("compact", {"succeeded"}, [this] {
+    EXPECT_THAT(column(succeed({"usage"})["compactions"], "peakContextDepth"), ElementsAre("9600"));
+  });
+}
+
+TEST_F(RealClients, CodexsForkOnlyRefersToItsParentAndSoIsWholeWithoutIt) {
+  expectOfCodex("fork", {"succeeded"}, [this] {
+    EXPECT_THAT(column(succeed({"sessions"}).root(), "toolCalls"), ElementsAre("1", "1"));
+  });
+  Strings rollouts = filesUnder(home + "/.codex/sessions");
+  std::ranges::sort(rollouts);
+  removeFile(rollouts.front());
+  EXPECT_EQ(tacet({"import"}).err, "");
 }
 
 }  // namespace

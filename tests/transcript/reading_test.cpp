@@ -1,11 +1,8 @@
 // The adapters, through the commands that show what they read.
 
-#include <sqlite3.h>
-
 #include <set>
 
 #include "config/text.h"
-#include "store/hex.h"
 #include "tests/transcript/transcript_sandbox.h"
 
 namespace tacet::test {
@@ -13,49 +10,12 @@ namespace {
 
 class Reading : public TranscriptSandbox {
  protected:
-  /// Each line as "kind[ tool][ status]: text".
-  Strings view(const std::string& name, const Strings& options = {}) const {
-    Strings arguments{"transcript", "show", name};
-    arguments.insert(arguments.end(), options.begin(), options.end());
-    const JsonDocument shown = succeed(arguments);
-    Strings found;
-    for (const Json line : shown.root().items()) {
-      std::string& text = found.emplace_back(line["kind"].text());
-      for (const char* member : {"tool", "status"}) {
-        if (line[member].given()) text.append(" ").append(line[member].text());
-      }
-      text.append(": ").append(line["text"].text());
-    }
-    return found;
-  }
-
   Strings viewOf(const std::string& text, const Strings& options = {}) const {
     writeText(transcriptPath(), text);
     return view(transcriptPath(), options);
   }
 
-  /// The connection stays open, as Hermes's does, with its rows still in the write-ahead log.
-  void execute(const std::string& sql) {
-    if (!database_) {
-      makeFolders(home + "/.hermes");
-      sqlite3* handle = nullptr;
-      sqlite3_open((home + "/.hermes/state.db").c_str(), &handle);
-      database_.reset(handle, sqlite3_close);
-      execute(
-          "PRAGMA journal_mode = WAL; CREATE TABLE sessions (id, model, started_at, input_tokens, "
-          "output_tokens,"
-          " cache_read_tokens, estimated_cost_usd); CREATE TABLE messages (id INTEGER PRIMARY KEY, "
-          "session_id,"
-          " role, content, tool_call_id, tool_calls, tool_name, timestamp, reasoning)");
-    }
-    EXPECT_EQ(sqlite3_exec(database_.get(), sql.c_str(), nullptr, nullptr, nullptr), SQLITE_OK)
-        << sqlite3_errmsg(database_.get());
-  }
-
   ClaudeLines lines;
-
- private:
-  std::shared_ptr<sqlite3> database_;
 };
 
 TEST_F(Reading, ABadLineIsNamedAndTheRestIsRead) {
@@ -186,78 +146,59 @@ TEST_F(Reading, AScriptsOutcomeIsNotGivenToOneOfSeveralCalls) {
               ElementsAre("call apply_patch failed: a", HasSubstr("call exec failed")));
 }
 
-TEST_F(Reading, HermesLinesPairCallsByIdAndDetectErrors) {
-  const Strings results{R"({"error":"x"})", R"({"error":null,"output":"failed"})", "Permission denied",
-                        std::string(400, 'x') + " error"};
-  std::string text =
-      R"({"role":"assistant","reasoning":"hm","timestamp":"2026-03-01T12:00:00.014566","tool_calls":[)";
-  std::string answers;
-  for (std::size_t i = 0; i < results.size(); ++i) {
-    text += (i == 0 ? R"({"id":"c)" : R"(,{"id":"c)") + std::to_string(i) +
-            R"(","function":{"name":"terminal","arguments":"{}"}})";
-    answers.insert(0, R"({"role":"tool","tool_call_id":"c)" + std::to_string(i) + R"(","content":)" +
-                          jsonString(results[i]) + "}\n");
-  }
-  session = "20260301_120000_0a1b2c3d";
-  variables["TZ"] = "EET-2";
-  writeText(home + "/.hermes/sessions/" + session + ".jsonl", text + "]}\n" + answers);
-  succeed({"import"});
-  EXPECT_THAT(calls(),
-              ElementsAre("terminal failed", "terminal succeeded", "terminal failed", "terminal succeeded"));
-  EXPECT_EQ(show()["startedAt"].text(), "2026-03-01T10:00:00.014Z");
-  EXPECT_EQ(view(session).front(), "thinking: hm");
-}
-
-TEST_F(Reading, HermesDatabaseIsReadWhileInUse) {
-  session = "h1";
-  execute(R"(INSERT INTO sessions VALUES ('h1', 'model-h', 1772359200.0, 10, 5, 100, 0.25);
-             INSERT INTO messages (session_id, role, content, tool_call_id, tool_calls, timestamp) VALUES
-               ('h1', 'user', 'CANARY', NULL, NULL, 1772359201.5),
-               ('h1', 'assistant', NULL, NULL, '[{"id":"c","function":{"name":"terminal","arguments":"{}"}}]', 1772359202))");
-  succeed({"import"});
-  EXPECT_THAT(calls(), ElementsAre("terminal unknown"));
-  execute(
-      R"(INSERT INTO messages (session_id, role, content, tool_call_id) VALUES ('h1', 'tool', 'fine', 'c');
-             UPDATE sessions SET output_tokens = 9; BEGIN IMMEDIATE; UPDATE sessions SET output_tokens = 99)");
-  succeed({"import"});
-  EXPECT_THAT(calls(), ElementsAre("terminal succeeded"));
-  EXPECT_EQ(show()["prompts"].integer(), 1);
-  EXPECT_EQ(usage(), (Totals{10, 0, 100, 9}));
-  EXPECT_EQ(succeed({"usage"})["costUsd"].number(), 0.25);
+TEST_F(Reading, AScriptsCommentsAreNotCallsAndANameThatOnlyItGivesIsNotStored) {
+  const std::string text =
+      codexLine("response_item",
+                R"("type":"custom_tool_call","name":"exec","call_id":"c","input":)" +
+                    jsonString("// don't use tools.other\n/* tools.x */ try { tools.CANARY({}) } catch {}")) +
+      codexLine("response_item",
+                R"("type":"custom_tool_call_output","call_id":"c","output":"Script completed")");
+  EXPECT_THAT(viewOf(text, {"--brief"}), ElementsAre("call CANARY succeeded: "));
+  EXPECT_EQ(succeed({"import"})["toolCalls"].integer(), 1);
   EXPECT_TRUE(storeLacks("CANARY"));
 }
 
-TEST_F(Reading, CallsArePairedAsAnotherProjectPairsThem) {
-  REQUIRE_OR_SKIP(!sharedPath("public").empty(), "the reference folder ../shared is absent");
-  for (const std::string name :
-       {"hermes/letta/cleanup", "hermes/letta/tool-calls", "codex/letta/tool-calls"}) {
-    const std::string folder = sharedPath("public/" + name);
-    variables["TACET_DIR"] += "x";
-    if (name.starts_with("hermes")) {
-      const JsonDocument input(readText(folder + "/input.json"));
-      execute("DELETE FROM messages; DELETE FROM sessions; INSERT INTO sessions (id) VALUES ('h')");
-      for (const Json row : (input.root().isArray() ? input.root() : input["messages"]).items()) {
-        std::string values = row["id"].canonical() + ", 'h'";
-        for (const char* member :
-             {"role", "content", "tool_call_id", "tool_calls", "tool_name", "timestamp", "reasoning"}) {
-          const std::string text =
-              row[member].isArray() ? row[member].canonical() : std::string(row[member].text());
-          values += ", CAST(x'" + toHex({reinterpret_cast<const std::uint8_t*>(text.data()), text.size()}) +
-                    "' AS TEXT)";
-        }
-        execute("INSERT INTO messages VALUES (" + values + ")");
-      }
-    }
-    succeed({"import", name.starts_with("hermes") ? home : folder});
-    const JsonDocument model(readText(folder + "/expected.json"));
-    Strings expected;
-    for (const Json record : model["records"].items()) {
-      for (const Json call : record["tool_calls"].items()) expected.emplace_back(call["id"].text());
-    }
-    session = "last";
-    EXPECT_EQ(column(show()["toolCalls"], "id"), expected) << name;
-    EXPECT_EQ(column(show()["toolCalls"], "status"), Strings(expected.size(), "succeeded")) << name;
-  }
+TEST_F(Reading, TwentyBadLinesAreNamedAndAllAreCounted) {
+  writeText(transcriptPath(), lines.prompt("go") + joined(Strings(25, "oops\n")));
+  const RunResult result = tacet({"import"});
+  EXPECT_THAT(result.err, HasSubstr("skipped 25 bad lines: line 2, 3,"));
+  EXPECT_THAT(result.err, HasSubstr("20, 21 and more"));
+  EXPECT_EQ(succeed({"usage"})["badLines"].integer(), 25);
+}
+
+TEST_F(Reading, ALineOfOver64MiBIsBadAndTheRestIsRead) {
+  const auto padded = [](const std::string& line, std::size_t bytes) {
+    return std::string(bytes - line.size(), ' ') + line;
+  };
+  writeText(transcriptPath(),
+            joined({lines.reply("msg_1", 1), padded(lines.reply("msg_2", 2), 64 << 20),
+                    padded(lines.reply("msg_3", 4), (64 << 20) + 1), lines.reply("msg_4", 8)}));
+  const RunResult result = tacet({"usage", "--json", "--from", transcriptPath()});
+  EXPECT_EQ(result.json()["totals"]["output"].integer(), 11);
+  EXPECT_THAT(result.err, HasSubstr("skipped 1 bad line: line 3\n"));
+}
+
+TEST_F(Reading, AFileIsRecognisedWithinItsFirstTenThousandLines) {
+  const std::string snapshot = "{\"type\":\"file-history-snapshot\"}\n";
+  const std::string text = joined(Strings(9'999, snapshot)) + lines.prompt("go");
+  EXPECT_THAT(viewOf(text), ElementsAre("user: go"));
+  writeText(transcriptPath(), snapshot + text);
+  EXPECT_THAT(tacet({"import", transcriptPath()}).err, HasSubstr("is not a transcript"));
+}
+
+TEST_F(Reading, ACountPastTwoToTheFortiethIsABadLine) {
+  constexpr Count kMost = Count{1} << 40;
+  writeText(transcriptPath(), joined({lines.reply("msg_1", kMost), lines.reply("msg_2", kMost + 1)}));
+  const JsonDocument report = succeed({"usage", "--from", transcriptPath()});
+  EXPECT_EQ(report["totals"]["output"].integer(), kMost);
+  EXPECT_EQ(report["badLines"].integer(), 1);
+}
+
+TEST_F(Reading, SearchStopsAtAHundredMatchesUnlessToldOtherwise) {
+  writeText(transcriptPath(), lines.prompt(joined(Strings(101, "needle\n"))));
+  EXPECT_EQ(succeed({"transcript", "search", "needle"}).root().items().size(), 100U);
+  EXPECT_EQ(succeed({"transcript", "search", "needle", "--limit", "1000000"}).root().items().size(), 101U);
+  EXPECT_EQ(tacet({"transcript", "search", "needle", "--limit", "1000001"}).status, 2);
 }
 
 }  // namespace

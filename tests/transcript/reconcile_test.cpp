@@ -271,5 +271,25 @@ TEST_F(Reconcile, NothingFromBeforeAnErasureComesBack) {
   EXPECT_EQ(usage().back(), 7);
 }
 
+TEST_F(Reconcile, AnImportedSessionThatIsResumedUnderHooksIsStillRepaired) {
+  append(transcriptPath(), lines.prompt("before"));
+  writeCall("toolu_1");
+  succeed({"import"});
+  startTurn();
+  settle();
+  EXPECT_THAT(audit(0), ElementsAre("repaired"));
+  EXPECT_THAT(column(succeed({"audit"})["sessions"], "recovered"), ElementsAre("2"));
+}
+
+TEST_F(Reconcile, ACallWithNoResultIsRecordedOnceItsTranscriptHasBeenStillForTenMinutes) {
+  startTurn();
+  append(transcriptPath(), lines.call("toolu_1"));
+  for (const auto& [minutes, recorded] : {std::pair("9", 0U), std::pair("11", 1U)}) {
+    shell("touch -d '" + std::string(minutes) + " minutes ago' " + transcriptPath());
+    audit(0);
+    EXPECT_EQ(calls().size(), recorded);
+  }
+}
+
 }  // namespace
 }  // namespace tacet::test

@@ -88,6 +88,21 @@ Totals TranscriptSandbox::usage(Strings options) const {
   return totals;
 }
 
+Strings TranscriptSandbox::view(const std::string& name, const Strings& options) const {
+  Strings arguments{"transcript", "show", name};
+  arguments.insert(arguments.end(), options.begin(), options.end());
+  const JsonDocument shown = succeed(arguments);
+  Strings found;
+  for (const Json line : shown.root().items()) {
+    std::string& text = found.emplace_back(line["kind"].text());
+    for (const char* member : {"tool", "status"}) {
+      if (line[member].given()) text.append(" ").append(line[member].text());
+    }
+    text.append(": ").append(line["text"].text());
+  }
+  return found;
+}
+
 Strings TranscriptSandbox::calls() const {
   const JsonDocument shown = show();
   Strings found;

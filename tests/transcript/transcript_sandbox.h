@@ -59,6 +59,8 @@ class TranscriptSandbox : public DriverSandbox {
   /// Expects the command to succeed, and returns its JSON.
   JsonDocument succeed(Strings arguments) const;
   Totals usage(Strings options = {}) const;
+  /// Each line of `transcript show` as "kind[ tool][ status]: text".
+  Strings view(const std::string& name, const Strings& options = {}) const;
   /// `session`'s calls as "tool status".
   Strings calls() const;
   Strings gaps() const { return column(show()["gaps"], "reason"); }

@@ -161,5 +161,65 @@ TEST_F(Usage, FromAPathWritesNothingAndSaysWhatIsNoTranscript) {
   EXPECT_THAT(result.err, HasSubstr("notes.jsonl is not a transcript"));
 }
 
+TEST_F(Usage, ACodexCounterThatStartsAgainAboveTheOldOneCountsInFull) {
+  std::string text = codexLine("session_meta", R"("id":"again")");
+  for (const std::string counts : {R"({"input_tokens":100})", R"({"input_tokens":150})"}) {
+    text += codexLine("event_msg", R"("type":"token_count","info":{"total_token_usage":)" + counts +
+                                       R"(,"last_token_usage":)" + counts + "}");
+  }
+  writeText(root + "/again.jsonl", text);
+  expectEverywhere({root + "/again.jsonl"}, {250, 0, 0, 0});
+}
+
+TEST_F(Usage, SettleCountsACodexSubagentAndNoOtherSession) {
+  const auto write = [this](const std::string& day, const std::string& id, const std::string& owner,
+                            Count output) {
+    const std::string source = owner == id ? R"("cli")" : R"({"subagent":"review"})";
+    writeText(
+        home + "/.codex/sessions/2026/03/" + day + "/rollout-2026-03-" + day + "T10-00-00-" + id + ".jsonl",
+        codexLine("session_meta",
+                  R"("id":")" + id + R"(","session_id":")" + owner + R"(","source":)" + source) +
+            codexLine("token_usage_record", R"("response_id":"resp_)" + id +
+                                                R"(","usage":{"output_tokens":)" + std::to_string(output) +
+                                                "}"));
+  };
+  replay("codex-full");
+  write("01", session, session, 1);
+  succeed({"settle"});
+  write("02", "helper", session, 2);
+  write("02", "other", "other", 4);
+  send("Stop", R"("turn_id":"t")");
+  succeed({"settle"});
+  EXPECT_EQ(usage().back(), 3);
+  EXPECT_EQ(bodies<UsageRecorded>().back().agentId.value().text(), "helper");
+}
+
+TEST_F(Usage, AnUnmarkedCopyOfAHistoryAndItsCompactionStayWithTheSessionThatEndedFirst) {
+  const std::string history =
+      joined({lines.reply("msg_1", 5), lines.line(R"("type":"system","subtype":"compact_boundary")")});
+  writeText(transcriptPath("parent"), history);
+  writeText(transcriptPath("copy"), history + lines.reply("msg_2", 7));
+  const JsonDocument report = succeed({"usage", "--by", "session", "--from", home});
+  EXPECT_THAT(column(report["rows"], "key"), ElementsAre("parent", "copy"));
+  EXPECT_THAT(column(report["rows"], "output"), ElementsAre("5", "7"));
+  EXPECT_THAT(column(report["compactions"], "sessionId"), ElementsAre("parent"));
+}
+
+TEST_F(Usage, SaysWhichSessionsTheTokensAndTheCostLeaveOut) {
+  place("claude-full");
+  place("codex-full");
+  writeText(transcriptPath("silent"), lines.prompt("go"));
+  succeed({"import"});
+  for (Strings command : {Strings{"usage"}, Strings{"usage", "--from", home}}) {
+    const std::string table = tacet(command).out;
+    EXPECT_THAT(table, HasSubstr("No usage is known for 1 session."));
+    EXPECT_THAT(table, HasSubstr("The cost leaves out 1 session"));
+    command.insert(command.end(), {"--since", "2026-03-02"});
+    EXPECT_EQ(succeed(command)["sessionsWithoutUsage"].integer(), 0);
+    EXPECT_EQ(succeed(command)["sessionsWithoutCost"].integer(), 1);
+  }
+  EXPECT_EQ(tacet({"usage", "--by", "actor", "--from", home}).status, 2);
+}
+
 }  // namespace
 }  // namespace tacet::test

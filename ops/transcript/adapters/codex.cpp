@@ -29,7 +29,7 @@ bool isInjected(std::string_view text) {
 class CodexDecoder final : public LineDecoder {
  public:
   CodexDecoder(const Source& source, const ReadRequest& request, const EventSink& sink)
-      : LineDecoder(source, request, sink), replaying_(!source.parentId.empty()) {
+      : LineDecoder(source, request, sink), replaying_(source.copiesParent) {
     if (const auto fields = split(request.from.memory, ' '); fields.size() == 9) {
       const auto number = [&fields](std::size_t index) { return parseInteger(fields[index]).value_or(0); };
       model_ = fields[0];
@@ -118,7 +118,9 @@ class CodexDecoder final : public LineDecoder {
     if (total == total_) return;
     UsageCounts added{total.input - total_.input, total.cacheWrite - total_.cacheWrite,
                       total.cacheRead - total_.cacheRead, total.output - total_.output};
-    const bool reset = std::min({added.input, added.cacheWrite, added.cacheRead, added.output}) < 0;
+    // A count that begins again can pass the old one at its first step.
+    const bool reset = (total == last && total_.total() > 0) ||
+                       std::min({added.input, added.cacheWrite, added.cacheRead, added.output}) < 0;
     // A fork may also start from its parent's total without replaying how it was reached.
     const bool carried = total_.total() == 0 && !source().parentId.empty();
     if (reset) added = total;
@@ -162,6 +164,10 @@ class CodexDecoder final : public LineDecoder {
   void readModelItem(Node payload) {
     const auto type = payload["type"].text();
     if (type == "message") readMessage(payload);
+    // What one agent tells another.
+    if (type == "agent_message") {
+      emitText(source().agentId.empty() ? Entry::Notice : Entry::User, textOf(payload["content"]));
+    }
     if (type.ends_with("_call")) readRequest(payload);
     if (type.ends_with("_output")) readOutput(payload);
     payload["summary"].forEachItem(
@@ -213,6 +219,7 @@ class CodexDecoder final : public LineDecoder {
     called.tool = call.tool;
     called.input = call.input;
     called.hookView = call.hookView;
+    called.nameUnproven = call.nameUnproven;
     called.inherited = parent_ && replaying_ && parent_->calls.contains(std::string(id));
     emit(called);
   }
@@ -223,6 +230,7 @@ class CodexDecoder final : public LineDecoder {
     answered.text = result.text;
     answered.outcome = result.outcome;
     answered.response = result.response;
+    if (result.noSuchTool) answered.hookView = HookView::None;
     emit(answered);
   }
 
@@ -278,9 +286,9 @@ class CodexDecoder final : public LineDecoder {
   void emitScript(std::string_view id, const OpenCall& open, const Node* output) {
     CodexCall call = open.script->sole.value_or(open.call);
     const auto result = output != nullptr ? resultOfOutput(*output, call.tool) : CodexResult{};
-    const bool itemised = open.script->sole && call.hookView == HookView::SameId;
+    const bool itemised = open.script->sole && leavesAnItem(call.tool);
     if (itemised && result.outcome.status == CallStatus::Unknown) return;  // Its item is still to come.
-    if (itemised) call.hookView = HookView::OtherId;
+    if (call.hookView == HookView::SameId) call.hookView = HookView::OtherId;
     if (open.script->count > 0 && !open.script->sole) call.hookView = HookView::Parts;
     emitCall(id, call, open.at);
     if (output != nullptr) emitResult(id, result);
@@ -312,6 +320,6 @@ ReadResult read(const Source& source, const ReadRequest& request, const EventSin
 
 }  // namespace
 
-const Adapter kCodexAdapter{Runtime::Codex, "codex.1", false, codexRoots, rolloutsOf, recogniseRollout, read};
+const Adapter kCodexAdapter{Runtime::Codex, "codex.2", false, codexRoots, rolloutsOf, recogniseRollout, read};
 
 }  // namespace tacet

@@ -45,7 +45,10 @@ CodexCall asHooked(std::string name, Node arguments) {
     if (!arguments.given()) return {name};
     return withCommand(name, arguments.isString() ? arguments.text() : arguments["input"].text());
   }
-  const HookView view = name.starts_with("mcp__") ? HookView::SameId : HookView::None;
+  // The provider runs the first three itself, and the others carry a script or a command on.
+  constexpr auto kUnhooked =
+      nameList("web_search", "tool_search", "image_generation", "exec", "wait", "write_stdin");
+  const HookView view = std::ranges::count(kUnhooked, name) > 0 ? HookView::None : HookView::SameId;
   return {std::move(name), arguments.json(), view};
 }
 
@@ -120,9 +123,12 @@ CodexResult resultOfOutput(Node payload, const std::string& tool) {
   const Node structured = body.starts_with('{') ? parser.parse(body) : Node();
   const auto exitCode = category == Category::Mcp ? std::nullopt : exitCodeIn(result.text, structured);
 
-  if (startsWithAny(result.text,
-                    {"unsupported call", "unsupported custom tool call", "exec command rejected",
-                     "patch rejected", "failed to parse function arguments", "Command blocked by"})) {
+  result.noSuchTool = startsWithAny(result.text, {"unsupported call", "unsupported custom tool call"}) ||
+                      (scripted && body.starts_with("Script error:\nTypeError: tools.") &&
+                       contains(body, " is not a function"));
+  if (result.noSuchTool ||
+      startsWithAny(result.text, {"exec command rejected", "patch rejected",
+                                  "failed to parse function arguments", "Command blocked by"})) {
     result.outcome.status = CallStatus::Refused;
   } else if (exitCode.value_or(0) != 0 || structured["isError"].isTrue() || output["success"].isFalse() ||
              startsWithAny(result.text,
@@ -136,6 +142,10 @@ CodexResult resultOfOutput(Node payload, const std::string& tool) {
   if (category == Category::Shell) result.outcome.exitCode = exitCode;
   if (structured["metadata"].isObject()) result.text = std::string(structured["output"].text());
   return result;
+}
+
+bool leavesAnItem(std::string_view tool) {
+  return tool == "Bash" || tool == "apply_patch" || tool.starts_with("mcp__");
 }
 
 std::optional<CodexCall> callOfItem(Node item) {
@@ -193,15 +203,23 @@ ScriptCalls callsOfScript(std::string_view script) {
   for (std::size_t at = 0; at < script.size(); ++at) {
     if (contains("\"'`", script.substr(at, 1))) {
       at = endOfLiteral(script, at);
+    } else if (script.substr(at, 2) == "//" || script.substr(at, 2) == "/*") {
+      at = std::min(script.find(script[at + 1] == '/' ? "\n" : "*/", at + 2), script.size());
+    } else if (script[at] == '\\') {
+      ++at;  // Of a regular expression.
     } else if (script.substr(at).starts_with(kCall) && calls.count++ == 0) {
       first = at + kCall.size();
     }
   }
   const auto open = script.find('(', first);
   if (calls.count != 1 || open == kEnd) return calls;
-  const std::string name(trimmed(script.substr(first, open - first)));
+  std::string name(trimmed(script.substr(first, open - first)));
   NodeParser parser;
-  if (Identifier::parse(name)) calls.sole = asHooked(name, parser.parse(argumentsAt(script, open)));
+  if (!Identifier::parse(name)) return calls;
+  // Hooks run a namespace and a name together.
+  if (const auto joint = name.find("__"); joint != kEnd && !name.starts_with("mcp__")) name.erase(joint, 2);
+  calls.sole = asHooked(name, parser.parse(argumentsAt(script, open)));
+  calls.sole->nameUnproven = true;
   return calls;
 }
 

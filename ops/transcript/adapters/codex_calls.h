@@ -13,12 +13,14 @@ struct CodexCall {
   std::string tool;
   std::string input;
   HookView hookView = HookView::SameId;
+  bool nameUnproven = false;
 };
 
 struct CodexResult {
   Outcome outcome;
   std::string text;
   Node response;
+  bool noSuchTool = false;
 };
 
 /// From a `response_item` that calls a tool.
@@ -26,6 +28,8 @@ CodexCall callOfRequest(Node payload);
 /// From the `response_item` that answers it.
 CodexResult resultOfOutput(Node payload, const std::string& tool);
 
+/// Whether a call of this tool that ran is followed by a completed item.
+bool leavesAnItem(std::string_view tool);
 /// From a completed item. Nothing if the item is not a call.
 std::optional<CodexCall> callOfItem(Node item);
 /// From a completed item, or from an older rollout's `exec_command_end`.

@@ -16,6 +16,27 @@ bool isRolloutOf(const std::string& path, const std::string& sessionId) {
   return path.ends_with("-" + sessionId + ".jsonl") || path.ends_with("/" + sessionId + ".jsonl");
 }
 
+bool declaresSession(const std::string& path, const std::string& sessionId) {
+  if (!path.ends_with(".jsonl") || !isRegularFile(path) || !isReadable(path)) return false;
+  const auto sources = recogniseRollout(path);
+  return !sources.empty() && sources.front().sessionId == sessionId;
+}
+
+/// Newest first through the date folders, so that a live session is found at once however many there are.
+/// Returns whether it was, and so is the last of `files`.
+bool collectBackTo(const std::string& folder, const std::string& sessionId, std::vector<std::string>& files) {
+  const auto names = listFolder(folder);
+  for (auto name = names.rbegin(); name != names.rend(); ++name) {
+    const std::string path = folder + "/" + *name;
+    if (parseInteger(*name) && isFolder(path)) {
+      if (collectBackTo(path, sessionId, files)) return true;
+    } else if (isRolloutOf(files.emplace_back(path), sessionId)) {
+      return true;
+    }
+  }
+  return false;
+}
+
 class HistoryDecoder final : public LineDecoder {
  public:
   using LineDecoder::LineDecoder;
@@ -53,9 +74,7 @@ std::optional<std::string> findParent(const Source& fork, std::vector<std::strin
     }
   }
   for (const std::string& file : renamed) {
-    if (file == fork.path || !file.ends_with(".jsonl") || !isRegularFile(file) || !isReadable(file)) continue;
-    const auto sources = recogniseRollout(file);
-    if (!sources.empty() && sources.front().sessionId == fork.parentId) return file;
+    if (file != fork.path && declaresSession(file, fork.parentId)) return file;
   }
   return std::nullopt;
 }
@@ -69,16 +88,14 @@ std::vector<std::string> codexRoots(const Settings& settings) {
   return settings.codexRoot.empty() || std::ranges::any_of(roots, isFolder) ? roots : std::vector{home};
 }
 
-/// Newest first through the date folders, so that a live session is found at once however many there are.
+/// A subagent's rollout has a name of its own, and is among those begun since the session's.
 std::vector<std::string> rolloutsOf(const std::string& root, const std::string& sessionId) {
-  const auto names = listFolder(root);
-  for (auto name = names.rbegin(); name != names.rend(); ++name) {
-    const std::string path = root + "/" + *name;
-    if (isRolloutOf(path, sessionId)) return {path};
-    if (!parseInteger(*name) || !isFolder(path)) continue;
-    if (auto found = rolloutsOf(path, sessionId); !found.empty()) return found;
-  }
-  return {};
+  std::vector<std::string> files;
+  if (!collectBackTo(root, sessionId, files)) return {};
+  std::erase_if(files, [&sessionId](const std::string& file) {
+    return !isRolloutOf(file, sessionId) && !declaresSession(file, sessionId);
+  });
+  return files;
 }
 
 std::vector<Source> recogniseRollout(const std::string& path) {
@@ -98,6 +115,7 @@ std::vector<Source> recogniseRollout(const std::string& path) {
     source.cwd = meta["cwd"].text();
     source.branch = meta["git"]["branch"].text();
     source.parentId = meta["forked_from_id"].text();
+    source.copiesParent = !source.parentId.empty() && !meta["history_base"].given();
     const auto owner = meta["session_id"].text();
     if (meta["source"]["subagent"].given() && !owner.empty() && owner != source.sessionId) {
       source.agentId = std::exchange(source.sessionId, owner);

@@ -5,11 +5,11 @@
 #include <ctime>
 #include <deque>
 #include <map>
-#include <set>
+#include <utility>
 
 #include "config/text.h"
 #include "hook/tools.h"
-#include "ops/transcript/adapters/database.h"
+#include "ops/transcript/adapters/hermes_copies.h"
 #include "ops/transcript/adapters/lines.h"
 #include "ops/transcript/folders.h"
 #include "store/file.h"
@@ -32,14 +32,23 @@ std::optional<Timestamp> hermesTime(Node value) {
   return Timestamp{std::max<Count>(std::mktime(&fields), 1) * 1000 + time->ms % 1000};
 }
 
+/// Hermes's own words for a call that it did not run.
+bool isRefusal(std::string_view text) {
+  const auto opening = text.substr(0, kShortResultBytes);
+  return (opening.starts_with("Tool '") && contains(opening, "' does not exist")) ||
+         opening.starts_with("Skipped: ") || opening.starts_with("[Tool execution cancelled") ||
+         opening.starts_with("[Tool execution skipped");
+}
+
 /// A result has no error flag. A structured one says so itself, and only a short plain one is searched.
 Outcome outcomeOf(std::string_view text, Category category) {
+  if (isRefusal(text)) return {.status = CallStatus::Refused};
   NodeParser parser;
   const Node result = trimmed(text).starts_with('{') ? parser.parse(text) : Node();
   const Node error = result["error"];
   const auto exitCode = result["exit_code"].integer();
   bool failed = result["success"].isFalse() || result["status"].text() == "error" ||
-                exitCode.value_or(0) != 0 ||
+                exitCode.value_or(0) != 0 || text.starts_with("Error executing tool") ||
                 (error.isString() ? !trimmed(error.text()).empty() : error.given() && !error.isFalse());
   if (!result.isObject() && text.size() <= kShortResultBytes) {
     const std::string words = lowercased(text);
@@ -53,6 +62,8 @@ class HermesDecoder final : public LineDecoder {
  public:
   using LineDecoder::LineDecoder;
 
+  void leaveOut(HermesCopies copies) { copies_ = std::move(copies); }
+
   /// The database counts tokens for a whole session, not for each response.
   void readTotals(Node session) {
     TranscriptEvent used = event(Entry::Usage);
@@ -63,7 +74,9 @@ class HermesDecoder final : public LineDecoder {
     used.counts = {readCount(session["input_tokens"]), readCount(session["cache_write_tokens"]),
                    readCount(session["cache_read_tokens"]), readCount(session["output_tokens"])};
     used.microUsd = readMicroUsd(session["actual_cost_usd"]);
-    if (!used.microUsd) used.microUsd = readMicroUsd(session["estimated_cost_usd"]);
+    // The estimate stays at zero for a model whose price Hermes does not know.
+    const auto estimate = readMicroUsd(session["estimated_cost_usd"]);
+    if (!used.microUsd && estimate.value_or(0) > 0) used.microUsd = estimate;
     emit(used);
   }
 
@@ -74,7 +87,7 @@ class HermesDecoder final : public LineDecoder {
 
  private:
   struct Call {
-    std::string id;
+    std::string id;  ///< As the provider gave it.
     std::string tool;
     std::string input;
     Timestamp at;
@@ -91,9 +104,13 @@ class HermesDecoder final : public LineDecoder {
       content = inner_.parse(content.text().substr(kEncodedContent.size()));
     }
     const std::string text = content.isObject() ? content.json() : textOf(content);
-    if (repeatsACompactedRow(line, text)) return;
+    TranscriptEvent compaction = event(Entry::Compaction);
+    if (copies_.compactions.contains(compaction.line)) emit(compaction);
+    if (copies_.rows.contains(compaction.line)) return;
     if (role == "tool") {
       readResult(line, text);
+    } else if (isHermesSummary(text)) {
+      emitText(Entry::Metadata, text);
     } else if (role == "user") {
       finish();
       TranscriptEvent said = event(Entry::User);
@@ -110,20 +127,6 @@ class HermesDecoder final : public LineDecoder {
                role == "session_meta" ? "model: " + std::string(line["model"].text()) : text);
     }
     emitArtifacts(content);
-  }
-
-  /// Compaction retires every row, and inserts again those that it keeps.
-  bool repeatsACompactedRow(Node row, const std::string& text) {
-    const std::size_t hash = std::hash<std::string>()(std::string(row["role"].text()) + text +
-                                                      row["tool_calls"].json() + row["tool_call_id"].json());
-    const bool retired = row["compacted"].integer() == 1;
-    if (!retired && wasRetired_) {
-      TranscriptEvent compaction = event(Entry::Compaction);
-      emit(compaction);
-    }
-    wasRetired_ = retired;
-    if (retired) retired_.insert(hash);
-    return !retired && retired_.erase(hash) > 0;
   }
 
   void readCalls(Node calls) {
@@ -148,10 +151,18 @@ class HermesDecoder final : public LineDecoder {
     });
   }
 
+  /// Some providers number calls afresh in each response, so an id that comes again gets a count.
+  std::string latestUseOf(const std::string& id) const {
+    const auto found = uses_.find(id);
+    return found == uses_.end() || found->second == 1 ? id : id + "_" + std::to_string(found->second);
+  }
+
   void emitCall(const Call& call) {
+    ++uses_[call.id];
+    const std::string id = latestUseOf(call.id);
     TranscriptEvent called = event(Entry::ToolCall);
     called.at = call.at;
-    called.id = call.id;
+    called.id = id;
     called.tool = call.tool;
     called.input = call.input;
     called.hookView = HookView::None;
@@ -172,6 +183,7 @@ class HermesDecoder final : public LineDecoder {
       unnamed_.erase(waiting);
     }
     const auto call = open_.extract(id);
+    id = latestUseOf(id);
     TranscriptEvent result = event(Entry::ToolResult);
     result.id = id;
     result.text = text;
@@ -182,8 +194,8 @@ class HermesDecoder final : public LineDecoder {
   NodeParser inner_;
   std::map<std::string, Category> open_;
   std::deque<Call> unnamed_;
-  std::set<std::size_t> retired_;
-  bool wasRetired_ = false;
+  std::map<std::string, Count> uses_;
+  HermesCopies copies_;
 };
 
 std::vector<Source> recogniseDatabase(const std::string& path) {
@@ -209,8 +221,9 @@ std::vector<Source> recognise(const std::string& path) {
   probeLines(path, [&](Node line) {
     const auto role = line["role"].text();
     if (role == "session_meta" || (!line["type"].given() && (role == "user" || role == "assistant"))) {
-      sources.push_back(
-          {.sessionId = stemOf(path), .startedAt = hermesTime(line["timestamp"]).value_or(Timestamp{})});
+      sources.push_back({.sessionId = stemOf(path),
+                         .startedAt = hermesTime(line["timestamp"]).value_or(Timestamp{}),
+                         .spare = true});
     }
     return sources.empty() && !line["type"].given();
   });
@@ -223,6 +236,10 @@ ReadResult read(const Source& source, const ReadRequest& request, const EventSin
   const ForeignDatabase database(source.path);
   ReadResult result;
   if (request.wanted == Wanted::Everything) {
+    std::string parentId;
+    database.forEachRow("SELECT * FROM sessions WHERE id = ?", source.sessionId,
+                        [&parentId](Node row) { parentId = row["parent_session_id"].text(); });
+    decoder.leaveOut(findHermesCopies(database, source.sessionId, parentId));
     database.forEachRow("SELECT * FROM messages WHERE session_id = ? ORDER BY id", source.sessionId,
                         [&](Node row) { decoder.feed(row, row["id"].integer().value_or(0), result); });
     decoder.finish();
@@ -242,7 +259,14 @@ std::vector<std::string> roots(const Settings& settings) {
   if (!settings.hermesRoot.empty() && !pathExists(home + "/state.db") && !isFolder(home + "/sessions")) {
     return {home};
   }
-  return {home + "/state.db", home + "/sessions"};
+  std::vector<std::string> places{home + "/state.db", home + "/sessions"};
+  const std::string profiles = home + "/profiles";
+  if (!isFolder(profiles) || !isReadable(profiles)) return places;
+  for (const std::string& name : listFolder(profiles)) {
+    const std::string profile = profiles + "/" + name;
+    places.insert(places.end(), {profile + "/state.db", profile + "/sessions"});
+  }
+  return places;
 }
 
 std::vector<std::string> filesOf(const std::string& /*root*/, const std::string& /*sessionId*/) {
@@ -251,6 +275,6 @@ std::vector<std::string> filesOf(const std::string& /*root*/, const std::string&
 
 }  // namespace
 
-const Adapter kHermesAdapter{Runtime::Hermes, "hermes.1", false, roots, filesOf, recognise, read};
+const Adapter kHermesAdapter{Runtime::Hermes, "hermes.2", false, roots, filesOf, recognise, read};
 
 }  // namespace tacet

@@ -17,7 +17,8 @@ constexpr std::size_t kProbeBytes = 8 << 10;
 constexpr std::size_t kReadBytes = 128 << 10;
 constexpr std::size_t kLongestLine = 64 << 20;
 constexpr std::size_t kBadLinesNamed = 20;
-constexpr int kLinesProbed = 200;
+/// A resumed session's file can open with a line of bookkeeping for each earlier turn.
+constexpr int kLinesProbed = 10'000;
 
 struct RawLine {
   std::string_view text;  ///< Followed by the parser's padding. Empty if the line is too long.

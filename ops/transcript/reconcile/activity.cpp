@@ -87,7 +87,8 @@ class ActivityReader {
     CallReport report = describeCall(call.report.id, std::string(event.tool), input ? input->root() : Json());
     report.outcome = call.report.outcome;
     report.output = call.report.output;
-    call = {place, std::move(report), std::string(event.cwd), event.hookView, call.finishedAt};
+    call = {place,          std::move(report), std::string(event.cwd),
+            event.hookView, call.finishedAt,   event.nameUnproven};
   }
 
   void addResult(const TranscriptEvent& event, const Place& place) {
@@ -97,6 +98,7 @@ class ActivityReader {
     call.report.output = hashOfResult(event);
     call.report.saysCreated = event.created;
     call.finishedAt = event.at;
+    if (event.hookView == HookView::None) call.hookView = HookView::None;
   }
 
   void addUsage(const TranscriptEvent& event, const Place& place) {

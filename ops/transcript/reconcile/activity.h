@@ -26,6 +26,7 @@ struct SeenCall {
   std::string cwd;
   HookView hookView{};
   std::optional<Timestamp> finishedAt;
+  bool nameUnproven = false;
 };
 
 struct SeenPrompt {

@@ -141,8 +141,10 @@ class Planner {
     const bool ran = outcome.status == CallStatus::Succeeded || !outcome.taskId.empty() ||
                      (outcome.status == CallStatus::Failed && call.report.traits.category == Category::Mcp);
     const Identifier id = key_.identifier(call.report.id);
-    addOutcome(call, outcomeRecord(call.report, id, ran ? ToolName::Real : ToolName::Unproven, key_),
-               call.place.at);
+    addOutcome(
+        call,
+        outcomeRecord(call.report, id, ran && !call.nameUnproven ? ToolName::Real : ToolName::Unproven, key_),
+        call.place.at);
   }
 
   bool abandoned(const SeenCall& call) const {

@@ -101,7 +101,10 @@ async function run(workspace, scenario) {
 
   const runs = [];
   for (const { prompt, args = [] } of scenario.runs) {
-    const result = await runClient(workspace, `run${runs.length + 1}`, binary, ['exec', '--json', ...args, prompt], env);
+    // Unlike resume, fork has no --last.
+    /** @type {string[]} */
+    const parent = args[0] === 'fork' ? [runs.at(-1)?.sessionId ?? ''] : [];
+    const result = await runClient(workspace, `run${runs.length + 1}`, binary, ['exec', '--json', ...args, ...parent, prompt], env);
     const sessionId = /"thread_id":"([^"]+)"/.exec(fs.readFileSync(result.stdout, 'utf8'))?.[1];
     runs.push({ prompt, sessionId, ...result });
   }

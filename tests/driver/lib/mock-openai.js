@@ -23,8 +23,9 @@ function usageFor(n) {
  * @param {CodexScenario} scenario
  * @param {string} logFile
  */
-async function startMockOpenAI({ replies }, logFile) {
-  const queue = structuredClone(replies);
+async function startMockOpenAI({ replies, subagentReplies = [] }, logFile) {
+  const mainQueue = structuredClone(replies);
+  const subagentQueue = structuredClone(subagentReplies);
   const toolCalls = new Map();
   /** @type {{id: string, usage: Json}[]} */
   const responses = [];
@@ -40,6 +41,7 @@ async function startMockOpenAI({ replies }, logFile) {
     const id = `resp_mock${String(n).padStart(4, '0')}`;
     const usage = usageFor(n);
     responses.push({ id, usage });
+    const queue = body.client_metadata?.['x-openai-subagent'] === 'collab_spawn' ? subagentQueue : mainQueue;
     const reply = queue.shift() ?? [{ type: 'message', role: 'assistant', content: [{ type: 'output_text', text: 'OK.' }] }];
 
     response.writeHead(200, { 'content-type': 'text/event-stream' });
@@ -57,7 +59,7 @@ async function startMockOpenAI({ replies }, logFile) {
     response.end();
   });
 
-  return { ...server, responses, toolCalls, unusedReplies: () => queue.length };
+  return { ...server, responses, toolCalls, unusedReplies: () => mainQueue.length + subagentQueue.length };
 }
 
 module.exports = { startMockOpenAI };

@@ -47,6 +47,7 @@ export interface CodexScenario {
   files: Files;
   runs: Run[];
   replies: Json[][];
+  subagentReplies?: Json[][];
   model?: string;
   approveHooks?: boolean;
 }

@@ -1,4 +1,4 @@
-// Scripted Codex sessions: {files, runs, replies, model?, approveHooks?} (see lib/mock-openai.js).
+// Scripted Codex sessions: {files, runs, replies, subagentReplies?, model?, approveHooks?} (see lib/mock-openai.js).
 
 /** @import { CodexScenario, Json, Outcome } from '../lib/types' */
 
@@ -68,6 +68,41 @@ module.exports = {
       [mcp('die', 'CANARY_MCPARG_4d4d', 'error')],
       DONE,
     ],
+  }),
+  subagent: () => ({
+    files,
+    runs: [{ prompt: PROMPT }],
+    replies: [
+      [script('exec_command', GOOD_COMMAND, 'ok')],
+      [{ ...call('spawn_agent', { task_name: 'check', message: 'Check CANARY_BRIEF_6e6e' }, 'ok'), namespace: 'collaboration' }],
+      [{ ...call('wait_agent', { timeout_ms: 60_000 }, 'ok'), namespace: 'collaboration' }],
+      DONE,
+    ],
+    subagentReplies: [[script('exec_command', BAD_COMMAND, 'error')], DONE],
+  }),
+  // Tools that leave no item in the rollout, and two that do not exist.
+  'other-tools': () => ({
+    files,
+    runs: [{ prompt: PROMPT, args: ['-c', 'tools.update_plan.enabled=true'] }],
+    replies: [
+      [script('update_plan', { plan: [{ step: 'CANARY_PLAN_3c3c', status: 'pending' }] }, 'ok')],
+      [custom('exec', "await tools.update_plan({plan: [{step: 'next', status: 'pending'}]});", 'ok')],
+      [script('view_image', { path: 'app.txt' }, 'error')],
+      [script('clock__curr_time', {}, 'ok')],
+      [script('CANARY_TOOL_5d5d', {}, 'error')],
+      [call('CANARY_TOOL_5d5e', {}, 'error')],
+      DONE,
+    ],
+  }),
+  compact: () => ({
+    files,
+    runs: [{ prompt: PROMPT, args: ['-c', 'model_auto_compact_token_limit=9000'] }],
+    replies: [[script('exec_command', GOOD_COMMAND, 'ok')], [say('So far CANARY_SUMMARY_8a8a', 'final_answer')], DONE],
+  }),
+  fork: () => ({
+    files,
+    runs: [{ prompt: PROMPT }, { prompt: 'Fork CANARY_PROMPT_0002', args: ['fork'] }],
+    replies: [...minimal().replies, ...minimal().replies],
   }),
   minimal,
   'unapproved-hooks': () => ({ ...minimal(), approveHooks: false }),
