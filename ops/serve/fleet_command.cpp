@@ -6,8 +6,8 @@
 #include "ops/serve/commands.h"
 #include "ops/serve/replica.h"
 #include "ops/serve/replica_check.h"
-#include "store/digests.h"
 #include "store/error.h"
+#include "store/store.h"
 
 namespace tacet {
 namespace {
@@ -110,13 +110,15 @@ void print(const std::vector<Standing>& fleet, const std::vector<IngestKey>& unu
     for (const std::string& name : one.flags) flags += (flags.empty() ? "" : ", ") + name;
     const Machine& machine = one.machine;
     const char* retired = one.found.missing.empty() ? "retired" : "retired, with missing ranges";
-    table.add({machine.id.text(), machine.tenant.text(),
-               machine.actor ? abbreviated(machine.actor->text()) : "n/a",
-               one.seen ? formatTime(*one.seen) : "n/a", one.found.verdict.sessions,
-               std::to_string(one.witnessedSize()) + " of " + std::to_string(one.found.verdict.ledgerRecords),
-               !flags.empty()      ? Cell(flags, Tone::Bad)
-               : machine.retiredAt ? Cell(retired, Tone::Faint)
-                                   : Cell("ok", Tone::Good)});
+    table.add(
+        {machine.id.text(), machine.tenant.text(), machine.actor ? abbreviated(machine.actor->text()) : "n/a",
+         one.seen ? formatTime(*one.seen) : "n/a", one.found.verdict.sessions,
+         machine.hosted
+             ? "n/a"
+             : std::to_string(one.witnessedSize()) + " of " + std::to_string(one.found.verdict.ledgerRecords),
+         !flags.empty()      ? Cell(flags, Tone::Bad)
+         : machine.retiredAt ? Cell(retired, Tone::Faint)
+                             : Cell("ok", Tone::Good)});
   }
   fleet.empty() ? printLine("No machine has delivered to this folder.") : table.print();
   for (const IngestKey& key : unused) {
@@ -132,6 +134,23 @@ void print(const std::vector<Standing>& fleet, const std::vector<IngestKey>& unu
   }
 }
 
+/// Whose machines and keys to list.
+class Owner {
+ public:
+  explicit Owner(const Invocation& call) : tenant_(call.value("--tenant")) {
+    if (const auto actor = call.value("--actor")) actor_ = call.store().linkKey().actor(trimmed(*actor));
+  }
+
+  bool given() const { return tenant_ || actor_; }
+  bool owns(const auto& it) const {
+    return (!tenant_ || it.tenant.text() == trimmed(*tenant_)) && (!actor_ || it.actor == actor_);
+  }
+
+ private:
+  std::optional<std::string> tenant_;
+  std::optional<Identifier> actor_;
+};
+
 int listFleet(const Invocation& call) {
   const Timestamp now = Timestamp::now();
   const Timestamp since = call.moment("--since").value_or(Timestamp{now.ms - 7 * kDayMs});
@@ -140,12 +159,17 @@ int listFleet(const Invocation& call) {
   const Layout layout = existingStore(call);
   const LedgerAudit server = auditLedger(layout);
   const Access access(layout);
+  const Owner owner(call);
+  std::vector<IngestKey> unused = access.keys();
+  std::erase_if(unused, [&owner](const IngestKey& key) { return !owner.owns(key); });
+  if (owner.given() && unused.empty()) throw Error("no key matches; `tacet serve key list` lists them");
 
   std::vector<Standing> fleet;
   std::set<Identifier> usedKeys;
   {
     ProgressLine progress;
     for (const Machine& machine : listMachines(layout)) {
+      if (!owner.owns(machine)) continue;
       progress.show("Read " + counted(std::ssize(fleet), "machine"));
       Standing& one = fleet.emplace_back(Standing{machine, checkReplica(machine, server, {}, since),
                                                   incidentsOf(machine), lastSeen(machine)});
@@ -155,7 +179,6 @@ int listFleet(const Invocation& call) {
   }
   const auto linkKeys = expectedLinkKeys(fleet, call.settings());
   for (Standing& one : fleet) flag(one, linkKeys, since, silentBefore, busyAfter);
-  std::vector<IngestKey> unused = access.keys();
   std::erase_if(unused, [&](const IngestKey& key) {
     return key.revokedAt || key.createdAt > busyAfter || usedKeys.contains(key.id) || access.machineOf(key);
   });
@@ -225,6 +248,8 @@ Command fleetCommand() {
       "fleet",
       "List the machines that deliver to this server, and what is amiss with each",
       {{"--check", Takes::Nothing, "Exit 1 if anything is"},
+       {"--tenant", Takes::Value, "Only this tenant's", "NAME"},
+       {"--actor", Takes::Value, "Only those of this id or email address", "ID"},
        {"--since", Takes::Value, "Read the logs, and count gaps, from this time on; 7d by default", "WHEN"},
        {"--silence", Takes::Value, "Flag a machine that is not heard from for this long; 3d by default",
         "AGE"},

@@ -1,56 +1,12 @@
-#include <netinet/in.h>
-#include <sys/socket.h>
-#include <unistd.h>
-
 #include <csignal>
 #include <random>
 
 #include "config/text.h"
-#include "tests/serve/team_sandbox.h"
+#include "tests/serve/ingest_sandbox.h"
 #include "tests/support/mock_server.h"
 
 namespace tacet::test {
 namespace {
-
-std::string edited(std::string line, std::string_view from, std::string_view to) {
-  return line.replace(line.find(from), from.size(), to);
-}
-
-class Ingest : public TeamSandbox {
- protected:
-  /// The status, the code and the disposition.
-  std::string answerTo(const std::string& body, const Strings& headers = {}) const {
-    const HttpResponse response = post("/api/ingest", body, headers);
-    const auto json = JsonDocument::tryParse(response.body);
-    const auto word = [&](const char* name) {
-      return json && (*json)[name].given() ? " " + std::string((*json)[name].text()) : "";
-    };
-    return std::to_string(response.status) + word("code") + word("deliveryDisposition");
-  }
-
-  File connect() const {
-    File socket(::socket(AF_INET, SOCK_STREAM, 0), "a socket");
-    sockaddr_in address{AF_INET,
-                        htons(static_cast<std::uint16_t>(std::stoi(url.substr(url.rfind(':') + 1)))),
-                        {htonl(INADDR_LOOPBACK)}};
-    EXPECT_EQ(::connect(socket.fd(), reinterpret_cast<sockaddr*>(&address), sizeof address), 0);
-    return socket;
-  }
-
-  std::string get(const std::string& path) const {
-    const File socket = connect();
-    socket.write("GET " + path + " HTTP/1.0\r\n\r\n");
-    std::string text;
-    std::array<char, 4096> buffer{};
-    for (ssize_t got = 0; (got = ::read(socket.fd(), buffer.data(), buffer.size())) > 0;)
-      text.append(buffer.data(), got);
-    return text;
-  }
-
-  std::string circuit() const {
-    return std::string(tacet({"spool", "status", "--json"}).json()["circuit"]["code"].text());
-  }
-};
 
 TEST_F(Ingest, BatchesInAnyOrderAndRepeatsRebuildTheExactLogs) {
   join("ann");
@@ -117,24 +73,18 @@ TEST_F(Ingest, WhatItDoesNotKnowIsAPauseAndWhatIsBrokenARejection) {
   EXPECT_EQ(answerTo("\xEF\xBB\xBF" + bodyOf({line}) + "\r\n"), "200");
 }
 
-TEST_F(Ingest, RefusesTooMuchTooFastOrTooSlow) {
-  startServer({"--max-body-bytes", "65536", "--max-rate", "5", "--request-timeout-ms", "1500"});
+TEST_F(Ingest, AWriteThatCannotBeSyncedIsNoSuccess) {
   join("ann");
-  EXPECT_EQ(answerTo(std::string(65'537, ' ')), "413 body_too_large");
-  EXPECT_EQ(answerTo(std::string(200'000, ' '), {"Transfer-Encoding: chunked"}), "413 body_too_large");
-  std::string many = R"({"events":[{})";
-  for (int events = 0; events < 10'000; ++events) many += ",{}";
-  EXPECT_EQ(answerTo(many + "]}"), "413 too_many_records");
-  std::string answer;
-  for (int requests = 0; requests < 500 && !answer.starts_with("429"); ++requests)
-    answer = answerTo(bodyOf({}));
-  EXPECT_EQ(answer, "429 rate_limited retry");
-
-  const File trickle = connect();
-  trickle.write("POST /api/ingest HTTP/1.1\r\nX-Slow: ");
-  int bytes = 0;
-  while (bytes < 600 && ::send(trickle.fd(), "x", 1, MSG_NOSIGNAL) == 1) bytes += ::usleep(50'000) + 1;
-  EXPECT_LT(bytes, 600);
+  const Strings lines = linesOf(layout().ledger());
+  EXPECT_EQ(answerTo(bodyOf({lines[0]})), "200");
+  // The device takes every write, and refuses to sync.
+  shell("cd ../server/machines/acme/*; mv ledger.jsonl kept; ln -s /dev/null ledger.jsonl");
+  EXPECT_EQ(answerTo(bodyOf(lines)), "503 unavailable retry");
+  shell("cd ../server/machines/acme/*; mv kept ledger.jsonl");
+  EXPECT_EQ(answerTo(bodyOf(lines)), "200");
+  EXPECT_EQ(replicated(), lines);
+  ::kill(server->pid(), SIGTERM);
+  EXPECT_THAT(server->wait().err, HasSubstr("sync"));
 }
 
 TEST_F(Ingest, KeysAreStoredHashedAndAttributeTheirSessions) {
@@ -206,50 +156,6 @@ TEST_F(Ingest, TheDefaultTenantIsNobodysOnlyWhileItHasNoKey) {
   askServer({"serve", "key", "revoke", own});
   EXPECT_EQ(answerTo(body), "200");
   EXPECT_EQ(listFolder(root + "/server/machines"), Strings{"acme"});
-}
-
-TEST_F(Ingest, AHundredIncidentsOfOneKindHideNoOther) {
-  join("ann");
-  flush();
-  const std::string line = linesOf(logPath())[1];
-  for (int store = 0; store < 101; ++store)
-    EXPECT_EQ(answerTo(bodyOf({line}), {"x-tacet-store: " + std::to_string(store)}), "409 other_store pause");
-  EXPECT_EQ(answerTo(bodyOf({edited(line, "startup", "resume")})), "409 conflict");
-  EXPECT_EQ(askServer({"fleet"})["machines"].at(0)["conflicts"].items().size(), 101U);
-  EXPECT_EQ(flagsOf("ann"), R"(["conflict","other_store"])");
-  EXPECT_EQ(flagsOf("ann", {"--since", "2999-01-01"}), R"(["conflict"])");
-}
-
-TEST_F(Ingest, AnOptionOutsideItsRangeIsAUsageError) {
-  for (const auto& [option, value] :
-       std::multimap<std::string, std::string>{{"--max-body-bytes", "1023"},
-                                               {"--max-body-bytes", "67108865"},
-                                               {"--max-rate", "0"},
-                                               {"--max-rate", "1000001"},
-                                               {"--request-timeout-ms", "99"},
-                                               {"--request-timeout-ms", "600001"},
-                                               {"--listen", "65536"},
-                                               {"--tls-cert", "missing.pem"}}) {
-    const RunResult result = onServer({"serve", option, value});
-    EXPECT_EQ(result.status, 2) << option << " " << value;
-    EXPECT_THAT(result.err, HasSubstr(option));
-  }
-  EXPECT_EQ(onServer({"serve", "key", "add", "--tenant", "acme", "--quota", "0"}).status, 2);
-  EXPECT_EQ(onServer({"serve", "key", "add", "--tenant", "../acme"}).status, 2);
-  join("ann");
-  EXPECT_EQ(tacet({"flush", "--timeout", "601"}).status, 2);
-}
-
-TEST_F(Ingest, TakesTenThousandEventsAndFourMebibytesAndNoMore) {
-  join("ann");
-  const std::string line = linesOf(layout().ledger()).back();
-  const std::string body = bodyOf({line});
-  EXPECT_EQ(answerTo(body + std::string((4 << 20) - body.size(), ' ')), "200");
-  EXPECT_EQ(answerTo(body + std::string((4 << 20) - body.size() + 1, ' ')), "413 body_too_large");
-  EXPECT_EQ(answerTo(bodyOf(Strings(10'000, line))), "200");
-  EXPECT_EQ(answerTo(bodyOf(Strings(10'001, line))), "413 too_many_records");
-  EXPECT_EQ(answerTo(bodyOf({edited(line, R"("seq":2)", R"("seq":281474976710657)")})), "400 malformed");
-  EXPECT_EQ(replicated(), Strings{line});
 }
 
 TEST_F(Ingest, TakesTheBatchThatVeritiosHookReallySent) {

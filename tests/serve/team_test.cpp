@@ -47,6 +47,18 @@ TEST_F(Team, ARetiredMachinesMissingRangesAreListedButNotWaitedFor) {
   EXPECT_THAT(tacet({"flush"}).err, HasSubstr("key_revoked"));
 }
 
+TEST_F(Team, FleetFindsAPersonByAnEmailAddressThatItDoesNotKeep) {
+  join("ann", "acme", addKey({"--tenant", "acme", "--actor", "ann@example.com"}));
+  flush();
+  join("bob", "other");
+  EXPECT_EQ(column(askServer({"fleet", "--check", "--actor", "Ann@Example.com"})["machines"], "tenantId"),
+            Strings{"acme"});
+  EXPECT_EQ(askServer({"fleet", "--tenant", "other"})["machines"].canonical(), "[]");
+  EXPECT_EQ(onServer({"fleet", "--check", "--tenant", "other"}).status, 1);
+  EXPECT_THAT(onServer({"fleet", "--check", "--tenant", "acne"}).err, HasSubstr("no key matches"));
+  EXPECT_EQ(run({"grep", "-r", "example.com", root + "/server"}).status, 1);
+}
+
 TEST_F(Team, AMachinesErasureIsARequestAndTheOperatorsIsFinal) {
   join("bob");
   flush();
