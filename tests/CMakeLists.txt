@@ -19,7 +19,7 @@ add_compile_options(-O0)
 
 file(GLOB support_sources CONFIGURE_DEPENDS support/*.cpp)
 add_library(tacet_test_support STATIC ${support_sources})
-target_link_libraries(tacet_test_support PUBLIC tacet_ops GTest::gtest PkgConfig::Httplib)
+target_link_libraries(tacet_test_support PUBLIC tacet_ops GTest::gmock GTest::gtest PkgConfig::Httplib)
 set_source_files_properties(support/sandbox.cpp PROPERTIES COMPILE_DEFINITIONS
   "TACET_SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\";TACET_PROGRAM_DIR=\"${CMAKE_RUNTIME_OUTPUT_DIRECTORY}\"")
 
@@ -36,7 +36,6 @@ foreach(suite config store spool targets serve hook ops query mcp graphql ui pro
   gtest_discover_tests(${suite}_tests TEST_PREFIX ${suite}. DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES
                        PROPERTIES TIMEOUT 600)
 endforeach()
-target_sources(mcp_tests PRIVATE serve/team_sandbox.cpp)
 
 tacet_add_precompiled_headers(tacet_test_headers <gmock/gmock.h> <gtest/gtest.h>)
 target_link_libraries(tacet_test_headers PRIVATE GTest::gtest)

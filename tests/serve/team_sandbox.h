@@ -3,7 +3,7 @@
 #include <gmock/gmock.h>
 
 #include "spool/send/http.h"
-#include "tests/support/sandbox.h"
+#include "tests/support/driver.h"
 
 namespace tacet::test {
 
@@ -11,7 +11,7 @@ using ::testing::HasSubstr;
 
 /// A real `tacet serve` over a folder of its own, and machines that deliver to it. The sandbox's own programs
 /// run as the machine that was last joined or used.
-class TeamSandbox : public Sandbox {
+class TeamSandbox : public DriverSandbox {
  protected:
   TeamSandbox();
 

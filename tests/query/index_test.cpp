@@ -1,0 +1,257 @@
+#include "ops/query/index/index.h"
+
+#include "config/text.h"
+#include "tests/serve/team_sandbox.h"
+#include "tests/support/repository_sandbox.h"
+
+namespace tacet::test {
+namespace {
+
+using ::testing::ElementsAre;
+using ::testing::IsEmpty;
+using ::testing::UnorderedElementsAre;
+
+class QueryIndex : public RepositorySandbox {
+ protected:
+  QueryIndex() {
+    edit("a", "echo agent >a");
+    shell("git commit -qam next");
+    session = "second";
+    recordSession(3);
+  }
+
+  std::string indexPath() const { return layout().cache() + "/index.sqlite"; }
+  Strings sessions(const std::string& member = "sessionId") const {
+    return column(tacet({"sessions", "--json"}).json().root(), member);
+  }
+
+  /// Of every command that the index answers. `prefix` is a program that runs each.
+  std::string answers(const Strings& prefix = {}) const {
+    std::string text;
+    for (const Strings& question : {Strings{"sessions"}, Strings{"events"}, Strings{"stats"},
+                                    Strings{"who", "a"}, Strings{"coverage"}, Strings{"show", "last"}}) {
+      Strings command = prefix;
+      command.push_back(programPath("tacet"));
+      command.insert(command.end(), question.begin(), question.end());
+      command.emplace_back("--json");
+      const RunResult result = run(command);
+      EXPECT_EQ(result.status, 0) << question.front() << ": " << result.err;
+      text += result.out;
+    }
+    return text;
+  }
+
+  std::vector<std::string> idsIn(Index& index, const Filter& filter = {}) const {
+    Strings ids;
+    for (const ListedSession& listed : index.sessions(filter)) ids.push_back(listed.file.id.text());
+    return ids;
+  }
+};
+
+TEST_F(QueryIndex, ItCatchesUpWithLogsThatGrowAppearShrinkMoveAndGo) {
+  EXPECT_THAT(sessions("toolCalls"), ElementsAre("3", "1"));
+  const std::string before = readText(logPath());
+  send("PreToolUse", bashCall("late"));
+  EXPECT_THAT(sessions("toolCalls"), ElementsAre("4", "1"));
+  writeText(logPath(), before);
+  EXPECT_THAT(sessions("toolCalls"), ElementsAre("3", "1"));
+  shell("cd ../store/sessions; mkdir old; mv second.jsonl old");
+  session = "third";
+  recordSession(2);
+  EXPECT_THAT(sessions("toolCalls"), ElementsAre("2", "3", "1"));
+  shell("rm ../store/sessions/old/second.jsonl");
+  EXPECT_THAT(sessions("toolCalls"), ElementsAre("2", "1"));
+}
+
+TEST_F(QueryIndex, ARewriteThatKeepsTheSizeAndTheModificationTimeIsSeen) {
+  EXPECT_THAT(sessions("actorId"), ElementsAre("local_developer", "local_developer"));
+  shell(
+      "cd ../store/sessions; cp -p second.jsonl ../old; sed -i s/local_developer/other_developer/ "
+      "second.jsonl;"
+      "touch -r ../old second.jsonl");
+  EXPECT_THAT(sessions("actorId"), ElementsAre("other_developer", "local_developer"));
+}
+
+TEST_F(QueryIndex, ARebuildAnswersAsCatchingUpDid) {
+  answers();
+  send("PreToolUse", bashCall("late"));
+  answers();
+  send("PostToolUseFailure", bashCall("late") + R"(,"error":"Exit code 3")");
+  const std::string caughtUp = answers();
+  shell("rm -r ../store/cache");
+  EXPECT_EQ(answers(), caughtUp);
+}
+
+TEST_F(QueryIndex, OnlyItsOwnerReadsItAndTheHookLeavesItAlone) {
+  EXPECT_FALSE(pathExists(indexPath()));
+  sessions();
+  EXPECT_EQ(shell("stat -c %a " + indexPath()), "600");
+  const std::string before = readText(indexPath());
+  turn("echo more >b");
+  EXPECT_EQ(readText(indexPath()), before);
+}
+
+TEST_F(QueryIndex, ADamagedFileIsMadeAgain) {
+  const std::string expected = answers();
+  const std::string whole = readText(indexPath());
+  constexpr std::size_t kPage = 4096;
+  for (const std::string& damaged :
+       {std::string(), std::string("not a database"), whole.substr(0, whole.size() / 2),
+        whole.substr(0, kPage) + std::string(whole.size() - kPage, '\xff')}) {
+    writeText(indexPath(), damaged);
+    EXPECT_EQ(answers(), expected) << damaged.size();
+    EXPECT_TRUE(contains(readText(indexPath()), "second")) << damaged.size();
+  }
+  // Damage that only a later query comes upon.
+  for (std::size_t at = 0; at < whole.size(); at += kPage) {
+    writeText(indexPath(), std::string(whole).replace(at, kPage, kPage, '\0'));
+    Index index(layout());
+    EXPECT_EQ(index.stats({}).calls.calls, 4) << at;
+    EXPECT_EQ(index.events({.tool = Identifier::of("Bash")}, {}).size(), 6U) << at;
+    EXPECT_THAT(idsIn(index, {.words = "seco"}), ElementsAre("second")) << at;
+  }
+}
+
+TEST_F(QueryIndex, AnotherVersionsTablesOrImpossibleValuesAreMadeAgain) {
+  const std::string expected = answers();
+  constexpr int kReadWrite = 2;
+  for (const char* change :
+       {"UPDATE version SET name = '0'; DELETE FROM sessions", "DROP TABLE turns",
+        "UPDATE events SET status = 99", "UPDATE sessions SET actor = char(27) || '[31m'"}) {
+    Database(indexPath(), kReadWrite, 0).execute(change);
+    EXPECT_EQ(answers(), expected) << change;
+  }
+}
+
+TEST_F(QueryIndex, AReadOnlyStoreIsAnsweredInFullAndLeftAsItIs) {
+  // Root may write anywhere, unless it gives that right up.
+  const Strings asUser =
+      shell("id -u") == "0" ? Strings{"setpriv", "--bounding-set=-dac_override"} : Strings{"env"};
+  Strings probe = asUser;
+  probe.emplace_back("true");
+  REQUIRE_OR_SKIP(run(probe).status == 0, "root cannot drop a capability here");
+  sessions();
+  send("PreToolUse", bashCall("late"));
+  const std::string stale = readText(indexPath());
+  shell("chmod -R a-w ../store");
+  const std::string readOnly = answers(asUser);
+  EXPECT_EQ(readText(indexPath()), stale);
+  shell("chmod -R u+w ../store");
+  EXPECT_EQ(readOnly, answers());
+}
+
+TEST_F(QueryIndex, ACacheThatCannotHoldItCostsOnlyTime) {
+  const std::string expected = answers();
+  for (const char* obstacle : {"touch cache", "mkdir -p cache/index.sqlite"}) {
+    shell(std::string("cd ../store; rm -r cache; ") + obstacle);
+    EXPECT_EQ(answers(), expected) << obstacle;
+  }
+  shell("rm -r ../store/cache");
+  EXPECT_EQ(answers({"bash", "-c", R"(set -o pipefail; (ulimit -f 8; exec "$@") | cat)", "bash"}), expected);
+}
+
+TEST_F(QueryIndex, ReadersThatRaceToBuildItAgree) {
+  std::vector<Process> readers;
+  for (int i = 0; i < 8; ++i) readers.push_back(start({programPath("tacet"), "stats", "--json"}));
+  const std::string expected = tacet({"stats", "--json"}).out;
+  EXPECT_EQ(JsonDocument(expected)["toolCalls"].integer(), 4);
+  for (Process& reader : readers) EXPECT_EQ(reader.wait().out, expected);
+}
+
+TEST_F(QueryIndex, ALongLivedReaderOutlastsARebuildByAnother) {
+  Index index(layout());
+  const Strings before = idsIn(index);
+  writeText(indexPath(), "damaged");
+  session = "0-first-by-name";
+  recordSession();
+  sessions();
+  EXPECT_THAT(idsIn(index), ElementsAre(session, before[0], before[1]));
+  shell("rm -r ../store/cache " + logPath());
+  index.catchUp();
+  EXPECT_EQ(idsIn(index), before);
+  EXPECT_TRUE(pathExists(indexPath()));
+}
+
+TEST_F(QueryIndex, SearchTakesWordsAndNoSyntax) {
+  Index index(layout());
+  const std::string built = readText(indexPath());
+  EXPECT_THAT(idsIn(index, {.words = "bas seco"}), ElementsAre("second"));
+  EXPECT_THAT(idsIn(index, {.words = " BASH  \"second\" "}), ElementsAre("second"));
+  for (const char* words :
+       {"", "\"", "*", "bash OR edit", "text:bash", "NEAR(bash", "'; DROP TABLE logs", "CANARY"})
+    EXPECT_THAT(idsIn(index, {.words = words}), IsEmpty()) << words;
+  EXPECT_EQ(readText(indexPath()), built);
+}
+
+TEST_F(QueryIndex, VerifyDoesNotTrustIt) {
+  sessions();
+  const std::string built = readText(indexPath());
+  shell("sed -i 3d " + logPath());
+  EXPECT_EQ(tacet({"verify"}).status, 1);
+  EXPECT_EQ(readText(indexPath()), built);
+}
+
+::testing::AssertionResult cacheLacks(const std::string& store, const Strings& traces) {
+  for (const std::string& file : filesUnder(store + "/cache")) {
+    for (const std::string& trace : traces) {
+      if (contains(file + readText(file), trace))
+        return ::testing::AssertionFailure() << file << " holds " << trace;
+    }
+  }
+  return ::testing::AssertionSuccess();
+}
+
+class IndexErasure : public QueryIndex, public ::testing::WithParamInterface<const char*> {};
+
+TEST_P(IndexErasure, NoByteOfTheSessionStaysInTheCache) {
+  session = "zqerasedsession";
+  variables["TACET_ACTOR_ID"] = "xqerasedactor";
+  send("SessionStart", R"("source":"startup","model":"wqerasedmodel")");
+  // Each catch-up replaces the session's rows, and leaves older copies behind.
+  for (int round = 0; round < 3; ++round) {
+    edit("new", "echo " + std::to_string(round) + " >new", "Write");
+    send("PostToolUse", R"("tool_name":"vqerasedtool","tool_use_id":"t)" + std::to_string(round) + "\"");
+    sessions();
+  }
+  variables.erase("TACET_ACTOR_ID");
+  const Strings traces{"qerasedsession",
+                       "qerasedactor",
+                       "qerasedmodel",
+                       "qerasedtool",
+                       records(logPath()).front().log.text(),
+                       linkKey().digest(Linkable::Path, "new").value.text(),
+                       linkKey().digest(Linkable::Content, "0\n").value.text()};
+  for (const std::string& trace : traces) ASSERT_FALSE(cacheLacks(layout().root(), {trace})) << trace;
+
+  shell(std::string("cd ../store/cache; ") + GetParam());
+  const RunResult erased = tacet({"erase", "--session", session, "--reason", "asked", "--yes"});
+  EXPECT_EQ(erased.status, 0) << erased.err;
+  EXPECT_TRUE(cacheLacks(layout().root(), traces));
+  EXPECT_THAT(sessions("toolCalls"), ElementsAre("3", "1"));
+}
+
+INSTANTIATE_TEST_SUITE_P(WhateverItsState, IndexErasure,
+                         ::testing::Values("true",
+                                           "printf damaged | dd of=index.sqlite conv=notrunc status=none",
+                                           "mv index.sqlite index.sqlite-journal"));
+
+using ServerIndex = TeamSandbox;
+
+TEST_F(ServerIndex, ItFollowsDeliveriesAndForgetsAnErasedSession) {
+  for (const char* name : {"zqerased", "kept"}) {
+    join(name);
+    turn();
+    flush();
+  }
+  EXPECT_THAT(column(askServer({"sessions"}).root(), "actorId"), UnorderedElementsAre("zqerased", "kept"));
+  turn();
+  flush();
+  EXPECT_EQ(askServer({"stats", "--actor", "kept"})["toolCalls"].integer(), 2);
+  askServer({"erase", "--session", "zqerased", "--reason", "asked", "--yes"});
+  EXPECT_TRUE(cacheLacks(root + "/server", {"qerased"}));
+  EXPECT_THAT(column(askServer({"events", "--status", "succeeded"}).root(), "actorId"),
+              ElementsAre("kept", "kept"));
+}
+
+}  // namespace
+}  // namespace tacet::test
