@@ -5,7 +5,6 @@ module.exports = [
   { ignores: ['build/', '.cache/'] },
   js.configs.recommended,
   {
-    languageOptions: { sourceType: 'commonjs', globals: globals.node },
     linterOptions: { reportUnusedDisableDirectives: 'error' },
     rules: {
       curly: ['error', 'multi-line'],
@@ -14,4 +13,6 @@ module.exports = [
       'prefer-const': 'error',
     },
   },
+  { ignores: ['ops/ui/assets/**'], languageOptions: { sourceType: 'commonjs', globals: globals.node } },
+  { files: ['ops/ui/assets/*.js'], languageOptions: { sourceType: 'module', globals: globals.browser } },
 ];

@@ -7,7 +7,15 @@ find_package(SQLite3 REQUIRED)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER sources EXCLUDE REGEX "/cli/main\\.cpp$")
-add_library(tacet_ops STATIC ${sources})
+
+# The dashboard's files are built into the program.
+foreach(asset style.css live.js icon.svg)
+  file(READ ui/assets/${asset} ${asset})
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ui/assets/${asset})
+endforeach()
+configure_file(ui/assets.cpp.in ui_assets.cpp @ONLY)
+
+add_library(tacet_ops STATIC ${sources} ui_assets.cpp)
 target_link_libraries(tacet_ops PUBLIC tacet_capture tacet_sender tacet_proof OpenSSL::Crypto Threads::Threads
                                        simdjson::simdjson SQLite::SQLite3
                                 PRIVATE CLI11::CLI11 PkgConfig::Microhttpd taocpp::pegtl)

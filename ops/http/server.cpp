@@ -3,8 +3,10 @@
 #include <microhttpd.h>
 #include <netdb.h>
 #include <sys/resource.h>
+#include <unistd.h>
 
 #include <atomic>
+#include <cerrno>
 #include <condition_variable>
 #include <csignal>
 #include <mutex>
@@ -27,6 +29,7 @@ constexpr std::size_t kConnectionBytes = 64 << 10;  // Bounds the headers.
 constexpr std::size_t kBodiesAtOnce = 12;
 /// The library cannot answer in the middle of a body, so a refused one is read on, up to this many limits.
 constexpr std::size_t kDiscardedLimits = 16;
+constexpr std::chrono::milliseconds kStreamPause{250};
 
 struct Exchange {
   WebRequest request;
@@ -36,9 +39,15 @@ struct Exchange {
   bool answering = false;
 };
 
-WebReply tooLarge(std::size_t limit) {
-  return WebReply::refusal(413, "body_too_large",
-                           "a body may have at most " + std::to_string(limit) + " bytes");
+std::string_view valueIn(const std::map<std::string, std::string, std::less<>>& map, std::string_view name) {
+  const auto found = map.find(name);
+  return found == map.end() ? std::string_view() : found->second;
+}
+
+bool hasHungUp(int socket) {
+  char byte = 0;
+  const ssize_t got = ::recv(socket, &byte, 1, MSG_PEEK | MSG_DONTWAIT);
+  return got == 0 || (got < 0 && errno == ECONNRESET);
 }
 
 int listeningSocket(const WebOptions& options) {
@@ -59,12 +68,12 @@ int listeningSocket(const WebOptions& options) {
   return fd;
 }
 
-sigset_t stopSignals() {
-  sigset_t signals;
-  sigemptyset(&signals);
-  sigaddset(&signals, SIGINT);
-  sigaddset(&signals, SIGTERM);
-  return signals;
+std::array<int, 2> stopPipe{};
+
+void noteStop(int /*signal*/) {
+  const int interrupted = errno;
+  std::ignore = ::write(stopPipe[1], "", 1);
+  errno = interrupted;
 }
 
 }  // namespace
@@ -177,17 +186,31 @@ class WebServer::Daemon {
     }
   }
 
+  WebReply tooLarge(const WebRequest& request, std::size_t bytes) const {
+    const auto refuse = [&](const WebRequest& refused) {
+      if (handlers_.oversized) handlers_.oversized(refused, bytes);
+      return WebReply::refusal(413, "body_too_large",
+                               "a body may have at most " + std::to_string(options_.maxBodyBytes) + " bytes");
+    };
+    return *guarded(refuse, request);
+  }
+
   MHD_Result begin(MHD_Connection* connection, Exchange& exchange) {
     const auto keep = [](void* request, MHD_ValueKind /*kind*/, const char* name, const char* value) {
       static_cast<WebRequest*>(request)->headers[lowercased(name)] = value == nullptr ? "" : value;
       return MHD_YES;
     };
     MHD_get_connection_values(connection, MHD_HEADER_KIND, keep, &exchange.request);
+    const auto keepArgument = [](void* request, MHD_ValueKind /*kind*/, const char* name, const char* value) {
+      static_cast<WebRequest*>(request)->query[name] = value == nullptr ? "" : value;
+      return MHD_YES;
+    };
+    MHD_get_connection_values(connection, MHD_GET_ARGUMENT_KIND, keepArgument, &exchange.request);
     exchange.refusal = guarded(handlers_.screen, exchange.request);
     const auto declared =
         static_cast<std::size_t>(parseInteger(exchange.request.header("content-length")).value_or(0));
     if (declared <= options_.maxBodyBytes) return MHD_YES;
-    if (!exchange.refusal) exchange.refusal = tooLarge(options_.maxBodyBytes);
+    if (!exchange.refusal) exchange.refusal = tooLarge(exchange.request, declared);
     // A client that is still sending may miss an answer that comes first.
     const bool waits = !exchange.request.header("expect").empty();
     return waits || declared > 2 * options_.maxBodyBytes ? reply(connection, *exchange.refusal) : MHD_YES;
@@ -198,7 +221,7 @@ class WebServer::Daemon {
     if (exchange.refusal)
       return exchange.received / kDiscardedLimits > options_.maxBodyBytes ? MHD_NO : MHD_YES;
     if (exchange.received > options_.maxBodyBytes) {
-      exchange.refusal = tooLarge(options_.maxBodyBytes);
+      exchange.refusal = tooLarge(exchange.request, exchange.received);
     } else if (keptBytes_ > kBodiesAtOnce * std::max(options_.maxBodyBytes, WebOptions().maxBodyBytes)) {
       exchange.refusal = WebReply::refusal(503, "busy", "too many bodies are arriving at once", "retry");
     } else {
@@ -224,15 +247,63 @@ class WebServer::Daemon {
                  *(exchange.refusal ? exchange.refusal : guarded(handlers_.answer, exchange.request)));
   }
 
-  MHD_Result reply(MHD_Connection* connection, WebReply reply) {
-    {
-      const std::lock_guard lock(mutex_);
-      watches_[connection].deadline = Clock::now() + options_.requestTime;
+  struct Flow {
+    Daemon* daemon;
+    MHD_Connection* connection;
+    WebStream stream;
+    std::string piece;
+    std::size_t sent = 0;
+  };
+
+  /// False when the stream is over. The time that the client has to take a piece starts when there is one.
+  bool awaitPiece(Flow& flow) {
+    setDeadline(flow.connection, Clock::time_point::max());
+    for (auto pause = std::chrono::milliseconds(0); !hasHungUp(socketOf(flow.connection));
+         pause = kStreamPause) {
+      if (std::unique_lock lock(mutex_); changed_.wait_for(lock, pause, [this] { return stopping_; })) break;
+      auto piece = flow.stream();
+      if (!piece) break;
+      if (piece->empty()) continue;
+      flow.piece = std::move(*piece);
+      flow.sent = 0;
+      break;
     }
+    setDeadline(flow.connection, Clock::now() + options_.requestTime);
+    return flow.sent < flow.piece.size();
+  }
+
+  static ssize_t onRead(void* state, std::uint64_t /*position*/, char* buffer, std::size_t room) {
+    auto& flow = *static_cast<Flow*>(state);
+    try {
+      if (flow.sent == flow.piece.size() && !flow.daemon->awaitPiece(flow))
+        return MHD_CONTENT_READER_END_OF_STREAM;
+    } catch (const std::exception& error) {
+      printError(error.what());
+      return MHD_CONTENT_READER_END_WITH_ERROR;
+    }
+    const std::size_t count = flow.piece.copy(buffer, room, flow.sent);
+    flow.sent += count;
+    return static_cast<ssize_t>(count);
+  }
+
+  MHD_Response* responseFor(MHD_Connection* connection, WebReply& reply) {
+    if (!reply.stream)
+      return MHD_create_response_from_buffer(reply.body.size(), reply.body.data(), MHD_RESPMEM_MUST_COPY);
+    return MHD_create_response_from_callback(MHD_SIZE_UNKNOWN, kConnectionBytes / 4, onRead,
+                                             new Flow{this, connection, std::move(reply.stream)},
+                                             [](void* flow) { delete static_cast<Flow*>(flow); });
+  }
+
+  void setDeadline(MHD_Connection* connection, Clock::time_point deadline) {
+    const std::lock_guard lock(mutex_);
+    watches_[connection].deadline = deadline;
+  }
+
+  MHD_Result reply(MHD_Connection* connection, WebReply reply) {
+    setDeadline(connection, Clock::now() + options_.requestTime);
     if (handlers_.replied) handlers_.replied(reply);
-    const std::unique_ptr<MHD_Response, void (*)(MHD_Response*)> response(
-        MHD_create_response_from_buffer(reply.body.size(), reply.body.data(), MHD_RESPMEM_MUST_COPY),
-        MHD_destroy_response);
+    const std::unique_ptr<MHD_Response, void (*)(MHD_Response*)> response(responseFor(connection, reply),
+                                                                          MHD_destroy_response);
     reply.headers.emplace("Content-Type", reply.contentType);
     for (const auto& [name, value] : reply.headers)
       MHD_add_response_header(response.get(), name.c_str(), value.c_str());
@@ -266,8 +337,11 @@ std::string WebServer::url() const {
 }
 
 std::string_view WebRequest::header(std::string_view name) const {
-  const auto found = headers.find(name);
-  return found == headers.end() ? std::string_view() : found->second;
+  return valueIn(headers, name);
+}
+
+std::string_view WebRequest::argument(std::string_view name) const {
+  return valueIn(query, name);
 }
 
 WebReply WebReply::refusal(unsigned status, std::string_view code, std::string_view message,
@@ -293,14 +367,14 @@ void WebOptions::listenOn(std::string_view address) {
 }
 
 StopSignal::StopSignal() {
-  const sigset_t signals = stopSignals();
-  ::pthread_sigmask(SIG_BLOCK, &signals, nullptr);
+  if (::pipe(stopPipe.data()) != 0) throwSystemError("create", "a pipe");
+  std::signal(SIGINT, noteStop);
+  std::signal(SIGTERM, noteStop);
 }
 
 void StopSignal::wait() const {
-  const sigset_t signals = stopSignals();
-  int taken = 0;
-  ::sigwait(&signals, &taken);
+  for (char byte = 0; ::read(stopPipe[0], &byte, 1) < 0 && errno == EINTR;) {
+  }
 }
 
 }  // namespace tacet

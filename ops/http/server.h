@@ -18,15 +18,23 @@ struct WebRequest {
   std::string path;
   std::map<std::string, std::string, std::less<>> headers;  ///< By lowercase name.
   std::string body;
+  std::map<std::string, std::string, std::less<>> query;  ///< Decoded. The last of a name counts.
 
+  // Empty if it was not given.
   std::string_view header(std::string_view name) const;
+  std::string_view argument(std::string_view name) const;
 };
+
+/// Gives what there is to send by now, which may be "", or nothing once the body has ended. It must not wait:
+/// it is asked again a few times a second, until the client leaves or the server stops.
+using WebStream = std::function<std::optional<std::string>()>;
 
 struct WebReply {
   unsigned status = 200;
   std::string body;
   std::string contentType = "application/json";
   std::map<std::string, std::string> headers;
+  WebStream stream;  ///< In the place of `body`.
 
   /// `{"code":…,"error":…}`, with the `deliveryDisposition` if one is given.
   static WebReply refusal(unsigned status, std::string_view code, std::string_view message,
@@ -48,11 +56,13 @@ struct WebOptions {
 
 class WebServer {
  public:
-  /// Both are called on many threads. `screen` sees the headers alone, and its reply spares keeping the body.
+  /// All are called on many threads. `screen` sees the headers alone, and its reply spares keeping the body.
   struct Handlers {
     std::function<std::optional<WebReply>(const WebRequest&)> screen;
     std::function<WebReply(WebRequest&)> answer;
     std::function<void(const WebReply&)> replied;
+    /// A request that passed `screen` is refused for its body, which has at least that many bytes.
+    std::function<void(const WebRequest&, std::size_t bytes)> oversized;
   };
 
   /// Listens on return.
@@ -67,10 +77,11 @@ class WebServer {
   std::unique_ptr<Daemon> daemon_;
 };
 
-/// Holds SIGINT and SIGTERM back from every thread that is started later, until `wait` takes one.
+/// Catches SIGINT and SIGTERM from here on. They are not blocked, since a child process would inherit that.
 class StopSignal {
  public:
   StopSignal();
+  /// Returns once either has come.
   void wait() const;
 };
 

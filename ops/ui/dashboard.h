@@ -1,0 +1,47 @@
+#pragma once
+
+// What `tacet ui` answers.
+
+#include <mutex>
+#include <shared_mutex>
+
+#include "hook/input.h"
+#include "ops/ui/gate.h"
+#include "ops/ui/pages.h"
+#include "ops/ui/runs.h"
+
+namespace tacet {
+
+struct DashboardOptions {
+  std::string token;
+  std::string traceOrigin;
+  bool acceptsHooks = false;
+};
+
+/// For many threads. It must outlive the server that is given its handlers.
+class Dashboard {
+ public:
+  Dashboard(const Settings& settings, DashboardOptions options);
+
+  WebServer::Handlers handlers();
+  std::string base() const { return gate_.base(); }
+
+ private:
+  using PageMaker = Page (*)(const PageRequest&);
+
+  std::optional<WebReply> screen(const WebRequest& request) const;
+  WebReply answer(WebRequest& request);
+  WebReply render(PageMaker make, const WebRequest& request);
+  WebReply record(Input input);
+
+  const Settings settings_;
+  const DashboardOptions options_;
+  const DashboardGate gate_;
+  TraceServer traces_;
+  std::mutex indexMutex_;
+  std::optional<Index> index_;
+  /// Shared by whoever may have a child process to wait for.
+  std::shared_mutex children_;
+};
+
+}  // namespace tacet

@@ -1,0 +1,131 @@
+#include "ops/ui/pages.h"
+
+#include "config/text.h"
+#include "ops/cli/moment.h"
+#include "store/error.h"
+
+namespace tacet {
+namespace {
+
+constexpr std::size_t kOverviewRows = 8;
+constexpr std::size_t kSessionsPerPage = 50;
+constexpr std::size_t kMostActs = 100;
+
+std::optional<Timestamp> sinceIn(const WebRequest& request) {
+  const std::string_view text = trimmed(request.argument("since"));
+  if (text.empty()) return std::nullopt;
+  if (const auto since = parseMoment(text, Timestamp::now())) return since;
+  throw Error("`since` must be a date, or an age such as 30d", Error::Kind::Usage);
+}
+
+Html periodTabs(const WebRequest& request) {
+  const auto period = [&request](const char* label, const std::string& age) {
+    return Tab{label, "./?since=" + age, request.argument("since") == age};
+  };
+  return tabs(
+      {period("24 hours", "24h"), period("7 days", "7d"), period("30 days", "30d"), period("All", "")});
+}
+
+}  // namespace
+
+Page overviewPage(const PageRequest& request) {
+  const Filter filter{.since = sinceIn(request.web)};
+  const std::vector<ListedSession> sessions = request.index.sessions(filter);
+  Html content =
+      heading("Overview", "What the agents did, and nothing of what was said.", periodTabs(request.web));
+  if (sessions.empty()) {
+    content +=
+        card("No sessions", nothing(filter.since ? "No session was active in this period."
+                                                 : "Nothing has been recorded yet. `tacet install` registers "
+                                                   "the hook, and `tacet doctor` checks the set-up."));
+    return {"Overview", "./", content};
+  }
+  const Stats stats = request.index.stats(filter);
+  const auto risky = request.index.events({.since = filter.since, .risk = kRisky},
+                                          {.order = Order::NewestFirst, .limit = kOverviewRows});
+  const auto latest = std::span(sessions).first(std::min(kOverviewRows, sessions.size()));
+  content += stacked(
+      {verdictBanner(verdictOn(request.settings),
+                     deliveryBadge(request.settings) += link("verdict", "Details")),
+       leftOutWarning(stats), statsTiles(stats), activityCharts(request.index, filter, sessions),
+       columns({card("Tools", toolsTable(stats, kOverviewRows)),
+                card("Latest risky acts", riskyActsTable(risky, Medium::Screen))}),
+       card("Latest sessions", sessionsTable(latest, &request.names), link("sessions", "All sessions")),
+       card("Capabilities", capabilitiesTable(stats))});
+  return {"Overview", "./", content};
+}
+
+Page sessionsPage(const PageRequest& request) {
+  const std::string words(trimmed(request.web.argument("words")));
+  Filter filter;
+  if (!words.empty()) filter.words = words;
+  const std::vector<ListedSession> sessions = request.index.sessions(filter);
+  const Paging paging(request.web, sessions.size(), kSessionsPerPage);
+  const Html search(
+      R"(<form action="sessions" role="search"><input type="search" name="words" value="{}" aria-label="Search" placeholder="Session, person, tool, model or risk"></form>)",
+      {words});
+  return {
+      "Sessions", "sessions",
+      stacked({heading("Sessions", "Newest first.", search),
+               card(counted(std::ssize(sessions), "session"),
+                    sessionsTable(std::span(sessions).subspan(paging.skipped, paging.count), &request.names),
+                    paging.links("sessions?words=" + urlEncoded(words)))})};
+}
+
+Page verdictPage(const PageRequest& request) {
+  const Verdict verdict = verdictOn(request.settings);
+  const LedgerHistory history = LedgerHistory::read(Layout(request.settings.dir));
+  return {"Verdict", "verdict",
+          stacked({heading("Verdict", "Worked out from the logs themselves, never from the index."),
+                   verdictBanner(verdict), card("What was checked", verdictDetails(verdict)),
+                   card("Ledger",
+                        actsTable(history.acts, kMostActs, "No operator's act or gap is in the ledger."),
+                        "operators' acts, newest first"),
+                   card("How to check it yourself", howToCheck())})};
+}
+
+Page spoolPage(const PageRequest& request) {
+  const LedgerHistory history = LedgerHistory::read(Layout(request.settings.dir));
+  return {"Spool", "spool",
+          stacked({heading("Spool", "What waits to be delivered, and how each target last answered."),
+                   deliveryCards(request.settings, request.index.sessions()),
+                   card("Operators' acts", actsTable(history.on(LedgerAct::Topic::Delivery), kMostActs,
+                                                     "Nobody has steered delivery by hand."))})};
+}
+
+Html documentOf(const Page& page, std::string_view base, std::string_view revision) {
+  const auto section = [&page](const char* label, const char* address) {
+    return Tab{label, address, page.section == address};
+  };
+  return {R"(<!doctype html>
+<html lang="en"><head><meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">
+<base href="{}/"><title>{} · tacet</title><link rel="icon" href="icon.svg"><link rel="stylesheet" href="style.css">
+<script type="module" src="live.js"></script></head>
+<body data-revision="{}"><header class="top"><div><a class="brand" href="./"><img src="icon.svg" alt="">tacet</a>{}
+<span id="status" role="status"></span></div></header>
+<main>{}</main></body></html>
+)",
+          {base, page.title, revision,
+           tabs({section("Overview", "./"), section("Sessions", "sessions"), section("Verdict", "verdict"),
+                 section("Spool", "spool")}),
+           page.content}};
+}
+
+Paging::Paging(const WebRequest& request, std::size_t items, std::size_t perPage)
+    : pages(std::max<std::size_t>(1, (items + perPage - 1) / perPage)),
+      page(std::clamp<Count>(parseInteger(request.argument("page")).value_or(1), 1,
+                             static_cast<Count>(pages))),
+      skipped((page - 1) * perPage),
+      count(std::min(perPage, items - skipped)) {}
+
+Html Paging::links(const std::string& address) const {
+  if (pages == 1) return {};
+  const auto to = [&address](std::size_t other, const char* label) {
+    return link(address + "&page=" + std::to_string(other), label);
+  };
+  return joined({page > 1 ? to(page - 1, "Newer") : Html(),
+                 "page " + std::to_string(page) + " of " + std::to_string(pages),
+                 page < pages ? to(page + 1, "Older") : Html()});
+}
+
+}  // namespace tacet

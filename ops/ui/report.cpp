@@ -1,0 +1,157 @@
+#include "ops/ui/report.h"
+
+#include "config/version.h"
+#include "ops/query/gap_text.h"
+#include "ops/ui/assets.h"
+
+namespace tacet {
+namespace {
+
+using enum LedgerAct::Topic;
+using Sessions = std::vector<ListedSession>;
+
+/// For each list. A longer one says how much is left out.
+constexpr std::size_t kMostRows = 1000;
+constexpr std::size_t kMostTools = 12;
+
+Html periodOf(const Filter& filter, Timestamp now) {
+  if (!filter.since) return {"Everything until {} UTC", {shown(filter.until.value_or(now))}};
+  return {"From {} until {} UTC", {shown(filter.since), shown(filter.until.value_or(now))}};
+}
+
+Html narrowingOf(const Filter& filter) {
+  const Html limits =
+      joined({filter.log ? "one session" : "", filter.actors ? "one person" : "",
+              filter.repositories ? "one repository" : "", filter.runtime ? nameOf(*filter.runtime) : ""});
+  return limits.empty() ? limits
+                        : callout({"This report is narrowed to: {}. The verdict, the ledger's acts and "
+                                   "delivery are the whole store's.",
+                                   {limits}},
+                                  Tone::Caution);
+}
+
+Html cutShort(Count all, std::string_view command) {
+  if (all <= Count{kMostRows}) return {};
+  return callout(
+      {"These are the latest {} of {}. {} lists them all.", {Count{kMostRows}, all, code(command)}},
+      Tone::Caution);
+}
+
+Count countOf(Index& index, const Filter& filter) {
+  Count all = 0;
+  for (const auto& [action, count] : index.countEvents(filter)) all += count;
+  return all;
+}
+
+Html whoCard(const Sessions& sessions) {
+  struct Person {
+    std::set<std::string_view> clients;
+    Count sessions = 0;
+    Count calls = 0;
+    Count errors = 0;
+    Count files = 0;
+    Timestamp last;
+  };
+  std::map<std::pair<Identifier, std::optional<Identifier>>, Person> people;
+  for (const auto& [file, session] : sessions) {
+    Person& person = people[{session.actorId, file.from ? std::optional(file.from->tenant) : std::nullopt}];
+    if (session.runtime) person.clients.insert(nameOf(*session.runtime));
+    ++person.sessions;
+    person.calls += session.toolCalls;
+    person.errors += session.errors;
+    person.files += session.filesChanged;
+    person.last = std::max(person.last, session.lastSeenAt);
+  }
+  HtmlTable table{"Person",    "Tenant", "Clients", "Last active (UTC)",
+                  ">Sessions", ">Calls", ">Errors", ">File changes"};
+  for (const auto& [who, person] : people) {
+    table.add({shown(who.first), who.second ? shown(who.second) : Html(),
+               joined(std::vector<Html>(person.clients.begin(), person.clients.end())), shown(person.last),
+               person.sessions, person.calls, alarming(person.errors), person.files});
+  }
+  return card("Who", table.html("No session was active in this period.") +=
+                     nothing("A person's id is configured, not authenticated, unless a server's ingest key "
+                             "names them. A session that was active in the period counts whole."));
+}
+
+Html riskyCard(Index& index, Filter filter) {
+  filter.risk = kRisky;
+  const Count all = countOf(index, filter);
+  const auto acts = index.events(filter, {.order = Order::NewestFirst, .limit = kMostRows});
+  return card("Risky acts",
+              stacked({riskyActsTable(acts, Medium::Paper), cutShort(all, "tacet events --risk config"),
+                       nothing("Risk is classed by rule, from the tool and its command. Hooks do not reveal "
+                               "whether a person approved a call.")}),
+              amount(all, "act"));
+}
+
+Html completenessCard(Index& index, Filter filter, const Sessions& sessions, const Stats& stats,
+                      const LedgerHistory& history) {
+  const auto sessionsThat = [&sessions](const auto& holds) {
+    return alarming(std::ranges::count_if(sessions, holds, &ListedSession::summary), Tone::Caution);
+  };
+  filter.actions = {std::string(Gap::kAction)};
+  const Count gaps = countOf(index, filter);
+  HtmlTable table{"Time (UTC)", "Gap", "Session"};
+  for (const ListedEvent& event : index.events(filter, {.order = Order::NewestFirst, .limit = kMostRows})) {
+    if (const auto* gap = event.record.as<Gap>())
+      table.add({shown(event.cursor.at), describeGap(*gap), sessionName(event.file, Medium::Paper)});
+  }
+  const Html figures = facts(
+      {{"Gaps in sessions", alarming(gaps, Tone::Caution), "what tacet knows that it could not observe"},
+       {"Gaps outside them", alarming(history.gaps, Tone::Caution),
+        "events that could be put down to no session"},
+       {"Unknown outcomes", alarming(stats.calls.unknown, Tone::Caution),
+        "calls whose result was never seen"},
+       {"Sessions with no end",
+        sessionsThat([](const SessionSummary& session) { return !session.ended && !session.imported; }),
+        "still running, or cut off"},
+       {"Imported sessions", sessionsThat([](const SessionSummary& session) { return session.imported; }),
+        "taken from a transcript or another recorder: no hook saw them"},
+       {"Records left out", alarming(stats.recordsLeftOut),
+        "damaged, from a later version, or not yet delivered"},
+       {"Last audit",
+        history.lastAudit ? Html("{} UTC", {shown(history.lastAudit)}) : badge("never", Tone::Caution),
+        prose("`tacet audit` finds sessions that ran without the hook")}});
+  return card("Completeness", stacked({figures, table.html(), cutShort(gaps, "tacet events"),
+                                       actsTable(history.on(Recording), kMostRows, "")}));
+}
+
+}  // namespace
+
+Report makeReport(const Settings& settings, const Filter& filter) {
+  const Layout layout(settings.dir);
+  const Timestamp now = Timestamp::now();
+  Verdict verdict = verdictOn(settings);
+  Index index(layout);
+  const Sessions sessions = index.sessions(filter);
+  const Stats stats = index.stats(filter);
+  const LedgerHistory history = LedgerHistory::read(layout, filter);
+  const auto steering = history.on(Delivery);
+  const Html content = stacked(
+      {heading("Evidence report on AI coding agents", periodOf(filter, now),
+               {R"(<span class="brand">{}tacet</span>)", {Html::trusted(kIcon)}}),
+       narrowingOf(filter), verdictBanner(verdict), statsTiles(stats), whoCard(sessions),
+       activityCharts(index, filter, sessions),
+       card("What", toolsTable(stats, kMostTools) += capabilitiesTable(stats), "tools and capabilities"),
+       riskyCard(index, filter), completenessCard(index, filter, sessions, stats, history),
+       card("Erasures and holds", actsTable(history.on(Erasure), kMostRows,
+                                            "Nothing was erased, pruned or put on hold in this period.")),
+       deliveryCards(settings, index.sessions()),
+       steering.empty() ? Html() : card("Operators' acts on delivery", actsTable(steering, kMostRows, "")),
+       card("Verdict", verdictDetails(verdict) += actsTable(history.on(Signing), kMostRows, "")),
+       card("How to check it", howToCheck()),
+       card("Sessions", sessionsTable(std::span(sessions).first(std::min(kMostRows, sessions.size())),
+                                      nullptr) += cutShort(std::ssize(sessions), "tacet sessions"))});
+  Html page(R"(<!doctype html>
+<html lang="en"><head><meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
+<title>Evidence report · tacet</title><style>{}</style></head>
+<body class="report"><main>{}
+<footer>Written by tacet {} at {} UTC. The evidence holds no prompt, command, output, file name or file content. This
+report supports an audit, and is no legal advice.</footer></main></body></html>)",
+            {Html::trusted(kStyleSheet), content, version(), shown(now)});
+  return {std::move(page), std::ssize(sessions), std::move(verdict)};
+}
+
+}  // namespace tacet

@@ -1,0 +1,187 @@
+#include "ops/ui/view/charts.h"
+#include "ops/ui/view/sections.h"
+
+namespace tacet {
+namespace {
+
+constexpr Count kSecond = 1000;
+constexpr Count kMinute = 60 * kSecond;
+constexpr Count kHour = 60 * kMinute;
+constexpr Count kDay = 24 * kHour;
+constexpr Count kMostStretches = 48;
+
+struct Stretch {
+  Count ms;
+  std::string_view name;
+};
+
+Stretch stretchFor(Count spanMs) {
+  constexpr std::array<Stretch, 12> kStretches{{{kSecond, "second"},
+                                                {5 * kSecond, "5 seconds"},
+                                                {15 * kSecond, "15 seconds"},
+                                                {kMinute, "minute"},
+                                                {5 * kMinute, "5 minutes"},
+                                                {15 * kMinute, "15 minutes"},
+                                                {kHour, "hour"},
+                                                {6 * kHour, "6 hours"},
+                                                {kDay, "day"},
+                                                {7 * kDay, "7 days"},
+                                                {30 * kDay, "30 days"},
+                                                {365 * kDay, "365 days"}}};
+  for (const Stretch& stretch : kStretches) {
+    if (spanMs / stretch.ms < kMostStretches) return stretch;
+  }
+  return {spanMs / kMostStretches, "column"};
+}
+
+/// As much of the time as tells the columns apart.
+std::string tickOf(Timestamp start, Count stretchMs) {
+  const std::string time = formatTime(start);
+  if (stretchMs < kMinute) return time.substr(11);
+  if (stretchMs <= kHour) return time.substr(11, 5);
+  if (stretchMs > 7 * kDay) return time.substr(0, 7);
+  const auto month = static_cast<std::size_t>(std::stoi(time.substr(5, 2)) - 1);
+  return std::string("JanFebMarAprMayJunJulAugSepOctNovDec").substr(month * 3, 3) + " " +
+         std::to_string(std::stoi(time.substr(8, 2)));
+}
+
+/// What a record without a call of its own did.
+Html actOf(const ListedEvent& event) {
+  if (const auto* changed = event.record.as<FilesChanged>()) {
+    return amount(std::ranges::count(changed->files, FileAction::Deleted, &FileChange::action), "file") +=
+           " deleted";
+  }
+  if (const auto* observed = event.record.as<EventObserved>()) {
+    return joined({shown(observed->event), observed->name ? shown(*observed->name) : Html()});
+  }
+  const auto* called = event.record.as<ToolCalled>();
+  const auto* requested = event.record.as<ToolRequested>();
+  const Html programs = called != nullptr      ? programsOf(called->programs)
+                        : requested != nullptr ? programsOf(requested->programs)
+                                               : Html();
+  return {"{} {}", {shown(event.tool), faint(programs)}};
+}
+
+}  // namespace
+
+Html leftOutWarning(const Stats& stats) {
+  if (stats.recordsLeftOut == 0) return {};
+  return callout(amount(stats.recordsLeftOut, "record") +=
+                 " left out: damaged, from a later version of tacet, or not yet delivered.",
+                 Tone::Caution);
+}
+
+Html statsTiles(const Stats& stats) {
+  const CallStats& calls = stats.calls;
+  const auto p95 = [](const Durations& durations) {
+    return "p95 " + formatDuration(durations.percentile(95));
+  };
+  return tiles({{"Sessions", stats.sessions, amount(stats.turns, "prompt")},
+                {"Tool calls", calls.calls, Html(calls.unknown) += " of unknown outcome"},
+                {"Error rate", percentage(calls.errorRate()), Html(calls.errors) += " failed or refused"},
+                {"Median turn", formatDuration(stats.turnLatency.percentile(50)), p95(stats.turnLatency)},
+                {"Tokens", stats.tokens ? compact(stats.tokens->total()) : "n/a",
+                 stats.tokens ? compact(stats.tokens->output) + " of output" : "not measured"},
+                {"Peak context", stats.peakContext ? compact(*stats.peakContext) : "n/a",
+                 stats.measuredCompactions() ? amount(stats.compactions, "compaction") : "not measured"}});
+}
+
+Html activityCharts(Index& index, const Filter& filter, const std::vector<ListedSession>& sessions) {
+  if (sessions.empty()) return {};
+  Timestamp first = sessions.front().summary.startedAt;
+  Timestamp last = first;
+  for (const auto& [file, session] : sessions) {
+    first = std::min(first, session.startedAt);
+    last = std::max(last, session.lastSeenAt);
+  }
+  first = std::max(first, filter.since.value_or(first));
+  last = std::min(last, filter.until.value_or(last));
+  const auto [ms, name] = stretchFor(last.ms - first.ms);
+  std::map<Timestamp, Activity> activity = index.activity(filter, ms);
+
+  std::vector<ChartColumn> calls;
+  std::vector<ChartColumn> errors;
+  std::vector<ChartColumn> tokens;
+  bool measured = false;
+  for (Timestamp start{first.ms - first.ms % ms}; start <= last; start.ms += ms) {
+    const Activity& then = activity[start];
+    const ChartColumn column{tickOf(start, ms), "From " + formatTime(start)};
+    calls.emplace_back(column).values = {then.calls};
+    errors.emplace_back(column).values = {then.errors};
+    tokens.push_back(column);
+    if (const auto& used = then.tokens)
+      tokens.back().values = {used->cacheRead, used->cacheWrite, used->input, used->output};
+    measured = measured || then.tokens;
+  }
+  const std::string per = " per " + std::string(name);
+  const auto chart = [&per](std::string_view title, const std::string& what,
+                            const std::vector<ChartSeries>& series, const std::vector<ChartColumn>& data) {
+    return card(title, columnChart(what + per, series, data) += chartLegend(series), per);
+  };
+  return columns({chart("Activity", "Tool calls", {{"tool calls", "first"}}, calls),
+                  chart("Errors", "Errors", {{"failed or refused calls", "error"}}, errors),
+                  measured ? chart("Tokens", "Tokens",
+                                   {{"cache read", "fourth"},
+                                    {"cache write", "third"},
+                                    {"input", "first"},
+                                    {"output", "second"}},
+                                   tokens)
+                           : card("Tokens", nothing("Not measured. Tokens are read from the client's "
+                                                    "transcript, after each turn or by `tacet audit`."))});
+}
+
+Html toolsTable(const Stats& stats, std::size_t most) {
+  const auto ranked = stats.rankedTools();
+  const Count busiest = ranked.empty() ? 0 : ranked.front().second.calls;
+  HtmlTable table{"Tool", "", ">Calls", ">Errors", ">p50", ">p95"};
+  const auto add = [&](const Html& name, const CallStats& tool, Count whole) {
+    table.add({name, shareBar(tool.calls, tool.errors, whole), tool.calls, alarming(tool.errors),
+               formatDuration(tool.durations.percentile(50)), formatDuration(tool.durations.percentile(95))});
+  };
+  const std::size_t listed = ranked.size() > most ? most - 1 : ranked.size();
+  CallStats others;
+  for (std::size_t i = listed; i < ranked.size(); ++i) others += ranked[i].second;
+  const Count whole = std::max(busiest, others.calls);
+  for (std::size_t i = 0; i < listed; ++i) add(shown(ranked[i].first), ranked[i].second, whole);
+  if (others.calls > 0)
+    add(faint(amount(static_cast<Count>(ranked.size() - listed), "other")), others, whole);
+  return table.html("No tool was called.");
+}
+
+Html capabilitiesTable(const Stats& stats) {
+  std::set<std::string> all = stats.available;
+  all.insert(stats.used.begin(), stats.used.end());
+  all.insert(stats.lost.begin(), stats.lost.end());
+  HtmlTable table{"Capability", "Kind", "Available", "Used", "Lost"};
+  for (const std::string& id : all) {
+    const std::string kind = id.substr(0, id.find(':'));
+    const std::string name = id.substr(id.find(':') + 1);
+    table.add({abbreviated(name),
+               faint(kind == "mcp"     ? "MCP tool"
+                     : kind == "agent" ? "subagent"
+                                       : kind),
+               stats.available.contains(id) ? badge("listed") : faint("not reported"),
+               stats.used.contains(id) ? badge("used", Tone::Good) : faint("not seen"),
+               stats.lost.contains(id) ? badge("lost", Tone::Bad) : Html()});
+  }
+  return table.html("No MCP tool, skill or subagent was listed or used.");
+}
+
+Html programsOf(const std::vector<Program>& programs) {
+  std::string names;
+  for (const Program program : programs) names.append(names.empty() ? "" : ", ").append(nameOf(program));
+  return names;
+}
+
+Html riskyActsTable(const std::vector<ListedEvent>& events, Medium medium) {
+  const bool paper = medium == Medium::Paper;
+  HtmlTable table{"Time (UTC)", "Risk", "Act", "Outcome", "For", "Session", ">Record"};
+  for (const ListedEvent& event : events) {
+    table.add({shown(event.cursor.at), badge(event.risk.value_or(kRisky)), actOf(event),
+               event.status ? badge(*event.status) : Html(), paper ? shown(event.actorId) : Html(),
+               sessionName(event.file, medium), paper ? Html(event.cursor.seq) : Html()});
+  }
+  return table.html("No act was classed as config, permission, delete or destructive.");
+}
+
+}  // namespace tacet

@@ -1,0 +1,91 @@
+#include "ops/spool/status.h"
+#include "ops/ui/view/sections.h"
+#include "store/machine.h"
+
+namespace tacet {
+namespace {
+
+Html stateOf(const DeliveryStatus& status) {
+  if (status.circuit) return badge("paused", Tone::Bad);
+  if (!status.concerns.empty()) return badge("needs attention", Tone::Caution);
+  return status.queue.total().batches > 0 ? badge("sending") : badge("up to date", Tone::Good);
+}
+
+/// A setting's problem names the file that it is in, and an operator's reason is not to be set as code.
+Html explained(const DeliveryStatus::Concern& concern) {
+  const Html message = concern.code == "setting" ? "delivery is off, as a setting is wrong" : concern.message;
+  return {R"(<bdi class="sentence">{}</bdi>. {})",
+          {message, prose(concern.code == "setting" ? "`tacet doctor` names it." : concern.remedy)}};
+}
+
+Html targetCard(const Settings& settings, const TargetSettings& target) {
+  const DeliveryStatus status(settings, target);
+  const auto share = [&status](const char* label, QueueState state) {
+    return Figure{label, status.queue.of(state).batches,
+                  "batches, " + compact(status.queue.of(state).bytes) + " bytes"};
+  };
+  Html body;
+  for (const auto& concern : status.concerns) body += callout(explained(concern), Tone::Caution);
+  body += tiles({share("Pending", QueueState::Pending),
+                 share("Held", QueueState::Held),
+                 share("Quarantined", QueueState::Quarantine),
+                 {"Not queued", status.unqueuedRecords, "records"}});
+  const auto& last = status.lastOutcome;
+  body +=
+      facts({{"Last answer",
+              last ? Html("{} ({}) at {} UTC", {nameOf(last->disposition), last->cause, shown(last->at)})
+                   : faint("none yet")},
+             {"Circuit", status.circuit ? "open: " + status.circuit->code : "closed"},
+             {"Oldest batch", status.queue.oldest ? Html("{} UTC", {shown(*status.queue.oldest)}) : Html()},
+             {"Ceiling", Html("{}, {} bytes",
+                              {amount(target.hardBatches, "batch", "batches"), compact(target.hardBytes)})}});
+  return card("Delivery to " + target.name, body, stateOf(status));
+}
+
+Html machinesCard(const std::vector<Machine>& machines, const std::vector<ListedSession>& sessions) {
+  struct Tally {
+    Count sessions = 0;
+    Count records = 0;
+    Count missing = 0;
+    std::optional<Timestamp> last;
+  };
+  std::map<std::pair<Identifier, Identifier>, Tally> tallies;
+  for (const auto& [file, session] : sessions) {
+    if (!file.from) continue;
+    Tally& tally = tallies[{file.from->tenant, file.from->machine}];
+    tally = {tally.sessions + 1, tally.records + session.records, tally.missing + session.missingRecords,
+             std::max(tally.last, {session.lastSeenAt})};
+  }
+  HtmlTable table{"Machine", "Tenant",    "For",      "Last active (UTC)",
+                  "",        ">Sessions", ">Records", ">Yet to arrive"};
+  for (const Machine& machine : machines) {
+    const Tally& tally = tallies[{machine.tenant, machine.id}];
+    table.add({Html(R"(<code class="id">{}</code>)", {machine.id.text()}), shown(machine.tenant),
+               shown(machine.actor), shown(tally.last),
+               machine.retiredAt ? badge("retired", Tone::Faint) : Html(), tally.sessions, tally.records,
+               alarming(tally.missing, Tone::Caution)});
+  }
+  return card("Machines that deliver here", table.html(), prose("`tacet fleet` checks each one"));
+}
+
+}  // namespace
+
+Html deliveryBadge(const Settings& settings) {
+  Html badges;
+  for (const TargetSettings* target : settings.configuredTargets()) {
+    badges += {"<span>{} {}</span>", {target->name, stateOf(DeliveryStatus(settings, *target))}};
+  }
+  return badges;
+}
+
+Html deliveryCards(const Settings& settings, const std::vector<ListedSession>& sessions) {
+  Html cards;
+  for (const TargetSettings* target : settings.configuredTargets()) cards += targetCard(settings, *target);
+  if (const auto machines = listMachines(Layout(settings.dir)); !machines.empty())
+    cards += machinesCard(machines, sessions);
+  return !cards.empty() ? cards
+                        : card("Delivery", nothing("No target is set up, so nothing is queued or sent: the "
+                                                   "evidence is in this store alone."));
+}
+
+}  // namespace tacet

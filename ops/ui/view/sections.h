@@ -1,0 +1,61 @@
+#pragma once
+
+// What the dashboard and the report both show.
+
+#include "ops/query/index/index.h"
+#include "ops/query/local_names.h"
+#include "ops/ui/view/ledger_acts.h"
+#include "ops/ui/view/parts.h"
+#include "store/proof/verdict.h"
+
+namespace tacet {
+
+/// A page of the dashboard has links. Paper has whole ids in their place.
+enum class Medium : std::uint8_t { Screen, Paper };
+
+// activity_sections.cpp
+
+/// Empty unless the figures lack records.
+Html leftOutWarning(const Stats& stats);
+Html statsTiles(const Stats& stats);
+/// Calls, errors and tokens over time, as three cards.
+Html activityCharts(Index& index, const Filter& filter, const std::vector<ListedSession>& sessions);
+Html toolsTable(const Stats& stats, std::size_t most);
+Html capabilitiesTable(const Stats& stats);
+
+/// Acts from this class up are risky: all but creating and updating files.
+inline constexpr Risk kRisky = Risk::Config;
+Html programsOf(const std::vector<Program>& programs);
+Html riskyActsTable(const std::vector<ListedEvent>& events, Medium medium);
+
+// session_sections.cpp
+
+/// Of its page.
+std::string addressOf(const SessionFile& file);
+Html sessionName(const SessionFile& file, Medium medium);
+Html sessionState(const SessionSummary& session);
+/// The project and its branch. Empty unless they are the repository's at hand.
+Html placeOf(const SessionSummary& session, LocalNames& names);
+/// With `names` it is for the screen, and without them for paper.
+Html sessionsTable(std::span<const ListedSession> sessions, LocalNames* names);
+
+// trust_sections.cpp
+
+/// As `tacet verify` without options gives it.
+Verdict verdictOn(const Settings& settings);
+/// The outcome, and what its level means.
+Html verdictBanner(const Verdict& verdict, const Html& aside = {});
+/// The signer, the problems, and whatever else bears on how far the verdict goes.
+Html verdictDetails(const Verdict& verdict);
+Html howToCheck();
+/// The last `most`, newest first.
+Html actsTable(const std::vector<LedgerAct>& acts, std::size_t most, std::string_view ifEmpty);
+
+// delivery_sections.cpp
+
+/// A few words on all the targets.
+Html deliveryBadge(const Settings& settings);
+/// A card for each target, and on a server one for its machines.
+Html deliveryCards(const Settings& settings, const std::vector<ListedSession>& sessions);
+
+}  // namespace tacet

@@ -1,0 +1,61 @@
+#include "ops/ui/view/sections.h"
+#include "store/file.h"
+
+namespace tacet {
+namespace {
+
+/// A session without an end is taken to run for this long after its last record.
+constexpr Count kRunningMs = 5 * 60'000;
+
+}  // namespace
+
+std::string addressOf(const SessionFile& file) {
+  // As `findSession` takes it, which on a server tells apart logs that claim one id.
+  std::string name = file.id.text();
+  if (file.from) {
+    name += "@" + file.from->tenant.text() + "/" + file.from->machine.text() + "/" +
+            std::string(lastPartOf(parentOf(file.path)));
+  }
+  return "session?id=" + urlEncoded(name);
+}
+
+Html sessionName(const SessionFile& file, Medium medium) {
+  const std::string id = abbreviated(file.id.text());
+  if (medium == Medium::Paper) return {R"(<code class="id">{}</code>)", {id}};
+  const bool uuid = id.size() == 36 && id[8] == '-';
+  return {R"(<a class="id" href="{}" title="{}">{}</a>)", {addressOf(file), id, uuid ? id.substr(0, 8) : id}};
+}
+
+Html sessionState(const SessionSummary& session) {
+  if (session.unreadRecords > 0) return badge(Html(session.unreadRecords) += " unread", Tone::Bad);
+  if (session.missingRecords > 0) return badge(Html(session.missingRecords) += " to arrive", Tone::Caution);
+  if (session.imported) return badge("imported", Tone::Faint);
+  if (session.ended) return badge("ended", Tone::Faint);
+  return Timestamp::now().ms - session.lastSeenAt.ms < kRunningMs ? badge("running", Tone::Good)
+                                                                  : badge("no end seen", Tone::Caution);
+}
+
+Html placeOf(const SessionSummary& session, LocalNames& names) {
+  const auto project = names.project(session.repository);
+  if (!project) return {};
+  const auto branch = names.branch(session.repository, session.branch);
+  return {"<bdi>{}</bdi> <bdi>{}</bdi>", {*project, branch ? code(*branch) : Html()}};
+}
+
+Html sessionsTable(std::span<const ListedSession> sessions, LocalNames* names) {
+  const Medium medium = names != nullptr ? Medium::Screen : Medium::Paper;
+  const auto onScreen = [medium](const Html& cell) { return medium == Medium::Screen ? cell : Html(); };
+  HtmlTable table{"Session", "State",   "Started (UTC)", "For",     "Client", "Project",
+                  "Machine", ">Length", ">Calls",        ">Errors", ">Files", ">Gaps"};
+  for (const auto& [file, session] : sessions) {
+    table.add({sessionName(file, medium), sessionState(session), shown(session.startedAt),
+               shown(session.actorId), onScreen(session.runtime ? nameOf(*session.runtime) : "n/a"),
+               names != nullptr ? placeOf(session, *names) : Html(),
+               onScreen(session.machine ? code(session.machine->text().substr(0, 8)) : Html()),
+               onScreen(formatDuration(session.lastSeenAt.ms - session.startedAt.ms)), session.toolCalls,
+               alarming(session.errors), session.filesChanged, alarming(session.gaps, Tone::Caution)});
+  }
+  return table.html("No session matches.");
+}
+
+}  // namespace tacet

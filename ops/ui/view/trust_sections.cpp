@@ -1,0 +1,128 @@
+#include "ops/serve/replica_check.h"
+#include "ops/settle/cosigning.h"
+#include "ops/ui/view/sections.h"
+#include "store/proof/base64.h"
+
+namespace tacet {
+namespace {
+
+constexpr std::size_t kMostProblems = 200;
+
+std::string_view meaningOf(Level level) {
+  return nameList("Part of the evidence is damaged, missing or altered.",
+                  "Every link in every log holds, and every session in the ledger is there. Records that are "
+                  "not sealed yet could be cut off or rewritten unnoticed.",
+                  "Every log's length and head are under a signed checkpoint. Only the holder of the signing "
+                  "key could have rewritten them.",
+                  "A witness has cosigned the checkpoint. From that moment on, not even the holder of the "
+                  "signing key could have rewritten the logs.")
+      .at(static_cast<std::size_t>(level));
+}
+
+Html problemsTable(const Verdict& verdict) {
+  HtmlTable table{"Log", "Machine", ">Record", "Problem", "Meaning"};
+  for (const Problem& problem :
+       std::span(verdict.problems).first(std::min(kMostProblems, verdict.problems.size()))) {
+    table.add({problem.session ? sessionName({*problem.session}, Medium::Paper) : "the ledger",
+               problem.machine ? shown(*problem.machine) : Html(), problem.seq ? Html(*problem.seq) : Html(),
+               badge(nameOf(problem.fault), problem.fault == Fault::NotArrived ? Tone::Caution : Tone::Bad),
+               prose(explain(problem.fault))});
+  }
+  if (verdict.problems.size() <= kMostProblems) return table.html();
+  return table.html() +=
+         nothing("These are the first " + std::to_string(kMostProblems) + ". `tacet verify` lists them all.");
+}
+
+Html remarksOn(const Verdict& verdict) {
+  Html remarks;
+  const auto remark = [&remarks](Count count, std::string_view noun, std::string_view rest) {
+    if (count > 0) remarks += callout(amount(count, noun) += prose(rest), Tone::Caution);
+  };
+  remark(verdict.unsealedRecords, "record",
+         " not sealed yet. `tacet settle` seals them, on the machine that recorded them.");
+  remark(std::ssize(verdict.resets), "signer reset",
+         " in the ledger: no earlier key vouches for the one adopted.");
+  remark(std::ssize(verdict.refusals), "refused seal", " in the ledger.");
+  remark(verdict.unfinishedErasures, "erasure", " not finished. `tacet settle` sees to that.");
+  remark(verdict.tornLogs, "log", " ending in half a line, from a write in progress or a crash.");
+  remark(verdict.unrecognisedRecords, "record",
+         " from a later version of tacet: only the hashes that hold them were checked.");
+  return remarks;
+}
+
+}  // namespace
+
+Verdict verdictOn(const Settings& settings) {
+  return verifyWithMachines(Layout(settings.dir), {.witness = configuredWitness(settings)},
+                            Decoding::Unsealed);
+}
+
+Html verdictBanner(const Verdict& verdict, const Html& aside) {
+  const Level level = verdict.level();
+  const bool incomplete = !verdict.ok() && level != Level::None;
+  const Html problems = amount(std::ssize(verdict.problems), "problem");
+  return {R"(<div class="verdict {}"><strong>{}</strong><span>{}</span><aside>{}</aside></div>)",
+          {verdict.ok() ? "good"
+           : incomplete ? "caution"
+                        : "bad",
+           verdict.ok() ? Html("Verified: {}", {nameOf(level)})
+                        : Html("{}: {}", {incomplete ? "Incomplete" : "Failed", problems}),
+           incomplete ? "What is here is sound, but machines have yet to deliver some records."
+                      : meaningOf(level),
+           aside}};
+}
+
+Html verdictDetails(const Verdict& verdict) {
+  const auto key = [](const std::string& text) { return Html(R"(<code class="key">{}</code>)", {text}); };
+  const auto& checkpoint = verdict.checkpoint;
+  Html html = problemsTable(verdict);
+  html += facts(
+      {{"Checked",
+        joined({amount(verdict.sessions, "session"), amount(verdict.records, "record"),
+                amount(verdict.ledgerRecords, "ledger record")}),
+        "(the whole store)"},
+       {"Checkpoint", checkpoint
+                          ? Html("{} under the root {}", {amount(checkpoint->tree.size, "ledger record"),
+                                                          key(toBase64(checkpoint->tree.root.view()))})
+                          : faint("none that holds")},
+       {"Signer", verdict.signer ? key(verdict.signer->text()) : Html(),
+        verdict.witnessedAt ? "" : "Anyone can make a key: compare it with one that you got beforehand."},
+       {"Witness",
+        verdict.witnessedAt ? Html("cosigned at {} UTC", {shown(*verdict.witnessedAt)})
+                            : faint("no cosignature was checked"),
+        verdict.witnessedAt && verdict.unwitnessedRecords > 0
+            ? Html("but for {}", {amount(verdict.unwitnessedRecords, "record")})
+            : Html()}});
+  return html += remarksOn(verdict);
+}
+
+Html howToCheck() {
+  const auto commands = [](const Html& lines) { return Html("<pre>{}</pre>", {lines}); };
+  return stacked(
+      {paragraph(prose("This page is a summary, and is not signed. To check the evidence itself, offline, "
+                       "you need the signer's key "
+                       "(`tacet key show`) and an earlier checkpoint (`tacet checkpoint`), both got by a "
+                       "route that you trust, and a copy of the store without its `keys` folder.")),
+       commands("tacet verify store-copy/ --key signer.vkey --checkpoint kept.txt --require sealed"),
+       paragraph(prose("Exit status 0 means that it passed. For a server's folder, use `--witness "
+                       "witness.vkey --require witnessed` in the place of those options, and hold `tacet "
+                       "fleet` against your own list of machines. A bundle from "
+                       "`tacet export` proves its own sessions, with tacet or with the short verifier that "
+                       "comes with it.")),
+       commands("tacet verify evidence.tacet --key signer.vkey"),
+       commands("node verify-bundle.js evidence.tacet signer.vkey")});
+}
+
+Html actsTable(const std::vector<LedgerAct>& acts, std::size_t most, std::string_view ifEmpty) {
+  HtmlTable table{"Time (UTC)", "What", "By", "Machine", "Reason"};
+  for (const LedgerAct& act : acts | std::views::reverse | std::views::take(most)) {
+    table.add({shown(act.at), act.what, act.actor ? shown(*act.actor) : Html(),
+               act.machine ? Html("<code>{}</code>", {act.machine->text().substr(0, 8)}) : Html(),
+               act.reason ? shown(*act.reason) : Html()});
+  }
+  if (acts.size() <= most) return table.html(ifEmpty);
+  return table.html() += nothing("These are the last " + std::to_string(most) + " of " +
+                                 std::to_string(acts.size()) + ". The ledger holds them all.");
+}
+
+}  // namespace tacet

@@ -1,0 +1,237 @@
+#include <httplib.h>
+
+#include <csignal>
+#include <thread>
+
+#include "config/text.h"
+#include "hook/input.h"
+#include "tests/ui/ui_sandbox.h"
+
+namespace tacet::test {
+namespace {
+
+class Ui : public UiSandbox {
+ protected:
+  httplib::Client client() const {
+    httplib::Client made(origin);
+    made.set_read_timeout(120);
+    made.set_write_timeout(120);
+    return made;
+  }
+
+  static httplib::Response replyIn(const httplib::Result& result) {
+    if (!result) throw Error(httplib::to_string(result.error()));
+    return *result;
+  }
+
+  httplib::Response get(const std::string& route, const httplib::Headers& headers = {}) const {
+    return replyIn(client().Get("/t/" + token + route, headers));
+  }
+
+  httplib::Response post(const std::string& route, const std::string& body,
+                         const httplib::Headers& headers = {}) const {
+    return replyIn(client().Post("/t/" + token + route, headers, body, "application/json"));
+  }
+
+  /// Reads the session's event stream until it holds `last`. `meanwhile` is run once the first bytes have
+  /// come.
+  std::string streamUntil(const std::string& last, const httplib::Headers& headers,
+                          std::function<void()> meanwhile = {}) const {
+    std::string stream;
+    client().Get("/t/" + token + "/runs/cc-" + session + "/events", headers,
+                 [&](const char* bytes, std::size_t count) {
+                   stream.append(bytes, count);
+                   if (meanwhile) std::exchange(meanwhile, nullptr)();
+                   return !contains(stream, last);
+                 });
+    return stream;
+  }
+};
+
+TEST_F(Ui, EveryRouteNeedsTheTokenALoopbackHostAndItsOwnOrigin) {
+  recordSession();
+  startUi({"--accept-hooks"});
+  const std::string log = readText(logPath());
+  const httplib::Headers::value_type bearer{"Authorization", "Bearer " + token};
+  for (const std::string& route :
+       Strings{"/", "/sessions", "/session?id=last", "/verdict", "/spool", "/live.js", "/runs",
+               "/runs/cc-" + session + "/events", "/graphql", "/hook"}) {
+    const auto status = [&](const httplib::Headers& headers) {
+      const bool posted = route == "/graphql" || route == "/hook";
+      return replyIn(posted ? client().Post(route, headers, payload("Stop"), "application/json")
+                            : client().Get(route, headers))
+          .status;
+    };
+    EXPECT_EQ(status({}), 401) << route;
+    EXPECT_EQ(status({{"Authorization", "Bearer " + token.substr(1)}}), 401) << route;
+    EXPECT_EQ(status({bearer, {"Host", "localhost.example.invalid"}}), 403) << route;
+    EXPECT_EQ(status({bearer, {"Origin", "http://example.invalid"}}), 403) << route;
+    EXPECT_EQ(status({bearer, {"Origin", "http://127.0.0.1:1"}}), 403) << route;
+    EXPECT_EQ(status({bearer, {"Origin", "null"}}), 403) << route;
+  }
+  EXPECT_EQ(readText(logPath()), log);
+  EXPECT_EQ(replyIn(client().Get(url.substr(origin.size()))).status, 200);
+  EXPECT_EQ(replyIn(client().Get("/runs", {bearer, {"Origin", origin}})).status, 200);
+  EXPECT_EQ(get("/", {{"Host", "localhost:8000"}}).status, 200);
+  EXPECT_THAT(get("/").get_header_value("Content-Security-Policy"), HasSubstr("default-src 'none'"));
+}
+
+TEST_F(Ui, WrongOptionsAreRefusedBeforeItListens) {
+  writeText(root + "/short", "abc\n");
+  EXPECT_THAT(tacet({"ui", "--listen", "0.0.0.0:0"}).err, HasSubstr("must be on loopback"));
+  EXPECT_THAT(tacet({"ui", "--token-file", root + "/short"}).err, HasSubstr("16 or more"));
+  EXPECT_THAT(tacet({"ui", "--origin", "*"}).err, HasSubstr("--origin must be"));
+}
+
+TEST_F(Ui, ATokenIsNewAtEachStartUnlessAFileGivesIt) {
+  startUi();
+  const std::string first = token;
+  startUi();
+  EXPECT_NE(token, first);
+  writeText(root + "/token", "\xEF\xBB\xBF" + first + "\r\n");
+  startUi({"--token-file", root + "/token"});
+  EXPECT_EQ(token, first);
+}
+
+TEST_F(Ui, StartsBeforeAnyEvidenceAndRendersOnlyWhatHasChanged) {
+  startUi();
+  EXPECT_THAT(get("/").body, HasSubstr("Nothing has been recorded yet"));
+  EXPECT_FALSE(pathExists(layout().root()));
+  const std::string before = get("/").get_header_value("ETag");
+  recordSession();
+  EXPECT_THAT(get("/", {{"If-None-Match", before}}).body, HasSubstr(session));
+  // A new minute is a change too, but cannot begin during both tries.
+  const auto again = [this] {
+    return get("/", {{"If-None-Match", get("/").get_header_value("ETag")}}).status;
+  };
+  EXPECT_TRUE(again() == 304 || again() == 304);
+
+  operate({"erase", "--session", session, "--reason", "asked", "--yes"});
+  EXPECT_THAT(get("/sessions").body, Not(HasSubstr(session)));
+  EXPECT_EQ(get("/session?id=" + session).status, 404);
+}
+
+TEST_F(Ui, AWrongAddressIsExplainedAndStaysText) {
+  recordSession();
+  startUi();
+  EXPECT_THAT(get("/session?id=%3Cmarquee%3E").body,
+              AllOf(HasSubstr("no session matches &#60;marquee"), Not(HasSubstr("<marquee"))));
+  EXPECT_EQ(get("/?since=soon").status, 400);
+  EXPECT_THAT(get("/sessions?page=-9").body, HasSubstr(session));
+  EXPECT_EQ(get("/nowhere").status, 404);
+  EXPECT_EQ(get("/runs/none/events").status, 404);
+  EXPECT_EQ(post("/sessions", "{}").status, 405);
+}
+
+TEST_F(Ui, ALongTimelineIsPagedFromItsNewestEnd) {
+  startUi({"--accept-hooks"});
+  post("/hook", payload("SessionStart", R"("source":"startup")"));
+  for (int call = 0; call < 300; ++call)
+    post("/hook", payload("PostToolUse", bashCall("call" + std::to_string(call))));
+  EXPECT_THAT(get("/session?id=last").body,
+              AllOf(HasSubstr("page 1 of 2"), Not(HasSubstr("session started"))));
+  EXPECT_THAT(get("/session?id=last&page=2").body,
+              AllOf(HasSubstr("session started"), Not(HasSubstr("<b>Bash"))));
+}
+
+TEST_F(Ui, StreamsATraceAsItGrowsAndResumesAfterTheLastEvent) {
+  send("SessionStart", R"("source":"startup")");
+  startUi();
+  const std::string stream =
+      streamUntil("run_finished", {}, [this] { send("SessionEnd", R"("reason":"other")"); });
+  const std::string trace = readText(layout().runs() + "/cc-" + session + ".jsonl");
+  const auto lines = split(trace, '\n');
+  ASSERT_EQ(lines.size(), 2U);
+  const std::string second = "id: 1\ndata: " + std::string(lines[1]) + "\n\n";
+  EXPECT_EQ(stream, "id: 0\ndata: " + std::string(lines[0]) + "\n\n" + second);
+  EXPECT_EQ(streamUntil("run_finished", {{"Last-Event-ID", "0"}}), second);
+  EXPECT_EQ(streamUntil("run_finished", {{"Last-Event-ID", "none"}}), stream);
+
+  const JsonDocument listed(get("/runs").body);
+  EXPECT_EQ(column(listed["runs"], "id"), Strings{"cc-" + session});
+  EXPECT_EQ(listed["runs"].at(0)["bytes"].integer(), std::ssize(trace));
+}
+
+TEST_F(Ui, StopsCleanlyWithAStreamOpen) {
+  recordSession();
+  startUi();
+  streamUntil("never", {}, [this] { ::kill(ui->pid(), SIGINT); });
+  EXPECT_EQ(ui->wait().status, 0);
+}
+
+TEST_F(Ui, ANamedOriginMayReadTheTracesAndNothingElse) {
+  startUi({"--origin", "http://localhost:3210/"});
+  const httplib::Headers canvas{{"Origin", "http://localhost:3210"}};
+  EXPECT_EQ(get("/runs", canvas).get_header_value("Access-Control-Allow-Origin"), "http://localhost:3210");
+  EXPECT_EQ(replyIn(client().Get("/runs", canvas)).status, 401);
+  EXPECT_EQ(get("/", canvas).status, 403);
+}
+
+TEST_F(Ui, HooksAreRefusedUnlessAskedFor) {
+  startUi();
+  EXPECT_THAT(post("/hook", payload("Stop")).body, HasSubstr("--accept-hooks"));
+  EXPECT_FALSE(pathExists(layout().root()));
+}
+
+TEST_F(Ui, PostedEventsAreRecordedOnceEachEvenAtTheSameTime) {
+  startUi({"--accept-hooks"});
+  std::vector<std::jthread> posters;
+  for (int call = 0; call < 16; ++call) {
+    posters.emplace_back([this, call] {
+      EXPECT_EQ(
+          post("/hook", payload("PostToolUse", bashCall("call" + std::to_string(call / 2), "echo PRIVATE")))
+              .body,
+          "{}");
+    });
+  }
+  posters.clear();
+  EXPECT_EQ(bodies<ToolCalled>().size(), 8U);
+  EXPECT_TRUE(storeLacks("PRIVATE"));
+  EXPECT_TRUE(verifies());
+}
+
+TEST_F(Ui, APostThatCannotBeReadLeavesAGap) {
+  startUi({"--accept-hooks"});
+  const httplib::Response broken = post("/hook", R"({"prompt":"PRIVATE)");
+  EXPECT_EQ(broken.status, 400);
+  EXPECT_THAT(broken.body, Not(HasSubstr("PRIVATE")));
+  EXPECT_EQ(post("/hook", std::string(kMaxInputBytes + 1, ' ')).status, 413);
+  EXPECT_THAT(readText(layout().ledger()), AllOf(HasSubstr("input_not_json"), HasSubstr("input_too_large")));
+}
+
+TEST_F(Ui, AServersFolderShowsItsMachinesUnderTheirKeysNames) {
+  variables["TACET_DIR"] = root + "/server";
+  const Variables onServer = variables;
+  std::optional<Process> server;
+  const JsonDocument announced = startListening(server, "serve");
+  for (const std::string actor : {"build_bot", "review_bot"}) {
+    variables = onServer;
+    const JsonDocument added =
+        tacet({"serve", "key", "add", "--tenant", "local", "--actor", actor, "--json"}).json();
+    variables["TACET_DIR"] = root + "/" + actor;
+    variables["TACET_INGEST_URL"] = std::string(announced["url"].text()) + "/api/ingest";
+    variables["TACET_INGEST_KEY"] = added["key"].text();
+    variables["TACET_WITNESS_VKEY"] = announced["witness"].text();
+    recordSession();
+    operate({"flush"});
+  }
+  variables = onServer;
+  startUi();
+
+  const auto both = AllOf(HasSubstr("build_bot"), HasSubstr("review_bot"));
+  EXPECT_THAT(get("/").body, AllOf(both, HasSubstr("Verified: ")));
+  EXPECT_THAT(get("/spool").body, both);
+  EXPECT_THAT(report(), both);
+  // Both logs claim one session id, and each has a page and a run of its own.
+  const std::string listing = get("/sessions").body;
+  std::string pages;
+  for (auto at = listing.find("session?id="); at != std::string::npos;
+       at = listing.find("session?id=", at + 1)) {
+    pages += get("/" + listing.substr(at, listing.find('"', at) - at)).body;
+  }
+  EXPECT_THAT(pages, AllOf(HasSubstr("For build_bot"), HasSubstr("For review_bot")));
+  EXPECT_EQ(JsonDocument(get("/runs").body)["runs"].items().size(), 2U);
+}
+
+}  // namespace
+}  // namespace tacet::test

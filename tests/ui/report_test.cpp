@@ -1,0 +1,80 @@
+#include <filesystem>
+
+#include "tests/support/mock_server.h"
+#include "tests/ui/ui_sandbox.h"
+
+namespace tacet::test {
+namespace {
+
+using AuditorsReport = UiSandbox;
+
+std::string cardOf(const std::string& page, const std::string& title) {
+  const auto start = page.find("<h2>" + title + "</h2>");
+  return start == std::string::npos ? "" : page.substr(start, page.find("</section>", start) - start);
+}
+
+TEST_F(AuditorsReport, TellsWhoDidWhatAndWhatIsMissingOrErased) {
+  const std::string kept = session;
+  variables["TACET_ACTOR_ID"] = "release_bot";
+  recordSession(2);
+  send("PostToolUse", bashCall("risky", "rm -rf /srv/secret-folder"));
+  send("PreToolUse", bashCall("unanswered"));
+  session = "to-be-erased";
+  recordSession();
+  hook("{");
+  operate({"erase", "--session", session, "--reason", "request 12", "--yes"});
+  operate({"settle"});
+
+  const std::string page = report({"--since", "1d"});
+  EXPECT_THAT(cardOf(page, "Who"), HasSubstr("release_bot"));
+  EXPECT_THAT(cardOf(page, "What"), HasSubstr(R"(<td class="number">4</td>)"));
+  EXPECT_THAT(cardOf(page, "Risky acts"),
+              AllOf(HasSubstr(">1 act<"), HasSubstr("destructive"), HasSubstr(kept)));
+  EXPECT_THAT(
+      cardOf(page, "Completeness"),
+      AllOf(HasSubstr(R"(Unknown outcomes</dt><dd><span class="caution">1<)"), HasSubstr("input_not_json")));
+  EXPECT_THAT(cardOf(page, "Erasures and holds"), AllOf(HasSubstr("to-be-erased"), HasSubstr("request 12")));
+  EXPECT_THAT(cardOf(page, "Sessions"), AllOf(HasSubstr(kept), Not(HasSubstr("to-be-erased"))));
+  EXPECT_THAT(cardOf(page, "How to check it"), HasSubstr("tacet verify"));
+  EXPECT_THAT(page,
+              AllOf(HasSubstr("Verified: sealed"), Not(HasSubstr("secret-folder")), Not(HasSubstr(root))));
+  EXPECT_THAT(page, AllOf(Not(HasSubstr("<script")), Not(HasSubstr("href=")), Not(HasSubstr("src="))));
+}
+
+TEST_F(AuditorsReport, CoversOnlyItsPeriod) {
+  recordSession();
+  const std::string page = report({"--since", "2001-01-01", "--until", "2001-02-01"});
+  EXPECT_THAT(page, AllOf(HasSubstr("2001-01-01 00:00:00"), HasSubstr("No session was active"),
+                          Not(HasSubstr(session))));
+}
+
+TEST_F(AuditorsReport, IsWrittenButFailsWhenTheEvidenceWasEdited) {
+  recordSession();
+  shell("sed -i s/Bash/Dash/ " + logPath());
+  EXPECT_THAT(report({}, 1), AllOf(HasSubstr("Failed: "), Not(HasSubstr("Verified"))));
+}
+
+TEST_F(AuditorsReport, ShowsAStoppedDeliveryWithoutItsAddressOrKey) {
+  MockServer server;
+  server.answer({.status = 401});
+  variables["TACET_INGEST_URL"] = server.url() + "/api/ingest";
+  variables["TACET_INGEST_KEY"] = "secret-ingest-key";
+  recordSession();
+  tacet({"settle"});
+  const std::string page = report();
+  EXPECT_THAT(cardOf(page, "Delivery to ingest"), HasSubstr("paused"));
+  EXPECT_THAT(page, AllOf(Not(HasSubstr("secret-ingest-key")), Not(HasSubstr(server.url()))));
+}
+
+TEST_F(AuditorsReport, WrongUsageWritesNothing) {
+  EXPECT_NE(tacet({"report", "-o", "report.html"}).status, 0);
+  EXPECT_FALSE(pathExists(layout().root()));
+  recordSession();
+  EXPECT_EQ(tacet({"report", "--since", "soon", "-o", "report.html"}).status, 2);
+  EXPECT_EQ(tacet({"report", "-o", layout().ledger()}).status, 2);
+  EXPECT_TRUE(std::filesystem::is_empty(project));
+  EXPECT_TRUE(verifies());
+}
+
+}  // namespace
+}  // namespace tacet::test

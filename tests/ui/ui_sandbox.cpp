@@ -1,0 +1,43 @@
+#include "tests/ui/ui_sandbox.h"
+
+#include <sys/stat.h>
+
+#include <fstream>
+
+namespace tacet::test {
+
+JsonDocument UiSandbox::startListening(std::optional<Process>& process, const std::string& command,
+                                       const Strings& options) {
+  const std::string pipe = root + "/" + command + ".announcement";
+  ::mkfifo(pipe.c_str(), 0600);
+  Strings words{"sh",    "-c",     R"(exec "$@" >"$0")", pipe,         programPath("tacet"),
+                command, "--json", "--listen",           "127.0.0.1:0"};
+  words.insert(words.end(), options.begin(), options.end());
+  process.emplace(words, variables, project);
+  std::string line;
+  std::getline(std::ifstream(pipe), line);
+  if (line.empty()) throw Error(process->wait().err);
+  return JsonDocument(line);
+}
+
+void UiSandbox::startUi(const Strings& options) {
+  ui.reset();
+  const JsonDocument announced = startListening(ui, "ui", options);
+  url = announced["url"].text();
+  origin = url.substr(0, url.find("/?"));
+  token = announced["token"].text();
+}
+
+void UiSandbox::operate(const Strings& arguments) const {
+  const RunResult result = tacet(arguments);
+  EXPECT_EQ(result.status, 0) << arguments.front() << ": " << result.err << result.out;
+}
+
+std::string UiSandbox::report(Strings options, int status) const {
+  options.insert(options.begin(), {"report", "-o", root + "/report.html"});
+  const RunResult result = tacet(options);
+  EXPECT_EQ(result.status, status) << result.err;
+  return readText(root + "/report.html");
+}
+
+}  // namespace tacet::test
