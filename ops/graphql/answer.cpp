@@ -1,0 +1,15 @@
+#include "ops/graphql/answer.h"
+
+#include "ops/graphql/fields/fields.h"
+#include "ops/graphql/schema_text.h"
+
+namespace tacet::graphql {
+
+Response answer(const Settings& settings, ContentAccess access, const Request& request) {
+  Inquiry inquiry(settings, access);
+  Response response = execute(evidenceSchema(), request, describeQuery(inquiry), inquiry.budget());
+  response.warnings.assign(inquiry.warnings().begin(), inquiry.warnings().end());
+  return response;
+}
+
+}  // namespace tacet::graphql

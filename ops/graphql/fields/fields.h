@@ -1,0 +1,47 @@
+#pragma once
+
+// The schema's types as data. What they return refers to the `Inquiry`, and must not outlive it.
+
+#include <algorithm>
+
+#include "ops/graphql/fields/arguments.h"
+
+namespace tacet::graphql {
+
+/// What it costs to make an object with many fields.
+inline constexpr Count kObjectCost = 5;
+
+Data describeQuery(Inquiry& inquiry);
+
+/// Null for null.
+Data describeSession(Inquiry& inquiry, const ListedSession* session);
+Data describeProject(Inquiry& inquiry, const std::set<Digest>& repositories);
+/// Those in which a session started, the one that was active last first.
+std::vector<Digest> knownRepositories(Inquiry& inquiry);
+
+Data describeHook(Inquiry& inquiry, const ListedEvent& hook);
+/// The fields `hooks`, `hooksPaged` and `errors`.
+Data hooksField(Inquiry& inquiry, const HookChoice& among);
+Data describeConnection(Inquiry& inquiry, const Data& arguments);
+Data describeErrors(Inquiry& inquiry, HookChoice among, const EventPage& page);
+
+Data describeStats(Inquiry& inquiry);
+Data describeToolUsage(const Stats& stats);
+Data describeTokens(const std::optional<UsageCounts>& counts);
+
+/// The field `transcript`, of a subagent or with no `agentId` of the main thread.
+Data transcriptField(Inquiry& inquiry, const SessionFile& file, const std::string& agentId = {});
+Data describeInput(const std::string& tool, const std::string& json);
+
+Data describeSearch(Inquiry& inquiry, const Data& arguments);
+
+/// A map's entries as `{name, count}`, largest first.
+Data describeCounts(const auto& counts, std::string_view name) {
+  std::vector<std::pair<Data, Count>> ranked(counts.begin(), counts.end());
+  std::ranges::stable_sort(ranked, std::greater(), &std::pair<Data, Count>::second);
+  return listOf(ranked, [name](const auto& each) {
+    return object({{name, each.first}, {"count", each.second}});
+  });
+}
+
+}  // namespace tacet::graphql

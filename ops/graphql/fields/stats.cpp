@@ -1,0 +1,85 @@
+#include "ops/graphql/fields/fields.h"
+
+namespace tacet::graphql {
+namespace {
+
+Data describeErrorRates(const Stats& stats) {
+  auto tools = stats.rankedTools();
+  std::ranges::stable_sort(tools, std::greater(), [](const auto& tool) { return tool.second.errorRate(); });
+  return listOf(tools, [](const auto& tool) {
+    const auto& [name, calls] = tool;
+    return object({{"toolName", name},
+                   {"totalCalls", calls.calls},
+                   {"errorCount", calls.errors},
+                   {"errorRate", calls.errorRate()}});
+  });
+}
+
+Data describeDays(Inquiry& inquiry, const Data& arguments) {
+  constexpr Count kDayMs = 86'400'000;
+  const Count tomorrow = (Timestamp::now().ms / kDayMs + 1) * kDayMs;
+  const Filter filter = onlyHooks({.since = Timestamp{tomorrow - sizeFrom(arguments, "days") * kDayMs}});
+  Data::List days;
+  for (const auto& [day, activity] : inquiry.indexFor(filter).activity(filter, kDayMs)) {
+    if (activity.events > 0)
+      days.push_back(object({{"date", day.text().substr(0, 10)}, {"count", activity.events}}));
+  }
+  std::ranges::reverse(days);
+  return days;
+}
+
+Data describeBusiestProjects(Inquiry& inquiry, const Data& arguments) {
+  std::vector<std::pair<Count, Digest>> ranked;
+  for (const Digest& repository : knownRepositories(inquiry))
+    ranked.emplace_back(countHooks(inquiry, {{.repositories = std::set{repository}}}), repository);
+  std::ranges::sort(ranked, std::greater());
+  return listOf(pageFrom(arguments, ranked), [&inquiry](const auto& each) {
+    const Data project = describeProject(inquiry, {each.second});
+    return object(
+        {{"cwd", project["path"]}, {"hookCount", each.first}, {"sessionCount", project["sessionCount"]}});
+  });
+}
+
+}  // namespace
+
+Data describeTokens(const std::optional<UsageCounts>& counts) {
+  if (!counts) return {};
+  return object({{"inputTokens", counts->input},
+                 {"outputTokens", counts->output},
+                 {"cacheReadTokens", counts->cacheRead},
+                 {"cacheCreationTokens", counts->cacheWrite}});
+}
+
+Data describeToolUsage(const Stats& stats) {
+  return listOf(stats.rankedTools(), [](const auto& tool) {
+    return object({{"name", tool.first}, {"count", tool.second.calls}});
+  });
+}
+
+Data describeStats(Inquiry& inquiry) {
+  const Count sessions = std::ssize(inquiry.sessions());
+  const auto stats = [&inquiry, kept = std::make_shared<std::optional<Stats>>()]() -> const Stats& {
+    if (!*kept) *kept = inquiry.indexFor({}).stats({});
+    return **kept;
+  };
+  const auto average = [&inquiry, sessions] {
+    return sessions == 0 ? Data()
+                         : static_cast<double>(countHooks(inquiry, {})) / static_cast<double>(sessions);
+  };
+  const auto topTools = [stats](const Data& arguments) {
+    return listOf(pageFrom(arguments, describeToolUsage(stats()).items()), std::identity());
+  };
+  return object({{"totalSessions", sessions},
+                 {"totalHooks", lazy([&inquiry] { return Data(countHooks(inquiry, {})); })},
+                 {"avgHooksPerSession", lazy(average)},
+                 {"totalErrors", lazy([stats] { return Data(stats().calls.errors); })},
+                 {"topTools", withArguments(topTools)},
+                 {"toolErrorRates", lazy([stats] { return describeErrorRates(stats()); })},
+                 {"hooksByEventType",
+                  lazy([&inquiry] { return describeCounts(countHooksByType(inquiry, {}), "eventType"); })},
+                 {"hooksByDay", withArguments(std::bind_front(describeDays, std::ref(inquiry)))},
+                 {"hooksByCwd", withArguments(std::bind_front(describeBusiestProjects, std::ref(inquiry)))},
+                 {"totalTokenUsage", lazy([stats] { return describeTokens(stats().tokens); })}});
+}
+
+}  // namespace tacet::graphql

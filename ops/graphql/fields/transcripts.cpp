@@ -1,0 +1,129 @@
+#include "ops/graphql/content.h"
+#include "ops/graphql/fields/fields.h"
+
+namespace tacet::graphql {
+namespace {
+
+/// The passages of one line.
+using Message = std::vector<const Passage*>;
+using Content = std::shared_ptr<const SessionContent>;
+
+Data describeBlock(const Passage& passage) {
+  switch (passage.kind) {
+    case Entry::ToolCall:
+      return object({{"__typename", "ToolUseBlock"},
+                     {"id", passage.id},
+                     {"name", passage.tool},
+                     {"inputJson", passage.json}});
+    case Entry::ToolResult:
+      return object({{"__typename", "ToolResultBlock"},
+                     {"toolUseId", passage.id},
+                     {"content", passage.text},
+                     {"isError", passage.outcome.status >= CallStatus::Failed}});
+    case Entry::Thinking:
+      return object({{"__typename", "ThinkingBlock"}, {"thinking", passage.text}});
+    default:
+      return passage.text.empty() ? Data() : object({{"__typename", "TextBlock"}, {"text", passage.text}});
+  }
+}
+
+std::optional<std::string_view> roleOf(Entry kind) {
+  if (kind == Entry::User || kind == Entry::Notice || kind == Entry::ToolResult) return "user";
+  if (kind == Entry::Assistant || kind == Entry::Thinking || kind == Entry::ToolCall || kind == Entry::Usage)
+    return "assistant";
+  return std::nullopt;
+}
+
+Data describeMessage(Inquiry& inquiry, const Content& content, const Message& message) {
+  const Passage& first = *message.front();
+  Data::List blocks;
+  std::string text;
+  std::optional<UsageCounts> usage;
+  for (const Passage* passage : message) {
+    inquiry.budget().spend(kObjectCost +
+                           (std::ssize(passage->text) + std::ssize(passage->json)) / kBytesPerCost);
+    if (const Data block = describeBlock(*passage); !block.isNull()) blocks.push_back(block);
+    if (!passage->text.empty()) text.append(text.empty() ? "" : "\n").append(passage->text);
+    if (passage->usage) usage = passage->usage;
+  }
+  const auto fromLine = [&](std::string_view key) {
+    return lazy([&inquiry, content, &first, key] {
+      const std::string_view line = content->rawLine(first).value_or("");
+      inquiry.budget().spend(std::ssize(line) / 64);
+      const auto parsed = JsonDocument::tryParse(std::string(line));
+      return parsed ? Data((*parsed)[key].string()) : Data();
+    });
+  };
+  return object({{"type", roleOf(first.kind).value_or("system")},
+                 {"role", roleOf(first.kind)},
+                 {"timestamp", first.at},
+                 {"content", text.empty() ? Data() : text},
+                 {"contentBlocks", blocks.empty() ? Data() : blocks},
+                 {"isSidechain", !content->threads()[first.thread].agentId.empty()},
+                 {"tokenUsage", describeTokens(usage)},
+                 {"uuid", fromLine("uuid")},
+                 {"parentUuid", fromLine("parentUuid")},
+                 {"raw", lazy([content, &first] { return Data(content->rawLine(first)); })}});
+}
+
+}  // namespace
+
+Data transcriptField(Inquiry& inquiry, const SessionFile& file, const std::string& agentId) {
+  return withArguments([&inquiry, &file, agentId](const Data& arguments) -> Data {
+    const Content content = inquiry.content(file);
+    if (!content || std::ranges::count(content->threads(), agentId, &Source::agentId) == 0) return {};
+    inquiry.budget().spend(std::ssize(content->passages()) / 10);
+    std::vector<Message> messages;
+    const Passage* last = nullptr;
+    for (const Passage& passage : content->passages()) {
+      if (content->threads()[passage.thread].agentId != agentId) continue;
+      if (last == nullptr || last->thread != passage.thread || last->line != passage.line)
+        messages.emplace_back();
+      messages.back().push_back(last = &passage);
+    }
+    return listOf(pageFrom(arguments, messages), [&](const Message& message) {
+      return lazy([&inquiry, content, message] { return describeMessage(inquiry, content, message); });
+    });
+  });
+}
+
+Data describeInput(const std::string& tool, const std::string& json) {
+  const auto parsed = JsonDocument::tryParse(json);
+  const Json input = parsed ? parsed->root() : Json();
+  const auto text = [input](std::string_view key) { return Data(input[key].string()); };
+  const auto number = [input](std::string_view key) { return Data(input[key].integer()); };
+  const auto is = [&](std::string_view name, std::initializer_list<std::string_view> needed) {
+    return tool == name &&
+           std::ranges::all_of(needed, [input](auto key) { return input[key].string().has_value(); });
+  };
+  const Data::Members::value_type type{"__typename", tool + "Input"};
+  const Data::Members::value_type file{"filePath", text("file_path")};
+  if (is("Bash", {"command"})) {
+    return object({type,
+                   {"command", text("command")},
+                   {"description", text("description")},
+                   {"timeout", number("timeout")},
+                   {"runInBackground", input["run_in_background"].boolean()}});
+  }
+  if (is("Edit", {"file_path", "old_string", "new_string"})) {
+    return object({type,
+                   file,
+                   {"oldString", text("old_string")},
+                   {"newString", text("new_string")},
+                   {"replaceAll", input["replace_all"].boolean()}});
+  }
+  if (is("Grep", {"pattern"}) || is("Glob", {"pattern"})) {
+    return object({type,
+                   {"pattern", text("pattern")},
+                   {"path", text("path")},
+                   {"glob", text("glob")},
+                   {"type", text("type")},
+                   {"outputMode", text("output_mode")}});
+  }
+  if (is("Read", {"file_path"}))
+    return object({type, file, {"limit", number("limit")}, {"offset", number("offset")}});
+  if (is("Write", {"file_path", "content"})) return object({type, file, {"content", text("content")}});
+  return object({{"__typename", "UnknownInput"}, {"raw", json}});
+}
+
+}  // namespace tacet::graphql

@@ -1,0 +1,80 @@
+#pragma once
+
+// What one request's resolvers read through. It opens nothing until it is asked to, charges the budget for
+// what it reads, and is the only way to a transcript.
+
+#include <memory>
+
+#include "ops/graphql/endpoint.h"
+#include "ops/graphql/engine/limits.h"
+#include "ops/query/index/index.h"
+#include "ops/query/local_names.h"
+
+namespace tacet {
+struct Discovery;
+}
+
+namespace tacet::graphql {
+
+class SessionContent;
+
+/// A session's fold, with what the fold does not keep.
+struct SessionDetail {
+  Session session;
+  std::map<Identifier, Count> skills;
+  std::vector<SubagentStarted> subagents;
+};
+
+class Inquiry {
+ public:
+  Inquiry(const Settings& settings, ContentAccess access) : settings_(settings), access_(access) {}
+
+  Budget& budget() { return budget_; }
+  void warn(std::string text);
+  const std::set<std::string>& warnings() const { return warnings_; }
+
+  /// For one question with that filter, which is charged as if it read every row that it might.
+  Index& indexFor(const Filter& filter);
+  /// The one that was active last comes first. They live as long as this does.
+  const std::vector<ListedSession>& sessions();
+  /// Those that started or changed a file there, in the same order.
+  const std::vector<const ListedSession*>& sessionsIn(const std::set<Digest>& repositories);
+  // Null if there is none.
+  const ListedSession* sessionOf(const SessionFile& file);
+  const ListedSession* sessionNamed(std::string_view name);
+  /// A value for `Filter::log`, which lets nothing through if there is no such session.
+  std::string logNamed(std::string_view name);
+  /// Valid until the next call.
+  const SessionDetail& detail(const ListedSession& session);
+
+  LocalNames& names();
+  /// By a digest, or a folder on this machine. Throws if it is neither.
+  std::set<Digest> repositoriesAt(std::string_view place);
+  /// Its top folder, if that holds the working folder.
+  std::optional<std::string> folderOf(const Digest& repository);
+
+  bool hasContentAccess() const { return access_ == ContentAccess::Granted && settings_.contentAccess; }
+  // Null, with a warning that says why, without access or without the transcript.
+  const Discovery* transcript(const SessionFile& file);
+  std::shared_ptr<const SessionContent> content(const SessionFile& file);
+
+ private:
+  const std::vector<LinkKey>& linkKeys();
+
+  const Settings& settings_;
+  ContentAccess access_;
+  Budget budget_;
+  std::set<std::string> warnings_;
+  std::optional<Index> index_;
+  std::vector<ListedSession> sessions_;
+  std::map<std::string_view, const ListedSession*> sessionByPath_;
+  std::map<std::set<Digest>, std::vector<const ListedSession*>> sessionsByProject_;
+  std::pair<const ListedSession*, SessionDetail> detail_;
+  std::optional<std::vector<LinkKey>> linkKeys_;
+  std::optional<LocalNames> names_;
+  std::map<std::string, std::shared_ptr<const Discovery>> transcripts_;
+  std::map<std::string, std::shared_ptr<const SessionContent>> contents_;
+  Count contentBytes_ = 0;
+};
+
+}  // namespace tacet::graphql
