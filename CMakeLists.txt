@@ -26,6 +26,8 @@ add_subdirectory(store)
 add_subdirectory(spool)
 add_subdirectory(hook)
 add_subdirectory(ops)
+include(cmake/Library.cmake)
+include(cmake/Packages.cmake)
 
 get_directory_property(product_folders SUBDIRECTORIES)
 tacet_add_precompiled_headers(tacet_headers)

@@ -9,7 +9,7 @@ add_library(tacet_config STATIC
   settings.cpp
   text.cpp
   version.cpp)
-target_include_directories(tacet_config PUBLIC ${PROJECT_SOURCE_DIR})
+target_include_directories(tacet_config PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>)
 target_include_directories(tacet_config SYSTEM PRIVATE ${TOML_INCLUDE_DIR})
 set_source_files_properties(version.cpp PROPERTIES COMPILE_DEFINITIONS TACET_VERSION="${PROJECT_VERSION}")
 

@@ -23,4 +23,5 @@ target_link_libraries(tacet_ops PUBLIC tacet_capture tacet_sender tacet_proof Op
 add_executable(tacet cli/main.cpp)
 target_link_libraries(tacet PRIVATE tacet_ops)
 install(TARGETS tacet)
+include(../cmake/Manual.cmake)
 install(PROGRAMS ../scripts/verify-bundle.js DESTINATION ${CMAKE_INSTALL_DATADIR}/tacet)

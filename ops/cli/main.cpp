@@ -6,6 +6,7 @@
 #include "ops/cli/commands.h"
 #include "ops/cli/terminal.h"
 #include "ops/graphql/commands.h"
+#include "ops/manual/commands.h"
 #include "ops/mcp/commands.h"
 #include "ops/proof/commands.h"
 #include "ops/query/commands.h"
@@ -29,6 +30,7 @@ int main(int argc, char** argv) {
                     {settleCommand(), spoolCommand(), flushCommand(), serveCommand(), fleetCommand()});
     for (const auto group : {mcpCommands, graphqlCommands})
       std::ranges::move(group(), std::back_inserter(commands));
+    addManualCommands(commands);
     const int status = dispatch(commands, argc, argv);
     if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0) throwSystemError("write", "the output");
     return status;
