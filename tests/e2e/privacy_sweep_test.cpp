@@ -1,0 +1,194 @@
+// Marks each member of the captured payloads and transcripts in turn, and looks for the marker in all that
+// tacet then writes, sends, prints and exports. `--gtest_random_seed=N` tries other markers and places.
+
+#include <random>
+#include <set>
+
+#include "config/text.h"
+#include "store/hex.h"
+#include "tests/support/mock_server.h"
+#include "tests/support/sandbox.h"
+
+namespace tacet::test {
+namespace {
+
+/// A string's place is its members' names from the top, as in `.tool_input.command`. A place that ends in
+/// this stands for a new member of that object.
+constexpr std::string_view kNewMember = ".+";
+
+using Places = std::set<std::string>;
+
+void collectPlaces(Json value, const std::string& here, Places& places) {
+  if (value.string()) places.insert(here);
+  if (value.isObject()) places.insert(here + std::string(kNewMember));
+  for (const Json item : value.items()) collectPlaces(item, here, places);
+  for (const auto& [name, member] : value.members()) {
+    collectPlaces(member, here + "." + std::string(name), places);
+  }
+}
+
+/// One captured file: a payload, or a transcript's lines.
+struct Capture {
+  std::string name;
+  std::vector<JsonDocument> lines;
+  Places places;
+};
+
+std::vector<Capture> capturesIn(const std::string& folder, std::string_view extension) {
+  std::vector<Capture> captures;
+  for (const std::string& file : filesUnder(folder)) {
+    if (!file.ends_with(extension)) continue;
+    Capture& capture = captures.emplace_back(Capture{.name = file.substr(folder.size() + 1)});
+    const std::string text = readText(file);
+    for (const std::string_view line : split(text, '\n')) {
+      collectPlaces(capture.lines.emplace_back(std::string(line)).root(), "", capture.places);
+    }
+  }
+  return captures;
+}
+
+Places placesIn(const std::vector<Capture>& captures) {
+  Places places;
+  for (const Capture& capture : captures) places.insert(capture.places.begin(), capture.places.end());
+  return places;
+}
+
+class PrivacySweep : public Sandbox {
+ protected:
+  PrivacySweep() {
+    for (int letter = 0; letter < 12; ++letter) marker += static_cast<char>('g' + random_() % 20);
+  }
+
+  /// The marker looks like an identifier, which is the hardest kind to keep out. Where the docs say that an
+  /// identifier is kept, it comes as part of a path.
+  std::string marked(const Capture& capture, const std::string& place) {
+    std::string text;
+    for (const JsonDocument& line : capture.lines) text += marked(line.root(), "", place) + "\n";
+    return text;
+  }
+
+  void expectClean(std::string_view text, const std::string& what) const {
+    const std::size_t at = text.find(marker);
+    EXPECT_EQ(at, std::string::npos) << what << ": " << text.substr(at - std::min<std::size_t>(at, 120), 300);
+    for (std::size_t start = 0, end = 0; start < text.size(); start = end + 1) {
+      end = std::min(text.find_first_not_of("0123456789abcdef", start), text.size());
+      if (end - start != 64) continue;
+      EXPECT_FALSE(plainHashes_.contains(std::string(text.substr(start, 64)))) << what << ": a plain hash";
+    }
+  }
+
+  void expectCleanRun(const RunResult& result, const std::string& what) const {
+    EXPECT_LE(result.status, 1) << what << ": " << result.err;
+    expectClean(result.out + result.err, what);
+  }
+
+  void expectCleanStore(const std::string& what) const {
+    for (const std::string& file : filesUnder(layout().root())) expectClean(file + readText(file), what);
+  }
+
+  /// Every way out of the store.
+  void expectCleanOutlets() {
+    MockServer server;
+    variables["TACET_INGEST_KEY"] = "key";
+    for (const std::string target : {"INGEST", "CLICKHOUSE", "LOKI", "OTLP"}) {
+      variables["TACET_" + target + "_URL"] = server.url() + "/" + target;
+    }
+    expectCleanRun(tacet({"spool", "drain", "--backfill", "--max-records", "1000000", "--max-bytes",
+                          "1000000000", "--max-elapsed-ms", "600000"}),
+                   "drain");
+    std::set<std::string> reached;
+    for (const MockRequest& request : server.requests()) {
+      reached.insert(request.path);
+      expectClean(request.path + request.body, request.path);
+      for (const auto& [name, value] : request.headers) expectClean(value, name);
+    }
+    EXPECT_EQ(reached.size(), 4U);
+    for (const char* format : {"tacet", "vevb", "csv"}) {
+      const RunResult exported = tacet({"export", "--all", "--format", format, "-o", "-"});
+      EXPECT_TRUE(contains(exported.out, "agent.tool.called")) << exported.err;
+      expectCleanRun(exported, format);
+    }
+    for (const char* command : {"sessions", "stats", "usage", "verify"}) {
+      expectCleanRun(tacet({command, "--json"}), command);
+    }
+    expectCleanStore("the store");
+  }
+
+  std::string marker;
+  Places identifiers;
+
+ private:
+  std::string marked(Json value, const std::string& here, const std::string& place) {
+    if (value.string() && here == place) return jsonString(markedText(value.text(), place));
+    if (!place.starts_with(here) || !(value.isObject() || value.isArray())) return value.canonical();
+    Strings parts;
+    for (const Json item : value.items()) parts.push_back(marked(item, here, place));
+    for (const auto& [name, member] : value.members()) {
+      parts.push_back(jsonString(name) + ":" + marked(member, here + "." + std::string(name), place));
+    }
+    if (value.isObject() && place == here + std::string(kNewMember)) {
+      parts.push_back(jsonString(marker) + ":" + jsonString(marker));
+    }
+    std::string text;
+    for (const std::string& part : parts) text += (text.empty() ? "" : ",") + part;
+    return value.isObject() ? "{" + text + "}" : "[" + text + "]";
+  }
+
+  std::string markedText(std::string_view original, const std::string& place) {
+    const std::string mark = identifiers.contains(place) ? "/" + marker : marker;
+    const std::string text(original);
+    const std::string chosen = Strings{mark, mark + text, text + mark, text + " " + mark}[random_() % 4];
+    plainHashes_.insert(sha256(chosen).text());
+    return chosen;
+  }
+
+  std::mt19937 random_{static_cast<unsigned>(GTEST_FLAG_GET(random_seed))};
+  std::set<std::string> plainHashes_;
+};
+
+TEST_F(PrivacySweep, NoStringOfAPayloadGetsOut) {
+  identifiers = {};
+  const auto captures = capturesIn(sourcePath("tests/fixtures/payloads"), ".json");
+  const Places places = placesIn(captures);
+  ASSERT_GT(places.size(), 100U);
+  int round = 0;
+  for (const std::string& place : places) {
+    // In a session of its own, a call is no duplicate of the same call marked elsewhere.
+    const std::string ownSession = R"("session_id":")" + std::to_string(++round) + "-";
+    for (const Capture& capture : captures) {
+      if (!capture.places.contains(place)) continue;
+      std::string text = marked(capture, place);
+      const std::string_view member = R"("session_id":")";
+      text.replace(text.find(member), member.size(), ownSession);
+      expectCleanRun(hook(text), place + " of " + capture.name);
+    }
+  }
+  expectCleanOutlets();
+}
+
+class TranscriptSweep : public PrivacySweep, public ::testing::WithParamInterface<const char*> {};
+
+TEST_P(TranscriptSweep, NoStringOfATranscriptGetsOut) {
+  identifiers = {};
+  auto captures = capturesIn(sourcePath("tests/fixtures/transcripts"), ".jsonl");
+  std::erase_if(captures, [](const Capture& capture) { return !capture.name.starts_with(GetParam()); });
+  const Places places = placesIn(captures);
+  ASSERT_GT(places.size(), 100U);
+  int round = 0;
+  for (const std::string& place : places) {
+    const std::string folder = root + "/" + std::to_string(++round);
+    for (const Capture& capture : captures) {
+      if (capture.places.contains(place)) writeText(folder + "/" + capture.name, marked(capture, place));
+    }
+    // Import adds only what a store lacks.
+    variables["TACET_DIR"] = folder + "-store";
+    expectCleanRun(tacet({"import", folder}), place);
+    expectCleanStore(place);
+  }
+  expectCleanOutlets();
+}
+
+INSTANTIATE_TEST_SUITE_P(Client, TranscriptSweep, ::testing::Values("claude", "codex"));
+
+}  // namespace
+}  // namespace tacet::test
