@@ -11,6 +11,7 @@ include(GNUInstallDirs)
 option(BUILD_TESTING "Build the tests" ON)
 option(TACET_WERROR "Treat warnings as errors" OFF)
 option(TACET_SANITIZE "Build with the address and undefined-behaviour sanitizers" OFF)
+cmake_dependent_option(TACET_FUZZ "Also instrument for libFuzzer, which needs Clang" OFF TACET_SANITIZE OFF)
 cmake_dependent_option(TACET_STATIC_HOOK "Link tacet-hook statically, which makes it start several times faster"
                        ON "CMAKE_SYSTEM_NAME STREQUAL Linux;NOT TACET_SANITIZE" OFF)
 
@@ -33,7 +34,9 @@ get_directory_property(product_folders SUBDIRECTORIES)
 tacet_add_precompiled_headers(tacet_headers)
 tacet_use_precompiled_headers(tacet_headers ${product_folders})
 
-if(BUILD_TESTING)
+if(TACET_FUZZ)
+  add_subdirectory(tests/fuzz)
+elseif(BUILD_TESTING)
   enable_testing()
   add_subdirectory(tests)
 endif()

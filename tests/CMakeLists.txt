@@ -24,7 +24,7 @@ set_source_files_properties(support/sandbox.cpp PROPERTIES COMPILE_DEFINITIONS
   "TACET_SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\";TACET_PROGRAM_DIR=\"${CMAKE_RUNTIME_OUTPUT_DIRECTORY}\"")
 
 # One program a folder, from every source in it.
-foreach(suite config store spool targets serve hook ops query mcp graphql ui proof transcript faults e2e)
+foreach(suite config store spool targets serve hook ops query mcp graphql ui proof transcript faults e2e fuzz)
   file(GLOB sources CONFIGURE_DEPENDS ${suite}/*.cpp)
   if(NOT sources)
     continue()

@@ -1,0 +1,157 @@
+#include "tests/fuzz/targets.h"
+
+#include <sys/mman.h>
+
+#include <array>
+#include <stdexcept>
+
+#include "config/text.h"
+#include "hook/mapping.h"
+#include "hook/payload.h"
+#include "hook/trace.h"
+#include "ops/import/veritio_intake.h"
+#include "ops/serve/ingest_body.h"
+#include "ops/transcript/adapter.h"
+#include "spool/entry.h"
+#include "spool/send/protocol.h"
+#include "store/proof/bundle_check.h"
+#include "store/proof/vevb.h"
+#include "store/session.h"
+
+namespace tacet::test {
+namespace {
+
+constexpr Timestamp kNow{1'800'000'000'000};
+
+void require(bool holds, const char* rule) {
+  if (!holds) throw std::logic_error(rule);
+}
+
+/// A file in memory, which can also be opened by its path.
+File fileOf(std::string_view bytes) {
+  const int fd = ::memfd_create("input", MFD_CLOEXEC);
+  File file(fd, "/proc/self/fd/" + std::to_string(fd));
+  file.write(bytes);
+  return file;
+}
+
+void requireStorable(std::vector<Body> bodies) {
+  const Identifier name = Identifier::of("a");
+  for (Body& body : bodies) {
+    const std::string line = encodeRecord({kNow, std::move(body), name, std::nullopt, 1, name, name});
+    const auto record = decodeRecord(line);
+    require(record && record->as<Unrecognised>() == nullptr, "what is written can be read");
+    require(line.size() < kMaxLineBytes / 2, "a line is bounded");
+  }
+}
+
+void payload(std::string_view input) {
+  const HookEvent event = readPayload({std::string(input), static_cast<Count>(input.size())}).event;
+  if (event.kind == EventKind::Ignored) return;
+  requireStorable(mapEvent(event, {SessionKey("s"), LinkKey("l"), Identifier::of("a"), kNow, {}, {}}));
+}
+
+void shell(std::string_view input) {
+  require(std::ranges::is_sorted(classifyCommand(input).programs), "programs are in the vocabulary's order");
+}
+
+void log(std::string_view input) {
+  SessionFold fold(Identifier::of("a"));
+  TraceState trace;
+  for (const std::string_view line : split(input, '\n')) {
+    const auto record = decodeRecord(line);
+    if (!record) continue;
+    require(record->as<Unrecognised>() != nullptr || encodeRecord(*record) == line,
+            "a record has one spelling");
+    fold.add(*record);
+    if (record->session) traceLines(*record, "name", trace);
+  }
+  const Session session = fold.take();
+  require(session.errors() <= std::ssize(session.toolCalls), "a call fails at most once");
+  require(session.usage().output >= 0, "a total does not wrap around");
+}
+
+void batch(std::string_view input) {
+  Entry::named(QueueState::Pending, std::string(input.substr(0, input.find('\n'))));
+  LogRanges ranges;
+  addRangesOf(input, ranges);
+  withoutLogs(input, [](const Identifier& id) { return id.text() < "8"; });
+  const Settings settings;
+  for (const TargetSettings* target : settings.targets()) {
+    const std::string body = protocolOf(*target).encode(*target, input, {}).body;
+    for (const std::string_view line : split(body, '\n')) {
+      require(JsonDocument::tryParse(std::string(line)).has_value(), "a request is JSON");
+    }
+  }
+}
+
+void checkpoint(std::string_view input) {
+  const auto read = Checkpoint::parse(input);
+  if (!read) return;
+  const auto again = Checkpoint::parse(read->note.text());
+  require(again && again->note.text() == read->note.text(), "a checkpoint survives being written");
+}
+
+void bundle(std::string_view input) {
+  const File file = fileOf(input);
+  if (isBundle(file)) {
+    const BundleVerdict verdict = verifyBundle(file, {});
+    require(!verdict.ok() || verdict.checkpoint, "no bundle passes without a signed checkpoint");
+  } else {
+    require(!verifyVevb(std::string(input), std::nullopt).authenticated, "nobody is authenticated unasked");
+  }
+}
+
+template <const Adapter& Reader>
+void transcript(std::string_view input) {
+  // Parsing a database is SQLite's work.
+  if (input.starts_with("SQLite format")) return;
+  const File file = fileOf(input);
+  const std::vector<Source> found = Reader.recognise(file.path());
+  Source source = found.empty() ? Source{} : found.front();
+  source.adapter = &Reader;
+  source.path = file.path();
+  const auto check = [](const TranscriptEvent& event) {
+    require(event.counts.input >= 0 && event.counts.output >= 0, "no count is negative");
+  };
+  const ReadResult first = Reader.read(source, {}, check);
+  require(first.next.offset <= std::ssize(input), "reading is taken up inside the file");
+  Reader.read(source, {.wanted = Wanted::Usage, .from = first.next}, check);
+}
+
+void ingest(std::string_view input) {
+  std::string text(input);
+  const auto body = readIngestBody(text, Identifier::of("local"));
+  const auto* accepted = std::get_if<IngestBody>(&body);
+  const auto document =
+      accepted != nullptr && accepted->foreignEvents > 0 ? JsonDocument::tryParse(text) : std::nullopt;
+  if (!document) return;
+  VeritioBatch foreign;
+  for (const Json event : (*document)["events"].items()) foreign.addEvent(event);
+  for (const Json edge : (*document)["edges"].items()) foreign.addEdge(edge);
+  for (const auto& [session, events] : foreign.events) {
+    for (const VeritioEvent& event : events) {
+      requireStorable(mapVeritioEvent(event, {SessionKey("s"), LinkKey("l"), Identifier::of("a"), kNow}));
+    }
+  }
+}
+
+}  // namespace
+
+std::span<const FuzzTarget> fuzzTargets() {
+  static constexpr auto kTargets = std::to_array<FuzzTarget>({
+      {"payload", payload},
+      {"shell", shell},
+      {"log", log},
+      {"batch", batch},
+      {"checkpoint", checkpoint},
+      {"bundle", bundle},
+      {"claude", transcript<kClaudeAdapter>},
+      {"codex", transcript<kCodexAdapter>},
+      {"hermes", transcript<kHermesAdapter>},
+      {"ingest", ingest},
+  });
+  return kTargets;
+}
+
+}  // namespace tacet::test
