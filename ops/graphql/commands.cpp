@@ -35,10 +35,8 @@ JsonDocument variablesOf(const Invocation& call) {
 }
 
 int query(const Invocation& call) {
-  const bool content = call.has("--content");
-  if (content) requireContentAccess(call.settings());
   const graphql::Response response =
-      graphql::answer(call.settings(), content ? ContentAccess::Granted : ContentAccess::Withheld,
+      graphql::answer(call.settings(), contentAccessFor(call),
                       {queryOf(call), variablesOf(call).root(), call.value("--operation").value_or("")});
   printJson(response.json());
   if (!response.data) return 2;
@@ -52,6 +50,16 @@ int printSchema(const Invocation& /*call*/) {
 
 }  // namespace
 
+Option contentOption() {
+  return {"--content", Takes::Nothing, "Read GraphQL's content fields from the clients' transcripts"};
+}
+
+ContentAccess contentAccessFor(const Invocation& call) {
+  if (!call.has("--content")) return ContentAccess::Withheld;
+  requireContentAccess(call.settings());
+  return ContentAccess::Granted;
+}
+
 std::vector<Command> graphqlCommands() {
   return {{"query",
            "Answer a GraphQL query",
@@ -59,7 +67,7 @@ std::vector<Command> graphqlCommands() {
             {"-f,--file", Takes::Value, "Read it from this file", "FILE"},
             {"--variables", Takes::Value, "Its variables, as a JSON object", "JSON"},
             {"--operation", Takes::Value, "The operation to run, if it has several", "NAME"},
-            {"--content", Takes::Nothing, "Read the content fields from the clients' transcripts"},
+            contentOption(),
             {"--json", Takes::Nothing, "Changes nothing: the answer is always JSON"}},
            query},
           {"schema", "Print the GraphQL schema", {}, printSchema}};

@@ -13,7 +13,7 @@ namespace tacet::graphql {
 namespace {
 
 std::string jsonOf(const TranscriptEvent& event) {
-  if (event.kind != Entry::ToolResult) return std::string(event.input);
+  if (event.kind != EntryKind::ToolResult) return std::string(event.input);
   return event.response.given() ? event.response.json() : jsonText(event.text);
 }
 
@@ -48,13 +48,13 @@ void SessionContent::read(std::size_t thread, const Discovery& found, std::set<s
   const Source& source = threads_[thread];
   const ReadResult done =
       source.adapter->read(source, {.roots = found.roots}, [&](const TranscriptEvent& event) {
-        if (event.kind == Entry::Cost) return;
+        if (event.kind == EntryKind::Cost) return;
         const auto entry =
             passageById_.try_emplace({event.kind, std::string(event.id)}, passages_.size()).first;
         passages_.push_back({event.kind, thread, event.line, event.at, std::string(event.id),
                              std::string(event.text), std::string(event.cwd), std::string(event.tool),
                              jsonOf(event), event.outcome, event.prompt});
-        if (event.kind != Entry::Usage) return;
+        if (event.kind != EntryKind::Usage) return;
         const auto earlier = std::exchange(passages_[entry->second].usage, std::nullopt);
         passages_.back().usage = earlier && earlier->total() > event.counts.total() ? *earlier : event.counts;
         entry->second = passages_.size() - 1;
@@ -81,22 +81,22 @@ void SessionContent::join(const Layout& layout, const Identifier& session, const
   }
 }
 
-const Passage* SessionContent::withId(Entry kind, const std::string& id) const {
+const Passage* SessionContent::withId(EntryKind kind, const std::string& id) const {
   const auto found = passageById_.find({kind, id});
   return found == passageById_.end() ? nullptr : &passages_[found->second];
 }
 
-const Passage* SessionContent::ofCall(const Record& record, Entry kind) const {
+const Passage* SessionContent::ofCall(const Record& record, EntryKind kind) const {
   const auto id = transcriptIds_.find(callIdOf(record).value_or(Identifier()));
   return id == transcriptIds_.end() ? nullptr : withId(kind, id->second);
 }
 
 const Passage* SessionContent::call(const Record& record) const {
-  return ofCall(record, Entry::ToolCall);
+  return ofCall(record, EntryKind::ToolCall);
 }
 
 const Passage* SessionContent::result(const Record& record) const {
-  return record.as<ToolCalled>() == nullptr ? nullptr : ofCall(record, Entry::ToolResult);
+  return record.as<ToolCalled>() == nullptr ? nullptr : ofCall(record, EntryKind::ToolResult);
 }
 
 const Passage* SessionContent::prompt(const Record& record) const {
@@ -111,7 +111,7 @@ const Passage* SessionContent::lastReply(const Record& record, Budget& budget) c
   const std::string context = record.at.text();
   budget.spend(std::ssize(passages_) / 256);
   const auto found = std::find_if(passages_.rbegin(), passages_.rend(), [&](const Passage& reply) {
-    if (reply.kind != Entry::Assistant || reply.at.ms > record.at.ms + kClockSlackMs) return false;
+    if (reply.kind != EntryKind::Assistant || reply.at.ms > record.at.ms + kClockSlackMs) return false;
     budget.spend(2 + std::ssize(reply.text) / kBytesPerCost);
     const auto fits = [&](std::string_view text) {
       return key_->digest("message", context, sha256(text)) == digest;
@@ -124,9 +124,9 @@ const Passage* SessionContent::lastReply(const Record& record, Budget& budget) c
 const Passage* SessionContent::launch(std::string_view agentId) const {
   const std::string member = "\"agentId\":" + jsonText(agentId);
   const auto found = std::ranges::find_if(passages_, [&member](const Passage& each) {
-    return each.kind == Entry::ToolResult && contains(each.json, member);
+    return each.kind == EntryKind::ToolResult && contains(each.json, member);
   });
-  return found == passages_.end() ? nullptr : withId(Entry::ToolCall, found->id);
+  return found == passages_.end() ? nullptr : withId(EntryKind::ToolCall, found->id);
 }
 
 std::optional<std::string> SessionContent::savedOutput(const Passage& result, Budget& budget) const {

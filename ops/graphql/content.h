@@ -15,7 +15,7 @@ namespace tacet::graphql {
 
 /// A `TranscriptEvent` that owns its text.
 struct Passage {
-  Entry kind{};
+  EntryKind kind{};
   std::size_t thread = 0;  ///< An index into `Transcript::sources`.
   Count line = 0;
   Timestamp at;
@@ -55,13 +55,13 @@ class SessionContent {
  private:
   void read(std::size_t thread, const Discovery& found, std::set<std::string>& warnings);
   void join(const Layout& layout, const Identifier& session, const Discovery& found);
-  const Passage* ofCall(const Record& record, Entry kind) const;
-  const Passage* withId(Entry kind, const std::string& id) const;
+  const Passage* ofCall(const Record& record, EntryKind kind) const;
+  const Passage* withId(EntryKind kind, const std::string& id) const;
 
   const std::vector<Source>& threads_;
   std::vector<Passage> passages_;
   std::optional<SessionKey> key_;
-  std::map<std::pair<Entry, std::string>, std::size_t> passageById_;
+  std::map<std::pair<EntryKind, std::string>, std::size_t> passageById_;
   std::map<Identifier, std::string> transcriptIds_;  ///< By the log's id for the call.
   std::map<Count, std::size_t> promptBySeq_;
   mutable std::map<std::size_t, std::vector<std::string>> lines_;  ///< By thread.

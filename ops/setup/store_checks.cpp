@@ -15,13 +15,13 @@ namespace fs = std::filesystem;
 
 constexpr std::int64_t kRecentMs = 7LL * 24 * 3600 * 1000;
 
-struct Activity {
+struct RecentActivity {
   std::optional<Timestamp> last;
   std::map<GapReason, Count> recentGaps;
 };
 
 /// Reads back only as far as the past week reaches. Returns the time of the last record.
-std::optional<Timestamp> countRecentGaps(const std::string& path, Timestamp now, Activity& activity) {
+std::optional<Timestamp> countRecentGaps(const std::string& path, Timestamp now, RecentActivity& activity) {
   std::optional<Timestamp> last;
   const auto file = File::openToRead(path);
   if (!file) return last;
@@ -93,7 +93,7 @@ void checkPermissions(const Layout& layout, Findings& findings) {
 
 void checkCapture(const Layout& layout, Findings& findings) {
   const Timestamp now = Timestamp::now();
-  Activity activity;
+  RecentActivity activity;
   countRecentGaps(layout.ledger(), now, activity);
   for (const SessionFile& file : layout.listSessions()) {
     activity.last = std::max(activity.last, countRecentGaps(file.path, now, activity));

@@ -20,12 +20,12 @@ std::vector<Option> spoolOptions(std::vector<Option> options) {
   return options;
 }
 
-std::vector<const TargetSettings*> chosenTargets(const Invocation& call, Reach reach) {
+std::vector<const TargetSettings*> chosenTargets(const Invocation& call, TargetScope reach) {
   const Settings& settings = call.settings();
   const auto name = call.value("--target");
   if (!name) {
     auto chosen = settings.configuredTargets();
-    if (chosen.empty() || reach == Reach::Queued) {
+    if (chosen.empty() || reach == TargetScope::Queued) {
       for (const TargetSettings* target : settings.targets()) {
         if (!target->configured && Queue(call.layout(), *target).used()) chosen.push_back(target);
       }
@@ -40,7 +40,7 @@ std::vector<const TargetSettings*> chosenTargets(const Invocation& call, Reach r
   throw Error("--target must be one of: " + known, Error::Kind::Usage);
 }
 
-int forEachTarget(const Invocation& call, Reach reach,
+int forEachTarget(const Invocation& call, TargetScope reach,
                   const std::function<int(const TargetSettings&, const Queue&, TargetReport&)>& act) {
   const auto targets = chosenTargets(call, reach);
   int status = 0;

@@ -18,14 +18,14 @@ std::vector<Command> spoolReplayCommands();
 /// The options, then `--target` and `--json`.
 std::vector<Option> spoolOptions(std::vector<Option> options = {});
 
-enum class Reach : std::uint8_t {
+enum class TargetScope : std::uint8_t {
   SetUp,
   /// Also those that have a queue, since the hooks may have settings that this shell lacks.
   Queued,
 };
 
 /// The one that `--target` names; else all within reach; else the ingest target.
-std::vector<const TargetSettings*> chosenTargets(const Invocation& call, Reach reach);
+std::vector<const TargetSettings*> chosenTargets(const Invocation& call, TargetScope reach);
 
 /// What a command did for one target, in both forms.
 struct TargetReport {
@@ -35,7 +35,7 @@ struct TargetReport {
 
 /// Runs `act` for each chosen target and prints the reports. Returns the highest status. In JSON the first
 /// target's members are at the top, and the rest are in `otherTargets`.
-int forEachTarget(const Invocation& call, Reach reach,
+int forEachTarget(const Invocation& call, TargetScope reach,
                   const std::function<int(const TargetSettings&, const Queue&, TargetReport&)>& act);
 
 /// Writes the act into the ledger, and queues that record without starting the sender.

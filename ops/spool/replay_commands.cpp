@@ -18,7 +18,7 @@ using Takes = Option::Takes;
 
 /// A wrong setting stops the whole command before it sends anything.
 void requireDelivery(const Invocation& call) {
-  for (const TargetSettings* target : chosenTargets(call, Reach::SetUp)) {
+  for (const TargetSettings* target : chosenTargets(call, TargetScope::SetUp)) {
     if (target->active) continue;
     throw Error(target->configured ? "delivery is off: " + call.settings().problemOf(*target)
                                    : "delivery to " + target->name + " is not set up; see docs/delivery.md",
@@ -65,7 +65,8 @@ std::string describeStop(const DrainReport& done, const TargetSettings& target) 
     return "Stopped: delivery is paused. `tacet spool status` says why, and `tacet spool resume` ends the "
            "pause.";
   }
-  return "Stopped by the budget --" + std::string(nameOf(stop)) + (done.attempted.batches > 0 ? ". Run it again to go on." : ". Raise it to go on.");
+  return "Stopped by the budget --" + std::string(nameOf(stop)) +
+         (done.attempted.batches > 0 ? ". Run it again to go on." : ". Raise it to go on.");
 }
 
 void noteDamage(const Survey& queue, TargetReport& report) {
@@ -118,7 +119,8 @@ int drainBacklog(const Invocation& call) {
   requireDelivery(call);
   finishErasuresFirst(call);
   return forEachTarget(
-      call, Reach::SetUp, [&](const TargetSettings& target, const Queue& /*queue*/, TargetReport& report) {
+      call, TargetScope::SetUp,
+      [&](const TargetSettings& target, const Queue& /*queue*/, TargetReport& report) {
         ProgressLine progress;
         plan.onProgress = [&progress](const DrainReport& now) {
           progress.show("Delivered " + amount(now.deliveredBatches, now.deliveredRecords));
@@ -148,7 +150,7 @@ int sendCanary(const Invocation& call) {
   DrainPlan plan{.budget = kLargestBudget, .backfill = true, .despitePause = true};
   plan.budget.batches = 1;
   return forEachTarget(
-      call, Reach::SetUp, [&](const TargetSettings& target, const Queue& queue, TargetReport& report) {
+      call, TargetScope::SetUp, [&](const TargetSettings& target, const Queue& queue, TargetReport& report) {
         const DrainReport done = drain(call.layout(), target, plan);
         describe(done, plan, report);
         const bool refused = done.deliveredBatches < done.attempted.batches;
@@ -175,7 +177,7 @@ int backfillQueue(const Invocation& call) {
   finishErasuresFirst(call);
   const Layout layout = call.layout();
   return forEachTarget(
-      call, Reach::SetUp, [&](const TargetSettings& target, const Queue& queue, TargetReport& report) {
+      call, TargetScope::SetUp, [&](const TargetSettings& target, const Queue& queue, TargetReport& report) {
         if (call.has("--resend")) {
           ledgerAct(call, target, {.act = SpoolAct::Resend, .reason = reason});
           forgetDeliveries(layout, queue, since);

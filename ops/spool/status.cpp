@@ -70,7 +70,7 @@ std::vector<std::string> describe(const DeliveryStatus& status, const TargetSett
 }
 
 int showStatus(const Invocation& call) {
-  return forEachTarget(call, Reach::SetUp,
+  return forEachTarget(call, TargetScope::SetUp,
                        [&](const TargetSettings& target, const Queue& /*queue*/, TargetReport& report) {
                          const DeliveryStatus status(call.settings(), target);
                          report.members.field("active", target.active);

@@ -13,13 +13,13 @@ using Takes = Option::Takes;
 
 int pauseDelivery(const Invocation& call) {
   const auto reason = call.reason("--reason");
-  const auto targets = chosenTargets(call, Reach::Queued);
+  const auto targets = chosenTargets(call, TargetScope::Queued);
   // Every target stops before the first record of it is written, which a running sender would otherwise send.
   const Layout& layout = call.store().layout();
   for (const TargetSettings* target : targets)
     Queue(layout, *target).pause({std::string(Circuit::kOperatorCode), Timestamp::now(), reason});
   return forEachTarget(
-      call, Reach::Queued, [&](const TargetSettings& target, const Queue& queue, TargetReport& report) {
+      call, TargetScope::Queued, [&](const TargetSettings& target, const Queue& queue, TargetReport& report) {
         ledgerAct(call, target, {.act = SpoolAct::Pause, .reason = reason});
         queue.circuit().value_or(Circuit()).write(report.members.key("circuit"));
         report.lines = {"Delivery is paused. Evidence is still recorded, and its copies are held."};
@@ -30,7 +30,7 @@ int pauseDelivery(const Invocation& call) {
 int resumeDelivery(const Invocation& call) {
   const auto reason = call.reason("--acknowledge");
   return forEachTarget(
-      call, Reach::Queued, [&](const TargetSettings& target, const Queue& queue, TargetReport& report) {
+      call, TargetScope::Queued, [&](const TargetSettings& target, const Queue& queue, TargetReport& report) {
         const bool stopped = queue.circuit() || queue.full();
         if (stopped) {
           ledgerAct(call, target, {.act = SpoolAct::Resume, .reason = reason});
@@ -54,7 +54,7 @@ struct Quarantined {
 
 std::vector<Quarantined> quarantined(const Invocation& call) {
   std::vector<Quarantined> found;
-  for (const TargetSettings* target : chosenTargets(call, Reach::Queued)) {
+  for (const TargetSettings* target : chosenTargets(call, TargetScope::Queued)) {
     const Queue queue(call.layout(), *target);
     for (Entry& entry : queue.entries()) {
       if (entry.state == QueueState::Quarantine) found.push_back({target, queue, std::move(entry)});
@@ -133,7 +133,7 @@ int requeue(const Invocation& call) {
     throw Error(
         "that batch is corrupt: discard it, and `tacet spool backfill` queues its records from the log");
   }
-  for (const TargetSettings* target : chosenTargets(call, Reach::Queued)) {
+  for (const TargetSettings* target : chosenTargets(call, TargetScope::Queued)) {
     const auto first = std::ranges::find(batches, target, &Quarantined::target);
     if (first == batches.end()) continue;
     const auto id = call.has("--all") ? std::nullopt : Identifier::parse(first->entry.id);

@@ -13,7 +13,7 @@
 
 namespace tacet {
 
-enum class Entry : std::uint8_t {
+enum class EntryKind : std::uint8_t {
   Metadata,  ///< Start-up context and other text from the harness. Kept, but not shown unless asked for.
   User,
   Assistant,
@@ -26,7 +26,7 @@ enum class Entry : std::uint8_t {
   Usage,
   Cost,
 };
-constexpr auto namesOf(Entry /*tag*/) {
+constexpr auto namesOf(EntryKind /*tag*/) {
   return nameList("metadata", "user", "assistant", "thinking", "notice", "call", "result", "artifact",
                   "compaction", "usage", "cost");
 }
@@ -40,7 +40,7 @@ enum class HookView : std::uint8_t {
 };
 
 struct TranscriptEvent {
-  Entry kind{};
+  EntryKind kind{};
   Count line = 0;
   Timestamp at;
   /// A fork copied it from its parent, and so also everything before it.

@@ -3,6 +3,7 @@
 #include <cstdio>
 
 #include "config/text.h"
+#include "ops/graphql/commands.h"
 #include "ops/proof/given_files.h"
 #include "ops/proof/selection.h"
 #include "ops/ui/dashboard.h"
@@ -52,9 +53,8 @@ int serveDashboard(const Invocation& call) {
     throw Error("--listen must be on loopback; from another machine, use a tunnel such as `ssh -L`",
                 Error::Kind::Usage);
   }
-  const DashboardOptions options{tokenFor(call), traceOriginFor(call),
-
-                                 call.has("--accept-hooks")};
+  const DashboardOptions options{tokenFor(call), traceOriginFor(call), call.has("--accept-hooks"),
+                                 contentAccessFor(call)};
   if (options.acceptsHooks) web.maxBodyBytes = kMaxInputBytes;
   for (const SettingProblem& problem : call.settings().problems) printError(problem.message);
 
@@ -121,6 +121,7 @@ std::vector<Command> uiCommands() {
          "HOST:PORT"},
         {"--token-file", Takes::Value, "Use this file's token, not a new one for each start", "FILE"},
         {"--accept-hooks", Takes::Nothing, "Record the events that are posted to /hook"},
+        contentOption(),
         {"--origin", Takes::Value, "Let a page from there, such as ccgrapher's canvas, read /runs", "URL"},
         jsonOption()},
        serveDashboard},

@@ -69,7 +69,7 @@ std::optional<WebReply> Dashboard::screen(const WebRequest& request) const {
   if (route == "/hook" && !options_.acceptsHooks) {
     return WebReply::refusal(404, "hooks_not_accepted", "start `tacet ui` with --accept-hooks");
   }
-  const std::string method = route == "/hook" ? "POST" : "GET";
+  const std::string method = route == "/hook" || route == "/graphql" ? "POST" : "GET";
   if (request.method == method || (request.method == "HEAD" && method == "GET")) return std::nullopt;
   WebReply reply = WebReply::refusal(405, "wrong_method", "use " + method);
   reply.headers["Allow"] = method;
@@ -91,6 +91,7 @@ WebReply Dashboard::answer(WebRequest& request) {
   if (route == "/style.css") return {200, std::string(kStyleSheet), "text/css; charset=utf-8"};
   if (route == "/live.js") return {200, std::string(kLiveScript), "text/javascript; charset=utf-8"};
   if (route == "/icon.svg") return {200, std::string(kIcon), "image/svg+xml"};
+  if (route == "/graphql") return answerGraphql(settings_, options_.content, request.body);
   if (route == "/runs") return traces_.list();
   if (const auto run = runIn(route)) return traces_.events(*run, request.header("last-event-id"));
   return WebReply::refusal(404, "not_found", "there is nothing at this address");
@@ -103,7 +104,7 @@ WebReply Dashboard::render(PageMaker make, const WebRequest& request) {
   WebReply reply{304, "", kHtml, {{"ETag", revision}}};
   if (request.header("if-none-match") == revision) return reply;
 
-  Page page;
+  WebPage page;
   try {
     const std::lock_guard lock(indexMutex_);
     if (index_) {

@@ -6,6 +6,7 @@
 #include <shared_mutex>
 
 #include "hook/input.h"
+#include "ops/graphql/endpoint.h"
 #include "ops/ui/gate.h"
 #include "ops/ui/pages.h"
 #include "ops/ui/runs.h"
@@ -16,6 +17,7 @@ struct DashboardOptions {
   std::string token;
   std::string traceOrigin;
   bool acceptsHooks = false;
+  ContentAccess content = ContentAccess::Withheld;
 };
 
 /// For many threads. It must outlive the server that is given its handlers.
@@ -27,7 +29,7 @@ class Dashboard {
   std::string base() const { return gate_.base(); }
 
  private:
-  using PageMaker = Page (*)(const PageRequest&);
+  using PageMaker = WebPage (*)(const PageRequest&);
 
   std::optional<WebReply> screen(const WebRequest& request) const;
   WebReply answer(WebRequest& request);

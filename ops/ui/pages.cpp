@@ -28,7 +28,7 @@ Html periodTabs(const WebRequest& request) {
 
 }  // namespace
 
-Page overviewPage(const PageRequest& request) {
+WebPage overviewPage(const PageRequest& request) {
   const Filter filter{.since = sinceIn(request.web)};
   const std::vector<ListedSession> sessions = request.index.sessions(filter);
   Html content =
@@ -55,7 +55,7 @@ Page overviewPage(const PageRequest& request) {
   return {"Overview", "./", content};
 }
 
-Page sessionsPage(const PageRequest& request) {
+WebPage sessionsPage(const PageRequest& request) {
   const std::string words(trimmed(request.web.argument("words")));
   Filter filter;
   if (!words.empty()) filter.words = words;
@@ -72,7 +72,7 @@ Page sessionsPage(const PageRequest& request) {
                     paging.links("sessions?words=" + urlEncoded(words)))})};
 }
 
-Page verdictPage(const PageRequest& request) {
+WebPage verdictPage(const PageRequest& request) {
   const Verdict verdict = verdictOn(request.settings);
   const LedgerHistory history = LedgerHistory::read(Layout(request.settings.dir));
   return {"Verdict", "verdict",
@@ -84,7 +84,7 @@ Page verdictPage(const PageRequest& request) {
                    card("How to check it yourself", howToCheck())})};
 }
 
-Page spoolPage(const PageRequest& request) {
+WebPage spoolPage(const PageRequest& request) {
   const LedgerHistory history = LedgerHistory::read(Layout(request.settings.dir));
   return {"Spool", "spool",
           stacked({heading("Spool", "What waits to be delivered, and how each target last answered."),
@@ -93,7 +93,7 @@ Page spoolPage(const PageRequest& request) {
                                                      "Nobody has steered delivery by hand."))})};
 }
 
-Html documentOf(const Page& page, std::string_view base, std::string_view revision) {
+Html documentOf(const WebPage& page, std::string_view base, std::string_view revision) {
   const auto section = [&page](const char* label, const char* address) {
     return Tab{label, address, page.section == address};
   };

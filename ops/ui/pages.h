@@ -14,21 +14,21 @@ struct PageRequest {
   LocalNames& names;
 };
 
-struct Page {
+struct WebPage {
   std::string title;
   std::string_view section;  ///< The address of the tab that it is under.
   Html content;
 };
 
 // These throw a usage error for an address that makes no sense.
-Page overviewPage(const PageRequest& request);
-Page sessionsPage(const PageRequest& request);
-Page sessionPage(const PageRequest& request);
-Page verdictPage(const PageRequest& request);
-Page spoolPage(const PageRequest& request);
+WebPage overviewPage(const PageRequest& request);
+WebPage sessionsPage(const PageRequest& request);
+WebPage sessionPage(const PageRequest& request);
+WebPage verdictPage(const PageRequest& request);
+WebPage spoolPage(const PageRequest& request);
 
 /// `revision` names the state of the store that it shows.
-Html documentOf(const Page& page, std::string_view base, std::string_view revision);
+Html documentOf(const WebPage& page, std::string_view base, std::string_view revision);
 
 /// The part of a long list that `page` in the address asks for, counted from the newest end.
 struct Paging {

@@ -157,7 +157,7 @@ Html sessionTiles(const SessionSummary& summary, const Session& session, const S
 
 }  // namespace
 
-Page sessionPage(const PageRequest& request) {
+WebPage sessionPage(const PageRequest& request) {
   const SessionFile file =
       findSession(Layout(request.settings.dir), request.settings, request.web.argument("id"));
   std::vector<Row> rows;

@@ -32,9 +32,9 @@ ReadResult readThread(const Source& source, const std::vector<std::string>& root
   const std::size_t costs = usage.costs.size();
   return source.adapter->read(
       source, {.wanted = Wanted::Usage, .roots = roots}, [&](const TranscriptEvent& event) {
-        if (event.kind == Entry::Usage) addReading(event, usage.responses);
-        if (event.kind == Entry::Compaction) usage.compactions.push_back({event.at, event.depth});
-        if (event.kind == Entry::Cost) {
+        if (event.kind == EntryKind::Usage) addReading(event, usage.responses);
+        if (event.kind == EntryKind::Compaction) usage.compactions.push_back({event.at, event.depth});
+        if (event.kind == EntryKind::Cost) {
           usage.costs.push_back(
               {std::string(event.model), event.at, event.costSince, event.microUsd.value_or(0)});
         }

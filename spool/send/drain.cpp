@@ -49,7 +49,8 @@ class Epoch {
     if (report_.stoppedBy) return;
     Survey found = survey(layout, queue_);
     const Survey::Share staying = found.of(QueueState::Quarantine);
-    const std::int64_t freeBytes = staying.batches < target.hardBatches ? target.hardBytes - staying.bytes : 0;
+    const std::int64_t freeBytes =
+        staying.batches < target.hardBatches ? target.hardBytes - staying.bytes : 0;
     while (!found.unqueued.empty() && mayGoOn()) {
       const Batch batch = cutBatch(found.unqueued, {room().records, std::min(room().bytes, freeBytes)});
       if (batch.records == 0) return;

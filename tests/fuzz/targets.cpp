@@ -9,6 +9,7 @@
 #include "hook/mapping.h"
 #include "hook/payload.h"
 #include "hook/trace.h"
+#include "ops/graphql/answer.h"
 #include "ops/import/veritio_intake.h"
 #include "ops/serve/ingest_body.h"
 #include "ops/transcript/adapter.h"
@@ -136,6 +137,20 @@ void ingest(std::string_view input) {
   }
 }
 
+/// The variables follow the first NUL. No store is there, so every field but introspection's fails.
+void query(std::string_view input) {
+  const std::size_t end = input.find('\0');
+  const auto variables =
+      JsonDocument::tryParse(end == std::string_view::npos ? "null" : std::string(input.substr(end + 1)));
+  if (!variables) return;
+  Settings settings;
+  settings.dir = "/dev/null/store";
+  const auto response =
+      graphql::answer(settings, ContentAccess::Withheld, {input.substr(0, end), variables->root(), ""});
+  require(response.data || !response.errors.empty(), "an answer has data or says why not");
+  require(JsonDocument::tryParse(response.json()).has_value(), "an answer is JSON");
+}
+
 }  // namespace
 
 std::span<const FuzzTarget> fuzzTargets() {
@@ -150,6 +165,7 @@ std::span<const FuzzTarget> fuzzTargets() {
       {"codex", transcript<kCodexAdapter>},
       {"hermes", transcript<kHermesAdapter>},
       {"ingest", ingest},
+      {"graphql", query},
   });
   return kTargets;
 }

@@ -5,8 +5,8 @@
 #include <set>
 
 #include "config/text.h"
-#include "tests/serve/team_sandbox.h"
 #include "tests/support/driver.h"
+#include "tests/support/team_sandbox.h"
 
 namespace tacet::test {
 namespace {

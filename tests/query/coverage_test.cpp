@@ -1,5 +1,5 @@
-#include "tests/serve/team_sandbox.h"
 #include "tests/support/repository_sandbox.h"
+#include "tests/support/team_sandbox.h"
 
 namespace tacet::test {
 namespace {

@@ -1,8 +1,8 @@
 #include "ops/query/index/index.h"
 
 #include "config/text.h"
-#include "tests/serve/team_sandbox.h"
 #include "tests/support/repository_sandbox.h"
+#include "tests/support/team_sandbox.h"
 
 namespace tacet::test {
 namespace {

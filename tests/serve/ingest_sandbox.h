@@ -4,7 +4,7 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include "tests/serve/team_sandbox.h"
+#include "tests/support/team_sandbox.h"
 
 namespace tacet::test {
 

@@ -3,7 +3,7 @@
 #include <filesystem>
 
 #include "config/text.h"
-#include "tests/serve/team_sandbox.h"
+#include "tests/support/team_sandbox.h"
 
 namespace tacet::test {
 namespace {

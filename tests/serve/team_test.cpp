@@ -2,7 +2,7 @@
 
 #include "config/text.h"
 #include "store/store.h"
-#include "tests/serve/team_sandbox.h"
+#include "tests/support/team_sandbox.h"
 
 namespace tacet::test {
 namespace {

@@ -1,4 +1,4 @@
-#include "tests/serve/team_sandbox.h"
+#include "tests/support/team_sandbox.h"
 
 namespace tacet::test {
 namespace {

@@ -4,7 +4,7 @@
 #include "ops/settle/ledger_growth.h"
 #include "store/proof/ledger_audit.h"
 #include "store/store.h"
-#include "tests/serve/team_sandbox.h"
+#include "tests/support/team_sandbox.h"
 
 namespace tacet::test {
 namespace {

@@ -82,7 +82,7 @@ std::map<const Passage*, std::string> findText(const SessionContent& content, st
   const std::string escaped = quoted.substr(1, quoted.size() - 2);
   std::map<const Passage*, std::string> snippets;
   for (const Passage& passage : content.passages()) {
-    const bool isCall = passage.kind == Entry::ToolCall;
+    const bool isCall = passage.kind == EntryKind::ToolCall;
     const std::string& body = isCall ? passage.json : passage.text;
     const std::string& wanted = isCall ? escaped : plain;
     if (const auto at = lowercased(body).find(wanted); at != kNone)

@@ -10,26 +10,27 @@ using Content = std::shared_ptr<const SessionContent>;
 
 Data describeBlock(const Passage& passage) {
   switch (passage.kind) {
-    case Entry::ToolCall:
+    case EntryKind::ToolCall:
       return object({{"__typename", "ToolUseBlock"},
                      {"id", passage.id},
                      {"name", passage.tool},
                      {"inputJson", passage.json}});
-    case Entry::ToolResult:
+    case EntryKind::ToolResult:
       return object({{"__typename", "ToolResultBlock"},
                      {"toolUseId", passage.id},
                      {"content", passage.text},
                      {"isError", passage.outcome.status >= CallStatus::Failed}});
-    case Entry::Thinking:
+    case EntryKind::Thinking:
       return object({{"__typename", "ThinkingBlock"}, {"thinking", passage.text}});
     default:
       return passage.text.empty() ? Data() : object({{"__typename", "TextBlock"}, {"text", passage.text}});
   }
 }
 
-std::optional<std::string_view> roleOf(Entry kind) {
-  if (kind == Entry::User || kind == Entry::Notice || kind == Entry::ToolResult) return "user";
-  if (kind == Entry::Assistant || kind == Entry::Thinking || kind == Entry::ToolCall || kind == Entry::Usage)
+std::optional<std::string_view> roleOf(EntryKind kind) {
+  if (kind == EntryKind::User || kind == EntryKind::Notice || kind == EntryKind::ToolResult) return "user";
+  if (kind == EntryKind::Assistant || kind == EntryKind::Thinking || kind == EntryKind::ToolCall ||
+      kind == EntryKind::Usage)
     return "assistant";
   return std::nullopt;
 }

@@ -189,14 +189,14 @@ std::map<std::string, Count> Index::countEvents(const Filter& filter) {
   return counts;
 }
 
-std::map<Timestamp, Activity> Index::activity(const Filter& filter, Count stretchMs) {
-  std::map<Timestamp, Activity> stretches;
-  const auto stretchOf = [&](Count ms) -> Activity& { return stretches[{ms - ms % stretchMs}]; };
+std::map<Timestamp, ActivitySpan> Index::activity(const Filter& filter, Count stretchMs) {
+  std::map<Timestamp, ActivitySpan> stretches;
+  const auto stretchOf = [&](Count ms) -> ActivitySpan& { return stretches[{ms - ms % stretchMs}]; };
   ask([&] {
     stretches.clear();
     for (auto row = choose(FilterScope::Events, filter, "SELECT at, status FROM events"); row.step();) {
       Columns columns(row);
-      Activity& activity = stretchOf(columns.take());
+      ActivitySpan& activity = stretchOf(columns.take());
       const auto status = columns.maybe<CallStatus>();
       ++activity.events;
       if (status) ++activity.calls;

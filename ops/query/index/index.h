@@ -62,7 +62,7 @@ struct LogExtent {
 };
 
 /// What happened in one stretch of time.
-struct Activity {
+struct ActivitySpan {
   Count events = 0;
   Count calls = 0;
   Count errors = 0;
@@ -85,7 +85,7 @@ class Index {
   /// By action.
   std::map<std::string, Count> countEvents(const Filter& filter);
   /// By the start of each stretch that has any. Stretches are counted from 1970, in UTC.
-  std::map<Timestamp, Activity> activity(const Filter& filter, Count stretchMs);
+  std::map<Timestamp, ActivitySpan> activity(const Filter& filter, Count stretchMs);
   /// Over whole sessions.
   Stats stats(const Filter& filter);
 

@@ -58,7 +58,7 @@ class ClaudeDecoder final : public LineDecoder {
     if (type == "cost-state") readCost();
     if (type == "system") readSystem();
     if (type == "user" && wantsText()) readUser(line["message"]["content"]);
-    if (type == "summary" && wantsText()) emitText(Entry::Metadata, line["summary"].text());
+    if (type == "summary" && wantsText()) emitText(EntryKind::Metadata, line["summary"].text());
   }
 
   bool atRest() const override { return open_.empty(); }
@@ -77,11 +77,11 @@ class ClaudeDecoder final : public LineDecoder {
   void readAssistant(Node message) {
     if (!message.isObject()) throw MalformedLine();
     if (wantsText()) {
-      emitText(Entry::Assistant, message["content"].text());
+      emitText(EntryKind::Assistant, message["content"].text());
       message["content"].forEachItem([this](Node block) {
         const auto type = block["type"].text();
-        if (type == "text") emitText(Entry::Assistant, block["text"].text());
-        if (type == "thinking") emitText(Entry::Thinking, block["thinking"].text());
+        if (type == "text") emitText(EntryKind::Assistant, block["text"].text());
+        if (type == "thinking") emitText(EntryKind::Thinking, block["thinking"].text());
         if (type == "tool_use") readCall(block);
       });
     }
@@ -92,7 +92,7 @@ class ClaudeDecoder final : public LineDecoder {
   void emitUsage(Node usage, std::initializer_list<Node> ids, std::string_view model) {
     if (!usage.given()) return;
     if (!usage.isObject()) throw MalformedLine();
-    TranscriptEvent used = event(Entry::Usage);
+    TranscriptEvent used = event(EntryKind::Usage);
     const Node* id = std::ranges::find_if(ids, [](Node candidate) { return !candidate.text().empty(); });
     const std::string place =
         id != ids.end() ? "" : source().sessionId + ":" + source().agentId + ":" + std::to_string(used.line);
@@ -106,7 +106,7 @@ class ClaudeDecoder final : public LineDecoder {
   }
 
   void readCall(Node block) {
-    TranscriptEvent call = event(Entry::ToolCall);
+    TranscriptEvent call = event(EntryKind::ToolCall);
     const std::string input = block["input"].json();
     call.id = block["id"].text();
     call.tool = block["name"].text();
@@ -117,7 +117,7 @@ class ClaudeDecoder final : public LineDecoder {
   }
 
   void readResult(Node block) {
-    TranscriptEvent result = event(Entry::ToolResult);
+    TranscriptEvent result = event(EntryKind::ToolResult);
     const std::string text = textOf(block["content"]);
     result.id = block["tool_use_id"].text();
     result.text = text;
@@ -147,7 +147,7 @@ class ClaudeDecoder final : public LineDecoder {
       readResult(block);
     });
     if (answersACall || line_["isMeta"].isTrue() || line_["isCompactSummary"].isTrue()) {
-      emitText(Entry::Metadata, textOf(content));
+      emitText(EntryKind::Metadata, textOf(content));
     } else if (readSaid(textOf(content))) {
       open_.clear();  // A call that the client died in never gets its result.
     }
@@ -163,14 +163,14 @@ class ClaudeDecoder final : public LineDecoder {
     };
     if (start.empty() || wholly("system-reminder") || start.starts_with("<local-command-") ||
         start.starts_with("<bash-std")) {
-      emitText(Entry::Metadata, text);
+      emitText(EntryKind::Metadata, text);
       return false;
     }
     if (start.starts_with("<task-notification>") || start.starts_with("[Request interrupted by user")) {
-      emitText(Entry::Notice, text);
+      emitText(EntryKind::Notice, text);
       return false;
     }
-    TranscriptEvent said = event(Entry::User);
+    TranscriptEvent said = event(EntryKind::User);
     said.text = text;
     // A skill opens with <command-message>. A command that the client handles itself opens with its name.
     const std::string typed =
@@ -194,25 +194,25 @@ class ClaudeDecoder final : public LineDecoder {
     } else if (wantsText() && type == "queued_command") {
       readSaid(textOf(attachment["prompt"]));
     } else if (wantsText()) {
-      emitText(Entry::Metadata, "attachment: " + std::string(type));
+      emitText(EntryKind::Metadata, "attachment: " + std::string(type));
     }
   }
 
   void readSystem() {
     const auto subtype = line_["subtype"].text();
     if (subtype == "compact_boundary") {
-      TranscriptEvent compaction = event(Entry::Compaction);
+      TranscriptEvent compaction = event(EntryKind::Compaction);
       if (peak_ == 0) peak_ = readCount(line_["compactMetadata"]["preTokens"]);
       if (peak_ > 0) compaction.depth = std::exchange(peak_, 0);
       emit(compaction);
     } else if (wantsText()) {
-      emitText(Entry::Metadata, line_["content"].isString() ? line_["content"].text() : subtype);
+      emitText(EntryKind::Metadata, line_["content"].isString() ? line_["content"].text() : subtype);
     }
   }
 
   void readCost() {
     line_["modelUsage"].forEachMember([this](std::string_view model, Node usage) {
-      TranscriptEvent cost = event(Entry::Cost);
+      TranscriptEvent cost = event(EntryKind::Cost);
       cost.model = model;
       cost.microUsd = readMicroUsd(usage["costUSD"]);
       cost.costSince = readTime(line_["startTime"]).value_or(source().startedAt);

@@ -68,11 +68,11 @@ class CodexDecoder final : public LineDecoder {
     if (type == "compacted") readCompaction();
     if (type == "response_item" && wantsText()) readModelItem(payload);
     if (type == "session_meta" && wantsText())
-      emitText(Entry::Metadata, "session started in " + source().cwd);
+      emitText(EntryKind::Metadata, "session started in " + source().cwd);
   }
 
   bool atRest() const override {
-    return open_.empty() && std::ranges::count(unmirrored_, Entry::User, &Said::kind) == 0;
+    return open_.empty() && std::ranges::count(unmirrored_, EntryKind::User, &Said::kind) == 0;
   }
 
   std::string memory() const override {
@@ -85,7 +85,7 @@ class CodexDecoder final : public LineDecoder {
   }
 
   void emitUsage(std::string_view id, UsageCounts counts, Count depth, bool inherited) {
-    TranscriptEvent used = event(Entry::Usage);
+    TranscriptEvent used = event(EntryKind::Usage);
     used.id = id;
     used.model = model_;
     used.inherited = inherited;
@@ -134,7 +134,7 @@ class CodexDecoder final : public LineDecoder {
   }
 
   void readCompaction() {
-    TranscriptEvent compaction = event(Entry::Compaction);
+    TranscriptEvent compaction = event(EntryKind::Compaction);
     if (peak_ > 0) compaction.depth = peak_;
     compaction.inherited = parent_ && replaying_ && parent_->compactions-- > 0;
     peak_ = 0;
@@ -145,17 +145,17 @@ class CodexDecoder final : public LineDecoder {
     const auto type = payload["type"].text();
     if (type == "token_count") readCounter(payload["info"]);
     if (!wantsText()) return;
-    if (type == "user_message") say(Entry::User, payload["message"].text(), Stream::Screen);
-    if (type == "agent_message") say(Entry::Assistant, payload["message"].text(), Stream::Screen);
-    if (type == "agent_reasoning") say(Entry::Thinking, payload["text"].text(), Stream::Screen);
+    if (type == "user_message") say(EntryKind::User, payload["message"].text(), Stream::Screen);
+    if (type == "agent_message") say(EntryKind::Assistant, payload["message"].text(), Stream::Screen);
+    if (type == "agent_reasoning") say(EntryKind::Thinking, payload["text"].text(), Stream::Screen);
     if (type == "exec_command_end") readCompleted(payload["call_id"].text(), payload, {});
     if (type != "item_completed") return;
     const Node item = payload["item"];
     const auto kind = item["type"].text();
-    if (kind == "UserMessage") say(Entry::User, textOf(item["content"]), Stream::Screen);
-    if (kind == "AgentMessage") say(Entry::Assistant, textOf(item["content"]), Stream::Screen);
+    if (kind == "UserMessage") say(EntryKind::User, textOf(item["content"]), Stream::Screen);
+    if (kind == "AgentMessage") say(EntryKind::Assistant, textOf(item["content"]), Stream::Screen);
     item["summary_text"].forEachItem(
-        [this](Node part) { say(Entry::Thinking, part.text(), Stream::Screen); });
+        [this](Node part) { say(EntryKind::Thinking, part.text(), Stream::Screen); });
     if (kind == "CommandExecution" || kind == "FileChange" || kind == "McpToolCall") {
       readCompleted(item["id"].text(), item, readTime(payload["started_at_ms"]));
     }
@@ -166,33 +166,33 @@ class CodexDecoder final : public LineDecoder {
     if (type == "message") readMessage(payload);
     // What one agent tells another.
     if (type == "agent_message") {
-      emitText(source().agentId.empty() ? Entry::Notice : Entry::User, textOf(payload["content"]));
+      emitText(source().agentId.empty() ? EntryKind::Notice : EntryKind::User, textOf(payload["content"]));
     }
     if (type.ends_with("_call")) readRequest(payload);
     if (type.ends_with("_output")) readOutput(payload);
     payload["summary"].forEachItem(
-        [this](Node part) { say(Entry::Thinking, part["text"].text(), Stream::Model); });
+        [this](Node part) { say(EntryKind::Thinking, part["text"].text(), Stream::Model); });
   }
 
   void readMessage(Node message) {
     const auto role = message["role"].text();
     const Node content = message["content"];
-    if (role == "assistant") return say(Entry::Assistant, textOf(content), Stream::Model);
+    if (role == "assistant") return say(EntryKind::Assistant, textOf(content), Stream::Model);
     const auto kind =
         message["internal_chat_message_metadata_passthrough"]["content_item_kinds"].at(0).text();
     const bool fromUser = role == "user" && (kind.empty() || kind == "unknown" || kind.starts_with("user."));
     std::string typed(content.text());
     content.forEachItem([&](Node block) {
       const auto text = block["text"].text();
-      if (!fromUser || isInjected(text)) return emitText(Entry::Metadata, text);
+      if (!fromUser || isInjected(text)) return emitText(EntryKind::Metadata, text);
       typed.append(typed.empty() || text.empty() ? "" : "\n").append(text);
     });
-    if (fromUser) say(Entry::User, typed, Stream::Model);
+    if (fromUser) say(EntryKind::User, typed, Stream::Model);
     emitArtifacts(content);
   }
 
   /// Emits a text unless it mirrors one that the other stream has just given.
-  void say(Entry kind, std::string_view text, Stream stream) {
+  void say(EntryKind kind, std::string_view text, Stream stream) {
     constexpr std::size_t kMostUnmirrored = 64;
     if (trimmed(text).empty()) return;
     const std::size_t hash = std::hash<std::string_view>()(trimmed(text));
@@ -205,15 +205,15 @@ class CodexDecoder final : public LineDecoder {
     }
     std::erase_if(unmirrored_, [kind](const Said& said) { return said.kind != kind; });
     if (unmirrored_.size() < kMostUnmirrored) unmirrored_.push_back({kind, stream, hash});
-    if (kind == Entry::User) finish();
+    if (kind == EntryKind::User) finish();
     TranscriptEvent said = event(kind);
     said.text = text;
-    said.prompt = kind == Entry::User && source().agentId.empty();
+    said.prompt = kind == EntryKind::User && source().agentId.empty();
     emit(said);
   }
 
   void emitCall(std::string_view id, const CodexCall& call, Timestamp at) {
-    TranscriptEvent called = event(Entry::ToolCall);
+    TranscriptEvent called = event(EntryKind::ToolCall);
     called.at = at;
     called.id = id;
     called.tool = call.tool;
@@ -225,7 +225,7 @@ class CodexDecoder final : public LineDecoder {
   }
 
   void emitResult(std::string_view id, const CodexResult& result) {
-    TranscriptEvent answered = event(Entry::ToolResult);
+    TranscriptEvent answered = event(EntryKind::ToolResult);
     answered.id = id;
     answered.text = result.text;
     answered.outcome = result.outcome;
@@ -235,10 +235,10 @@ class CodexDecoder final : public LineDecoder {
   }
 
   void readRequest(Node payload) {
-    OpenCall open{callOfRequest(payload), event(Entry::ToolCall).at};
+    OpenCall open{callOfRequest(payload), event(EntryKind::ToolCall).at};
     std::string id(payload["call_id"].isString() ? payload["call_id"].text() : payload["id"].text());
-    if (id.empty()) id = "line_" + std::to_string(event(Entry::ToolCall).line);
-    std::erase_if(unmirrored_, [](const Said& said) { return said.kind == Entry::User; });
+    if (id.empty()) id = "line_" + std::to_string(event(EntryKind::ToolCall).line);
+    std::erase_if(unmirrored_, [](const Said& said) { return said.kind == EntryKind::User; });
     if (open.call.tool == "exec") {
       open.script = callsOfScript(payload["input"].text());
     } else {
@@ -268,7 +268,7 @@ class CodexDecoder final : public LineDecoder {
         call = sole;
       }
     }
-    emitCall(id, *call, startedAt.value_or(event(Entry::ToolCall).at));
+    emitCall(id, *call, startedAt.value_or(event(EntryKind::ToolCall).at));
     emitResult(id, resultOfItem(item, call->tool));
   }
 
@@ -295,7 +295,7 @@ class CodexDecoder final : public LineDecoder {
   }
 
   struct Said {
-    Entry kind;
+    EntryKind kind;
     Stream stream;
     std::size_t hash;
   };

@@ -66,7 +66,7 @@ class HermesDecoder final : public LineDecoder {
 
   /// The database counts tokens for a whole session, not for each response.
   void readTotals(Node session) {
-    TranscriptEvent used = event(Entry::Usage);
+    TranscriptEvent used = event(EntryKind::Usage);
     const std::string id = "hermes:" + source().sessionId;
     used.at = source().startedAt;
     used.id = id;
@@ -104,26 +104,27 @@ class HermesDecoder final : public LineDecoder {
       content = inner_.parse(content.text().substr(kEncodedContent.size()));
     }
     const std::string text = content.isObject() ? content.json() : textOf(content);
-    TranscriptEvent compaction = event(Entry::Compaction);
+    TranscriptEvent compaction = event(EntryKind::Compaction);
     if (copies_.compactions.contains(compaction.line)) emit(compaction);
     if (copies_.rows.contains(compaction.line)) return;
     if (role == "tool") {
       readResult(line, text);
     } else if (isHermesSummary(text)) {
-      emitText(Entry::Metadata, text);
+      emitText(EntryKind::Metadata, text);
     } else if (role == "user") {
       finish();
-      TranscriptEvent said = event(Entry::User);
+      TranscriptEvent said = event(EntryKind::User);
       said.text = text;
       said.prompt = true;
       emit(said);
     } else if (role == "assistant") {
       const auto reasoning = line["reasoning"].text();
-      emitText(Entry::Thinking, trimmed(reasoning).empty() ? line["reasoning_content"].text() : reasoning);
-      emitText(Entry::Assistant, text);
+      emitText(EntryKind::Thinking,
+               trimmed(reasoning).empty() ? line["reasoning_content"].text() : reasoning);
+      emitText(EntryKind::Assistant, text);
       readCalls(line["tool_calls"]);
     } else {
-      emitText(Entry::Metadata,
+      emitText(EntryKind::Metadata,
                role == "session_meta" ? "model: " + std::string(line["model"].text()) : text);
     }
     emitArtifacts(content);
@@ -141,7 +142,7 @@ class HermesDecoder final : public LineDecoder {
       const Node arguments = function["arguments"];
       NodeParser parser;
       const Node parsed = parser.parse(arguments.text());
-      const TranscriptEvent here = event(Entry::ToolCall);
+      const TranscriptEvent here = event(EntryKind::ToolCall);
       Call call{std::string(item["id"].text()), std::string(function["name"].text()),
                 (parsed.given() ? parsed : arguments).json(), here.at};
       if (call.tool.empty()) throw MalformedLine();
@@ -160,7 +161,7 @@ class HermesDecoder final : public LineDecoder {
   void emitCall(const Call& call) {
     ++uses_[call.id];
     const std::string id = latestUseOf(call.id);
-    TranscriptEvent called = event(Entry::ToolCall);
+    TranscriptEvent called = event(EntryKind::ToolCall);
     called.at = call.at;
     called.id = id;
     called.tool = call.tool;
@@ -184,7 +185,7 @@ class HermesDecoder final : public LineDecoder {
     }
     const auto call = open_.extract(id);
     id = latestUseOf(id);
-    TranscriptEvent result = event(Entry::ToolResult);
+    TranscriptEvent result = event(EntryKind::ToolResult);
     result.id = id;
     result.text = text;
     result.outcome = outcomeOf(text, call ? call.mapped() : Category::Other);

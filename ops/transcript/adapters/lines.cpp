@@ -121,11 +121,11 @@ std::optional<Timestamp> LineDecoder::timeOf(Node line) const {
   return readTime(line["timestamp"]);
 }
 
-TranscriptEvent LineDecoder::event(Entry kind) const {
+TranscriptEvent LineDecoder::event(EntryKind kind) const {
   return {.kind = kind, .line = line_, .at = at_.ms == 0 ? source_.startedAt : at_, .cwd = source_.cwd};
 }
 
-void LineDecoder::emitText(Entry kind, std::string_view text) {
+void LineDecoder::emitText(EntryKind kind, std::string_view text) {
   if (trimmed(text).empty()) return;
   TranscriptEvent said = event(kind);
   said.text = text;
@@ -135,7 +135,7 @@ void LineDecoder::emitText(Entry kind, std::string_view text) {
 void LineDecoder::emitArtifacts(Node content) {
   content.forEachItem([this](Node block) {
     const auto type = block["type"].text();
-    if (type == "document" || contains(type, "image")) emitText(Entry::Artifact, describeArtifact(block));
+    if (type == "document" || contains(type, "image")) emitText(EntryKind::Artifact, describeArtifact(block));
   });
 }
 

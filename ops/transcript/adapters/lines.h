@@ -38,10 +38,10 @@ class LineDecoder {
   bool wantsText() const { return request_.wanted == Wanted::Everything; }
 
   /// An event of this line. One with no time of its own has the time of the line before.
-  TranscriptEvent event(Entry kind) const;
+  TranscriptEvent event(EntryKind kind) const;
   virtual void emit(TranscriptEvent& event) { sink_(event); }
   /// Nothing is emitted for blank text.
-  void emitText(Entry kind, std::string_view text);
+  void emitText(EntryKind kind, std::string_view text);
   /// One reference for each image or document among these content blocks.
   void emitArtifacts(Node content);
 

@@ -23,9 +23,9 @@ class ActivityReader {
     const auto sink = [&](const TranscriptEvent& event) {
       thread.lastLine = std::max(thread.lastLine, event.line);
       if (event.inherited) thread.inheritedThrough = event.line;
-      const bool ofACall = event.kind == Entry::ToolCall || event.kind == Entry::ToolResult;
+      const bool ofACall = event.kind == EntryKind::ToolCall || event.kind == EntryKind::ToolResult;
       if (event.at <= erasedAt_) {
-        if (event.kind != Entry::Usage) settledThrough = std::max(settledThrough, event.line);
+        if (event.kind != EntryKind::Usage) settledThrough = std::max(settledThrough, event.line);
       } else if (ofACall || from.lastLine == 0 || event.line > from.lastLine) {
         add(event, {activity_.threads.size(), event.line, event.at});
       }
@@ -41,25 +41,25 @@ class ActivityReader {
  private:
   void add(const TranscriptEvent& event, const Place& place) {
     switch (event.kind) {
-      case Entry::User:
+      case EntryKind::User:
         return addPrompt(event, place);
-      case Entry::Notice:
+      case EntryKind::Notice:
         for (TaskNotification& notification : notificationsIn(event.text)) {
           activity_.notices.push_back({place, sha256(event.text), std::move(notification)});
         }
         return;
-      case Entry::ToolCall:
+      case EntryKind::ToolCall:
         return addCall(event, place);
-      case Entry::ToolResult:
+      case EntryKind::ToolResult:
         return addResult(event, place);
-      case Entry::Usage:
+      case EntryKind::Usage:
         return addUsage(event, place);
-      case Entry::Cost:
+      case EntryKind::Cost:
         // A running total from before an erasure still holds what was erased.
         if (event.costSince <= erasedAt_) return;
         return activity_.costs.push_back(
             {place, std::string(event.model), event.microUsd.value_or(0), event.costSince});
-      case Entry::Compaction:
+      case EntryKind::Compaction:
         return activity_.compactions.push_back({place, event.depth});
       default:
         return;

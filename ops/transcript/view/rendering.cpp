@@ -52,18 +52,18 @@ class Renderer {
 
  private:
   std::optional<ViewLine> render(const TranscriptEvent& event) {
-    if (event.kind == Entry::Usage || event.kind == Entry::Cost) return std::nullopt;
+    if (event.kind == EntryKind::Usage || event.kind == EntryKind::Cost) return std::nullopt;
     ViewLine entry{.number = next_, .kind = event.kind, .opens = true, .at = event.at};
-    entry.text = plainText(event.kind == Entry::ToolCall ? describeInput(event.input) : event.text);
+    entry.text = plainText(event.kind == EntryKind::ToolCall ? describeInput(event.input) : event.text);
     entry.text.erase(entry.text.find_last_not_of(" \n") + 1);
     entry.text.erase(0, entry.text.find_first_not_of('\n'));
-    if (event.kind == Entry::Compaction) {
+    if (event.kind == EntryKind::Compaction) {
       entry.text =
           "context compacted" + (event.depth ? " at " + std::to_string(*event.depth) + " tokens" : "");
-    } else if (event.kind == Entry::ToolCall) {
+    } else if (event.kind == EntryKind::ToolCall) {
       entry.tool = excerpt(plainText(event.tool), kBriefWidth);
       open_[std::string(event.id)] = {entry.tool, event.at};
-    } else if (event.kind == Entry::ToolResult) {
+    } else if (event.kind == EntryKind::ToolResult) {
       describeResult(event, entry);
     } else if (entry.text.empty()) {
       return std::nullopt;
@@ -116,16 +116,17 @@ ReadResult renderBrief(const Source& source, const std::vector<std::string>& roo
     unsettled.erase(found);
   };
   ReadResult result = Renderer::run(source, roots, [&](const TranscriptEvent& event, ViewLine line) {
-    if (event.kind == Entry::ToolResult) settle(event.id, event.outcome.status, line.durationMs, event.at);
-    for (const auto& told : notificationsIn(event.kind == Entry::Notice ? event.text : "")) {
+    if (event.kind == EntryKind::ToolResult)
+      settle(event.id, event.outcome.status, line.durationMs, event.at);
+    for (const auto& told : notificationsIn(event.kind == EntryKind::Notice ? event.text : "")) {
       settle(told.toolCallId, told.status, std::nullopt, event.at);
     }
-    if (event.kind == Entry::ToolCall) {
+    if (event.kind == EntryKind::ToolCall) {
       unsettled[std::string(event.id)] = lines.size();
       line.status = CallStatus::Unknown;
       line.text = detailOf(line.text);
-    } else if (event.kind == Entry::User || event.kind == Entry::Assistant ||
-               event.kind == Entry::Compaction) {
+    } else if (event.kind == EntryKind::User || event.kind == EntryKind::Assistant ||
+               event.kind == EntryKind::Compaction) {
       line.text = excerpt(line.text, kBriefWidth);
     } else {
       return;

@@ -14,7 +14,7 @@ namespace tacet {
 
 struct ViewLine {
   Count number = 0;
-  Entry kind{};
+  EntryKind kind{};
   bool opens = false;  ///< It is its entry's first line.
   Timestamp at;
   std::string tool;                  ///< Of a call or a result.
@@ -25,7 +25,7 @@ struct ViewLine {
 
 using ViewSink = std::function<void(const ViewLine&)>;
 
-/// Every line, those of `Entry::Metadata` included.
+/// Every line, those of `EntryKind::Metadata` included.
 ReadResult renderFull(const Source& source, const std::vector<std::string>& roots, const ViewSink& sink);
 
 /// One line for each message, compaction and call, with the call's outcome.

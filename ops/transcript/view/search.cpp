@@ -55,7 +55,7 @@ SearchResult searchTranscripts(const Discovery& found, std::string_view text, st
   SearchResult result{.problems = found.problems};
   const auto searchThread = [&](const Source& source) {
     const ReadResult read = renderFull(source, found.roots, [&](const ViewLine& line) {
-      if (result.more || line.kind == Entry::Metadata) return;
+      if (result.more || line.kind == EntryKind::Metadata) return;
       const auto at = lowercased(line.text).find(wanted);
       if (at == std::string::npos) return;
       result.more = result.hits.size() == limit;

@@ -35,13 +35,13 @@ std::string padded(const std::string& text, std::size_t width) {
 }
 
 std::string labelOf(const ViewLine& line) {
-  return line.kind == Entry::ToolCall ? line.tool : std::string(nameOf(line.kind));
+  return line.kind == EntryKind::ToolCall ? line.tool : std::string(nameOf(line.kind));
 }
 
 Tone toneOf(const ViewLine& line) {
   if (line.opens && (line.status == CallStatus::Failed || line.status == CallStatus::Refused))
     return Tone::Bad;
-  return line.kind == Entry::Thinking || line.kind == Entry::Metadata ? Tone::Faint : Tone::Plain;
+  return line.kind == EntryKind::Thinking || line.kind == EntryKind::Metadata ? Tone::Faint : Tone::Plain;
 }
 
 void printFullLine(const ViewLine& line) {
@@ -96,7 +96,7 @@ int show(const Invocation& call) {
     bool headed = false;
     Table table;
     const ReadResult result = render(source, found.roots, [&](const ViewLine& line) {
-      if (line.number < range.first || line.number > range.last || (line.kind == Entry::Metadata && !all))
+      if (line.number < range.first || line.number > range.last || (line.kind == EntryKind::Metadata && !all))
         return;
       if (json) {
         writeViewLine(out, source, line);

@@ -97,14 +97,14 @@ Html activityCharts(Index& index, const Filter& filter, const std::vector<Listed
   first = std::max(first, filter.since.value_or(first));
   last = std::min(last, filter.until.value_or(last));
   const auto [ms, name] = stretchFor(last.ms - first.ms);
-  std::map<Timestamp, Activity> activity = index.activity(filter, ms);
+  std::map<Timestamp, ActivitySpan> activity = index.activity(filter, ms);
 
   std::vector<ChartColumn> calls;
   std::vector<ChartColumn> errors;
   std::vector<ChartColumn> tokens;
   bool measured = false;
   for (Timestamp start{first.ms - first.ms % ms}; start <= last; start.ms += ms) {
-    const Activity& then = activity[start];
+    const ActivitySpan& then = activity[start];
     const ChartColumn column{tickOf(start, ms), "From " + formatTime(start)};
     calls.emplace_back(column).values = {then.calls};
     errors.emplace_back(column).values = {then.errors};
