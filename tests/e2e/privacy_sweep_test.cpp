@@ -55,7 +55,7 @@ Places placesIn(const std::vector<Capture>& captures) {
 
 class PrivacySweep : public Sandbox {
  protected:
-  PrivacySweep() {
+  PrivacySweep() : Sandbox(Medium::Memory) {
     for (int letter = 0; letter < 12; ++letter) marker += static_cast<char>('g' + random_() % 20);
   }
 
@@ -169,7 +169,23 @@ TEST_F(PrivacySweep, NoStringOfAPayloadGetsOut) {
 class TranscriptSweep : public PrivacySweep, public ::testing::WithParamInterface<const char*> {};
 
 TEST_P(TranscriptSweep, NoStringOfATranscriptGetsOut) {
-  identifiers = {};
+  identifiers = {".agentId",
+                 ".message.content.id",
+                 ".message.content.input.subagent_type",
+                 ".message.content.name",
+                 ".message.id",
+                 ".message.model",
+                 ".sessionId",
+                 ".toolUseResult.backgroundTaskId",
+                 ".payload.call_id",
+                 ".payload.id",
+                 ".payload.item.id",
+                 ".payload.item.server",
+                 ".payload.item.tool",
+                 ".payload.model",
+                 ".payload.name",
+                 ".payload.namespace",
+                 ".payload.response_id"};
   auto captures = capturesIn(sourcePath("tests/fixtures/transcripts"), ".jsonl");
   std::erase_if(captures, [](const Capture& capture) { return !capture.name.starts_with(GetParam()); });
   const Places places = placesIn(captures);

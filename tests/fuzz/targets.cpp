@@ -122,7 +122,7 @@ void transcript(std::string_view input) {
 
 void ingest(std::string_view input) {
   std::string text(input);
-  const auto body = readIngestBody(text, Identifier::of("local"));
+  const auto body = readIngestBody(text, std::array{Identifier::of("local")});
   const auto* accepted = std::get_if<IngestBody>(&body);
   const auto document =
       accepted != nullptr && accepted->foreignEvents > 0 ? JsonDocument::tryParse(text) : std::nullopt;

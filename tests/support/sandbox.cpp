@@ -14,6 +14,18 @@ namespace tacet::test {
 
 namespace fs = std::filesystem;
 
+namespace {
+
+constexpr const char* kMemoryFolder = "/dev/shm";
+
+bool hasRoomInMemory() {
+  std::error_code missing;
+  const fs::space_info space = fs::space(kMemoryFolder, missing);
+  return !missing && space.available >= 1'000'000'000;
+}
+
+}  // namespace
+
 std::string sourcePath(const std::string& relative) {
   return TACET_SOURCE_DIR "/" + relative;
 }
@@ -64,8 +76,10 @@ Strings column(Json items, std::string_view key) {
   return values;
 }
 
-Sandbox::Sandbox() {
-  std::string pattern = fs::canonical(fs::temp_directory_path()) / "tacet-test-XXXXXX";
+Sandbox::Sandbox(Medium medium) {
+  const bool inMemory = medium == Medium::Memory && hasRoomInMemory();
+  std::string pattern =
+      fs::canonical(inMemory ? kMemoryFolder : fs::temp_directory_path()) / "tacet-test-XXXXXX";
   if (::mkdtemp(pattern.data()) == nullptr) throwSystemError("create", pattern);
   root = pattern;
   home = root + "/home";

@@ -43,7 +43,10 @@ Strings column(Json items, std::string_view key);
 /// A throwaway home, store and project, and the real programs run inside them.
 class Sandbox : public ::testing::Test {
  protected:
-  Sandbox();
+  /// A sync costs nothing in memory, which suits a test that makes thousands and is not about them.
+  enum class Medium : std::uint8_t { Disk, Memory };
+
+  explicit Sandbox(Medium medium = Medium::Disk);
   ~Sandbox() override;
 
   Layout layout() const { return Layout(variables.at("TACET_DIR")); }
