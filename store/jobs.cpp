@@ -46,6 +46,11 @@ void markUnsettled(const Layout& layout, const Identifier& session) {
   createMarker(jobsFolder(layout) + "/unsettled/" + session.text());
 }
 
+void unmarkUnsettled(const Layout& layout, const Identifier& session) {
+  for (const char* folder : {"/unsettled/", "/settling/"})
+    removeFile(jobsFolder(layout) + folder + session.text());
+}
+
 void forEachUnsettled(const Layout& layout, const std::function<bool(const Identifier&)>& settle) {
   // A mark moves to `settling` rather than away, so that the work of a killed worker is taken up again.
   const std::string marked = jobsFolder(layout) + "/unsettled/";

@@ -41,6 +41,7 @@ class Job {
 
 /// Says that a session's log grows. The caller holds that log's lock.
 void markUnsettled(const Layout& layout, const Identifier& session);
+void unmarkUnsettled(const Layout& layout, const Identifier& session);
 
 /// Visits each marked session, and clears the mark if `settle` returns true. It costs nothing for the other
 /// sessions, except that all are visited once if the cache was deleted. The caller holds the seal job's lock.

@@ -9,6 +9,7 @@
 #include "ops/transcript/settling.h"
 #include "spool/purge.h"
 #include "store/error.h"
+#include "store/jobs.h"
 
 namespace tacet {
 namespace {
@@ -54,6 +55,7 @@ void destroySession(const Layout& layout, const Settings& settings, const Erasur
   rest.remove(layout.sessionCache(order.sessionId));
   rest.remove(watchPath(layout, order.sessionId));
   rest.sync();
+  unmarkUnsettled(layout, order.sessionId);
   shredder.remove(log.path());
 }
 

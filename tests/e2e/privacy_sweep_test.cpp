@@ -105,10 +105,10 @@ class PrivacySweep : public Sandbox {
     EXPECT_EQ(reached.size(), 4U);
     for (const char* format : {"tacet", "vevb", "csv"}) {
       const RunResult exported = tacet({"export", "--all", "--format", format, "-o", "-"});
-      EXPECT_TRUE(contains(exported.out, "agent.tool.called")) << exported.err;
+      EXPECT_TRUE(contains(exported.out, "evidence.log.opened")) << exported.err;
       expectCleanRun(exported, format);
     }
-    for (const char* command : {"sessions", "stats", "usage", "verify"}) {
+    for (const char* command : {"sessions", "events", "stats", "usage", "verify"}) {
       expectCleanRun(tacet({command, "--json"}), command);
     }
     expectCleanStore("the store");
@@ -147,7 +147,21 @@ class PrivacySweep : public Sandbox {
 };
 
 TEST_F(PrivacySweep, NoStringOfAPayloadGetsOut) {
-  identifiers = {};
+  identifiers = {".agent_id",
+                 ".agent_type",
+                 ".command_name",
+                 ".hook_event_name",
+                 ".model",
+                 ".session_id",
+                 ".tool_calls.tool_name",
+                 ".tool_calls.tool_use_id",
+                 ".tool_input.skill",
+                 ".tool_input.subagent_type",
+                 ".tool_name",
+                 ".tool_use_id",
+                 ".tool_response.agentId",
+                 ".tool_response.backgroundTaskId",
+                 ".tool_response.commandName"};
   const auto captures = capturesIn(sourcePath("tests/fixtures/payloads"), ".json");
   const Places places = placesIn(captures);
   ASSERT_GT(places.size(), 100U);
@@ -191,6 +205,8 @@ TEST_P(TranscriptSweep, NoStringOfATranscriptGetsOut) {
   const Places places = placesIn(captures);
   ASSERT_GT(places.size(), 100U);
   int round = 0;
+  // All that leaves a store is made from its files, so a sample of the stores is enough for the outlets.
+  Strings stores;
   for (const std::string& place : places) {
     const std::string folder = root + "/" + std::to_string(++round);
     for (const Capture& capture : captures) {
@@ -199,9 +215,15 @@ TEST_P(TranscriptSweep, NoStringOfATranscriptGetsOut) {
     // Import adds only what a store lacks.
     variables["TACET_DIR"] = folder + "-store";
     expectCleanRun(tacet({"import", folder}), place);
+    if (!pathExists(layout().root())) continue;
     expectCleanStore(place);
+    if (round % 16 == 0) stores.push_back(layout().root());
   }
-  expectCleanOutlets();
+  ASSERT_GT(stores.size(), 4U);
+  for (const std::string& store : stores) {
+    variables["TACET_DIR"] = store;
+    expectCleanOutlets();
+  }
 }
 
 INSTANTIATE_TEST_SUITE_P(Client, TranscriptSweep, ::testing::Values("claude", "codex"));

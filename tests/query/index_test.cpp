@@ -193,6 +193,8 @@ TEST_F(QueryIndex, VerifyDoesNotTrustIt) {
 
 ::testing::AssertionResult cacheLacks(const std::string& store, const Strings& traces) {
   for (const std::string& file : filesUnder(store + "/cache")) {
+    // This mirrors the ledger, which names an erased session for good.
+    if (contains(file, "/cache/seals/")) continue;
     for (const std::string& trace : traces) {
       if (contains(file + readText(file), trace))
         return ::testing::AssertionFailure() << file << " holds " << trace;

@@ -56,7 +56,7 @@ TEST_F(AuditorsReport, IsWrittenButFailsWhenTheEvidenceWasEdited) {
 
 TEST_F(AuditorsReport, ShowsAStoppedDeliveryWithoutItsAddressOrKey) {
   MockServer server;
-  server.answer({.status = 401});
+  server.answer({.status = 402, .body = R"({"deliveryDisposition":"pause"})"});
   variables["TACET_INGEST_URL"] = server.url() + "/api/ingest";
   variables["TACET_INGEST_KEY"] = "secret-ingest-key";
   recordSession();
