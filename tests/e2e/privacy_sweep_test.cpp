@@ -135,7 +135,7 @@ class PrivacySweep : public Sandbox {
   }
 
   std::string markedText(std::string_view original, const std::string& place) {
-    const std::string mark = identifiers.contains(place) ? "/" + marker : marker;
+    const std::string mark = identifiers.contains(place) ? marker + "/" + marker : marker;
     const std::string text(original);
     const std::string chosen = Strings{mark, mark + text, text + mark, text + " " + mark}[random_() % 4];
     plainHashes_.insert(sha256(chosen).text());
