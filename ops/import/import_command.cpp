@@ -77,6 +77,8 @@ void print(const ImportReport& report, const Invocation& call) {
       out.field("badLines", report.badLines);
     });
     printJson(out.text());
+  } else if (report.sessions == 0 && !report.problems.empty()) {
+    printLine("Nothing was imported.");
   } else if (report.found == 0) {
     printLine(call.has("--project") ? "Found no session that ran in that folder."
                                     : "Found no transcripts. Name their folder: `tacet import PATH`.");

@@ -1,8 +1,10 @@
 #include "ops/import/veritio_files.h"
 
+#include <algorithm>
 #include <fstream>
 
 #include "config/text.h"
+#include "ops/cli/terminal.h"
 #include "ops/transcript/adapters/lines.h"
 #include "ops/transcript/folders.h"
 #include "store/json_writer.h"
@@ -53,8 +55,9 @@ void readChain(const std::string& path, std::vector<std::string>& warnings,
     }
     const auto fault = envelope ? faultOf(envelope->root(), ++sequence, previousHash) : "not JSON";
     if (!fault.empty()) {
-      throw Error(path + ": the chain is broken at line " + std::to_string(number) + " (" +
-                  std::string(fault) + "), so nothing was imported");
+      throw Error(
+          path + ": the chain is broken at line " + std::to_string(number) + " (" + std::string(fault) +
+          "), so nothing was imported; import a copy that ends before that line, and then the transcripts");
     }
     previousHash = (*envelope)["hash"].text();
     visit(envelope->root());
@@ -65,7 +68,8 @@ void readChain(const std::string& path, std::vector<std::string>& warnings,
 }  // namespace
 
 bool isVeritioStore(const std::string& path) {
-  if (isFolder(path)) return holdsEnvelopes(path + "/events.jsonl", "event");
+  if (isFolder(path))
+    return holdsEnvelopes(path + "/events.jsonl", "event") || holdsEnvelopes(path + "/edges.jsonl", "edge");
   return holdsEnvelopes(path, "event") || holdsEnvelopes(path, "edge");
 }
 
@@ -75,10 +79,14 @@ VeritioBatch readVeritioStore(const std::string& path, std::vector<std::string>&
   const std::string edges = holdsEnvelopes(path, "edge") ? path : folder + "/edges.jsonl";
   VeritioBatch batch;
   readChain(events, warnings, [&batch](Json envelope) { batch.addEvent(envelope["event"]); });
-  if (pathExists(edges)) {
+  if (batch.events.empty()) throw Error(events + " has no line with an event of Veritio's hook");
+  if (pathExists(edges))
     readChain(edges, warnings, [&batch](Json envelope) { batch.addEdge(envelope["edge"]); });
-  } else {
-    warnings.push_back(edges + " is missing, so the sessions are put down to the configured actor");
+  const Count unnamed = std::ranges::count_if(
+      batch.events, [&batch](const auto& session) { return !batch.humans.contains(session.first); });
+  if (unnamed > 0) {
+    warnings.push_back(edges + (pathExists(edges) ? " names no human" : " is missing") + ", so " +
+                       counted(unnamed, "session is", "sessions are") + " put down to the configured actor");
   }
   if (batch.unsupported > 0) {
     warnings.push_back(events + ": left out " + std::to_string(batch.unsupported) +

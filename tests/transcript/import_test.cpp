@@ -21,9 +21,10 @@ class Import : public TranscriptSandbox {
              const std::string& call = "") {
     const std::string id =
         action == "change.files.changed" ? "evt_filechange__" + call : "evt_" + std::to_string(second);
-    chain("event", R"({"id":")" + id + R"(","occurredAt":"2026-03-01T10:00:0)" + std::to_string(second) +
-                       R"(.000Z","action":")" + action + R"(","target":{"id":")" + call +
-                       R"("},"metadata":{"sessionId":")" + session + "\"," + metadata + "}}");
+    const Timestamp at{(1'772'359'200 + Count{second}) * 1000};
+    chain("event", R"({"id":")" + id + R"(","occurredAt":")" + at.text() + R"(","action":")" + action +
+                       R"(","target":{"id":")" + call + R"("},"metadata":{"sessionId":")" + session + "\"," +
+                       metadata + "}}");
   }
 
   static std::string hashOf(std::string_view text) { return "\"sha256:" + sha256(text).text() + '"'; }
@@ -159,6 +160,49 @@ TEST_F(Import, AVeritioStoreAndItsTranscriptCountOnceInEitherOrder) {
     EXPECT_EQ(show()["prompts"].integer(), 1);
     EXPECT_EQ(show()["fileChanges"].items().size(), 1U);
   }
+}
+
+TEST_F(Import, ACallThatOnlyVeritioTakesForASuccessCountsOnce) {
+  append(transcriptPath(),
+         joined({lines.call("toolu_1"), lines.result("toolu_1", "Command running in background with ID: b1."),
+                 lines.call("toolu_2"), lines.result("toolu_2", "Interrupted", true)}));
+  event("agent.tool.called", 2, R"("tool":"Bash","status":"succeeded")", "tc_0");
+  event("agent.tool.called", 4, R"("tool":"Bash","status":"succeeded")", "tc_1");
+  succeed({"import", veritio, home});
+  EXPECT_THAT(column(show()["toolCalls"], "id"), ElementsAre("tc_0", "tc_1"));
+}
+
+TEST_F(Import, ASubagentsCallInAVeritioStoreCountsOnce) {
+  for (int second = 0; second < 50; second += 10) {
+    const std::string id = std::to_string(second);
+    ClaudeLines later({(1'772'359'200 + Count{second}) * 1000});
+    append(second == 0 ? transcriptPath(session + "/subagents/agent-a") : transcriptPath(),
+           joined({later.line(R"("type":"system","sessionId":)" + jsonString(session)),
+                   later.call("toolu_" + id), later.result("toolu_" + id)}));
+    event("agent.tool.called", second + 3, R"("tool":"Bash","status":"succeeded")", "tc_" + id);
+  }
+  succeed({"import", veritio, home});
+  EXPECT_THAT(column(show()["toolCalls"], "id"), ElementsAre("tc_0", "tc_10", "tc_20", "tc_30", "tc_40"));
+}
+
+TEST_F(Import, ANotebookEditThatVeritioSawNoChangeForAnswersWho) {
+  append(transcriptPath(), joined({lines.call("toolu_1", "NotebookEdit",
+                                              R"({"notebook_path":)" + jsonString(project + "/n") + "}"),
+                                   lines.result("toolu_1")}));
+  event("agent.tool.called", 2, R"("tool":"NotebookEdit","status":"succeeded")", "tc_0");
+  succeed({"import", veritio, home});
+  succeed({"import"});
+  EXPECT_THAT(column(succeed({"who", "n"}).root(), "toolCallId"), ElementsAre("tc_0"));
+}
+
+TEST_F(Import, AVeritioStoreWithAnEmptiedFileIsNamed) {
+  writeVeritioStore();
+  const std::string events = readText(veritio + "/events.jsonl");
+  writeText(veritio + "/events.jsonl", "");
+  EXPECT_THAT(tacet({"import", veritio}).err, HasSubstr("events.jsonl has no line with an event"));
+  writeText(veritio + "/events.jsonl", events);
+  writeText(veritio + "/edges.jsonl", "");
+  EXPECT_THAT(tacet({"import", veritio}).err, HasSubstr("names no human, so 1 session is put down"));
 }
 
 TEST_F(Import, ABrokenVeritioChainIsRefusedAndATornEndIsNot) {

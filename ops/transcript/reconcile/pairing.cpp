@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdlib>
 #include <list>
+#include <numeric>
 
 #include "hook/call_mapping.h"
 
@@ -16,18 +17,49 @@ bool near(Timestamp one, Timestamp other) {
   return std::abs(one.ms - other.ms) <= kSlackMs;
 }
 
-/// Gives each unpaired item the first free partner that `fits`. Both sides are in order of time, so that is
-/// nearly always the first one tried.
+/// The first free partner that `fits`, or null. Both sides are in order of time, so that is nearly always the
+/// first one tried.
+template <class Logged>
+const Logged* takeFirst(std::list<const Logged*>& free, const auto& seen, const auto& fits) {
+  const auto found = std::ranges::find_if(free, [&](const Logged* logged) { return fits(seen, *logged); });
+  if (found == free.end()) return nullptr;
+  const Logged* partner = *found;
+  free.erase(found);
+  return partner;
+}
+
 template <class Seen, class Logged>
 void pairUp(const Activity& activity, const std::vector<Seen>& items, std::list<const Logged*>& free,
             std::vector<const Logged*>& pairs, const auto& fits) {
   for (std::size_t i = 0; i < items.size() && !free.empty(); ++i) {
-    if (pairs[i] != nullptr || activity.inherited(items[i].place)) continue;
-    const auto found =
-        std::ranges::find_if(free, [&](const Logged* logged) { return fits(items[i], *logged); });
-    if (found == free.end()) continue;
-    pairs[i] = *found;
-    free.erase(found);
+    if (pairs[i] == nullptr && !activity.inherited(items[i].place))
+      pairs[i] = takeFirst(free, items[i], fits);
+  }
+}
+
+/// Veritio records a call when it returns, with an id and a hash that are not ours. So the calls of all
+/// threads are taken in the order in which they returned.
+void pairWithVeritios(const Activity& activity, std::list<const ToolCall*>& free,
+                      std::vector<const ToolCall*>& pairs) {
+  std::erase_if(free, [](const ToolCall* call) { return !call->recoveredBy; });
+  if (free.empty()) return;
+  const auto returnedAt = [](const SeenCall& call) { return call.finishedAt.value_or(call.place.at); };
+  std::vector<std::size_t> order(activity.calls.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, {}, [&](std::size_t i) { return returnedAt(activity.calls[i]); });
+
+  // To Veritio a call has succeeded once it has started a task, and also if it was interrupted.
+  for (const bool anyStatus : {false, true}) {
+    const auto fits = [&](const SeenCall& seen, const ToolCall& logged) {
+      const Outcome& outcome = seen.report.outcome;
+      return near(returnedAt(seen), logged.position.at) && logged.tool.text() == seen.report.tool &&
+             (anyStatus ||
+              logged.status == (outcome.taskId.empty() ? outcome.status : CallStatus::Succeeded));
+    };
+    for (const std::size_t i : order) {
+      const SeenCall& call = activity.calls[i];
+      if (pairs[i] == nullptr && !activity.inherited(call.place)) pairs[i] = takeFirst(free, call, fits);
+    }
   }
 }
 
@@ -48,8 +80,8 @@ std::vector<const ToolCall*> pairCalls(const Activity& activity, const LogView& 
   }
 
   const auto comparable = [](const SeenCall& seen, const ToolCall& logged) {
-    return logged.tool.text() == seen.report.tool &&
-           (seen.hookView == HookView::OtherId || logged.recoveredBy || isInventedId(logged.id));
+    return !logged.recoveredBy && logged.tool.text() == seen.report.tool &&
+           (seen.hookView == HookView::OtherId || isInventedId(logged.id));
   };
   const auto sameInput = [&](const SeenCall& seen, const ToolCall& logged) {
     if (!comparable(seen, logged)) return false;
@@ -60,17 +92,11 @@ std::vector<const ToolCall*> pairCalls(const Activity& activity, const LogView& 
   pairUp(activity, activity.calls, free, pairs, [&](const SeenCall& seen, const ToolCall& logged) {
     return logged.status == CallStatus::Unknown && sameInput(seen, logged);
   });
+  pairUp(activity, activity.calls, free, pairs, sameInput);
   pairUp(activity, activity.calls, free, pairs, [&](const SeenCall& seen, const ToolCall& logged) {
-    return !logged.recoveredBy && sameInput(seen, logged);
-  });
-  pairUp(activity, activity.calls, free, pairs, [&](const SeenCall& seen, const ToolCall& logged) {
-    // Veritio records a call when it ends, and its hash of the input is not ours.
-    if (logged.recoveredBy) {
-      return comparable(seen, logged) && logged.status == seen.report.outcome.status &&
-             near(seen.finishedAt.value_or(seen.place.at), logged.position.at);
-    }
     return comparable(seen, logged) && !seen.report.input && near(seen.place.at, logged.position.at);
   });
+  pairWithVeritios(activity, free, pairs);
   return pairs;
 }
 

@@ -119,6 +119,8 @@ class Planner {
   void resolve(const SeenCall& call, const ToolCall& logged) {
     const Outcome& outcome = call.report.outcome;
     if (!outcome.taskId.empty()) callsByTask_.emplace(key_.identifier(outcome.taskId), logged.id);
+    // Veritio knows only some of the tools that edit.
+    if (logged.recoveredBy == RecoveredBy::VeritioImport) addChanges(call, logged.id, logged.position.at);
     if (logged.status != CallStatus::Unknown || outcome.status == CallStatus::Unknown) return;
     ++repairs_.resolved;
     // What the hook made of the name stands: it saw whether the client took the call up.
@@ -159,7 +161,11 @@ class Planner {
     if (called.taskId) callsByTask_.emplace(*called.taskId, id);
     called.agentId = agentAt(call.place);
     add(at, std::move(called));
-    if (call.report.outcome.status != CallStatus::Succeeded || callsWithChanges_.contains(id)) return;
+    addChanges(call, id, at);
+  }
+
+  void addChanges(const SeenCall& call, const Identifier& id, Timestamp at) {
+    if (call.report.outcome.status != CallStatus::Succeeded || !callsWithChanges_.insert(id).second) return;
     for (const EditTarget& target : call.report.edits) addChange(call, target, id, at);
   }
 
