@@ -8,7 +8,9 @@
 #include <map>
 #include <utility>
 
+#include "config/text.h"
 #include "ops/cli/terminal.h"
+#include "ops/transcript/adapters/lines.h"
 #include "ops/transcript/folders.h"
 #include "store/error.h"
 #include "store/file.h"
@@ -17,6 +19,18 @@ namespace tacet {
 namespace {
 
 constexpr std::array kAdapters{&kClaudeAdapter, &kCodexAdapter, &kHermesAdapter};
+constexpr std::string_view kForm = "UTF-8 with one JSON object on each line and lines that end in LF or CRLF";
+
+/// Unlike a file of another kind, or one whose first line is still being written.
+bool isDamaged(const std::string& path) {
+  constexpr Count kHeadBytes = 64;
+  const auto file = path.ends_with(".jsonl") ? File::openToRead(path) : std::nullopt;
+  const std::string head = file ? file->read(0, kHeadBytes) : "";
+  const auto start = trimmed(withoutBom(head));
+  bool damaged = !start.empty() && !start.starts_with('{');
+  if (damaged) probeLines(path, [&damaged](Node /*line*/) { return damaged = false; });
+  return damaged;
+}
 
 class Finder {
  public:
@@ -40,8 +54,7 @@ class Finder {
     if (addPath(path) == 0 && found_.problems.size() == problems) {
       if (isRegularFile(path) && std::filesystem::is_empty(path)) throw Error(path + " is empty");
       throw Error(path + (isFolder(path) ? " holds no" : " is not a") +
-                  " transcript of Claude Code, Codex or Hermes: a state.db, or UTF-8 with one JSON object "
-                  "on each line and lines that end in LF or CRLF");
+                  " transcript of Claude Code, Codex or Hermes: a state.db, or " + std::string(kForm));
     }
     if (path.ends_with(".jsonl")) addPath(path.substr(0, path.rfind('.')) + "/subagents");
   }
@@ -100,19 +113,28 @@ class Finder {
         }
         if (seen->second) break;
       }
+      if (!seen->second && ownerOf(path) != nullptr && isDamaged(path)) {
+        throw Error("cannot read " + path + ": it is not " + std::string(kForm));
+      }
     } catch (const Error& error) {
       found_.problems.emplace_back(error.what());
     }
     return seen->second;
   }
 
-  /// The adapter whose root holds the file is asked first.
+  /// The adapter whose root holds the file, or null.
+  const Adapter* ownerOf(const std::string& path) const {
+    const Adapter* owner = nullptr;
+    for (const auto& [root, adapter] : roots_) {
+      if (path == root || path.starts_with(root + "/")) owner = adapter;
+    }
+    return owner;
+  }
+
+  /// The file's owner is asked first.
   std::array<const Adapter*, kAdapters.size()> adaptersFor(const std::string& path) const {
     auto adapters = kAdapters;
-    for (const auto& [root, adapter] : roots_) {
-      if (path == root || path.starts_with(root + "/"))
-        std::swap(adapters[0], *std::ranges::find(adapters, adapter));
-    }
+    if (const Adapter* owner = ownerOf(path)) std::swap(adapters[0], *std::ranges::find(adapters, owner));
     return adapters;
   }
 

@@ -190,6 +190,12 @@ TEST_F(Hermes, ProfilesAreFoundAndASessionInBothFormsIsReadOnce) {
   EXPECT_EQ(succeed({"import"})["prompts"].integer(), 2);
 }
 
+TEST_F(Hermes, ARowWithAnUnknownRoleIsABadLine) {
+  execute("INSERT INTO sessions (id) VALUES ('h')");
+  insertRows("h", {"system rules", "user go", "Assistant done"});
+  EXPECT_THAT(tacet({"import"}).err, HasSubstr("skipped 1 bad line: line 3\n"));
+}
+
 TEST_F(Hermes, AnEstimateOfZeroIsNoCost) {
   execute("INSERT INTO sessions (id, input_tokens, estimated_cost_usd) VALUES ('h1', 10, 0.0)");
   const JsonDocument report = succeed({"usage", "--from", home});

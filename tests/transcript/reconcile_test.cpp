@@ -249,6 +249,17 @@ TEST_F(Reconcile, AuditTellsEachStandingAndLeavesAHeartbeat) {
   EXPECT_THAT(audit(0), Contains("repaired"));
 }
 
+TEST_F(Reconcile, AuditFailsOnATranscriptWithNoReadableLine) {
+  writeText(transcriptPath("empty"), "");
+  writeText(transcriptPath("begun"), R"({"type":"us)");
+  writeText(transcriptPath("other"), "oops\n{\"type\":\"summary\"}\n");
+  EXPECT_THAT(audit(0), ElementsAre());
+  writeText(transcriptPath("zeroed"), std::string(4096, '\0'));
+  const RunResult result = tacet({"audit"});
+  EXPECT_EQ(result.status, 1);
+  EXPECT_THAT(result.err, HasSubstr("zeroed.jsonl: it is not UTF-8 with one JSON object"));
+}
+
 TEST_F(Reconcile, NothingFromBeforeAnErasureComesBack) {
   startTurn();
   writeCall("toolu_old");

@@ -123,9 +123,12 @@ class HermesDecoder final : public LineDecoder {
                trimmed(reasoning).empty() ? line["reasoning_content"].text() : reasoning);
       emitText(EntryKind::Assistant, text);
       readCalls(line["tool_calls"]);
+    } else if (role == "session_meta") {
+      emitText(EntryKind::Metadata, "model: " + std::string(line["model"].text()));
+    } else if (role == "system" || role == "developer") {
+      emitText(EntryKind::Metadata, text);
     } else {
-      emitText(EntryKind::Metadata,
-               role == "session_meta" ? "model: " + std::string(line["model"].text()) : text);
+      throw MalformedLine();
     }
     emitArtifacts(content);
   }
@@ -276,6 +279,6 @@ std::vector<std::string> filesOf(const std::string& /*root*/, const std::string&
 
 }  // namespace
 
-const Adapter kHermesAdapter{Runtime::Hermes, "hermes.2", false, roots, filesOf, recognise, read};
+const Adapter kHermesAdapter{Runtime::Hermes, "hermes.3", false, roots, filesOf, recognise, read};
 
 }  // namespace tacet
