@@ -14,6 +14,8 @@ using Clock = std::chrono::steady_clock;
 
 /// No encoding is more than this many times the size of its log lines.
 constexpr std::int64_t kWireGrowth = 8;
+/// Fewer batches are quickly sent one by one.
+constexpr Count kLongBacklog = 32;
 
 class Epoch {
  public:
@@ -23,10 +25,19 @@ class Epoch {
   void sendQueued() {
     std::vector<Entry> entries = queue_.entries();
     std::erase_if(entries, [](const Entry& entry) { return entry.state == QueueState::Quarantine; });
+    const Merging merging = courier_.protocol().backlog;
+    bool worthMerging =
+        merging == Merging::WhileHealthy && std::min(std::ssize(entries), budget_.batches) >= kLongBacklog;
+    Offered last = Offered::Over;
     for (std::span<const Entry> rest = entries; !rest.empty() && mayGoOn();) {
-      const std::size_t count = mergeable(rest);
-      offer(rest.first(count));
-      rest = rest.subspan(count);
+      const bool merges = merging == Merging::Always || (worthMerging && last == Offered::Delivered);
+      const std::size_t count = merges ? mergeable(rest) : 1;
+      last = offer(rest.first(count));
+      if (last == Offered::RejectedTogether) {
+        worthMerging = false;
+      } else {
+        rest = rest.subspan(count);
+      }
     }
   }
 
@@ -73,6 +84,10 @@ class Epoch {
   }
 
  private:
+  /// A dry run counts as delivered. Batches that were rejected together are still queued, and have no
+  /// verdict.
+  enum class Offered : std::uint8_t { Delivered, RejectedTogether, Over };
+
   const Spending& spent() const { return report_.attempted; }
 
   void spend(Count batches, Count records, std::int64_t bytes) {
@@ -106,7 +121,6 @@ class Epoch {
   }
 
   std::size_t mergeable(std::span<const Entry> entries) const {
-    if (!courier_.protocol().mergesBacklog) return 1;
     const auto most = std::min(
         {entries.size(), kMaxMergedBatches, static_cast<std::size_t>(budget_.batches - spent().batches)});
     BatchLimits left = room();
@@ -128,7 +142,7 @@ class Epoch {
     return !report_.stoppedBy;
   }
 
-  void offer(std::span<const Entry> entries) {
+  Offered offer(std::span<const Entry> entries) {
     std::vector<Entry> whole;
     Batch merged;
     for (const Entry& entry : entries) {
@@ -141,9 +155,9 @@ class Epoch {
       if (pathExists(queue_.pathOf(entry))) ++report_.corruptBatches;
       if (!plan_.dryRun) queue_.claim(entry);
     }
-    if (whole.empty()) return;
+    if (whole.empty()) return Offered::Over;
     const HttpRequest request = courier_.encode(merged.text, Delivery::Replay);
-    if (!affordable(whole.front().id, merged.records, std::ssize(request.body))) return;
+    if (!affordable(whole.front().id, merged.records, std::ssize(request.body))) return Offered::Over;
 
     std::vector<Claim> claims;
     std::vector<Entry> claimed;
@@ -156,25 +170,31 @@ class Epoch {
       return offer(claimed);
     }
     spend(std::ssize(whole), merged.records, std::ssize(request.body));
-    if (plan_.dryRun) return;
-    send(claims, merged.records, request);
+    if (plan_.dryRun) return Offered::Delivered;
+    const Offered offered = send(claims, merged.records, request);
     if (plan_.onProgress) plan_.onProgress(report_);
+    return offered;
   }
 
-  void send(std::span<const Claim> claims, Count records, const HttpRequest& request) {
+  Offered send(std::span<const Claim> claims, Count records, const HttpRequest& request) {
     const Answer answer =
         courier_.judge(courier_.post(request, std::chrono::milliseconds(budget_.elapsedMs - elapsedMs())));
     // Running out of the operator's time is not the target's failure, and starts no backoff.
     if (!answer.status && elapsedMs() + 1 >= budget_.elapsedMs) {
       report_.stoppedBy = DrainStop::MaxElapsed;
-      return;
+      return Offered::Over;
+    }
+    if (answer.disposition == Disposition::Reject && claims.size() > 1 &&
+        courier_.protocol().backlog == Merging::WhileHealthy) {
+      report_.lastCause = answer.cause();
+      return Offered::RejectedTogether;
     }
     queue_.conclude(claims, answer);
     if (answer.disposition == Disposition::Delivered) {
       report_.deliveredBatches += std::ssize(claims);
       report_.deliveredRecords += records;
       if (queue_.full()) queue_.tidy();
-      return;
+      return Offered::Delivered;
     }
     report_.lastCause = answer.cause();
     if (answer.disposition == Disposition::Reject) {
@@ -183,6 +203,7 @@ class Epoch {
     }
     if (answer.disposition == Disposition::Retry) report_.stoppedBy = DrainStop::Retry;
     if (answer.disposition == Disposition::Pause) report_.stoppedBy = DrainStop::Pause;
+    return Offered::Over;
   }
 
   const Queue& queue_;

@@ -9,9 +9,9 @@ namespace tacet {
 
 const Protocol& protocolOf(const TargetSettings& target) {
   static constexpr auto kProtocols = std::to_array<Protocol>({
-      {kIngestTarget, encodeIngest, judgeIngest},
+      {kIngestTarget, encodeIngest, judgeIngest, {}, Merging::WhileHealthy},
       // Each insert makes a part that ClickHouse has to merge, so they should be few and large.
-      {"clickhouse", encodeClickHouse, judgeClickHouse, {5000, 2 << 20}, true, 5000},
+      {"clickhouse", encodeClickHouse, judgeClickHouse, {5000, 2 << 20}, Merging::Always, 5000},
       {"loki", encodeLoki, judgeLoki, {1000, 512 << 10}},
       {"otlp", encodeOtlp, judgeOtlp, {1000, 512 << 10}},
   });

@@ -20,6 +20,15 @@ struct Sending {
   std::optional<Identifier> store;  ///< The ledger's id.
 };
 
+/// When a drain puts several batches into one request.
+enum class Merging : std::uint8_t {
+  Never,  ///< The target may take part of a request and reject it, and would not fold the repeats.
+  /// Only a long backlog, and only after a success. What is rejected together is sent again one by one, so
+  /// that each batch still has its own verdict.
+  WhileHealthy,
+  Always,  ///< A rejection holds for them all.
+};
+
 struct Protocol {
   std::string_view target;
   /// `batch` is the text of one or more batches.
@@ -29,7 +38,7 @@ struct Protocol {
   Answer (*judge)(const HttpResponse& response);
   /// How far batches are merged into one request.
   BatchLimits request;
-  bool mergesBacklog = false;
+  Merging backlog = Merging::Never;
   /// How long the background sender lets live batches collect.
   std::int64_t gatherMs = 0;
 };

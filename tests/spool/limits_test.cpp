@@ -1,3 +1,4 @@
+#include "config/text.h"
 #include "spool/target_state.h"
 #include "tests/spool/spool_sandbox.h"
 
@@ -97,7 +98,66 @@ TEST_F(Limits, ARequestMerges100LiveBatchesABatchHolds200RecordsAndADrainSends25
   EXPECT_THAT(requestSizes(), ElementsAre(200, 60 + first));
 }
 
-/// The mock stands for ClickHouse, the one target whose backlog is merged.
+class LongBacklog : public Limits {
+ protected:
+  /// Leaves that many batches of one record, from `toolu_2` on.
+  void queue(int batches) {
+    call();
+    sendLive();
+    makeBacklog(batches);
+  }
+};
+
+TEST_F(LongBacklog, IsMergedAfterASuccessAndWithinEachBudget) {
+  queue(240);
+  spool({"drain", "--max-batches", "3"});
+  EXPECT_THAT(requestSizes(), ElementsAre(1, 1, 1));
+  spool({"drain", "--max-batches", "32"});
+  EXPECT_THAT(requestSizes(), ElementsAre(1, 31));
+  spool({"drain", "--max-records", "10"});
+  EXPECT_THAT(requestSizes(), ElementsAre(1, 9));
+
+  const auto bytesSent = [this] {
+    Count bytes = 0;
+    for (const MockRequest& request : server.takeRequests()) bytes += std::ssize(request.body);
+    return bytes;
+  };
+  EXPECT_EQ(spool({"drain", "--max-bytes", "30000", "--json"}).json()["stoppedBy"].text(), "max-bytes");
+  EXPECT_LE(bytesSent(), 30'000);
+  const JsonDocument foreseen = spool({"drain", "--dry-run", "--json"}).json();
+  EXPECT_EQ(spool({"drain"}).status, 0);
+  EXPECT_EQ(server.requests().size(), 3U);
+  EXPECT_EQ(foreseen["attemptedBytes"].integer(), bytesSent());
+  EXPECT_EQ(counts(), "0 0 0 0");
+}
+
+TEST_F(LongBacklog, QuarantinesOnlyTheBatchThatIsRejectedAlone) {
+  queue(40);
+  server.respond(
+      [](const MockRequest& request) { return MockReply{contains(request.body, "toolu_30") ? 400 : 200}; });
+  const JsonDocument done = spool({"drain", "--json"}).json();
+  EXPECT_EQ(done["rejectedBatches"].integer(), 1);
+  EXPECT_EQ(done["deliveredBatches"].integer(), 39);
+  EXPECT_EQ(done["attemptedRecords"].integer(), 1 + 39 + 39);
+  EXPECT_EQ(counts(), "0 0 1 0");
+  EXPECT_THAT(queued(), ElementsAre(HasSubstr("toolu_30")));
+}
+
+TEST_F(LongBacklog, StaysQueuedWhenAMergedRequestMeetsARetryOrAPause) {
+  queue(40);
+  MockReply toMerged{503};
+  server.respond([&toMerged](const MockRequest& request) {
+    return linesIn(request).size() > 1 ? toMerged : MockReply();
+  });
+  EXPECT_EQ(spool({"drain", "--json"}).json()["stoppedBy"].text(), "retry");
+  EXPECT_EQ(counts(), "39 0 0 0");
+  toMerged = {402, R"({"deliveryDisposition":"pause"})"};
+  EXPECT_EQ(spool({"drain", "--json"}).json()["stoppedBy"].text(), "pause");
+  EXPECT_EQ(counts(), "0 38 0 0");
+  EXPECT_THAT(requestSizes(), ElementsAre(1, 39, 1, 38));
+}
+
+/// The mock stands for ClickHouse, whose backlog is always merged.
 class MergedBacklog : public SpoolSandbox {
  protected:
   MergedBacklog() {
