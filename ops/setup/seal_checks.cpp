@@ -1,6 +1,7 @@
 #include "ops/cli/terminal.h"
 #include "ops/setup/findings.h"
 #include "store/proof/ledger_audit.h"
+#include "store/proof/verify.h"
 
 namespace tacet {
 namespace {
@@ -59,6 +60,15 @@ void checkSeals(const Layout& layout, Findings& findings) {
                         "Run `tacet settle`."});
   }
   if (findings.size() > before) return;
+  // A log that is changed, deleted or restored while its session is idle is never refused.
+  if (const Verdict whole = verifyStore(layout); !whole.ok()) {
+    const Problem& first = whole.problems.front();
+    findings.push_back({"seals", Health::Problem,
+                        (first.session ? "session " + first.session->text() : "the store") +
+                            " does not verify: " + std::string(explain(first.fault)),
+                        "`tacet verify` lists every problem."});
+    return;
+  }
   findings.push_back({"seals", Health::Ok,
                       verdict.checkpoint
                           ? "the checkpoint covers " + std::to_string(verdict.checkpoint->tree.size) +

@@ -71,6 +71,26 @@ TEST_F(Doctor, ReportsAWrongSettingInsteadOfStopping) {
   EXPECT_THAT(found("problem"), ElementsAre(HasSubstr("TACET_SCAN_TIMEOUT_MS")));
 }
 
+TEST_F(Doctor, FailsWhenALogDoesNotVerify) {
+  tacet({"install"});
+  recordSession();
+  tacet({"settle"});
+  const std::string honest = readText(logPath());
+  shell("sed -i '$d' " + logPath());
+  EXPECT_THAT(found("problem"), ElementsAre(HasSubstr("the log ends before")));
+  std::filesystem::remove(logPath());
+  EXPECT_THAT(found("problem"), ElementsAre(HasSubstr("neither in the store nor erased")));
+
+  writeText(logPath(), honest);
+  const Strings erase{"erase", "--session", session, "--reason", "asked", "--yes"};
+  tacet(erase);
+  EXPECT_THAT(found("problem"), ElementsAre());
+  writeText(logPath(), honest);
+  EXPECT_THAT(found("problem"), ElementsAre(HasSubstr("was erased and has come back")));
+  tacet(erase);
+  EXPECT_THAT(found("problem"), ElementsAre());
+}
+
 TEST_F(Doctor, SaysWhenCodexHasNotApprovedTheHooks) {
   tacet({"install", "--codex"});
   EXPECT_THAT(found("problem"), ElementsAre(HasSubstr("not approved 12 hooks")));
