@@ -6,12 +6,20 @@
 
 namespace tacet {
 
-enum class ServerAct : std::uint8_t { KeyAdded, KeyRevoked, TenantPaused, TenantResumed, MachineRetired };
+enum class ServerAct : std::uint8_t {
+  KeyAdded,
+  KeyRevoked,
+  TenantPaused,
+  TenantResumed,
+  MachineAdmitted,
+  MachineRetired
+};
 constexpr auto namesOf(ServerAct /*tag*/) {
-  return nameList("key_added", "key_revoked", "tenant_paused", "tenant_resumed", "machine_retired");
+  return nameList("key_added", "key_revoked", "tenant_paused", "tenant_resumed", "machine_admitted",
+                  "machine_retired");
 }
 
-/// The server's operator decided who may write.
+/// The server's operator decided who may write, or one of those keys brought a new machine.
 struct ServerOperated {
   static constexpr std::string_view kAction = "ledger.server.operated";
   ServerAct act{};

@@ -179,6 +179,11 @@ int listFleet(const Invocation& call) {
   }
   const auto linkKeys = expectedLinkKeys(fleet, call.settings());
   for (Standing& one : fleet) flag(one, linkKeys, since, silentBefore, busyAfter);
+  for (const Machine& machine : missingMachines(layout)) {
+    if (!owner.owns(machine)) continue;
+    fleet.push_back({.machine = machine, .flags = {"missing_machine"}});
+    usedKeys.insert(machine.keyId);
+  }
   std::erase_if(unused, [&](const IngestKey& key) {
     return key.revokedAt || key.createdAt > busyAfter || usedKeys.contains(key.id) || access.machineOf(key);
   });
@@ -205,6 +210,7 @@ int retire(const Invocation& call) {
   const Layout layout = existingStore(call);
   const std::string name(trimmed(*call.value("MACHINE")));
   std::vector<Machine> named = listMachines(layout);
+  std::ranges::move(missingMachines(layout), std::back_inserter(named));
   std::erase_if(named, [&name](const Machine& machine) {
     return name.empty() || !(machine.id.text().starts_with(name) || machine.name() == name);
   });
@@ -237,7 +243,7 @@ int retire(const Invocation& call) {
   });
   call.json() ? printJson(out.text())
               : printLine("Retired " + machine.name() + (machine.ephemeral ? "" : ", and revoked its key") +
-                          ". Its evidence stays.");
+                          ". What is held of its evidence stays.");
   return 0;
 }
 

@@ -5,6 +5,7 @@
 #include "ops/serve/witness.h"
 #include "spool/queue.h"
 #include "spool/send/protocol.h"
+#include "store/proof/notary.h"
 
 namespace tacet {
 namespace {
@@ -141,6 +142,25 @@ std::variant<Machine, WebReply> Gateway::admit(const IngestKey& key, const Ident
   return *machine;
 }
 
+/// After the machine's folder is made and before anything is stored there, so that a crash leaves neither a
+/// listed machine without a folder nor evidence that is not listed. An operator's erasure takes the signer's
+/// lock before a replica's, so the caller may not hold that.
+void Gateway::listAtFirstContact(const Machine& machine) {
+  if (firstSeen(machine)) return;
+  const std::lock_guard lock(signing_);
+  const Store server(settings_);
+  Notary notary(server);
+  server.openLedger().append(ServerOperated{.act = ServerAct::MachineAdmitted,
+                                            .actorId = server.actor(),
+                                            .keyId = machine.keyId,
+                                            .machineId = machine.id,
+                                            .tenantId = machine.tenant},
+                             Timestamp::now());
+  // A fault in the server's own ledger is no reason to turn evidence away.
+  if (!notary.refuses()) notary.sign();
+  for (const LogSlice& slice : server.takeAppended()) relay_.add({&slice, 1});
+}
+
 std::mutex& Gateway::mutexOf(const Machine& machine) {
   return machines_.at(std::hash<std::string>()(machine.id.text()) % machines_.size());
 }
@@ -166,6 +186,7 @@ WebReply Gateway::ingest(const IngestKey& key, WebRequest& request) {
     const Machine& machine = std::get<Machine>(admitted);
 
     const std::lock_guard lock(mutexOf(machine));
+    listAtFirstContact(machine);
     const ReplicaWriter replica(machine);
     replica.noteContact();
     if (foreign) {
@@ -213,6 +234,7 @@ WebReply Gateway::addCheckpoint(const IngestKey& key, const WebRequest& request)
   if (auto* refusal = std::get_if<WebReply>(&admitted)) return std::move(*refusal);
   const Machine& machine = std::get<Machine>(admitted);
   const std::lock_guard lock(mutexOf(machine));
+  listAtFirstContact(machine);
   WebReply reply = cosign(machine, *asked, witness_);
   if (reply.status == 200) ++cosigned_;
   return reply;

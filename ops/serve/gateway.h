@@ -34,6 +34,7 @@ class Gateway {
   bool withinRate(const IngestKey& key);
   std::variant<Machine, WebReply> machineFor(const IngestKey& key, std::optional<Identifier> store);
   std::variant<Machine, WebReply> admit(const IngestKey& key, const Identifier& id, bool hosted);
+  void listAtFirstContact(const Machine& machine);
   WebReply ingest(const IngestKey& key, WebRequest& request);
   WebReply addCheckpoint(const IngestKey& key, const WebRequest& request);
   WebReply latestCheckpoint(const IngestKey& key, const WebRequest& request) const;
@@ -48,6 +49,7 @@ class Gateway {
   Relay relay_;
 
   std::mutex admission_;
+  std::mutex signing_;
   /// A machine's own lock is a polled `flock`, which would starve some of its many waiting requests.
   std::array<std::mutex, 64> machines_;
   std::mutex counting_;

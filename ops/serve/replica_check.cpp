@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "ops/serve/access.h"
 #include "ops/serve/replica.h"
 
 namespace tacet {
@@ -221,6 +222,25 @@ ReplicaFindings checkReplica(const Machine& machine, const LedgerAudit& server,
   return ReplicaCheck(machine, server, witness, skimBefore).run();
 }
 
+std::vector<Machine> missingMachines(const Layout& server) {
+  std::vector<Machine> missing;
+  std::set<std::string> met;
+  const auto ledger = isReadable(server.ledger()) ? File::openToRead(server.ledger()) : std::nullopt;
+  if (!ledger) return missing;
+  LineReader(*ledger).forwards([&](std::string_view line) {
+    const auto record = hasAction(line, ServerOperated::kAction) ? decodeRecord(line) : std::nullopt;
+    const auto* act = record ? record->as<ServerOperated>() : nullptr;
+    if (act == nullptr || !act->machineId || !act->keyId) return true;
+    const Layout folder = Machine::layoutIn(server, act->tenantId, *act->machineId);
+    if (!met.insert(folder.root()).second || Machine::load(server, act->tenantId, *act->machineId))
+      return true;
+    const IngestKey key = Access(server).key(*act->keyId).value_or(IngestKey());
+    missing.push_back({folder, act->tenantId, *act->machineId, *act->keyId, key.actor, key.ephemeral});
+    return true;
+  });
+  return missing;
+}
+
 Verdict verifyWithMachines(const Layout& layout, const Trust& trust, Decoding decoding) {
   Verdict verdict = verifyStore(layout, trust, decoding);
   const std::vector<Machine> machines = listMachines(layout);
@@ -235,6 +255,8 @@ Verdict verifyWithMachines(const Layout& layout, const Trust& trust, Decoding de
     found.verdict.erasures.clear();
     verdict.absorb(found.verdict);
   }
+  for (const Machine& machine : missingMachines(layout))
+    verdict.problems.push_back({.fault = Fault::MissingMachine, .machine = machine.id});
   return verdict;
 }
 

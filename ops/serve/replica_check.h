@@ -32,6 +32,10 @@ ReplicaFindings checkReplica(const Machine& machine, const LedgerAudit& server,
                              const std::optional<VerifierKey>& witness,
                              std::optional<Timestamp> skimBefore = {});
 
+/// The machines that the server's ledger lists and whose folders are gone, as far as their keys describe
+/// them.
+std::vector<Machine> missingMachines(const Layout& server);
+
 /// The store, and with it each machine's replica if it is a server's. `trust`'s signer and checkpoint are for
 /// the store itself. What a retired machine never delivered is no longer waited for.
 Verdict verifyWithMachines(const Layout& layout, const Trust& trust, Decoding decoding);

@@ -30,6 +30,9 @@ std::string_view explain(Fault fault) {
       return "the ledger does not list this log";
     case Fault::ErasedButPresent:
       return "the log was erased and has come back; `tacet erase --session` destroys it again";
+    case Fault::MissingMachine:
+      return "the server's ledger lists this machine, and its folder is gone; restore it from a backup, or "
+             "give it up with `tacet fleet retire`";
     case Fault::MissingLedger:
       return "there is evidence but no ledger";
     case Fault::LedgerShortened:

@@ -24,6 +24,7 @@ enum class Fault : std::uint8_t {
   MissingSession,
   UnknownSession,
   ErasedButPresent,
+  MissingMachine,
   MissingLedger,
   LedgerShortened,
   LedgerRewritten,
@@ -48,10 +49,11 @@ enum class Fault : std::uint8_t {
 constexpr auto namesOf(Fault /*tag*/) {
   return nameList("malformed", "resaved", "edited", "removed", "reordered", "foreign", "unreadable",
                   "truncated", "rechained", "missing_session", "unknown_session", "erased_but_present",
-                  "missing_ledger", "ledger_shortened", "ledger_rewritten", "invalid_seal", "invalid_erasure",
-                  "invalid_signer", "missing_signature", "bad_signature", "foreign_signature", "not_extended",
-                  "not_a_bundle", "bad_proof", "incomplete", "manifest_mismatch", "wrong_opening",
-                  "wrong_text", "not_arrived", "not_witnessed", "below_level");
+                  "missing_machine", "missing_ledger", "ledger_shortened", "ledger_rewritten", "invalid_seal",
+                  "invalid_erasure", "invalid_signer", "missing_signature", "bad_signature",
+                  "foreign_signature", "not_extended", "not_a_bundle", "bad_proof", "incomplete",
+                  "manifest_mismatch", "wrong_opening", "wrong_text", "not_arrived", "not_witnessed",
+                  "below_level");
 }
 
 // What it means, for a person.

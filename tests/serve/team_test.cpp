@@ -47,6 +47,53 @@ TEST_F(Team, ARetiredMachinesMissingRangesAreListedButNotWaitedFor) {
   EXPECT_THAT(tacet({"flush"}).err, HasSubstr("key_revoked"));
 }
 
+TEST_F(Team, AMachinesDeletedFolderIsMissingUntilItIsRestoredOrGivenUp) {
+  join("bob", "other");
+  flush();
+  join("job", "acme", addKey({"--tenant", "acme", "--actor", "ci", "--ephemeral"}));
+  flush();
+  const std::string id = records(layout().ledger()).front().log.text();
+  const JsonDocument before = askServer({"verify"});
+  EXPECT_EQ(std::ssize(linesOf(root + "/server/ledger.jsonl")), before["checkpointSize"].integer());
+  shell("cp -a ../server/machines ../kept");
+  for (const std::string script : {"rm acme/*/machine.json", "rm -r acme/*", "rm -r acme"}) {
+    shell("cd ../server; rm -r machines; cp -a ../kept machines");
+    EXPECT_EQ(onServer({"verify"}).status, 0);
+    shell("cd ../server/machines; " + script);
+    const JsonDocument verdict = onServer({"verify", "--json"}).json();
+    EXPECT_EQ(column(verdict["problems"], "reason"), Strings{"missing_machine"}) << script;
+    EXPECT_EQ(column(verdict["problems"], "machineId"), Strings{id});
+    EXPECT_EQ(verdict["level"].text(), "none");
+    EXPECT_EQ(flagsOf("ci"), R"(["missing_machine"])");
+    EXPECT_EQ(onServer({"fleet", "--check"}).status, 1);
+  }
+  EXPECT_EQ(onServer({"fleet", "--check", "--tenant", "other"}).status, 0);
+  askServer({"fleet", "retire", id, "--reason", "no backup"});
+  EXPECT_EQ(onServer({"verify"}).status, 0);
+  EXPECT_THAT(onServer({"fleet", "--check"}).out, HasSubstr("retired, with missing ranges"));
+}
+
+TEST_F(Team, AMachineThatOutlivesItsFolderIsIncompleteUntilItResends) {
+  join("ann");
+  flush();
+  shell("rm -r ../server/machines");
+  turn();
+  EXPECT_EQ(tacet({"spool", "drain"}).status, 0);
+  EXPECT_THAT(onServer({"verify"}).out, HasSubstr("INCOMPLETE"));
+  tacet({"spool", "backfill", "--resend"});
+  flush();
+  EXPECT_EQ(askServer({"verify", "--witness", witness})["level"].text(), "witnessed");
+  EXPECT_EQ(run({"grep", "-c", "machine_admitted", root + "/server/ledger.jsonl"}).out, "2\n");
+}
+
+TEST_F(Team, AServerThatCannotSignStillTakesAndListsANewMachine) {
+  join("ann");
+  shell("rm ../server/keys/signing.key");
+  flush();
+  shell("rm -r ../server/machines");
+  EXPECT_EQ(flagsOf("ann"), R"(["missing_machine"])");
+}
+
 TEST_F(Team, FleetFindsAPersonByAnEmailAddressThatItDoesNotKeep) {
   join("ann", "acme", addKey({"--tenant", "acme", "--actor", "ann@example.com"}));
   flush();
