@@ -16,7 +16,7 @@ target_link_libraries(tacet_store INTERFACE $<INSTALL_INTERFACE:OpenSSL::Crypto>
 install(DIRECTORY config store spool hook DESTINATION ${headers} FILES_MATCHING PATTERN *.h
         PATTERN examples EXCLUDE PATTERN sample-session EXCLUDE PATTERN send EXCLUDE)
 install(EXPORT tacet NAMESPACE tacet:: FILE tacetTargets.cmake DESTINATION ${package})
-write_basic_package_version_file(tacetConfigVersion.cmake COMPATIBILITY SameMinorVersion)
+write_basic_package_version_file(tacetConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
 install(FILES cmake/tacetConfig.cmake ${PROJECT_BINARY_DIR}/tacetConfigVersion.cmake DESTINATION ${package})
 
 # For the linters. scripts/check-install builds it against each installation.

@@ -81,7 +81,8 @@ void batch(std::string_view input) {
   for (const TargetSettings* target : settings.targets()) {
     const std::string body = protocolOf(*target).encode(*target, input, {}).body;
     for (const std::string_view line : split(body, '\n')) {
-      require(JsonDocument::tryParse(std::string(line)).has_value(), "a request is JSON");
+      require(line.starts_with("INSERT INTO") || JsonDocument::tryParse(std::string(line)),
+              "a request is JSON");
     }
   }
 }
