@@ -109,7 +109,7 @@ class HermesDecoder final : public LineDecoder {
     if (copies_.rows.contains(compaction.line)) return;
     if (role == "tool") {
       readResult(line, text);
-    } else if (isHermesSummary(text)) {
+    } else if (role == "system" || role == "developer" || isHermesSummary(text)) {
       emitText(EntryKind::Metadata, text);
     } else if (role == "user") {
       finish();
@@ -125,8 +125,6 @@ class HermesDecoder final : public LineDecoder {
       readCalls(line["tool_calls"]);
     } else if (role == "session_meta") {
       emitText(EntryKind::Metadata, "model: " + std::string(line["model"].text()));
-    } else if (role == "system" || role == "developer") {
-      emitText(EntryKind::Metadata, text);
     } else {
       throw MalformedLine();
     }
