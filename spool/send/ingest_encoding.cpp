@@ -35,7 +35,9 @@ class Projection {
 
   void write() {
     events_.object([&] {
-      events_.field("id", "evt_" + id_).field("schemaVersion", "2026-06-10").field("occurredAt", record_.at);
+      events_.field("id", "evt_" + id_)
+          .field("schemaVersion", "2026-06-10")
+          .field("occurredAt", record_.occurredAt());
       events_.field("action", actionIn(line_)).field("purpose", "agent_provenance");
       writeScope(events_);
       std::visit([this](const auto& body) { writeBody(body); }, record_.body);
@@ -151,7 +153,7 @@ class Projection {
     edges_.object([&] {
       edges_.field("id", "edge_" + id_ + "_" + std::to_string(edgeCount_++))
           .field("schemaVersion", "2026-06-13");
-      edges_.field("occurredAt", record_.at);
+      edges_.field("occurredAt", record_.occurredAt());
       writeScope(edges_);
       writeEntity(edges_.key("from"), from);
       edges_.field("relation", relation);

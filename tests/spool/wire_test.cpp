@@ -66,6 +66,22 @@ TEST_F(Wire, IsValidAgainstVeritiosSchemasAndHoldsNoContent) {
   }
 }
 
+TEST_F(Wire, AnImportedEventIsDatedByItsSource) {
+  ASSERT_EQ(tacet({"import", sourcePath("tests/fixtures/transcripts/claude-shell-edges")}).status, 0);
+  ASSERT_EQ(spool({"drain", "--backfill"}).status, 0);
+  int imported = 0;
+  for (const MockRequest& request : server.requests()) {
+    const JsonDocument body(request.body);
+    for (const Json event : body["events"].items()) {
+      const Record record = decodeRecord(event["metadata"]["record"].text()).value_or(Record{});
+      if (record.occurredAt() == record.at) continue;
+      EXPECT_EQ(event["occurredAt"].text(), record.occurredAt().text());
+      ++imported;
+    }
+  }
+  EXPECT_GT(imported, 5);
+}
+
 TEST_F(Wire, HttpsIsVerifiedAgainstTheCaFile) {
   shell(
       "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -keyout key.pem -out cert.pem "
