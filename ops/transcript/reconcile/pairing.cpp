@@ -73,8 +73,12 @@ std::vector<const ToolCall*> pairCalls(const Activity& activity, const LogView& 
     const auto found = byId.extract(key.identifier(call.report.id));
     pairs.push_back(found ? found.mapped() : nullptr);
   }
+  const bool idsDiffer = std::ranges::any_of(
+      activity.calls, [](const SeenCall& seen) { return seen.hookView == HookView::OtherId; });
   std::list<const ToolCall*> free;
   for (const ToolCall& call : log.session.toolCalls) {
+    // Each unpaired call searches all that are free, so those that only an id could match are left out.
+    if (!idsDiffer && !call.recoveredBy && !isInventedId(call.id)) continue;
     const bool fromTranscript = call.recoveredBy && call.recoveredBy != RecoveredBy::VeritioImport;
     if (byId.contains(call.id) && !fromTranscript) free.push_back(&call);
   }
@@ -89,9 +93,11 @@ std::vector<const ToolCall*> pairCalls(const Activity& activity, const LogView& 
     return input != log.inputs.end() &&
            input->second == callDigest("input", logged.id, seen.report.input, key);
   };
-  pairUp(activity, activity.calls, free, pairs, [&](const SeenCall& seen, const ToolCall& logged) {
-    return logged.status == CallStatus::Unknown && sameInput(seen, logged);
-  });
+  std::list<const ToolCall*> unknown = free;
+  std::erase_if(unknown, [](const ToolCall* call) { return call->status != CallStatus::Unknown; });
+  pairUp(activity, activity.calls, unknown, pairs, sameInput);
+  const std::set<const ToolCall*> taken(pairs.begin(), pairs.end());
+  std::erase_if(free, [&taken](const ToolCall* call) { return taken.contains(call); });
   pairUp(activity, activity.calls, free, pairs, sameInput);
   pairUp(activity, activity.calls, free, pairs, [&](const SeenCall& seen, const ToolCall& logged) {
     return comparable(seen, logged) && !seen.report.input && near(seen.place.at, logged.position.at);
