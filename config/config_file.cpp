@@ -3,7 +3,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
+#include <fstream>
+#include <iterator>
 
 // The shared library would stop the hook from linking statically.
 #define TOML_HEADER_ONLY 1
@@ -14,6 +17,8 @@ namespace tacet {
 namespace {
 
 constexpr off_t kMaxFileBytes = 1 << 20;
+// Each dot of a key is a level that the library recurses into, and it sets no bound of its own.
+constexpr std::ptrdiff_t kMaxDots = 2000;
 
 void flatten(const toml::table& table, const std::string& prefix, ConfigFile& file) {
   for (const auto& [name, node] : table) {
@@ -43,8 +48,14 @@ ConfigFile readConfigFile(const std::string& path) {
     file.error = path + " must be a readable file of at most 1 MiB";
     return file;
   }
+  std::ifstream in(path, std::ios::binary);
+  const std::string text(std::istreambuf_iterator<char>(in), {});
+  if (std::ranges::count(text, '.') > kMaxDots) {
+    file.error = path + " must have at most 2,000 dots";
+    return file;
+  }
   try {
-    flatten(toml::parse_file(path), "", file);
+    flatten(toml::parse(text), "", file);
   } catch (const toml::parse_error& error) {
     // The library's description can quote the file, which may hold a secret.
     file.error = path + " line " + std::to_string(error.source().begin.line) + ", column " +

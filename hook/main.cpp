@@ -66,6 +66,9 @@ int main(int argc, char** argv) {
   try {
     tacet::occupyStandardDescriptors();
     return tacet::run(std::span(argv, argc).subspan(argc > 0 ? 1 : 0));
+  } catch (const std::bad_alloc&) {
+    std::fputs("tacet-hook: this event was not recorded: out of memory\n", stderr);
+    return 1;
   } catch (const std::exception& error) {
     std::fprintf(stderr, "tacet-hook: this event was not recorded: %s\n", error.what());
     return 1;

@@ -24,7 +24,8 @@ set_source_files_properties(support/sandbox.cpp PROPERTIES COMPILE_DEFINITIONS
   "TACET_SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\";TACET_PROGRAM_DIR=\"${CMAKE_RUNTIME_OUTPUT_DIRECTORY}\"")
 
 # One program a folder, from every source in it.
-foreach(suite config store spool targets serve hook ops query mcp graphql ui proof transcript faults e2e fuzz)
+foreach(suite config store spool targets serve hook ops query mcp graphql ui proof transcript faults e2e fuzz
+              limits)
   file(GLOB sources CONFIGURE_DEPENDS ${suite}/*.cpp)
   if(NOT sources)
     continue()
@@ -36,6 +37,10 @@ foreach(suite config store spool targets serve hook ops query mcp graphql ui pro
   gtest_discover_tests(${suite}_tests TEST_PREFIX ${suite}. DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES
                        PROPERTIES TIMEOUT 600)
 endforeach()
+
+if(NOT TACET_SANITIZE)
+  target_compile_definitions(limits_tests PRIVATE TACET_CAP_MEMORY)
+endif()
 
 tacet_add_precompiled_headers(tacet_test_headers <gmock/gmock.h> <gtest/gtest.h>)
 target_link_libraries(tacet_test_headers PRIVATE GTest::gtest)

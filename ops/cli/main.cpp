@@ -37,6 +37,9 @@ int main(int argc, char** argv) {
   } catch (const Error& error) {
     printError(error.what());
     return error.kind() == Error::Kind::Usage ? 2 : 1;
+  } catch (const std::bad_alloc&) {
+    printError("out of memory");
+    return 1;
   } catch (const std::exception& error) {
     printError(error.what());
     return 1;

@@ -15,13 +15,15 @@ using Takes = Option::Takes;
 
 constexpr int kDefaultPort = 4983;
 constexpr Count kDefaultRate = 1000;
+constexpr std::int64_t kMaxPemBytes = 1 << 20;
 
 std::string pemFile(const Invocation& call, std::string_view option) {
   const auto path = call.value(option);
-  auto text = path ? readFile(*path) : std::string();
-  if (!text || (path && text->empty()))
-    throw Error(std::string(option) + " must name a PEM file", Error::Kind::Usage);
-  return std::move(*text);
+  if (!path) return {};
+  const auto file = File::openToRead(*path);
+  if (!file || file->size() == 0 || file->size() > kMaxPemBytes)
+    throw Error(std::string(option) + " must name a PEM file of at most 1 MiB", Error::Kind::Usage);
+  return file->read(0, file->size());
 }
 
 WebOptions webOptions(const Invocation& call) {

@@ -20,6 +20,8 @@ namespace {
 using Tree = nlohmann::ordered_json;
 
 constexpr std::int64_t kMaxFileBytes = 8 << 20;
+// A tree that keeps its order searches an object for each member, which is quadratic.
+constexpr int kMaxMembers = 20'000;
 
 [[noreturn]] void refuse(const std::string& path, const std::string& cause) {
   throw Error(path + " " + cause + "; it was left as it is");
@@ -36,12 +38,15 @@ std::optional<std::string> readBounded(const std::string& path) {
 
 Tree parseSettings(const std::string& path, const std::string& text) {
   if (trimmed(withoutBom(text)).empty()) return Tree::object();
-  const auto limitDepth = [&path](int depth, Tree::parse_event_t, Tree&) {
+  int members = 0;
+  const auto limit = [&](int depth, Tree::parse_event_t event, Tree&) {
+    const bool counts = event == Tree::parse_event_t::key || event == Tree::parse_event_t::object_start;
+    if (counts && ++members > kMaxMembers) refuse(path, "has more than 20,000 objects and members");
     if (std::cmp_greater(depth, kMaxJsonDepth)) refuse(path, "is nested more than 256 levels deep");
     return true;
   };
   try {
-    return Tree::parse(text, limitDepth);
+    return Tree::parse(text, limit);
   } catch (const Tree::parse_error& error) {
     // The library's description quotes the file, which may hold a secret.
     const auto read = std::string_view(text).substr(0, error.byte - 1);

@@ -1,0 +1,91 @@
+#include <gmock/gmock.h>
+
+#include "tests/limits/texts.h"
+#include "tests/support/repository_sandbox.h"
+
+namespace tacet::test {
+namespace {
+
+using ::testing::ElementsAre;
+using ::testing::HasSubstr;
+
+using Recording = RepositorySandbox;
+
+TEST_F(Recording, AnInputOfOverTwoMillionValuesIsAGap) {
+  // The payload's own object, its three strings and the list are values too.
+  const auto input = [this](int values) {
+    return payload("Notification", R"("x":[)" + numbered("0,", values - 6) + "0]");
+  };
+  EXPECT_EQ(hook(input(2'000'000)).status, 0);
+  EXPECT_THAT(hook(input(2'000'001)).err, HasSubstr("over 2000000 values"));
+  EXPECT_THAT(gaps(), ElementsAre("input_too_large"));
+}
+
+TEST_F(Recording, ANameOfOver128BytesIsDigested) {
+  for (const std::size_t size : {128U, 129U}) send("PostToolUse", bashCall(std::string(size, 'x')));
+  EXPECT_THAT(column(show()["toolCalls"], "id"),
+              ElementsAre(std::string(128, 'x'), HasSubstr("hmac-sha256:")));
+}
+
+TEST_F(Recording, CapabilitiesPast2048AreCounted) {
+  send("SessionStart", R"("skills":[)" + numbered(R"("s#",)", 2048) + R"("last"])");
+  EXPECT_THAT(gaps(), ElementsAre("inventory_too_long"));
+  EXPECT_EQ(bodies<Gap>().back().count, 1);
+}
+
+TEST_F(Recording, OnePromptReportsOn256TasksAtMost) {
+  const std::string prompt =
+      numbered("<task-notification><task-id>t#</task-id><status>completed</status></task-notification>", 257);
+  send("UserPromptSubmit", R"("prompt":)" + jsonString(prompt));
+  EXPECT_EQ(bodies<TaskNotified>().size(), 256U);
+}
+
+TEST_F(Recording, APatchsFilesPastThe64thAreRecordedWithoutTheirEarlierContent) {
+  shell("for n in $(seq 0 64); do echo old >f$n; done");
+  const std::string patch = "*** Begin Patch\n" + numbered("*** Update File: f#\n", 65) + "*** End Patch\n";
+  const std::string call =
+      R"("tool_name":"apply_patch","tool_use_id":"p","tool_input":{"command":)" + jsonString(patch) + "}";
+  send("PreToolUse", call);
+  shell("for n in $(seq 0 64); do echo new >f$n; done");
+  send("PostToolUse", call);
+  const Strings before = column(show()["fileChanges"], "before");
+  EXPECT_EQ(before.size(), 65U);
+  EXPECT_EQ(std::ranges::count(before, "null"), 1);
+}
+
+TEST_F(Recording, AScriptInsideNineOthersIsNotJudged) {
+  for (const int depth : {8, 9})
+    send("PreToolUse", bashCall(std::to_string(depth), numbered("eval ", depth) + "rm -r x"));
+  EXPECT_EQ(bodies<ToolRequested>().at(0).risk, Risk::Destructive);
+  EXPECT_FALSE(bodies<ToolRequested>().at(1).risk);
+}
+
+TEST_F(Recording, ATurnOfOver4088MovesOfHeadIsAGap) {
+  const auto move = [this](int times) {
+    turn("at=$(git rev-parse HEAD); seq -f \"$at $at Dev <dev@example.invalid> $((1800000000 + " +
+         std::to_string(times) + R"()) +0000$(printf '\t')reset: %g" )" + std::to_string(times) +
+         " >>.git/logs/HEAD");
+  };
+  move(4088);
+  EXPECT_THAT(gaps(), ElementsAre());
+  move(4089);
+  EXPECT_THAT(gaps(), ElementsAre("history_unknown"));
+}
+
+TEST_F(Recording, OverTwoHundredThousandDirtyFilesAreAGap) {
+  variables["TACET_SCAN_TIMEOUT_MS"] = "20000";
+  // Staged and missing, so that none has to be made.
+  turn(
+      R"sh(seq -f "100644 $(git rev-parse :a)$(printf '\t')f%06g" 200001 | git update-index --index-info)sh");
+  EXPECT_THAT(gaps(), ElementsAre("scan_too_many_files"));
+}
+
+TEST_F(Recording, ALogThatStaysLockedIsGivenUpOn) {
+  const File held = openLocked(logPath(), std::chrono::seconds(1));
+  const RunResult result = hook(payload("PreToolUse", bashCall("a")));
+  EXPECT_EQ(result.status, 1);
+  EXPECT_THAT(result.err, HasSubstr("not recorded: cannot lock"));
+}
+
+}  // namespace
+}  // namespace tacet::test
