@@ -45,9 +45,13 @@ std::vector<Identifier> unsearchableUnder(Index& index, const std::vector<LinkKe
   return index.unsearchable(idsOf(keys));
 }
 
+std::vector<Identifier> missedBy(const Filter& filter, Index& index, const std::vector<LinkKey>& keys) {
+  if (!filter.repositories && !filter.actors) return {};
+  return index.unsearchable(idsOf(keys), filter);
+}
+
 bool reportUnsearchable(const Invocation& call, Index& index, const Filter& filter) {
-  if (!filter.repositories && !filter.actors) return false;
-  const auto sessions = index.unsearchable(idsOf(knownLinkKeys(call.layout(), call.settings())), filter);
+  const auto sessions = missedBy(filter, index, knownLinkKeys(call.layout(), call.settings()));
   if (!sessions.empty()) printError(describeUnsearchable(sessions));
   return !sessions.empty();
 }

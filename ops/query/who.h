@@ -33,6 +33,8 @@ class StoredNamer {
 /// Oldest first.
 std::vector<Attribution> changesNamed(Index& index, const std::set<StoredName>& names);
 std::vector<Identifier> unsearchableUnder(Index& index, const std::vector<LinkKey>& keys);
+/// Sessions that the filter may have missed for want of their link key.
+std::vector<Identifier> missedBy(const Filter& filter, Index& index, const std::vector<LinkKey>& keys);
 /// For stderr. There must be at least one.
 std::string describeUnsearchable(const std::vector<Identifier>& sessions);
 

@@ -122,11 +122,12 @@ void resolve(const std::vector<Doubt>& doubts, const Layout& layout, Verdict& ve
   }
 }
 
-}  // namespace
-
-Verdict verifyStore(const Layout& layout, const Trust& trust, Decoding decoding) {
+Verdict verifyLogs(const Layout& layout, const Trust& trust, Decoding decoding,
+                   const std::optional<Identifier>& only) {
+  const auto passedOver = [&only](const Identifier& session) { return only && session != *only; };
   LedgerAudit ledger = auditLedger(layout, trust);
-  const std::vector<SessionFile> files = layout.listSessions();
+  std::vector<SessionFile> files = layout.listSessions();
+  std::erase_if(files, [&](const SessionFile& file) { return passedOver(file.id); });
   std::vector<std::optional<LogFindings>> findings(files.size());
   inParallel(files.size(),
              [&](std::size_t i) { findings[i] = checkLog(files[i], ledger, decoding, LongLogs::Leave); });
@@ -163,12 +164,22 @@ Verdict verifyStore(const Layout& layout, const Trust& trust, Decoding decoding)
   }
   for (const auto& [log, state] : ledger.rules.logs) {
     if (state.listed && !met.contains(log) && !unidentified.contains(state.session) &&
-        !ledger.covered(log).erased) {
+        !ledger.covered(log).erased && !passedOver(state.session)) {
       doubts.push_back({state.session, log, Fault::MissingSession});
     }
   }
   resolve(doubts, layout, verdict);
   return verdict;
+}
+
+}  // namespace
+
+Verdict verifyStore(const Layout& layout, const Trust& trust, Decoding decoding) {
+  return verifyLogs(layout, trust, decoding, std::nullopt);
+}
+
+Verdict verifySession(const Layout& layout, const Trust& trust, const Identifier& session) {
+  return verifyLogs(layout, trust, Decoding::Unsealed, session);
 }
 
 }  // namespace tacet

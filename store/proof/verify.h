@@ -17,4 +17,7 @@ enum class Decoding : std::uint8_t {
 /// every core, takes no lock and needs no key, and writes that go on meanwhile raise no alarm.
 Verdict verifyStore(const Layout& layout, const Trust& trust = {}, Decoding decoding = Decoding::Unsealed);
 
+/// The same for the ledger and one session, whatever has become of the others.
+Verdict verifySession(const Layout& layout, const Trust& trust, const Identifier& session);
+
 }  // namespace tacet

@@ -202,8 +202,12 @@ std::map<Timestamp, ActivitySpan> Index::activity(const Filter& filter, Count st
       if (status) ++activity.calls;
       if (status == CallStatus::Failed || status == CallStatus::Refused) ++activity.errors;
     }
-    const std::string select = "SELECT at, input, cacheWrite, cacheRead, output FROM responses";
-    for (auto row = choose(FilterScope::Sessions, filter, select, "AND NOT inherited"); row.step();) {
+    // A response that several logs hold counts once, as in `stats`.
+    const std::string select =
+        "SELECT at, input, cacheWrite, cacheRead, output, max(input + cacheWrite + cacheRead + output) FROM "
+        "responses";
+    for (auto row = choose(FilterScope::Sessions, filter, select, "AND NOT inherited GROUP BY id");
+         row.step();) {
       Columns columns(row);
       const auto at = columns.take<Timestamp>();
       if (at < filter.since || (filter.until && at >= filter.until)) continue;
