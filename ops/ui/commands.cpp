@@ -6,6 +6,7 @@
 #include "ops/graphql/commands.h"
 #include "ops/proof/given_files.h"
 #include "ops/proof/selection.h"
+#include "ops/query/who.h"
 #include "ops/ui/dashboard.h"
 #include "ops/ui/report.h"
 #include "store/error.h"
@@ -102,9 +103,10 @@ int writeReport(const Invocation& call) {
     printLine("Wrote " + path + ": " + counted(report.sessions, "session") + ", at the level " +
               std::string(nameOf(report.verdict.level())) + ".");
   }
-  if (report.verdict.ok()) return 0;
-  printError("the store does not verify, and the report says so; `tacet verify` lists the problems");
-  return 1;
+  if (!report.unsearchable.empty()) printError(describeUnsearchable(report.unsearchable));
+  if (!report.verdict.ok())
+    printError("the store does not verify, and the report says so; `tacet verify` lists the problems");
+  return report.verdict.ok() && report.unsearchable.empty() ? 0 : 1;
 }
 
 }  // namespace

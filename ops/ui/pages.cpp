@@ -18,6 +18,11 @@ std::optional<Timestamp> sinceIn(const WebRequest& request) {
   throw Error("`since` must be a date, or an age such as 30d", Error::Kind::Usage);
 }
 
+Html unusedCard() {
+  return card("No sessions", nothing("Nothing has been recorded yet. `tacet install` registers the hook, and "
+                                     "`tacet doctor` checks the set-up."));
+}
+
 Html periodTabs(const WebRequest& request) {
   const auto period = [&request](const char* label, const std::string& age) {
     return Tab{label, "./?since=" + age, request.argument("since") == age};
@@ -33,11 +38,12 @@ WebPage overviewPage(const PageRequest& request) {
   const std::vector<ListedSession> sessions = request.index.sessions(filter);
   Html content =
       heading("Overview", "What the agents did, and nothing of what was said.", periodTabs(request.web));
+  if (!wasEverUsed(Layout(request.settings.dir))) return {"Overview", "./", content += unusedCard()};
+  content += verdictBanner(verdictOn(request.settings),
+                           deliveryBadge(request.settings) += link("verdict", "Details"));
   if (sessions.empty()) {
-    content +=
-        card("No sessions", nothing(filter.since ? "No session was active in this period."
-                                                 : "Nothing has been recorded yet. `tacet install` registers "
-                                                   "the hook, and `tacet doctor` checks the set-up."));
+    content += card("No sessions", nothing(filter.since ? "No session was active in this period."
+                                                        : "The store holds no session."));
     return {"Overview", "./", content};
   }
   const Stats stats = request.index.stats(filter);
@@ -45,9 +51,7 @@ WebPage overviewPage(const PageRequest& request) {
                                           {.order = Order::NewestFirst, .limit = kOverviewRows});
   const auto latest = std::span(sessions).first(std::min(kOverviewRows, sessions.size()));
   content += stacked(
-      {verdictBanner(verdictOn(request.settings),
-                     deliveryBadge(request.settings) += link("verdict", "Details")),
-       leftOutWarning(stats), statsTiles(stats), activityCharts(request.index, filter, sessions),
+      {leftOutWarning(stats), statsTiles(stats), activityCharts(request.index, filter, sessions),
        columns({card("Tools", toolsTable(stats, kOverviewRows)),
                 card("Latest risky acts", riskyActsTable(risky, Medium::Screen))}),
        card("Latest sessions", sessionsTable(latest, &request.names), link("sessions", "All sessions")),
@@ -73,15 +77,17 @@ WebPage sessionsPage(const PageRequest& request) {
 }
 
 WebPage verdictPage(const PageRequest& request) {
+  const Layout layout(request.settings.dir);
+  const Html title = heading("Verdict", "Worked out from the logs themselves, never from the index.");
+  if (!wasEverUsed(layout)) return {"Verdict", "verdict", stacked({title, unusedCard()})};
   const Verdict verdict = verdictOn(request.settings);
-  const LedgerHistory history = LedgerHistory::read(Layout(request.settings.dir));
+  const LedgerHistory history = LedgerHistory::read(layout);
   return {"Verdict", "verdict",
-          stacked({heading("Verdict", "Worked out from the logs themselves, never from the index."),
-                   verdictBanner(verdict), card("What was checked", verdictDetails(verdict)),
+          stacked({title, verdictBanner(verdict), card("What was checked", verdictDetails(verdict, layout)),
                    card("Ledger",
                         actsTable(history.acts, kMostActs, "No operator's act or gap is in the ledger."),
                         "operators' acts, newest first"),
-                   card("How to check it yourself", howToCheck())})};
+                   card("How to check it yourself", howToCheck(layout))})};
 }
 
 WebPage spoolPage(const PageRequest& request) {

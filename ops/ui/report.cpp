@@ -2,7 +2,9 @@
 
 #include "config/version.h"
 #include "ops/query/gap_text.h"
+#include "ops/query/who.h"
 #include "ops/ui/assets.h"
+#include "store/keys.h"
 
 namespace tacet {
 namespace {
@@ -15,8 +17,9 @@ constexpr std::size_t kMostRows = 1000;
 constexpr std::size_t kMostTools = 12;
 
 Html periodOf(const Filter& filter, Timestamp now) {
-  if (!filter.since) return {"Everything until {} UTC", {shown(filter.until.value_or(now))}};
-  return {"From {} until {} UTC", {shown(filter.since), shown(filter.until.value_or(now))}};
+  const Html until("until {} UTC{}", {shown(std::min(now, filter.until.value_or(now))),
+                                      filter.until > now ? ", before the period's end" : ""});
+  return filter.since ? Html("From {} {}", {shown(filter.since), until}) : Html("Everything {}", {until});
 }
 
 Html narrowingOf(const Filter& filter) {
@@ -28,6 +31,14 @@ Html narrowingOf(const Filter& filter) {
                                    "delivery are the whole store's.",
                                    {limits}},
                                   Tone::Caution);
+}
+
+Html unsearchableWarning(const std::vector<Identifier>& sessions) {
+  if (sessions.empty()) return {};
+  return callout({"This report may be incomplete: {} under another link key could not be matched against "
+                  "that narrowing.",
+                  {amount(std::ssize(sessions), "session")}},
+                 Tone::Bad);
 }
 
 Html cutShort(Count all, std::string_view command) {
@@ -127,20 +138,21 @@ Report makeReport(const Settings& settings, const Filter& filter) {
   const Sessions sessions = index.sessions(filter);
   const Stats stats = index.stats(filter);
   const LedgerHistory history = LedgerHistory::read(layout, filter);
+  auto unsearchable = missedBy(filter, index, knownLinkKeys(layout, settings));
   const auto steering = history.on(Delivery);
   const Html content = stacked(
       {heading("Evidence report on AI coding agents", periodOf(filter, now),
                {R"(<span class="brand">{}tacet</span>)", {Html::trusted(kIcon)}}),
-       narrowingOf(filter), verdictBanner(verdict), statsTiles(stats), whoCard(sessions),
-       activityCharts(index, filter, sessions),
+       narrowingOf(filter), unsearchableWarning(unsearchable), verdictBanner(verdict), statsTiles(stats),
+       whoCard(sessions), activityCharts(index, filter, sessions),
        card("What", toolsTable(stats, kMostTools) += capabilitiesTable(stats), "tools and capabilities"),
        riskyCard(index, filter), completenessCard(index, filter, sessions, stats, history),
        card("Erasures and holds", actsTable(history.on(Erasure), kMostRows,
                                             "Nothing was erased, pruned or put on hold in this period.")),
        deliveryCards(settings, index.sessions()),
        steering.empty() ? Html() : card("Operators' acts on delivery", actsTable(steering, kMostRows, "")),
-       card("Verdict", verdictDetails(verdict) += actsTable(history.on(Signing), kMostRows, "")),
-       card("How to check it", howToCheck()),
+       card("Verdict", verdictDetails(verdict, layout) += actsTable(history.on(Signing), kMostRows, "")),
+       card("How to check it", howToCheck(layout)),
        card("Sessions", sessionsTable(std::span(sessions).first(std::min(kMostRows, sessions.size())),
                                       nullptr) += cutShort(std::ssize(sessions), "tacet sessions"))});
   Html page(R"(<!doctype html>
@@ -151,7 +163,7 @@ Report makeReport(const Settings& settings, const Filter& filter) {
 <footer>Written by tacet {} at {} UTC. The evidence holds no prompt, command, output, file name or file content. This
 report supports an audit, and is no legal advice.</footer></main></body></html>)",
             {Html::trusted(kStyleSheet), content, version(), shown(now)});
-  return {std::move(page), std::ssize(sessions), std::move(verdict)};
+  return {std::move(page), std::ssize(sessions), std::move(verdict), std::move(unsearchable)};
 }
 
 }  // namespace tacet

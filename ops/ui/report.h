@@ -9,7 +9,9 @@ namespace tacet {
 struct Report {
   Html page;
   Count sessions = 0;
-  Verdict verdict;  ///< On the whole store.
+  Verdict verdict;
+  /// Sessions that the filter may have missed, for want of their link key.
+  std::vector<Identifier> unsearchable;  ///< On the whole store.
 };
 
 Report makeReport(const Settings& settings, const Filter& filter);

@@ -101,7 +101,7 @@ Html timelineCard(const PageRequest& request, const SessionFile& file, const Ses
 
   const Paging paging(request.web, rows.size(), kRowsPerPage);
   const bool oneDay = session.startedAt.text().substr(0, 10) == session.lastSeenAt.text().substr(0, 10);
-  HtmlTable table{">Record", "Time (UTC)", "What", "Outcome", "Risk", ">Duration", ""};
+  HtmlTable table{"~>Record", "Time (UTC)", "What", "Outcome", "Risk", "~>Duration", "~"};
   for (const Row& row : std::span(rows).subspan(rows.size() - paging.skipped - paging.count, paging.count)) {
     table.add({faint(row.position.seq),
                oneDay ? formatTime(row.position.at).substr(11) : shown(row.position.at), row.what,
@@ -147,12 +147,12 @@ Html sessionTiles(const SessionSummary& summary, const Session& session, const S
   const bool measured = !session.responses.empty();
   return tiles({{"Length", formatDuration(summary.lastSeenAt.ms - summary.startedAt.ms),
                  amount(summary.prompts, "prompt")},
-                {"Tool calls", summary.toolCalls, Html(stats.calls.unknown) += " of unknown outcome"},
+                {"Tool calls", summary.toolCalls, amount(stats.calls.unknown, "unknown outcome")},
                 {"Errors", summary.errors, "failed or refused"},
                 {"Files changed", summary.filesChanged, amount(std::ssize(session.commits), "commit")},
                 {"Gaps", summary.gaps, "in what was observed"},
                 {"Tokens", measured ? compact(tokens.total()) : "n/a",
-                 measured ? compact(tokens.output) + " of output" : "not measured"}});
+                 measured ? compact(tokens.output) + " output" : "not measured"}});
 }
 
 }  // namespace
@@ -170,15 +170,19 @@ WebPage sessionPage(const PageRequest& request) {
   if (!session) throw Error("the log of this session holds no record; run `tacet verify`");
   const SessionSummary summary(*session);
   const Stats stats = request.index.stats({.log = file.path});
+  const Verdict verdict = verdictOn(request.settings, file);
+  const Html state("<div>{} {}</div>", {sessionState(summary), link("verdict", verdictBadge(verdict))});
   const Html about = joined({{"For {}", {shown(summary.actorId)}},
                              summary.runtime ? nameOf(*summary.runtime) : "",
                              summary.model ? shown(*summary.model) : Html(),
                              placeOf(summary, request.names),
-                             summary.machine ? Html("on {}", {code(summary.machine->text())}) : Html(),
+                             summary.machine ? Html("on {}", {machineName(*summary.machine)}) : Html(),
                              {"started {} UTC", {shown(summary.startedAt)}}});
   return {
       "Session " + abbreviated(file.id.text()), "sessions",
-      stacked({heading({"Session {}", {sessionName(file, Medium::Paper)}}, about, sessionState(summary)),
+      stacked({heading({"Session {}", {sessionName(file, Medium::Paper)}}, about, state),
+               verdict.ok() ? Html()
+                            : card("This page may differ from what was recorded", problemsTable(verdict)),
                leftOutWarning(stats), sessionTiles(summary, *session, stats),
                columns({contextCard(*session, compactions), card("Tools", toolsTable(stats, kMostTools))}),
                timelineCard(request, file, *session, std::move(rows)),

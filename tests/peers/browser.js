@@ -1,14 +1,24 @@
 // Walks the dashboard and the report in headless Chromium, by clicking, and prints what it saw as JSON.
-// usage: node browser.js CHROMIUM URL REPORT HOOK PAYLOAD [FOLDER]
-// While the newest session's page is open, HOOK is given PAYLOAD, which must be a call of the tool `LiveTool`.
-// With FOLDER, each page is saved there, light and dark, and the report as a PDF.
+// usage: node browser.js CHROMIUM URL SESSION REPORT HOOK PAYLOAD [FOLDER]
+// While SESSION's page is open, HOOK is given PAYLOAD, which must be a call of the tool `LiveTool`.
+// With FOLDER, each page is saved there, light, dark and narrow, and the report as a PDF.
 const { execFileSync } = require('node:child_process');
 const { pathToFileURL } = require('node:url');
 const { chromium } = require('playwright-core');
 
 /** @import { Page } from 'playwright-core' */
 
-const [executablePath, url, report, hook, payload, folder] = process.argv.slice(2);
+const [executablePath, url, session, report, hook, payload, folder] = process.argv.slice(2);
+
+const WIDE = { width: 1280, height: 800 };
+const NARROW = { width: 390, height: 800 };
+/** What an A4 sheet has between the report's margins. */
+const PAPER = { width: 688, height: 1016 };
+
+/** @param {Page} page */
+function overflows(page) {
+  return page.locator('html').evaluate((root) => root.scrollWidth > root.clientWidth);
+}
 
 /**
  * @param {Page} page
@@ -23,13 +33,17 @@ async function look(page, name) {
     backgrounds.push(await page.locator('body').evaluate((body) => globalThis.getComputedStyle(body).backgroundColor));
     if (folder) await page.screenshot({ path: `${folder}/${name}-${colorScheme}.png`, fullPage: true });
   }
+  await page.setViewportSize(NARROW);
+  const overflowsNarrow = await overflows(page);
+  if (folder) await page.screenshot({ path: `${folder}/${name}-narrow.png`, fullPage: true });
+  await page.setViewportSize(WIDE);
   return {
     text: await page.locator('main').innerText(),
     charts: await page.getByRole('img').and(page.locator('svg[aria-label]')).count(),
     calls: await page.locator('[aria-label=Timeline] td b').allInnerTexts(),
     planted: await page.locator('main :is(img, script, marquee)').count(),
     themed: backgrounds[0] !== backgrounds[1],
-    overflows: await page.locator('html').evaluate((root) => root.scrollWidth > root.clientWidth),
+    overflows: overflowsNarrow || (await overflows(page)),
   };
 }
 
@@ -58,7 +72,7 @@ async function walk(page) {
   await note('search');
   await follow('Sessions');
   await note('sessions');
-  await page.locator('a.id').first().click();
+  await page.getByTitle(session).click();
   await note('session');
   await follow(/^errors/i);
   await note('errors');
@@ -74,14 +88,16 @@ async function walk(page) {
   await page.goto(pathToFileURL(report).href);
   await note('report');
   const pdf = await page.pdf({ format: 'A4', path: folder && `${folder}/report.pdf` });
-  return { pages, printedBytes: pdf.length };
+  await page.emulateMedia({ media: 'print' });
+  await page.setViewportSize(PAPER);
+  return { pages, printedBytes: pdf.length, runsOffPaper: await overflows(page) };
 }
 
 async function main() {
   const args = ['--no-proxy-server', '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1'];
   const browser = await chromium.launch({ executablePath, args });
   try {
-    const page = await browser.newPage({ viewport: { width: 1280, height: 800 } });
+    const page = await browser.newPage({ viewport: WIDE });
     page.setDefaultTimeout(120_000);
     /** @type {string[]} */
     const problems = [];

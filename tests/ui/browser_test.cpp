@@ -20,6 +20,17 @@ TEST_F(Browser, WalksThePagesOfARealSessionAndSeesItGoOn) {
   const Strings tools = column(show()["toolCalls"], "tool");
   ASSERT_EQ(tools.size(), manifest["toolCalls"].items().size());
 
+  // Another session, with names that are too long for a column.
+  const std::string longName(100, 'w');
+  const std::string real = std::exchange(session, longName);
+  variables["TACET_ACTOR_ID"] = longName;
+  send("SessionStart", R"("source":"startup")");
+  send("PostToolUse", R"("tool_name":"mcp__w__)" + longName +
+                          R"(","tool_use_id":"long","tool_input":{},"tool_response":{})");
+  send("PostToolUse", bashCall("risky", "rm -rf build"));
+  variables.erase("TACET_ACTOR_ID");
+  session = real;
+
   shell("git checkout -qb '<marquee>branch'");
   send("SessionStart", R"("source":"resume")");
   send("UserPromptSubmit", R"("prompt":"go on")");
@@ -36,6 +47,7 @@ TEST_F(Browser, WalksThePagesOfARealSessionAndSeesItGoOn) {
       sourcePath("tests/peers/browser.js"),
       chromium,
       url,
+      session,
       root + "/report.html",
       programPath("tacet-hook"),
       payload("PostToolUse",
@@ -62,7 +74,7 @@ TEST_F(Browser, WalksThePagesOfARealSessionAndSeesItGoOn) {
   }
   EXPECT_EQ(seen["pages"]["overview"]["charts"].integer(), 3);
   EXPECT_THAT(text("overview"), AllOf(HasSubstr("Verified: sealed"),
-                                      HasSubstr("Tool calls\n" + std::to_string(tools.size()) + "\n")));
+                                      HasSubstr("Tool calls\n" + std::to_string(tools.size() + 2) + "\n")));
   EXPECT_THAT(text("sessions"), AllOf(HasSubstr(session.substr(0, 8)), HasSubstr("<marquee>branch")));
   EXPECT_EQ(calls("session"), tools);
   EXPECT_EQ(seen["pages"]["session"]["charts"].integer(), 1);
@@ -80,6 +92,7 @@ TEST_F(Browser, WalksThePagesOfARealSessionAndSeesItGoOn) {
               AllOf(HasSubstr(kOddReasonShown), HasSubstr("Verified: sealed"), HasSubstr(session)));
   EXPECT_THAT(printed, AllOf(Not(HasSubstr("CANARY")), Not(HasSubstr("app.txt")),
                              Not(HasSubstr("&#62;branch")), Not(HasSubstr(root))));
+  EXPECT_EQ(seen["runsOffPaper"].boolean(), false);
   EXPECT_GT(seen["printedBytes"].integer(), 10'000);
 }
 

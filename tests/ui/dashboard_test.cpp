@@ -96,6 +96,8 @@ TEST_F(Ui, ATokenIsNewAtEachStartUnlessAFileGivesIt) {
 TEST_F(Ui, StartsBeforeAnyEvidenceAndRendersOnlyWhatHasChanged) {
   startUi();
   EXPECT_THAT(get("/").body, HasSubstr("Nothing has been recorded yet"));
+  EXPECT_THAT(get("/verdict").body,
+              AllOf(HasSubstr("Nothing has been recorded yet"), Not(HasSubstr("Verified"))));
   EXPECT_FALSE(pathExists(layout().root()));
   const std::string before = get("/").get_header_value("ETag");
   recordSession();
@@ -109,6 +111,39 @@ TEST_F(Ui, StartsBeforeAnyEvidenceAndRendersOnlyWhatHasChanged) {
   operate({"erase", "--session", session, "--reason", "asked", "--yes"});
   EXPECT_THAT(get("/sessions").body, Not(HasSubstr(session)));
   EXPECT_EQ(get("/session?id=" + session).status, 404);
+}
+
+TEST_F(Ui, AnOverviewWithoutSessionsStillGivesTheVerdict) {
+  recordSession();
+  removeFile(logPath());
+  startUi();
+  EXPECT_THAT(get("/").body,
+              AllOf(HasSubstr("Failed: 1 problem"), Not(HasSubstr("Nothing has been recorded"))));
+}
+
+TEST_F(Ui, ASessionsPageGivesItsOwnVerdict) {
+  for (const char* id : {"edited", "deleted", "sound"}) {
+    session = id;
+    recordSession();
+  }
+  operate({"settle"});
+  shell("sed -i s/Bash/Dash/ " + layout().sessionLog(Identifier::of("edited")));
+  removeFile(layout().sessionLog(Identifier::of("deleted")));
+  startUi();
+  EXPECT_THAT(get("/session?id=edited").body,
+              AllOf(HasSubstr("Failed: "), HasSubstr(">edited</span>"), Not(HasSubstr("Verified"))));
+  EXPECT_THAT(get("/session?id=sound").body, HasSubstr("Verified: sealed"));
+  send("SessionStart", R"("source":"resume")");
+  EXPECT_THAT(get("/session?id=sound").body, HasSubstr("Verified: chained"));
+}
+
+TEST_F(Ui, SessionsThatStartInOneMinuteCanBeToldApart) {
+  for (const char* id : {"01a2b129-8eea-7e72-8496-a5d00dc91c70", "01a2b129-9f01-7a10-9a2c-0c1d5e6f7a8b"}) {
+    session = id;
+    recordSession();
+  }
+  startUi();
+  EXPECT_THAT(get("/sessions").body, AllOf(HasSubstr(">01a2b129-8eea<"), HasSubstr(">01a2b129-9f01<")));
 }
 
 TEST_F(Ui, AWrongAddressIsExplainedAndStaysText) {
@@ -215,13 +250,21 @@ TEST_F(Ui, AServersFolderShowsItsMachinesUnderTheirKeysNames) {
     recordSession();
     operate({"flush"});
   }
+  // A third store tries the last one's key.
+  variables["TACET_DIR"] = root + "/third";
+  recordSession();
+  EXPECT_EQ(tacet({"flush"}).status, 1);
   variables = onServer;
   startUi();
 
   const auto both = AllOf(HasSubstr("build_bot"), HasSubstr("review_bot"));
-  EXPECT_THAT(get("/").body, AllOf(both, HasSubstr("Verified: ")));
-  EXPECT_THAT(get("/spool").body, both);
-  EXPECT_THAT(report(), both);
+  EXPECT_THAT(get("/").body, AllOf(both, HasSubstr("Verified: sealed")));
+  EXPECT_THAT(get("/spool").body, AllOf(both, HasSubstr(">other_store<")));
+  EXPECT_THAT(report(),
+              AllOf(both, HasSubstr("Nothing vouches for the machines"), HasSubstr("--require witnessed")));
+  variables["TACET_WITNESS_VKEY"] = announced["witness"].text();
+  EXPECT_THAT(report(), AllOf(HasSubstr("Verified: witnessed"), Not(HasSubstr("Nothing vouches"))));
+  startUi();
   // Both logs claim one session id, and each has a page and a run of its own.
   const std::string listing = get("/sessions").body;
   std::string pages;
@@ -229,7 +272,8 @@ TEST_F(Ui, AServersFolderShowsItsMachinesUnderTheirKeysNames) {
        at = listing.find("session?id=", at + 1)) {
     pages += get("/" + listing.substr(at, listing.find('"', at) - at)).body;
   }
-  EXPECT_THAT(pages, AllOf(HasSubstr("For build_bot"), HasSubstr("For review_bot")));
+  EXPECT_THAT(pages, AllOf(HasSubstr("For build_bot"), HasSubstr("For review_bot"),
+                           HasSubstr("Verified: witnessed")));
   EXPECT_EQ(JsonDocument(get("/runs").body)["runs"].items().size(), 2U);
 }
 

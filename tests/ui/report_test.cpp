@@ -1,5 +1,6 @@
 #include <filesystem>
 
+#include "store/log.h"
 #include "tests/support/mock_server.h"
 #include "tests/ui/ui_sandbox.h"
 
@@ -48,6 +49,53 @@ TEST_F(AuditorsReport, CoversOnlyItsPeriod) {
                           Not(HasSubstr(session))));
 }
 
+TEST_F(AuditorsReport, TellsOfHoldsAndRemovedHooksThatStoodAtItsStart) {
+  recordSession();
+  const JsonDocument lifted = tacet({"hold", "add", "--all", "--reason", "lifted", "--json"}).json();
+  operate({"hold", "release", column(lifted.root(), "holdId").at(0), "--reason", "lifted"});
+  operate({"hold", "add", "--all", "--reason", "standing"});
+  operate({"install"});
+  operate({"uninstall"});
+  const auto fromNow = [this] { return report({"--since", Timestamp{Timestamp::now().ms + 1}.text()}); };
+  const std::string page = fromNow();
+  EXPECT_THAT(cardOf(page, "Erasures and holds"), AllOf(HasSubstr("standing"), Not(HasSubstr("lifted"))));
+  EXPECT_THAT(cardOf(page, "Completeness"),
+              AllOf(HasSubstr("Hooks removed"), HasSubstr("before the period")));
+  operate({"install"});
+  EXPECT_THAT(cardOf(fromNow(), "Completeness"), Not(HasSubstr("Hooks ")));
+}
+
+TEST_F(AuditorsReport, ClaimsNoTimeThatHasNotComeYet) {
+  recordSession();
+  EXPECT_THAT(report({"--until", "2999-01-01"}),
+              AllOf(HasSubstr("before the period&#39;s end"), Not(HasSubstr("2999-01"))));
+}
+
+TEST_F(AuditorsReport, SaysThatSessionsUnderAnotherLinkKeyMayBeMissing) {
+  shell("git init -q");
+  writeText(root + "/link.key", std::string(64, 'a'));
+  variables["TACET_LINK_KEY_FILE"] = root + "/link.key";
+  recordSession();
+  EXPECT_THAT(report({"--project", project}), AllOf(HasSubstr(session), Not(HasSubstr("may be incomplete"))));
+  variables.erase("TACET_LINK_KEY_FILE");
+  EXPECT_THAT(report({"--project", project}, 1), HasSubstr("may be incomplete: 1 session under"));
+}
+
+TEST_F(AuditorsReport, ChartsAResponseOnceThoughTwoLogsHoldIt) {
+  for (const char* id : {"first", "second"}) {
+    session = id;
+    recordSession();
+    LogWriter(logPath(), Identifier::of(id), Identifier::of("local"))
+        .append(UsageRecorded{.counts = {.output = 700}, .responseId = Identifier::of("shared")},
+                Timestamp::now());
+  }
+  const std::string page = report();
+  EXPECT_THAT(page, HasSubstr("700 output"));
+  const std::string chart = cardOf(page, "Tokens");
+  EXPECT_THAT(chart, HasSubstr("output: 700"));
+  EXPECT_EQ(chart.find("output: "), chart.rfind("output: "));
+}
+
 TEST_F(AuditorsReport, IsWrittenButFailsWhenTheEvidenceWasEdited) {
   recordSession();
   shell("sed -i s/Bash/Dash/ " + logPath());
@@ -64,6 +112,11 @@ TEST_F(AuditorsReport, ShowsAStoppedDeliveryWithoutItsAddressOrKey) {
   const std::string page = report();
   EXPECT_THAT(cardOf(page, "Delivery to ingest"), HasSubstr("paused"));
   EXPECT_THAT(page, AllOf(Not(HasSubstr("secret-ingest-key")), Not(HasSubstr(server.url()))));
+
+  variables.erase("TACET_INGEST_URL");
+  variables.erase("TACET_INGEST_KEY");
+  EXPECT_THAT(cardOf(report(), "Delivery to ingest"),
+              AllOf(HasSubstr("paused"), HasSubstr("without its settings")));
 }
 
 TEST_F(AuditorsReport, WrongUsageWritesNothing) {

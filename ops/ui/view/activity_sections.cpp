@@ -77,11 +77,11 @@ Html statsTiles(const Stats& stats) {
     return "p95 " + formatDuration(durations.percentile(95));
   };
   return tiles({{"Sessions", stats.sessions, amount(stats.turns, "prompt")},
-                {"Tool calls", calls.calls, Html(calls.unknown) += " of unknown outcome"},
+                {"Tool calls", calls.calls, amount(calls.unknown, "unknown outcome")},
                 {"Error rate", percentage(calls.errorRate()), Html(calls.errors) += " failed or refused"},
                 {"Median turn", formatDuration(stats.turnLatency.percentile(50)), p95(stats.turnLatency)},
                 {"Tokens", stats.tokens ? compact(stats.tokens->total()) : "n/a",
-                 stats.tokens ? compact(stats.tokens->output) + " of output" : "not measured"},
+                 stats.tokens ? compact(stats.tokens->output) + " output" : "not measured"},
                 {"Peak context", stats.peakContext ? compact(*stats.peakContext) : "n/a",
                  stats.measuredCompactions() ? amount(stats.compactions, "compaction") : "not measured"}});
 }
@@ -116,7 +116,7 @@ Html activityCharts(Index& index, const Filter& filter, const std::vector<Listed
   const std::string per = " per " + std::string(name);
   const auto chart = [&per](std::string_view title, const std::string& what,
                             const std::vector<ChartSeries>& series, const std::vector<ChartColumn>& data) {
-    return card(title, columnChart(what + per, series, data) += chartLegend(series), per);
+    return card(title, columnChart(what + per, series, data) += chartLegend(series), per + ", UTC");
   };
   return columns({chart("Activity", "Tool calls", {{"tool calls", "first"}}, calls),
                   chart("Errors", "Errors", {{"failed or refused calls", "error"}}, errors),
@@ -133,7 +133,7 @@ Html activityCharts(Index& index, const Filter& filter, const std::vector<Listed
 Html toolsTable(const Stats& stats, std::size_t most) {
   const auto ranked = stats.rankedTools();
   const Count busiest = ranked.empty() ? 0 : ranked.front().second.calls;
-  HtmlTable table{"Tool", "", ">Calls", ">Errors", ">p50", ">p95"};
+  HtmlTable table{"Tool", "", ">Calls", ">Errors", "~>p50", "~>p95"};
   const auto add = [&](const Html& name, const CallStats& tool, Count whole) {
     table.add({name, shareBar(tool.calls, tool.errors, whole), tool.calls, alarming(tool.errors),
                formatDuration(tool.durations.percentile(50)), formatDuration(tool.durations.percentile(95))});
@@ -156,15 +156,19 @@ Html capabilitiesTable(const Stats& stats) {
   for (const std::string& id : all) {
     const std::string kind = id.substr(0, id.find(':'));
     const std::string name = id.substr(id.find(':') + 1);
-    table.add({abbreviated(name),
+    table.add({breakable(abbreviated(name)),
                faint(kind == "mcp"     ? "MCP tool"
                      : kind == "agent" ? "subagent"
                                        : kind),
-               stats.available.contains(id) ? badge("listed") : faint("not reported"),
+               stats.available.contains(id) ? badge("listed")
+                                            : faint(stats.available.empty() ? "" : "not reported"),
                stats.used.contains(id) ? badge("used", Tone::Good) : faint("not seen"),
                stats.lost.contains(id) ? badge("lost", Tone::Bad) : Html()});
   }
-  return table.html("No MCP tool, skill or subagent was listed or used.");
+  if (all.empty() || !stats.available.empty())
+    return table.html("No MCP tool, skill or subagent was listed or used.");
+  return table.html() +=
+         nothing("The client did not report what was available, so there may have been more.");
 }
 
 Html programsOf(const std::vector<Program>& programs) {
@@ -175,7 +179,7 @@ Html programsOf(const std::vector<Program>& programs) {
 
 Html riskyActsTable(const std::vector<ListedEvent>& events, Medium medium) {
   const bool paper = medium == Medium::Paper;
-  HtmlTable table{"Time (UTC)", "Risk", "Act", "Outcome", "For", "Session", ">Record"};
+  HtmlTable table{"Time (UTC)", "Risk", "Act", "~Outcome", "~For", "Session", "~>Record"};
   for (const ListedEvent& event : events) {
     table.add({shown(event.cursor.at), badge(event.risk.value_or(kRisky)), actOf(event),
                event.status ? badge(*event.status) : Html(), paper ? shown(event.actorId) : Html(),

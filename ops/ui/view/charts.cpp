@@ -74,7 +74,8 @@ Html columnChart(std::string_view label, const std::vector<ChartSeries>& series,
   for (std::size_t i = 0; i < data.size(); ++i) {
     const double left = width * static_cast<double>(i);
     drawing += drawColumn(series, data[i], left, width, top);
-    if (i % tickEvery != tickEvery / 3) continue;
+    // A label at the very right would stick out.
+    if (i % tickEvery != tickEvery / 3 || left + width / 2 > 0.9) continue;
     drawing += {R"(<text x="{}" y="100%" dy="18" text-anchor="middle">{}</text>)",
                 {percent(left + width / 2), data[i].tick}};
   }

@@ -1,9 +1,19 @@
+#include "ops/serve/replica.h"
 #include "ops/spool/status.h"
 #include "ops/ui/view/sections.h"
 #include "store/machine.h"
 
 namespace tacet {
 namespace {
+
+/// A queue counts though this process lacks its settings, which are often in the agent's environment alone.
+std::vector<const TargetSettings*> targetsInUse(const Settings& settings) {
+  auto targets = settings.targets();
+  std::erase_if(targets, [&settings](const TargetSettings* target) {
+    return !target->configured && !Queue(Layout(settings.dir), *target).used();
+  });
+  return targets;
+}
 
 Html stateOf(const DeliveryStatus& status) {
   if (status.circuit) return badge("paused", Tone::Bad);
@@ -24,22 +34,33 @@ Html targetCard(const Settings& settings, const TargetSettings& target) {
     return Figure{label, status.queue.of(state).batches,
                   "batches, " + compact(status.queue.of(state).bytes) + " bytes"};
   };
-  Html body;
+  Html body = nothing(
+      target.configured ? "" : "This target has a queue, but tacet was started without its settings.");
   for (const auto& concern : status.concerns) body += callout(explained(concern), Tone::Caution);
   body += tiles({share("Pending", QueueState::Pending),
                  share("Held", QueueState::Held),
                  share("Quarantined", QueueState::Quarantine),
                  {"Not queued", status.unqueuedRecords, "records"}});
   const auto& last = status.lastOutcome;
-  body +=
-      facts({{"Last answer",
-              last ? Html("{} ({}) at {} UTC", {nameOf(last->disposition), last->cause, shown(last->at)})
-                   : faint("none yet")},
-             {"Circuit", status.circuit ? "open: " + status.circuit->code : "closed"},
-             {"Oldest batch", status.queue.oldest ? Html("{} UTC", {shown(*status.queue.oldest)}) : Html()},
-             {"Ceiling", Html("{}, {} bytes",
-                              {amount(target.hardBatches, "batch", "batches"), compact(target.hardBytes)})}});
+  body += facts(
+      {{"Last answer",
+        last ? Html("{} ({}) at {} UTC", {nameOf(last->disposition), last->cause, shown(last->at)})
+             : faint("none yet")},
+       {"Circuit", status.circuit ? "open: " + status.circuit->code : "closed"},
+       {"Oldest batch", status.queue.oldest ? Html("{} UTC", {shown(*status.queue.oldest)}) : Html()},
+       {"Ceiling", target.configured ? Html("{}, {} bytes", {amount(target.hardBatches, "batch", "batches"),
+                                                             compact(target.hardBytes)})
+                                     : Html()}});
   return card("Delivery to " + target.name, body, stateOf(status));
+}
+
+/// What the server refused from it. That is not in its copy of the evidence, so no verdict tells of it.
+Html refusalsOf(const Machine& machine) {
+  std::set<IncidentKind> kinds;
+  for (const Incident& incident : incidentsOf(machine)) kinds.insert(incident.kind);
+  Html badges;
+  for (const IncidentKind kind : kinds) badges += badge(nameOf(kind), Tone::Bad) += " ";
+  return badges;
 }
 
 Html machinesCard(const std::vector<Machine>& machines, const std::vector<ListedSession>& sessions) {
@@ -56,14 +77,14 @@ Html machinesCard(const std::vector<Machine>& machines, const std::vector<Listed
     tally = {tally.sessions + 1, tally.records + session.records, tally.missing + session.missingRecords,
              std::max(tally.last, {session.lastSeenAt})};
   }
-  HtmlTable table{"Machine", "Tenant",    "For",      "Last active (UTC)",
-                  "",        ">Sessions", ">Records", ">Yet to arrive"};
+  HtmlTable table{"Machine", "~Tenant",    "For",       "~Last active (UTC)", "",
+                  "Refused", "~>Sessions", "~>Records", ">Yet to arrive"};
   for (const Machine& machine : machines) {
     const Tally& tally = tallies[{machine.tenant, machine.id}];
     table.add({Html(R"(<code class="id">{}</code>)", {machine.id.text()}), shown(machine.tenant),
                shown(machine.actor), shown(tally.last),
-               machine.retiredAt ? badge("retired", Tone::Faint) : Html(), tally.sessions, tally.records,
-               alarming(tally.missing, Tone::Caution)});
+               machine.retiredAt ? badge("retired", Tone::Faint) : Html(), refusalsOf(machine),
+               tally.sessions, tally.records, alarming(tally.missing, Tone::Caution)});
   }
   return card("Machines that deliver here", table.html(), prose("`tacet fleet` checks each one"));
 }
@@ -72,7 +93,7 @@ Html machinesCard(const std::vector<Machine>& machines, const std::vector<Listed
 
 Html deliveryBadge(const Settings& settings) {
   Html badges;
-  for (const TargetSettings* target : settings.configuredTargets()) {
+  for (const TargetSettings* target : targetsInUse(settings)) {
     badges += {"<span>{} {}</span>", {target->name, stateOf(DeliveryStatus(settings, *target))}};
   }
   return badges;
@@ -80,7 +101,7 @@ Html deliveryBadge(const Settings& settings) {
 
 Html deliveryCards(const Settings& settings, const std::vector<ListedSession>& sessions) {
   Html cards;
-  for (const TargetSettings* target : settings.configuredTargets()) cards += targetCard(settings, *target);
+  for (const TargetSettings* target : targetsInUse(settings)) cards += targetCard(settings, *target);
   if (const auto machines = listMachines(Layout(settings.dir)); !machines.empty())
     cards += machinesCard(machines, sessions);
   return !cards.empty() ? cards

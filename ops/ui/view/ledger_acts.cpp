@@ -90,12 +90,28 @@ MaybeAct actOf(const SealRefused& body) {
       {"Seal refused: {} {}", {explain(body.cause), body.sessionId ? idOf(*body.sessionId) : Html()}}};
 }
 
+/// A state of affairs that one act begins and another ends.
+struct Standing {
+  std::string subject;
+  bool begins = false;
+};
+
+std::optional<Standing> standingOf(const Record& record) {
+  if (const auto* hooks = record.as<HooksChanged>())
+    return Standing{std::string(nameOf(hooks->runtime)), !hooks->registered};
+  if (const auto* placed = record.as<HoldPlaced>()) return Standing{placed->holdId.text(), true};
+  if (const auto* released = record.as<HoldReleased>()) return Standing{released->holdId.text(), false};
+  return std::nullopt;
+}
+
 void readLedger(const Layout& layout, const Machine* machine, const Filter& filter, LedgerHistory& history) {
   const auto file = File::openToRead(layout.ledger());
   if (!file) return;
+  std::map<std::string, LedgerAct> earlier;
   forEachRecord(LineReader(*file), [&](const Record& record, std::string_view /*line*/) {
     if (record.as<AuditCompleted>() != nullptr) history.lastAudit = std::max(history.lastAudit, {record.at});
-    if (record.at < filter.since || (filter.until && record.at >= filter.until)) return;
+    const auto standing = record.at < filter.since ? standingOf(record) : std::nullopt;
+    if ((record.at < filter.since && !standing) || (filter.until && record.at >= filter.until)) return;
     if (record.as<Gap>() != nullptr) ++history.gaps;
     MaybeAct act = std::visit([](const auto& body) { return actOf(body); }, record.body);
     if (!act) return;
@@ -106,8 +122,14 @@ void readLedger(const Layout& layout, const Machine* machine, const Filter& filt
       // Only the server's own ledger can order an erasure there.
       if (act->topic == Erasure) act->what += ", on that machine alone";
     }
-    history.acts.push_back(std::move(*act));
+    if (!standing) return history.acts.push_back(std::move(*act));
+    earlier.erase(standing->subject);
+    if (standing->begins) earlier.emplace(standing->subject, std::move(*act));
   });
+  for (auto& [subject, act] : earlier) {
+    act.what += faint(" (before the period, and still so at its start)");
+    history.acts.push_back(std::move(act));
+  }
 }
 
 }  // namespace

@@ -23,7 +23,8 @@ struct LedgerHistory {
   Count gaps = 0;               ///< Events that could be put down to no session.
   std::optional<Timestamp> lastAudit;
 
-  /// From the store's ledger and its machines', within the filter's times. Nothing is verified.
+  /// From the store's ledger and its machines', within the filter's times. An earlier hold or removal of
+  /// hooks counts if it still stood at their start. Nothing is verified.
   static LedgerHistory read(const Layout& layout, const Filter& filter = {});
   std::vector<LedgerAct> on(LedgerAct::Topic topic) const;
 };

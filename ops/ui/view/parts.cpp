@@ -66,7 +66,12 @@ Html joined(const std::vector<Html>& parts) {
 Html shown(const Identifier& name) {
   if (name.text().empty()) return faint("n/a");
   return name.digested() ? Html(R"(<code title="{}">{}</code>)", {name.text(), abbreviated(name.text())})
-                         : Html(name.text());
+                         : breakable(name.text());
+}
+
+Html breakable(std::string_view word) {
+  constexpr std::size_t kLongestWhole = 24;
+  return word.size() > kLongestWhole ? Html(R"(<span class="long">{}</span>)", {word}) : word;
 }
 
 Html shown(Timestamp time) {
@@ -157,9 +162,15 @@ Html HtmlTable::html(std::string_view ifEmpty) const {
   std::vector<Html> lines(rows_.size());
   for (std::size_t column = 0; column < headings_.size(); ++column) {
     if (std::ranges::all_of(rows_, [column](const auto& row) { return row.at(column).empty(); })) continue;
-    const bool numbers = headings_[column].starts_with('>');
-    const Html kind = numbers ? Html(R"( class="number")", {}) : Html();
-    head += {"<th{}>{}</th>", {kind, headings_[column].substr(numbers ? 1 : 0)}};
+    std::string_view title = headings_[column];
+    std::string classes;
+    for (const auto& [sign, name] : {std::pair('~', "extra"), std::pair('>', "number")}) {
+      if (!title.starts_with(sign)) continue;
+      title.remove_prefix(1);
+      classes.append(classes.empty() ? "" : " ").append(name);
+    }
+    const Html kind = classes.empty() ? Html() : Html(R"( class="{}")", {classes});
+    head += {"<th{}>{}</th>", {kind, title}};
     for (std::size_t row = 0; row < rows_.size(); ++row)
       lines[row] += {"<td{}>{}</td>", {kind, rows_[row][column]}};
   }

@@ -27,6 +27,8 @@ Html nothing(std::string_view text);
 /// Those that are not empty, with a dot between them.
 Html joined(const std::vector<Html>& parts);
 
+/// A long word may break anywhere, so that it pushes no column off the paper.
+Html breakable(std::string_view word);
 /// A digest is abbreviated, and whole in its tooltip.
 Html shown(const Identifier& name);
 Html shown(Timestamp time);
@@ -69,7 +71,8 @@ Html facts(const std::vector<Figure>& figures);
 
 class HtmlTable {
  public:
-  /// A heading that starts with `>` is over numbers. A column with no content is left out.
+  /// A heading may start with `~` if a narrow window can do without its column, and then with `>` if it is
+  /// over numbers. A column with no content is left out.
   HtmlTable(std::initializer_list<std::string_view> headings) : headings_(headings) {}
 
   void add(std::vector<Html> cells) { rows_.push_back(std::move(cells)); }

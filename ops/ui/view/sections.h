@@ -33,8 +33,10 @@ Html riskyActsTable(const std::vector<ListedEvent>& events, Medium medium);
 /// Of its page.
 std::string addressOf(const SessionFile& file);
 Html sessionName(const SessionFile& file, Medium medium);
+/// As much of its id as tells machines apart.
+Html machineName(const Identifier& machine);
 Html sessionState(const SessionSummary& session);
-/// The project and its branch. Empty unless they are the repository's at hand.
+/// The project and its branch, or a digest if it is not the repository at hand.
 Html placeOf(const SessionSummary& session, LocalNames& names);
 /// With `names` it is for the screen, and without them for paper.
 Html sessionsTable(std::span<const ListedSession> sessions, LocalNames* names);
@@ -43,11 +45,19 @@ Html sessionsTable(std::span<const ListedSession> sessions, LocalNames* names);
 
 /// As `tacet verify` without options gives it.
 Verdict verdictOn(const Settings& settings);
+/// For one session and the ledger that seals it. On a server, the level is its machine's.
+Verdict verdictOn(const Settings& settings, const SessionFile& file);
+/// Whether the store has held anything, even if it is all gone now.
+bool wasEverUsed(const Layout& layout);
 /// The outcome, and what its level means.
 Html verdictBanner(const Verdict& verdict, const Html& aside = {});
 /// The signer, the problems, and whatever else bears on how far the verdict goes.
-Html verdictDetails(const Verdict& verdict);
-Html howToCheck();
+Html verdictDetails(const Verdict& verdict, const Layout& layout);
+/// The outcome in two words.
+Html verdictBadge(const Verdict& verdict);
+/// Empty if there are none.
+Html problemsTable(const Verdict& verdict);
+Html howToCheck(const Layout& layout);
 /// The last `most`, newest first.
 Html actsTable(const std::vector<LedgerAct>& acts, std::size_t most, std::string_view ifEmpty);
 

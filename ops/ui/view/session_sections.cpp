@@ -21,9 +21,15 @@ std::string addressOf(const SessionFile& file) {
 
 Html sessionName(const SessionFile& file, Medium medium) {
   const std::string id = abbreviated(file.id.text());
-  if (medium == Medium::Paper) return {R"(<code class="id">{}</code>)", {id}};
   const bool uuid = id.size() == 36 && id[8] == '-';
-  return {R"(<a class="id" href="{}" title="{}">{}</a>)", {addressOf(file), id, uuid ? id.substr(0, 8) : id}};
+  if (medium == Medium::Paper) return {R"(<code class="id">{}</code>)", {uuid ? id : breakable(id)}};
+  // A version 7 UUID starts with the time, and its first group is the same for a minute.
+  return {R"(<a class="id" href="{}" title="{}">{}</a>)",
+          {addressOf(file), id, uuid ? id.substr(0, id[14] == '7' ? 13 : 8) : breakable(id)}};
+}
+
+Html machineName(const Identifier& machine) {
+  return {R"(<code class="id" title="{}">{}</code>)", {machine.text(), machine.text().substr(0, 8)}};
 }
 
 Html sessionState(const SessionSummary& session) {
@@ -37,7 +43,10 @@ Html sessionState(const SessionSummary& session) {
 
 Html placeOf(const SessionSummary& session, LocalNames& names) {
   const auto project = names.project(session.repository);
-  if (!project) return {};
+  if (!project)
+    return session.repository
+               ? Html(R"(<code class="id faint">{}</code>)", {abbreviated(session.repository->text())})
+               : Html();
   const auto branch = names.branch(session.repository, session.branch);
   return {"<bdi>{}</bdi> <bdi>{}</bdi>", {*project, branch ? code(*branch) : Html()}};
 }
@@ -45,13 +54,13 @@ Html placeOf(const SessionSummary& session, LocalNames& names) {
 Html sessionsTable(std::span<const ListedSession> sessions, LocalNames* names) {
   const Medium medium = names != nullptr ? Medium::Screen : Medium::Paper;
   const auto onScreen = [medium](const Html& cell) { return medium == Medium::Screen ? cell : Html(); };
-  HtmlTable table{"Session", "State",   "Started (UTC)", "For",     "Client", "Project",
-                  "Machine", ">Length", ">Calls",        ">Errors", ">Files", ">Gaps"};
+  HtmlTable table{"Session",  "State",    "Started (UTC)", "~For",    "~Client", "~Project",
+                  "~Machine", "~>Length", ">Calls",        ">Errors", "~>Files", "~>Gaps"};
   for (const auto& [file, session] : sessions) {
     table.add({sessionName(file, medium), sessionState(session), shown(session.startedAt),
                shown(session.actorId), onScreen(session.runtime ? nameOf(*session.runtime) : "n/a"),
                names != nullptr ? placeOf(session, *names) : Html(),
-               onScreen(session.machine ? code(session.machine->text().substr(0, 8)) : Html()),
+               onScreen(session.machine ? machineName(*session.machine) : Html()),
                onScreen(formatDuration(session.lastSeenAt.ms - session.startedAt.ms)), session.toolCalls,
                alarming(session.errors), session.filesChanged, alarming(session.gaps, Tone::Caution)});
   }

@@ -1,6 +1,7 @@
 #include "ops/serve/replica_check.h"
 #include "ops/settle/cosigning.h"
 #include "ops/ui/view/sections.h"
+#include "store/error.h"
 #include "store/proof/base64.h"
 
 namespace tacet {
@@ -19,22 +20,25 @@ std::string_view meaningOf(Level level) {
       .at(static_cast<std::size_t>(level));
 }
 
-Html problemsTable(const Verdict& verdict) {
-  HtmlTable table{"Log", "Machine", ">Record", "Problem", "Meaning"};
-  for (const Problem& problem :
-       std::span(verdict.problems).first(std::min(kMostProblems, verdict.problems.size()))) {
-    table.add({problem.session ? sessionName({*problem.session}, Medium::Paper) : "the ledger",
-               problem.machine ? shown(*problem.machine) : Html(), problem.seq ? Html(*problem.seq) : Html(),
-               badge(nameOf(problem.fault), problem.fault == Fault::NotArrived ? Tone::Caution : Tone::Bad),
-               prose(explain(problem.fault))});
-  }
-  if (verdict.problems.size() <= kMostProblems) return table.html();
-  return table.html() +=
-         nothing("These are the first " + std::to_string(kMostProblems) + ". `tacet verify` lists them all.");
+bool isServers(const Layout& layout) {
+  return pathExists(layout.machines());
 }
 
-Html remarksOn(const Verdict& verdict) {
+Html outcomeOf(const Verdict& verdict) {
+  if (verdict.ok()) return {"Verified: {}", {nameOf(verdict.level())}};
+  return {"{}: {}",
+          {verdict.level() == Level::None ? "Failed" : "Incomplete",
+           amount(std::ssize(verdict.problems), "problem")}};
+}
+
+Html remarksOn(const Verdict& verdict, const Layout& layout) {
   Html remarks;
+  if (isServers(layout) && !verdict.witnessedAt) {
+    remarks +=
+        callout(prose("Nothing vouches for the machines' signers. To check this server's cosignatures, set "
+                      "`witness_vkey` to what `tacet serve vkey` prints."),
+                Tone::Caution);
+  }
   const auto remark = [&remarks](Count count, std::string_view noun, std::string_view rest) {
     if (count > 0) remarks += callout(amount(count, noun) += prose(rest), Tone::Caution);
   };
@@ -57,22 +61,47 @@ Verdict verdictOn(const Settings& settings) {
                             Decoding::Unsealed);
 }
 
+Verdict verdictOn(const Settings& settings, const SessionFile& file) {
+  const Layout layout(settings.dir);
+  const auto witness = configuredWitness(settings);
+  if (!file.from) return verifySession(layout, {.witness = witness}, file.id);
+  const auto machine = Machine::load(layout, file.from->tenant, file.from->machine);
+  if (!machine) throw Error("the machine of this session is no longer described; run `tacet verify`");
+  ReplicaFindings found = checkReplica(*machine, auditLedger(layout), witness);
+  for (const MissingRange& missing : found.missing) {
+    if (!machine->retiredAt)
+      found.verdict.problems.push_back({missing.session, missing.range.first, Fault::NotArrived});
+  }
+  std::erase_if(found.verdict.problems,
+                [&file](const Problem& problem) { return problem.session && problem.session != file.id; });
+  return std::move(found.verdict);
+}
+
+bool wasEverUsed(const Layout& layout) {
+  return pathExists(layout.ledger()) || pathExists(layout.checkpoint()) || isServers(layout) ||
+         !layout.listSessions().empty();
+}
+
+Html verdictBadge(const Verdict& verdict) {
+  return badge(outcomeOf(verdict), verdict.ok()                     ? Tone::Good
+                                   : verdict.level() == Level::None ? Tone::Bad
+                                                                    : Tone::Caution);
+}
+
 Html verdictBanner(const Verdict& verdict, const Html& aside) {
   const Level level = verdict.level();
   const bool incomplete = !verdict.ok() && level != Level::None;
-  const Html problems = amount(std::ssize(verdict.problems), "problem");
   return {R"(<div class="verdict {}"><strong>{}</strong><span>{}</span><aside>{}</aside></div>)",
           {verdict.ok() ? "good"
            : incomplete ? "caution"
                         : "bad",
-           verdict.ok() ? Html("Verified: {}", {nameOf(level)})
-                        : Html("{}: {}", {incomplete ? "Incomplete" : "Failed", problems}),
+           outcomeOf(verdict),
            incomplete ? "What is here is sound, but machines have yet to deliver some records."
                       : meaningOf(level),
            aside}};
 }
 
-Html verdictDetails(const Verdict& verdict) {
+Html verdictDetails(const Verdict& verdict, const Layout& layout) {
   const auto key = [](const std::string& text) { return Html(R"(<code class="key">{}</code>)", {text}); };
   const auto& checkpoint = verdict.checkpoint;
   Html html = problemsTable(verdict);
@@ -93,32 +122,53 @@ Html verdictDetails(const Verdict& verdict) {
         verdict.witnessedAt && verdict.unwitnessedRecords > 0
             ? Html("but for {}", {amount(verdict.unwitnessedRecords, "record")})
             : Html()}});
-  return html += remarksOn(verdict);
+  return html += remarksOn(verdict, layout);
 }
 
-Html howToCheck() {
+Html problemsTable(const Verdict& verdict) {
+  HtmlTable table{"Log", "Machine", ">Record", "Problem", "~Meaning"};
+  for (const Problem& problem :
+       std::span(verdict.problems).first(std::min(kMostProblems, verdict.problems.size()))) {
+    table.add({problem.session ? sessionName({*problem.session}, Medium::Paper) : "the ledger",
+               problem.machine ? machineName(*problem.machine) : Html(),
+               problem.seq ? Html(*problem.seq) : Html(),
+               badge(nameOf(problem.fault), problem.fault == Fault::NotArrived ? Tone::Caution : Tone::Bad),
+               prose(explain(problem.fault))});
+  }
+  if (verdict.problems.size() <= kMostProblems) return table.html();
+  return table.html() +=
+         nothing("These are the first " + std::to_string(kMostProblems) + ". `tacet verify` lists them all.");
+}
+
+Html howToCheck(const Layout& layout) {
   const auto commands = [](const Html& lines) { return Html("<pre>{}</pre>", {lines}); };
+  const bool server = isServers(layout);
+  const std::string keys =
+      server ? "the witness's key (`tacet serve vkey`)"
+             : "the signer's key (`tacet key show`) and an earlier checkpoint (`tacet checkpoint`)";
+  const std::string trusted = server ? "--witness witness.vkey --require witnessed" : "--key signer.vkey";
   return stacked(
-      {paragraph(prose("This page is a summary, and is not signed. To check the evidence itself, offline, "
-                       "you need the signer's key "
-                       "(`tacet key show`) and an earlier checkpoint (`tacet checkpoint`), both got by a "
-                       "route that you trust, and a copy of the store without its `keys` folder.")),
-       commands("tacet verify store-copy/ --key signer.vkey --checkpoint kept.txt --require sealed"),
-       paragraph(prose("Exit status 0 means that it passed. For a server's folder, use `--witness "
-                       "witness.vkey --require witnessed` in the place of those options, and hold `tacet "
-                       "fleet` against your own list of machines. A bundle from "
-                       "`tacet export` proves its own sessions, with tacet or with the short verifier that "
-                       "comes with it.")),
-       commands("tacet verify evidence.tacet --key signer.vkey"),
-       commands("node verify-bundle.js evidence.tacet signer.vkey")});
+      {paragraph(prose(
+           "This page is a summary, and is not signed. To check the evidence itself, offline, get " + keys +
+           " by a route that you trust, and a copy of the store without its `keys` folder. Exit status 0 "
+           "means that it passed.")),
+       commands("tacet verify store-copy/ " + trusted +
+                (server ? "" : " --checkpoint kept.txt --require sealed")),
+       server ? paragraph(prose(
+                    "Hold `tacet fleet` against your own list of machines, to see that none is missing."))
+              : Html(),
+       paragraph(prose("A bundle from `tacet export` proves its own sessions, with tacet or with the short "
+                       "verifier that comes with it.")),
+       commands("tacet verify evidence.tacet " + trusted),
+       commands(std::string("node verify-bundle.js evidence.tacet ") +
+                (server ? "witness.vkey" : "signer.vkey"))});
 }
 
 Html actsTable(const std::vector<LedgerAct>& acts, std::size_t most, std::string_view ifEmpty) {
-  HtmlTable table{"Time (UTC)", "What", "By", "Machine", "Reason"};
+  HtmlTable table{"Time (UTC)", "What", "~By", "~Machine", "Reason"};
   for (const LedgerAct& act : acts | std::views::reverse | std::views::take(most)) {
     table.add({shown(act.at), act.what, act.actor ? shown(*act.actor) : Html(),
-               act.machine ? Html("<code>{}</code>", {act.machine->text().substr(0, 8)}) : Html(),
-               act.reason ? shown(*act.reason) : Html()});
+               act.machine ? machineName(*act.machine) : Html(), act.reason ? shown(*act.reason) : Html()});
   }
   if (acts.size() <= most) return table.html(ifEmpty);
   return table.html() += nothing("These are the last " + std::to_string(most) + " of " +
