@@ -71,6 +71,8 @@ std::optional<Note> Note::parse(std::string_view text) {
       return std::nullopt;
     }
   }
+  // Once written, a body that starts with a second BOM would be read as another body.
+  if (withoutBom(note.body) != note.body) return std::nullopt;
   return note;
 }
 
