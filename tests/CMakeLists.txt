@@ -37,6 +37,7 @@ foreach(suite config store spool targets serve hook ops query mcp graphql ui pro
   gtest_discover_tests(${suite}_tests TEST_PREFIX ${suite}. DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES
                        PROPERTIES TIMEOUT 600)
 endforeach()
+target_sources(graphql_tests PRIVATE ui/ui_sandbox.cpp)
 
 if(NOT TACET_SANITIZE)
   target_compile_definitions(limits_tests PRIVATE TACET_CAP_MEMORY)

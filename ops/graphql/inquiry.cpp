@@ -1,9 +1,11 @@
 #include "ops/graphql/inquiry.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "ops/graphql/content.h"
 #include "ops/query/catalog.h"
+#include "ops/query/who.h"
 #include "store/file.h"
 #include "store/keys.h"
 
@@ -127,7 +129,13 @@ std::set<Digest> Inquiry::repositoriesAt(std::string_view place) {
   const std::string folder(place);
   const auto repository = pathExists(folder) ? Repository::containing(resolvedPath(folder)) : std::nullopt;
   if (!repository) throw Error("a project is named by a folder in its git repository, or by its digest");
-  return digestsOfRepository(*repository, linkKeys());
+  std::set<Digest> digests = digestsOfRepository(*repository, linkKeys());
+  if (!std::exchange(linkKeysChecked_, true)) {
+    const Filter filter{.repositories = digests};
+    const auto missed = missedBy(filter, indexFor(filter), linkKeys());
+    if (!missed.empty()) warn(describeUnsearchable(missed));
+  }
+  return digests;
 }
 
 std::optional<std::string> Inquiry::folderOf(const Digest& repository) {

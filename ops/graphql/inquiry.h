@@ -71,6 +71,7 @@ class Inquiry {
   std::map<std::set<Digest>, std::vector<const ListedSession*>> sessionsByProject_;
   std::pair<const ListedSession*, SessionDetail> detail_;
   std::optional<std::vector<LinkKey>> linkKeys_;
+  bool linkKeysChecked_ = false;
   std::optional<LocalNames> names_;
   std::map<std::string, std::shared_ptr<const Discovery>> transcripts_;
   std::map<std::string, std::shared_ptr<const SessionContent>> contents_;

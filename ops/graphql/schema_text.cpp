@@ -58,7 +58,7 @@ input HooksFilter {
   cwd: String
 }
 
-"Both ends are included."
+"Both ends are included, and so is the whole of a day."
 input TimeRange {
   from: Time
   to: Time

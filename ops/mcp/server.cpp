@@ -14,9 +14,8 @@ constexpr std::size_t kMaxBatchMessages = 32;
 
 constexpr std::string_view kInstructions =
     "Read-only evidence of what AI coding agents did. Prompts, commands, outputs and paths were never kept, "
-    "only "
-    "their digests. Null means not measured, and a gap means not observed: neither is zero or success. While "
-    "nextCursor is not null a list goes on: call again with it as cursor.";
+    "only their digests. Null means not measured, and a gap means not observed: neither is zero or success. "
+    "While nextCursor is not null a list goes on: call again with it as cursor.";
 
 enum class Code : std::int16_t {
   ToolFailed = -32000,

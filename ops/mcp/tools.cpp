@@ -28,10 +28,19 @@ void writePaged(JsonWriter& out, Page& page, const WriteJson& writeMembers) {
   page.writeMembers(out, JsonDocument(objectOf(writeMembers)).root());
 }
 
+void writeUnsearchable(JsonWriter& out, Page& page, const Invocation& call, Index& index,
+                       const Filter& filter) {
+  const auto sessions = missedBy(filter, index, knownLinkKeys(call.layout(), call.settings()));
+  writePaged(out, page, [&sessions](JsonWriter& whole) { whole.field("unsearchable", sessions); });
+}
+
 void listSessions(const Invocation& call, Page& page, JsonWriter& out) {
   const Filter filter = filterFrom(call);
-  writeSessionPage(out.key("sessions"), page, Index(call.layout()).sessions(filter),
+  Index index(call.layout());
+  writeSessionPage(out.key("sessions"), page, index.sessions(filter),
                    [](JsonWriter& item, const ListedSession& listed) { writeSummary(item, listed.summary); });
+  out.field("recordsLeftOut", index.recordsLeftOut(filter));
+  writeUnsearchable(out, page, call, index, filter);
 }
 
 void getSession(const Invocation& call, Page& page, JsonWriter& out) {
@@ -81,22 +90,21 @@ void whoChangedFile(const Invocation& call, Page& page, JsonWriter& out) {
   const Layout layout = call.layout();
   Index index(layout);
   const WhoChanged answer = whoChanged(index, knownLinkKeys(layout, call.settings()), *call.value("--path"));
-  writePaged(out, page, [&answer](JsonWriter& whole) {
-    whole.key("changes").objects(answer.changes, [&whole](const Attribution& change) {
-      const ChangedFile& file = change.file;
-      whole.field("sessionId", change.sessionId).field("actorId", file.actorId).field("at", file.position.at);
-      whole.field("action", file.change.action).field("source", file.source);
-      whole.field("toolCallId", file.toolCallId).field("seq", file.position.seq);
-    });
-    whole.field("complete", answer.unsearchable.empty()).field("unsearchable", answer.unsearchable);
+  const Count leftOut = index.recordsLeftOut({});
+  writePaged(out, page, [&](JsonWriter& whole) {
+    whole.key("changes").objects(answer.changes, std::bind_front(writeChange, std::ref(whole)));
+    whole.field("complete", answer.unsearchable.empty() && leftOut == 0);
+    whole.field("recordsLeftOut", leftOut).field("unsearchable", answer.unsearchable);
   });
 }
 
 void stats(const Invocation& call, Page& page, JsonWriter& out) {
   const Filter filter = filterFrom(call);
+  Index index(call.layout());
   JsonWriter whole;
-  Index(call.layout()).stats(filter).write(whole);
+  index.stats(filter).write(whole);
   page.writeMembers(out, JsonDocument(whole.take()).root());
+  writeUnsearchable(out, page, call, index, filter);
 }
 
 void verify(const Invocation& call, Page& page, JsonWriter& out) {
@@ -140,17 +148,21 @@ Verdict verdictOnStore(const Invocation& call) {
 }
 
 std::vector<McpTool> ownTools() {
+  const McpTool::Member leftOut{"recordsLeftOut", "integer", "Unreadable, or not yet on the server"};
+  const McpTool::Member unsearchable{"unsearchable", "array",
+                                     "Sessions under another link key, which may or may not match"};
   return {
       {"list_sessions",
        "List sessions",
        "The recorded agent sessions, newest first, each with its human and its counts of calls, errors, "
-       "changed "
-       "files and gaps.",
+       "changed files and gaps.",
        filterOptions(FilterScope::Events),
        listSessions,
        {{"sessions", "array",
          "{sessionId, runtime, actorId, model, startedAt, lastSeenAt, ended, prompts, toolCalls, errors, "
-         "filesChanged, gaps}"}}},
+         "filesChanged, gaps}"},
+        leftOut,
+        unsearchable}},
       {"get_session",
        "Show a session",
        "One session's tool calls with their outcomes and risks, its file changes, commits, tokens and gaps.",
@@ -168,8 +180,7 @@ std::vector<McpTool> ownTools() {
       {"export_session",
        "Export a session",
        "One session's sealed records as a signed bundle. Join the pages' `bundle` texts into a file, and "
-       "`tacet "
-       "verify FILE` checks it offline. With a shell, `tacet export ID -o FILE` writes it directly.",
+       "`tacet verify FILE` checks it offline. With a shell, `tacet export ID -o FILE` writes it directly.",
        {sessionIdOption()},
        exportSession,
        {{"sessionId", "string"},
@@ -184,8 +195,9 @@ std::vector<McpTool> ownTools() {
          "Absolute, or from the folder where the server started. The file need not exist any more."}},
        whoChangedFile,
        {{"changes", "array", "{sessionId, actorId, at, action, source, toolCallId, seq}"},
-        {"complete", "boolean", "False if some sessions could not be searched"},
-        {"unsearchable", "array", "Sessions under another link key, which may or may not have changed it"}}},
+        {"complete", "boolean", "False if some sessions or records could not be searched"},
+        leftOut,
+        unsearchable}},
       {"stats",
        "Work out statistics",
        "Calls, error rates, durations, tokens and capabilities over the chosen sessions, and for each tool.",
@@ -197,7 +209,9 @@ std::vector<McpTool> ownTools() {
         {"errorRate", "number|null", "Among the calls whose outcome is known"},
         {"tokens", "object|null"},
         {"capabilities", "object", "{available, used, lost}"},
-        {"tools", "array", "{tool, toolCalls, errors, errorRate, p50Ms, p95Ms}, most used first"}}},
+        {"tools", "array", "{tool, toolCalls, errors, errorRate, p50Ms, p95Ms}, most used first"},
+        leftOut,
+        unsearchable}},
       {"verify",
        "Verify the evidence",
        "Checks that the whole store is complete and unaltered, and says how much that proves.",

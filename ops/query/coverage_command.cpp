@@ -63,14 +63,18 @@ void printHeading(const Coverage& coverage) {
 void printCoverage(const Coverage& coverage, LocalNames names) {
   printHeading(coverage);
   if (coverage.files.empty()) return;
-  Table table({"FILE", "CHANGE", "CONTENT", "HUMAN", "SESSION", "TIME (UTC)", "NOTE"});
+  std::vector<std::string> headings{"FILE", "CHANGE", "CONTENT", "HUMAN", "SESSION", "TIME (UTC)"};
+  if (std::ranges::any_of(coverage.files,
+                          [&](const CoveredFile& each) { return !noteOn(each, names).empty(); }))
+    headings.emplace_back("NOTE");
+  Table table(headings);
   for (const CoveredFile& covered : coverage.files) {
     const auto& evidence = covered.judgement.evidence;
     table.add({nameAsUtf8(covered.file.path), nameOf(covered.file.action),
                verdictOn(covered.judgement.status),
-               evidence ? abbreviated(evidence->file.actorId.text()) : "",
-               evidence ? abbreviated(evidence->sessionId.text()) : "",
-               evidence ? formatTime(evidence->file.position.at) : "", noteOn(covered, names)});
+               evidence ? abbreviated(evidence->file.actorId.text()) : "-",
+               evidence ? abbreviated(evidence->sessionId.text()) : "-",
+               evidence ? formatTime(evidence->file.position.at) : "-", noteOn(covered, names)});
   }
   printLine();
   table.print();

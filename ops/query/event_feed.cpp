@@ -14,7 +14,12 @@ EventFeed::EventFeed(Layout layout, Filter filter) : index_(std::move(layout)), 
   for (const LogExtent& log : index_.extents()) {
     Progress& progress = logs_[{log.path, log.logId}];
     progress.records = log.records;
-    progress.done.add({0, log.lastSeq});
+    if (log.records >= log.lastSeq) {
+      progress.done.add({0, log.lastSeq});
+      continue;
+    }
+    // On a server, the records that it lacks may still arrive.
+    for (const ListedEvent& event : index_.events({.log = log.path}, {.limit = log.lastSeq})) claim(event);
   }
 }
 
@@ -37,15 +42,6 @@ void EventFeed::visitPast(std::optional<Count> last, const Visitor& visit) {
     page.after = events.back().cursor;
     visit(events);
   }
-}
-
-Count EventFeed::unreadRecords() {
-  Count unread = 0;
-  for (const ListedSession& session :
-       index_.sessions({filter_.since, filter_.until, filter_.log, filter_.actors, filter_.runtime,
-                        filter_.repositories}))
-    unread += session.summary.unreadRecords;
-  return unread;
 }
 
 std::vector<ListedEvent> EventFeed::arrivals() {

@@ -17,8 +17,6 @@ class EventFeed {
   void visitPast(std::optional<Count> last, const Visitor& visit);
   /// Catches up, and returns what has come to match since, oldest first.
   std::vector<ListedEvent> arrivals();
-  /// In the sessions that the filter may concern. Whether they match cannot be told.
-  Count unreadRecords();
   Index& index() { return index_; }
 
  private:

@@ -40,6 +40,11 @@ std::string detailOf(const ListedEvent& event, LocalNames& names) {
     return text;
   }
   if (record.as<Unrecognised>() != nullptr) return "a record from a later version of tacet";
+  if (record.as<LogOpened>() != nullptr) return "log opened";
+  if (record.as<CostReported>() != nullptr) return "the client reported a cost";
+  if (const auto* usage = record.as<UsageRecorded>()) return "tokens: " + tokenText(usage->counts);
+  if (const auto* listed = record.as<CapabilitiesListed>())
+    return counted(std::ssize(listed->capabilities), "capability", "capabilities") + " listed";
   const std::string tool = event.tool ? abbreviated(event.tool->text()) : "";
   if (record.as<ToolRequested>() != nullptr) return tool + " requested";
   if (record.as<ToolCalled>() != nullptr)
@@ -132,11 +137,9 @@ int listEvents(const Invocation& call) {
     printArray(feed, last);
   } else {
     feed.visitPast(last, print);
-    if (!follow && !table.begun()) printLine("No event matches.");
+    if (!follow && !table.begun()) printNoMatch(call, feed.index(), "No event matches.");
   }
-  if (const Count unread = feed.unreadRecords(); unread > 0)
-    printError(counted(unread, "record") + " cannot be read; run `tacet verify`");
-  const bool incomplete = reportUnsearchable(call, feed.index(), filter);
+  const bool incomplete = reportLeftOut(call, feed.index(), filter);
   while (follow && stillRead()) {
     const std::vector<ListedEvent> events = feed.arrivals();
     if (events.empty()) continue;

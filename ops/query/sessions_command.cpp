@@ -32,10 +32,9 @@ void printSessions(const std::vector<ListedSession>& sessions, LocalNames names)
 }
 
 int listSessions(const Invocation& call) {
-  const Layout layout = call.layout();
-  const Filter filter = filterFrom(call);
-  Index index(layout);
   const auto limit = call.number("--limit", 1, std::numeric_limits<std::int32_t>::max());
+  const Filter filter = filterFrom(call);
+  Index index(call.layout());
   std::vector<ListedSession> sessions = index.sessions(filter);
   if (limit && *limit < std::ssize(sessions)) sessions.resize(*limit);
 
@@ -44,18 +43,11 @@ int listSessions(const Invocation& call) {
     out.objects(sessions, [&out](const ListedSession& session) { writeSummary(out, session.summary); });
     printJson(out.text());
   } else if (sessions.empty()) {
-    printLine(index.lastActive()
-                  ? "No session matches."
-                  : "No sessions in " + layout.root() + " yet. `tacet install` starts recording.");
+    printNoMatch(call, index, "No session matches.");
   } else {
     printSessions(sessions, LocalNames(call));
   }
-  const auto damaged = [](const ListedSession& session) { return session.summary.unreadRecords > 0; };
-  if (const auto unread = std::ranges::count_if(sessions, damaged); unread > 0) {
-    printError(counted(unread, "session has", "sessions have") +
-               " records that cannot be read; run `tacet verify`");
-  }
-  return reportUnsearchable(call, index, filter) ? 1 : 0;
+  return reportLeftOut(call, index, filter) ? 1 : 0;
 }
 
 }  // namespace

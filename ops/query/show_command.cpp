@@ -1,6 +1,7 @@
 #include "ops/query/catalog.h"
 #include "ops/query/commands.h"
 #include "ops/query/session_json.h"
+#include "ops/query/stats.h"
 #include "ops/query/timeline.h"
 #include "store/error.h"
 
@@ -25,12 +26,7 @@ void printHeading(const Session& whole, LocalNames& names) {
                            " (" + std::to_string(session.errors) + " failed or refused), " +
                            counted(session.filesChanged, "file") + " changed, " +
                            counted(session.gaps, "gap")});
-  if (!whole.responses.empty()) {
-    const UsageCounts usage = whole.usage();
-    heading.add({"Tokens", std::to_string(usage.input) + " input, " + std::to_string(usage.cacheWrite) +
-                               " cache write, " + std::to_string(usage.cacheRead) + " cache read, " +
-                               std::to_string(usage.output) + " output"});
-  }
+  if (!whole.responses.empty()) heading.add({"Tokens", tokenText(whole.usage())});
   if (session.imported) heading.add({"Source", {"imported: no hook saw this session", Tone::Caution}});
   heading.print();
   printLine();

@@ -87,4 +87,10 @@ void Stats::write(JsonWriter& out) const {
   });
 }
 
+std::string tokenText(const UsageCounts& counts) {
+  using std::to_string;
+  return to_string(counts.input) + " input, " + to_string(counts.cacheWrite) + " cache write, " +
+         to_string(counts.cacheRead) + " cache read, " + to_string(counts.output) + " output";
+}
+
 }  // namespace tacet

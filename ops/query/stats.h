@@ -56,4 +56,7 @@ struct Stats {
   void write(JsonWriter& out) const;
 };
 
+/// The four counts, for people.
+std::string tokenText(const UsageCounts& counts);
+
 }  // namespace tacet

@@ -29,7 +29,6 @@ std::string listed(const std::set<std::string>& names, const char* otherwise) {
 }
 
 void print(const Stats& stats) {
-  const auto& tokens = stats.tokens;
   Table summary;
   summary.add({"sessions", stats.sessions});
   summary.add({"turns", stats.turns});
@@ -40,11 +39,7 @@ void print(const Stats& stats) {
   summary.add({"unknown outcomes", stats.calls.unknown});
   summary.add({"call duration", spread(stats.calls.durations)});
   summary.add({"turn latency", spread(stats.turnLatency)});
-  summary.add({"tokens", !tokens ? "n/a"
-                                 : std::to_string(tokens->input) + " input, " +
-                                       std::to_string(tokens->cacheWrite) + " cache write, " +
-                                       std::to_string(tokens->cacheRead) + " cache read, " +
-                                       std::to_string(tokens->output) + " output"});
+  summary.add({"tokens", stats.tokens ? tokenText(*stats.tokens) : "n/a"});
   summary.add({"peak context", whole(stats.peakContext)});
   summary.add({"compactions", whole(stats.measuredCompactions())});
   summary.add({"capabilities available", listed(stats.available, "n/a (the client listed none)")});
@@ -75,10 +70,7 @@ int showStats(const Invocation& call) {
   } else {
     print(stats);
   }
-  if (stats.recordsLeftOut > 0)
-    printError(counted(stats.recordsLeftOut, "record") +
-               " left out, unreadable or missing; run `tacet verify`");
-  return reportUnsearchable(call, index, filter) ? 1 : 0;
+  return reportLeftOut(call, index, filter) ? 1 : 0;
 }
 
 }  // namespace

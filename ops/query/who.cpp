@@ -1,5 +1,7 @@
 #include "ops/query/who.h"
 
+#include <filesystem>
+
 #include "ops/cli/terminal.h"
 #include "store/file.h"
 #include "store/keys.h"
@@ -50,10 +52,25 @@ std::vector<Identifier> missedBy(const Filter& filter, Index& index, const std::
   return index.unsearchable(idsOf(keys), filter);
 }
 
-bool reportUnsearchable(const Invocation& call, Index& index, const Filter& filter) {
+bool reportLeftOut(const Invocation& call, Index& index, const Filter& filter) {
+  if (const Count records = index.recordsLeftOut(filter); records > 0)
+    printError(counted(records, "record") + " left out, unreadable or missing; run `tacet verify`");
   const auto sessions = missedBy(filter, index, knownLinkKeys(call.layout(), call.settings()));
   if (!sessions.empty()) printError(describeUnsearchable(sessions));
   return !sessions.empty();
+}
+
+void printNoMatch(const Invocation& call, Index& index, const std::string& sentence) {
+  printLine(index.lastActive()
+                ? sentence
+                : "No sessions in " + call.layout().root() + " yet. `tacet install` starts recording.");
+}
+
+void writeChange(JsonWriter& out, const Attribution& change) {
+  const ChangedFile& file = change.file;
+  out.field("sessionId", change.sessionId).field("actorId", file.actorId).field("at", file.position.at);
+  out.field("action", file.change.action).field("source", file.source).field("toolCallId", file.toolCallId);
+  out.field("seq", file.position.seq);
 }
 
 std::string describeUnsearchable(const std::vector<Identifier>& sessions) {
@@ -67,7 +84,10 @@ WhoChanged whoChanged(Index& index, const std::vector<LinkKey>& keys, const std:
   std::set<StoredName> names;
   for (const Location& location : {locate(resolvedPath(path)), locate(asLink)})
     names.merge(StoredNamer(location.repository, keys).namesOf(location.name));
-  return {changesNamed(index, names), unsearchableUnder(index, keys)};
+  WhoChanged answer{changesNamed(index, names), unsearchableUnder(index, keys)};
+  if (std::error_code absent; answer.changes.empty() && std::filesystem::is_directory(path, absent))
+    throw Error(nameAsUtf8(path) + " is a folder; name a file in it", Error::Kind::Usage);
+  return answer;
 }
 
 }  // namespace tacet

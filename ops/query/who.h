@@ -15,6 +15,9 @@ struct WhoChanged {
   std::vector<Identifier> unsearchable;
 };
 
+/// The members of one change in `who`'s JSON.
+void writeChange(JsonWriter& out, const Attribution& change);
+
 /// A repository's digest, and a path's.
 using StoredName = std::pair<std::optional<Digest>, Digest>;
 
@@ -38,10 +41,12 @@ std::vector<Identifier> missedBy(const Filter& filter, Index& index, const std::
 /// For stderr. There must be at least one.
 std::string describeUnsearchable(const std::vector<Identifier>& sessions);
 
-/// Says on stderr if the filter may have missed sessions for want of their link key, and returns whether.
-bool reportUnsearchable(const Invocation& call, Index& index, const Filter& filter);
+/// Says on stderr what the filter could not be tried on. Returns whether that includes whole sessions.
+bool reportLeftOut(const Invocation& call, Index& index, const Filter& filter);
+/// Prints `sentence`, or that the store is empty, which is more often a wrong setting than an answer.
+void printNoMatch(const Invocation& call, Index& index, const std::string& sentence);
 
-/// `path` is as the user typed it, and need not exist any more.
+/// `path` is as the user typed it, and need not exist any more. A folder is a usage error.
 WhoChanged whoChanged(Index& index, const std::vector<LinkKey>& keys, const std::string& path);
 
 }  // namespace tacet

@@ -33,21 +33,15 @@ int findChanges(const Invocation& call) {
 
   if (call.json()) {
     JsonWriter out;
-    out.objects(answer.changes, [&out](const Attribution& change) {
-      const ChangedFile& file = change.file;
-      out.field("sessionId", change.sessionId).field("actorId", file.actorId).field("at", file.position.at);
-      out.field("action", file.change.action)
-          .field("source", file.source)
-          .field("toolCallId", file.toolCallId);
-      out.field("seq", file.position.seq);
-    });
+    out.objects(answer.changes, std::bind_front(writeChange, std::ref(out)));
     printJson(out.text());
   } else if (!answer.changes.empty()) {
     printChanges(answer.changes, LocalNames(keys, parentOf(path)), path);
   } else if (answer.unsearchable.empty()) {
-    printLine("No recorded session changed " + nameAsUtf8(path) + ".");
+    printNoMatch(call, index, "No recorded session changed " + nameAsUtf8(path) + ".");
   }
 
+  reportLeftOut(call, index, {});
   if (answer.unsearchable.empty()) return 0;
   printError(describeUnsearchable(answer.unsearchable));
   return 1;

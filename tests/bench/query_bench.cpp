@@ -166,6 +166,8 @@ void measureQuestions(const Workbench& bench, const Identifier& session) {
   ask("who", {"who", fileName(0)}, 100);
   ask("stats", {"stats"}, 1000);
   ask("events --limit 100", {"events", "--limit", "100"});
+  ask("query, the calls of 100 sessions",
+      {"query", "{ sessions { hookCount toolUsage { name } errors { id } } }"});
   ask("coverage, of 20 files", {"coverage"});
   bench.startTurn();
   contenders.push_back({"who, after a hook", [&bench](int round) {

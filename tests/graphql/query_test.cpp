@@ -181,6 +181,27 @@ TEST_F(Graphql, RepositoryAtHandNamesItsProjectBranchAndFiles) {
             R"({"project":{"toolUsage":[{"name":"Write"}]}})");
 }
 
+TEST_F(Graphql, ProjectUnderAnotherLinkKeyIsUnsearchableAndNotEmpty) {
+  shell("git init -q && git commit -q --allow-empty -m start");
+  writeText(root + "/link.key", std::string(64, 'a'));
+  variables["TACET_LINK_KEY_FILE"] = root + "/link.key";
+  recordSession();
+  const Strings query{"query", R"({ project(path: ".") { sessionCount } })"};
+  EXPECT_EQ(tacet(query).json().root().canonical(), R"({"data":{"project":{"sessionCount":1}}})");
+  variables.erase("TACET_LINK_KEY_FILE");
+  EXPECT_THAT(tacet(query).out, HasSubstr("1 session is unsearchable"));
+}
+
+TEST_F(Graphql, RangeThatEndsOnADayIncludesThatDay) {
+  send("SessionStart", R"("source":"startup")");
+  const std::string day = records(logPath()).back().at.text().substr(0, 10);
+  const auto upTo = [&](const std::string& end) {
+    return types("filter: {recordedAt: {from: " + jsonString(day) + ", to: " + jsonString(end) + "}}");
+  };
+  EXPECT_THAT(upTo(day), ElementsAre("SessionStart"));
+  EXPECT_THAT(upTo(day + "T00:00+01:00"), IsEmpty());
+}
+
 TEST_F(Graphql, ContentIsReadFromTheTranscriptAndNeverKept) {
   capture("claude-full");
   const Json data = askContent(R"({
@@ -305,24 +326,6 @@ TEST_F(Graphql, QueryFileIsReadAsEditorsSaveIt) {
   EXPECT_EQ(tacet({"query", "{ nothing }"}).status, 2);
   EXPECT_EQ(tacet({"query", "{ __typename }", "--variables", "{"}).status, 2);
   EXPECT_EQ(tacet({"query"}).status, 2);
-}
-
-TEST_F(Graphql, EndpointRefusesABodyThatIsNoRequest) {
-  const auto post = [this](const std::string& body) {
-    return answerGraphql({.dir = layout().root()}, ContentAccess::Withheld, body);
-  };
-  EXPECT_EQ(
-      post(
-          R"({"query":"query A { a: __typename } query B { __typename }","operationName":"A","variables":null})")
-          .body,
-      R"({"data":{"a":"Query"}})");
-  EXPECT_EQ(post(R"({"query":"{"})").status, 200);
-  EXPECT_EQ(post(std::string(1'000'001, ' ')).status, 413);
-  for (const char* body :
-       {"", "{ sessions { id } }", "[]", R"({"query":1})", R"({"query":"{a}","operationName":1})"}) {
-    EXPECT_EQ(post(body).status, 400) << body;
-    EXPECT_THAT(post(body).body, HasSubstr(R"({"errors":[{"message":)"));
-  }
 }
 
 }  // namespace

@@ -199,5 +199,24 @@ TEST_F(Mcp, ASessionUnderAnotherLinkKeyIsUnsearchableAndNotAMiss) {
   EXPECT_EQ(answer["unsearchable"].at(0).text(), session);
 }
 
+TEST_F(Mcp, AFilterThatLacksASessionsLinkKeySaysSo) {
+  writeText(root + "/link.key", std::string(64, 'a'));
+  variables["TACET_LINK_KEY_FILE"] = root + "/link.key";
+  variables["TACET_ACTOR_ID"] = "dev@example.invalid";
+  recordSession();
+  variables.erase("TACET_LINK_KEY_FILE");
+  for (const char* tool : {"list_sessions", "stats"}) {
+    EXPECT_EQ(ask(tool, R"({"actor":"dev@example.invalid"})")["unsearchable"].at(0).text(), session) << tool;
+    EXPECT_EQ(ask(tool)["unsearchable"].canonical(), "[]") << tool;
+  }
+}
+
+TEST_F(Mcp, ADamagedRecordIsCountedAsLeftOut) {
+  recordSession();
+  shell("sed -i '3s/.*/damaged/' " + logPath());
+  EXPECT_EQ(ask("list_sessions", R"({"tool":"Write"})")["recordsLeftOut"].integer(), 1);
+  EXPECT_EQ(ask("who_changed", R"({"path":"a"})")["complete"].boolean(), false);
+}
+
 }  // namespace
 }  // namespace tacet::test

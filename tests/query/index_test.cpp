@@ -255,5 +255,15 @@ TEST_F(ServerIndex, ItFollowsDeliveriesAndForgetsAnErasedSession) {
               ElementsAre("kept", "kept"));
 }
 
+TEST_F(ServerIndex, ARecordThatHasNotArrivedIsMentionedByEveryAnswer) {
+  join("dev1");
+  turn();
+  flush();
+  shell("find " + root + "/server -name dev1.jsonl -exec sed -i 3d {} +");
+  for (const Strings& command :
+       {Strings{"sessions"}, Strings{"events"}, Strings{"stats"}, Strings{"who", "a"}})
+    EXPECT_THAT(onServer(command).err, HasSubstr("1 record left out")) << command.front();
+}
+
 }  // namespace
 }  // namespace tacet::test

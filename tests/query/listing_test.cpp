@@ -170,6 +170,28 @@ TEST_F(Listing, ADamagedRecordIsNotLeftOutInSilence) {
   for (const char* command : {"sessions", "events", "stats"})
     EXPECT_THAT(tacet({command}).err, HasSubstr("tacet verify")) << command;
   EXPECT_THAT(events({"--session", "one"}), ElementsAre("one:1", "one:2", "one:4", "one:5", "one:6"));
+  // The damaged record may have been the match.
+  EXPECT_THAT(tacet({"sessions", "--tool", "Write"}).err, HasSubstr("1 record left out"));
+  EXPECT_THAT(tacet({"who", "a.txt"}).err, HasSubstr("1 record left out"));
+  EXPECT_THAT(tacet({"sessions", "--session", "two"}).err, IsEmpty());
+}
+
+TEST_F(Listing, AnEmptyStoreOrAFolderIsNotTakenForNoMatch) {
+  for (const Strings& command : {Strings{"sessions"}, Strings{"events"}, Strings{"who", "a.txt"}})
+    EXPECT_THAT(tacet(command).out, HasSubstr("No sessions in " + layout().root())) << command.front();
+  writeThreeSessions();
+  EXPECT_EQ(tacet({"who", "a.txt"}).out, "No recorded session changed a.txt.\n");
+  const RunResult folder = tacet({"who", "."});
+  EXPECT_EQ(folder.status, 2);
+  EXPECT_THAT(folder.err, HasSubstr("is a folder"));
+}
+
+TEST_F(Listing, ARealSessionsEventsAreAllInWords) {
+  replay("claude-full");
+  shell("cp -r " + sourcePath("tests/fixtures/transcripts/claude-full") + " " + home + "/.claude");
+  ASSERT_EQ(tacet({"settle"}).status, 0);
+  EXPECT_THAT(tacet({"events"}).out, AllOf(ContainsRegex("tokens: [0-9]+ input"),
+                                           Not(ContainsRegex("(agent|evidence|change)\\.[a-z]+\\."))));
 }
 
 TEST_F(Listing, FollowPrintsEachNewMatchOnceAndEndsWithItsReader) {
@@ -187,6 +209,17 @@ TEST_F(Listing, FollowPrintsEachNewMatchOnceAndEndsWithItsReader) {
   EXPECT_EQ(nextFollowed(), "old:6");
   followed.close();
   EXPECT_EQ(follower.wait().status, 0);
+}
+
+TEST_F(Listing, FollowPrintsARecordThatFillsAnOlderHole) {
+  begin("one", "2026-03-01");
+  call("Bash", CallStatus::Succeeded);
+  shell("cp " + logPath() + " whole && sed -i 3d " + logPath());
+  const Process follower = follow({"--limit", "1"});
+  EXPECT_EQ(nextFollowed(), "one:4");
+  shell("mv whole " + logPath());
+  call("Bash", CallStatus::Unknown);
+  EXPECT_EQ(nextFollowed(), "one:3");
 }
 
 TEST_F(Listing, FollowWaitsForAStoreThatDoesNotExistYet) {

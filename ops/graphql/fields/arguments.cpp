@@ -15,6 +15,14 @@ std::optional<Timestamp> timeFrom(const Data& range, const std::string& name) {
   return time;
 }
 
+/// The first instant after the range, which includes the whole of a last day.
+std::optional<Timestamp> endFrom(const Data& range) {
+  const auto to = timeFrom(range, "to");
+  if (!to) return std::nullopt;
+  const auto dayEnd = parseDateTime(std::string(trimmed(*range["to"].string())) + "T23:59:59.999");
+  return Timestamp{dayEnd.value_or(*to).ms + 1};
+}
+
 template <class T>
 void narrow(std::optional<T>& kept, T given, const std::string& name) {
   if (kept && kept != given) throw Error("two different values are given for " + name);
@@ -54,7 +62,7 @@ HookChoice choiceFrom(Inquiry& inquiry, const Data& given, HookChoice choice) {
     choice.type = *type;
   }
   if (const auto from = timeFrom(given["recordedAt"], "from")) filter.since = from;
-  if (const auto to = timeFrom(given["recordedAt"], "to")) filter.until = Timestamp{to->ms + 1};
+  if (const auto end = endFrom(given["recordedAt"])) filter.until = end;
   return choice;
 }
 

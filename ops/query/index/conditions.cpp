@@ -34,6 +34,10 @@ Conditions::Conditions(FilterScope scope, const Filter& filter, const IndexTable
   if (filter.tool || filter.status || filter.risk || !filter.actions.empty()) {
     text += " AND log IN (SELECT log FROM events WHERE 1";
     addEventTraits(filter);
+    // Each call has one row with a status, so a tool alone can be looked for among those.
+    const bool toolAlone = filter.tool && !filter.since && !filter.until && filter.actions.empty();
+    if (filter.status || toolAlone) text += " AND status > -1";
+    if (filter.risk) text += " AND risk > -1";
     text += ")";
   }
 }

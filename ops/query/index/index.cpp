@@ -47,6 +47,10 @@ class Columns {
   int next_ = 0;
 };
 
+std::string numberOf(Mark kind) {
+  return std::to_string(static_cast<int>(kind));
+}
+
 SessionSummary summaryFrom(Columns& row, const SessionFile& file) {
   SessionSummary s;
   s.id = file.id;
@@ -107,6 +111,7 @@ std::vector<ListedSession> Index::sessions(const Filter& filter) {
   std::vector<ListedSession> found;
   ask([&] {
     found.clear();
+    found.reserve(filter.log ? 1 : tables_.fileCount());
     for (auto row =
              choose(FilterScope::Sessions, filter, "SELECT * FROM sessions", "ORDER BY startedAt DESC, log");
          row.step();) {
@@ -140,8 +145,7 @@ std::vector<ListedEvent> Index::events(const Filter& filter, const EventPage& pa
   tail += " LIMIT " + to_string(page.limit) + " OFFSET " + to_string(page.offset);
   const std::string select =
       "SELECT at, log, seq, (SELECT actor FROM sessions WHERE log = events.log), tool, status, risk, "
-      "durationMs "
-      "FROM events";
+      "durationMs FROM events";
   std::vector<ListedEvent> found;
   ask([&] {
     found.clear();
@@ -234,7 +238,9 @@ Stats Index::stats(const Filter& filter) {
               stats.compactions += c.take();
               stats.recordsLeftOut += c.take();
             });
-    forEach("SELECT tool, status, durationMs FROM events", "AND status NOT NULL",
+    // The second spelling reads the index of all calls, which is the slower way to those of a few sessions.
+    const bool few = filter.log || filter.actors || filter.repositories;
+    forEach("SELECT tool, status, durationMs FROM events", few ? "AND status NOT NULL" : "AND status > -1",
             [&](Columns c, const Statement&) {
               CallStats& tool = stats.tools[c.take<Identifier>()];
               const auto status = c.take<CallStatus>();
@@ -250,7 +256,9 @@ Stats Index::stats(const Filter& filter) {
           stats.tokens = stats.tokens.value_or(UsageCounts()) += c.counts();
           stats.peakContext = std::max(stats.peakContext, c.maybe<Count>());
         });
-    forEach("SELECT DISTINCT kind, name FROM marks", "", [&](Columns c, const Statement& row) {
+    const std::string capabilities =
+        "AND +kind BETWEEN " + numberOf(Mark::Available) + " AND " + numberOf(Mark::Lost);
+    forEach("SELECT DISTINCT kind, name FROM marks", capabilities, [&](Columns c, const Statement& row) {
       const auto kind = c.take<Mark>();
       if (kind == Mark::Available) stats.available.emplace(row.text(1));
       if (kind == Mark::Used) stats.used.emplace(row.text(1));
@@ -259,6 +267,19 @@ Stats Index::stats(const Filter& filter) {
   });
   for (const auto& [name, tool] : stats.tools) stats.calls += tool;
   return stats;
+}
+
+Count Index::recordsLeftOut(const Filter& filter) {
+  const Filter sessions{filter.since,  filter.until,   filter.log,
+                        filter.actors, filter.runtime, filter.repositories};
+  Count records = 0;
+  ask([&] {
+    auto row =
+        choose(FilterScope::Sessions, sessions, "SELECT sum(unreadRecords + missingRecords) FROM sessions",
+               "AND unreadRecords + missingRecords > 0");
+    records = row.step() ? row.integer(0) : 0;
+  });
+  return records;
 }
 
 std::vector<Attribution> Index::changesTo(const std::set<Digest>& paths) {
@@ -334,7 +355,7 @@ std::vector<Identifier> Index::underOtherKeys(const std::set<Identifier>& linkKe
   ask([&] {
     found.clear();
     for (const Mark kind : kinds) {
-      const std::string ofKind = "AND kind = " + std::to_string(static_cast<int>(kind));
+      const std::string ofKind = "AND kind = " + numberOf(kind);
       for (auto row = choose(FilterScope::Sessions, filter, "SELECT name, log FROM marks", ofKind);
            row.step();) {
         Columns columns(row);

@@ -88,6 +88,9 @@ class Index {
   std::map<Timestamp, ActivitySpan> activity(const Filter& filter, Count stretchMs);
   /// Over whole sessions.
   Stats stats(const Filter& filter);
+  /// Unreadable or not yet on the server, in the sessions that the filter may concern. Whether they would
+  /// match cannot be told.
+  Count recordsLeftOut(const Filter& filter);
 
   /// Oldest first.
   std::vector<Attribution> changesTo(const std::set<Digest>& paths);

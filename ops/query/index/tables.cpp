@@ -17,14 +17,21 @@ namespace {
 constexpr int kPatienceMs = 60'000;
 constexpr std::size_t kLogsPerCommit = 1000;
 
+// `calls` and `risks` serve only a query that repeats their condition, so that SQLite does not prefer them to
+// the order of time or of one log.
 constexpr const char* kSchema = R"(
 CREATE TABLE version(name, generation);
 CREATE TABLE logs(id INTEGER PRIMARY KEY AUTOINCREMENT, path UNIQUE, session, size, changedNs);
-CREATE TABLE sessions(log INTEGER PRIMARY KEY, runtime, actor, model, startedAt, lastSeenAt, ended, prompts,
+CREATE TABLE sessions(log INTEGER, runtime, actor, model, startedAt, lastSeenAt, ended, prompts,
   toolCalls, errors, filesChanged, gaps, unreadRecords, imported, missingRecords, repository, branch, records,
-  compactions, logId, lastSeq);
+  compactions, logId, lastSeq, PRIMARY KEY(startedAt DESC, log)) WITHOUT ROWID;
+CREATE UNIQUE INDEX sessions_by_log ON sessions(log);
+CREATE INDEX sessions_by_activity ON sessions(lastSeenAt, log);
+CREATE INDEX incomplete_sessions ON sessions(unreadRecords, missingRecords) WHERE unreadRecords + missingRecords > 0;
 CREATE TABLE events(log, seq, at, action, tool, status, risk, durationMs, PRIMARY KEY(log, seq)) WITHOUT ROWID;
 CREATE INDEX events_by_time ON events(at);
+CREATE INDEX calls ON events(status, tool, durationMs) WHERE status > -1;
+CREATE INDEX risks ON events(risk) WHERE risk > -1;
 CREATE TABLE changes(log, seq, at, action, path, before, after, repository, linkKey, source, toolCall, actor);
 CREATE INDEX changes_by_log ON changes(log);
 CREATE INDEX changes_by_path ON changes(path);
@@ -289,33 +296,51 @@ void IndexTables::read(const std::function<void()>& query) {
   });
 }
 
-void IndexTables::foldChangedLogs() {
-  generation_.reset();
-  ensureSchema();
-  const std::int64_t generation = generationOf(database_);
-  std::unordered_map<std::string, std::pair<std::int64_t, Stamp>> known;
-  for (Statement row = database_.prepare("SELECT path, id, size, changedNs FROM logs"); row.step();) {
-    known.try_emplace(std::string(row.text(0)), row.integer(1), Stamp{row.integer(2), row.integer(3)});
-  }
-  files_.clear();
-  std::vector<SessionFile> stale;
-  for (SessionFile& file : listAllSessions(layout_)) {
-    const auto row = known.extract(keyOf(file.path));
-    if (row && row.mapped().second == stampOf(file.path)) {
-      files_.emplace(row.mapped().first, std::move(file));
-    } else {
-      stale.push_back(std::move(file));
+IndexTables::Changes IndexTables::compareWithLogs() {
+  // The rows are held still first, or a log that another process indexed after the listing would seem gone.
+  Statement row = database_.prepare("SELECT path, id, size, changedNs FROM logs");
+  bool more = row.step();
+  files_ = listAllSessions(layout_);
+  if (!std::ranges::is_sorted(files_, {}, &SessionFile::path))
+    std::ranges::sort(files_, {}, &SessionFile::path);
+  fileByLog_.reserve(files_.size());
+
+  const auto key = [this](const SessionFile& file) {
+    return std::string_view(file.path).substr(layout_.root().size());
+  };
+  Changes changes;
+  std::vector<bool> current(files_.size());
+  for (; more; more = row.step()) {
+    const std::string_view path = row.text(0);
+    const auto file = std::ranges::lower_bound(files_, path, {}, key);
+    if (file == files_.end() || key(*file) != path) {
+      changes.gone.push_back(row.integer(1));
+    } else if (stampOf(file->path) == Stamp{row.integer(2), row.integer(3)}) {
+      fileByLog_.emplace(row.integer(1), &*file);
+      current[file - files_.begin()] = true;
     }
   }
+  for (std::size_t i = 0; i < files_.size(); ++i) {
+    if (!current[i]) changes.stale.push_back(&files_[i]);
+  }
+  return changes;
+}
+
+void IndexTables::foldChangedLogs() {
+  generation_.reset();
+  fileByLog_.clear();
+  ensureSchema();
+  const std::int64_t generation = generationOf(database_);
+  auto [stale, gone] = compareWithLogs();
   ProgressLine progress;
-  for (std::size_t done = 0; done < stale.size() || !known.empty(); known.clear()) {
+  for (std::size_t done = 0; done < stale.size() || !gone.empty(); gone.clear()) {
     IndexWriter writer(database_);
-    for (const auto& [path, row] : known) writer.remove(row.first);
+    for (const std::int64_t log : gone) writer.remove(log);
     for (const std::size_t end = std::min(stale.size(), done + kLogsPerCommit); done < end; ++done) {
       if (done >= 100)
         progress.show("indexing session " + std::to_string(done) + " of " + std::to_string(stale.size()));
-      if (const auto log = writer.update(stale[done], keyOf(stale[done].path)))
-        files_.emplace(*log, stale[done]);
+      if (const auto log = writer.update(*stale[done], keyOf(stale[done]->path)))
+        fileByLog_.emplace(*log, stale[done]);
     }
     writer.commit();
   }
@@ -323,8 +348,8 @@ void IndexTables::foldChangedLogs() {
 }
 
 const SessionFile* IndexTables::file(std::int64_t log) const {
-  const auto found = files_.find(log);
-  return found == files_.end() ? nullptr : &found->second;
+  const auto found = fileByLog_.find(log);
+  return found == fileByLog_.end() ? nullptr : found->second;
 }
 
 }  // namespace tacet

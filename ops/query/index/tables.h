@@ -27,18 +27,27 @@ class IndexTables {
   const Database& database() const { return database_; }
   /// By `logs.id`. Null for a log that another process has indexed since `catchUp`.
   const SessionFile* file(std::int64_t log) const;
+  std::size_t fileCount() const { return files_.size(); }
   /// The value of `logs.path`, which stays the same when the store is moved.
   std::string keyOf(const std::string& path) const { return path.substr(layout_.root().size()); }
 
  private:
+  struct Changes {
+    std::vector<const SessionFile*> stale;  ///< New, or changed.
+    std::vector<std::int64_t> gone;
+  };
+
   void withRepair(const std::function<void()>& work);
   void ensureSchema() const;
+  /// Lists `files_` afresh, and enters the unchanged ones in `fileByLog_`.
+  Changes compareWithLogs();
   void foldChangedLogs();
 
   Layout layout_;
   Database database_;
   std::optional<std::int64_t> generation_;  ///< Tells apart the builds of an index, which number logs anew.
-  std::unordered_map<std::int64_t, SessionFile> files_;
+  std::vector<SessionFile> files_;
+  std::unordered_map<std::int64_t, const SessionFile*> fileByLog_;
 };
 
 }  // namespace tacet
