@@ -32,7 +32,8 @@ Conditions::Conditions(FilterScope scope, const Filter& filter, const IndexTable
   if (filter.since) add("log IN (SELECT log FROM sessions WHERE lastSeenAt >= ?)", {filter.since});
   if (filter.until) add("log IN (SELECT log FROM sessions WHERE startedAt < ?)", {filter.until});
   if (filter.tool || filter.status || filter.risk || !filter.actions.empty()) {
-    text += " AND log IN (SELECT log FROM events WHERE 1";
+    // With the plus sign, sessions are read in their stored order, which saves sorting them.
+    text += " AND +log IN (SELECT log FROM events WHERE 1";
     addEventTraits(filter);
     // Each call has one row with a status, so a tool alone can be looked for among those.
     const bool toolAlone = filter.tool && !filter.since && !filter.until && filter.actions.empty();
