@@ -64,6 +64,11 @@ class Flush {
       delivered += done.deliveredRecords;
       plan.budget = {plan.budget.batches - done.attempted.batches,
                      plan.budget.records - done.attempted.records, plan.budget.bytes - done.attempted.bytes};
+      if (done.stoppedBy == DrainStop::MaxBatches || done.stoppedBy == DrainStop::MaxRecords ||
+          done.stoppedBy == DrainStop::MaxBytes) {
+        report.problems.push_back(target.name +
+                                  ": one flush sends no more than the largest drain; run it again");
+      }
       again = done.stoppedBy == DrainStop::Retry;
       if (!done.stoppedBy && &target == &call_.settings().ingest) {
         Courier courier(call_.layout(), target);
