@@ -1,4 +1,4 @@
-add_library(tacet_bench_support STATIC large_store.cpp report.cpp timing.cpp workbench.cpp)
+add_library(tacet_bench_support STATIC history.cpp large_store.cpp report.cpp timing.cpp workbench.cpp)
 target_link_libraries(tacet_bench_support PUBLIC tacet_ops tacet_test_support)
 set_source_files_properties(workbench.cpp PROPERTIES COMPILE_DEFINITIONS
   "TACET_SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\";TACET_PROGRAM_DIR=\"${CMAKE_RUNTIME_OUTPUT_DIRECTORY}\"")

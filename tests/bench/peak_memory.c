@@ -18,5 +18,5 @@ int main(int argc, char** argv) {
   struct rusage usage;
   if (child < 0 || wait4(child, &status, 0, &usage) != child) return 1;
   printf("%ld\n", usage.ru_maxrss);
-  return status != 0;
+  return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
 }
