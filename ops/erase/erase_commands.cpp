@@ -45,7 +45,10 @@ bool confirmed(Count sessions) {
 
 std::vector<std::string> beyondReach(const Settings& settings) {
   std::vector<std::string> places{"backups and exports", "metadata that was delivered",
-                                  "the client's own transcript", "the session's id and times in the ledger"};
+                                  "the client's own transcript",
+                                  "the ledger's session ids, times and actor ids"};
+  if (pathExists(Layout(settings.dir).machines()))
+    places.insert(places.end(), {"each machine's own store", "the actor of each ingest key and machine"});
   if (!settings.traceDir.empty() && !settings.traceDir.starts_with('/'))
     places.push_back("traces in each project's " + settings.traceDir);
   return places;

@@ -2,6 +2,7 @@
 #include <cctype>
 
 #include "config/text.h"
+#include "ops/cli/period.h"
 #include "ops/cli/terminal.h"
 #include "ops/export/formats.h"
 #include "ops/proof/commands.h"
@@ -25,24 +26,14 @@ struct Choice {
   bool complete = true;
 };
 
-/// A date alone includes its whole day.
-std::optional<Timestamp> endOfPeriod(const Invocation& call) {
-  constexpr std::int64_t kDayMs = 86'400'000;
-  auto until = call.moment("--until");
-  if (until && until->text().starts_with(std::string(trimmed(*call.value("--until"))) + "T"))
-    until->ms += kDayMs - 1;
-  return until;
-}
-
 Choice choose(const Invocation& call, const Layout& layout) {
-  const auto since = call.moment("--since");
-  const auto until = endOfPeriod(call);
-  const bool filtered = call.has("--all") || call.has("--actor") || call.has("--tenant") || since || until;
+  const Period period = periodFrom(call);
+  const bool filtered =
+      call.has("--all") || call.has("--actor") || call.has("--tenant") || period.since || period.until;
   if (filtered == call.has("SESSION")) {
     throw Error("either name sessions, or choose them with --since, --until, --actor, --tenant or --all",
                 Error::Kind::Usage);
   }
-  if (until && since > until) throw Error("--since is after --until", Error::Kind::Usage);
 
   Choice choice;
   for (const std::string& name : call.values("SESSION"))
@@ -51,7 +42,7 @@ Choice choose(const Invocation& call, const Layout& layout) {
   std::vector<SessionFacts> all = factsOfAll(layout);
   keepTenant(all, call);
   std::erase_if(all, [&](const SessionFacts& session) {
-    return session.lastSeenAt < since || (until && session.startedAt > until);
+    return session.lastSeenAt < period.since || (period.until && session.startedAt >= period.until);
   });
   if (const auto actor = call.value("--actor"))
     choice.complete = keepActor(all, layout, call.settings(), *actor);
@@ -80,7 +71,9 @@ std::vector<Exporter> exportersFor(const Layout& layout, Choice& choice) {
   const auto leaveOut = [&choice](const std::vector<SessionFile>& sessions) {
     for (const SessionFile& session : sessions) {
       printError("left out session " + session.id.text() +
-                 (session.from ? ", which has no witnessed seal" : ", which has no seal"));
+                 (session.from ? ", which has no witnessed seal; run `tacet flush` on machine " +
+                                     session.from->machine.text()
+                               : ", which has no seal"));
       choice.complete = false;
     }
   };
@@ -157,8 +150,11 @@ int exportSessions(const Invocation& call) {
   noteLostLogs(call, layout, choice);
 
   const std::vector<Exporter> exporters = exportersFor(layout, choice);
-  if (exporters.empty())
-    throw Error("there is nothing sealed to export; run `tacet settle` where the store's keys are");
+  if (exporters.empty()) {
+    throw Error(pathExists(layout.machines())
+                    ? "there is nothing cosigned to export"
+                    : "there is nothing sealed to export; run `tacet settle` where the store's keys are");
+  }
   const LineSink write = [&output](std::string_view line) { output.writeLine(line); };
   auto signer = exporters.size() == 1 ? std::optional(exporters.front().signer()) : std::nullopt;
   switch (*format) {
@@ -189,7 +185,7 @@ Command exportCommand() {
           {{"SESSION", Takes::Values, "An id, a unique prefix, or `last`"},
            {"-o,--output", Takes::RequiredValue, "Where to write, or - for the standard output", "FILE"},
            {"--since", Takes::Value, "Sessions active at or after this date, time or age", "WHEN"},
-           {"--until", Takes::Value, "Sessions active at or before it", "WHEN"},
+           {"--until", Takes::Value, "Sessions active before it; a date includes that day", "WHEN"},
            {"--actor", Takes::Value, "Sessions of this id or email address", "ID"},
            tenantOption(),
            {"--all", Takes::Nothing, "Every session"},

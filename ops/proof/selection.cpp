@@ -6,6 +6,7 @@
 
 #include "config/text.h"
 #include "ops/cli/terminal.h"
+#include "ops/serve/access.h"
 #include "store/error.h"
 #include "store/keys.h"
 #include "store/machine.h"
@@ -74,12 +75,35 @@ std::set<Identifier> sessionsWithLostLogs(const Layout& layout) {
   return sessions;
 }
 
+namespace {
+
+/// The actors of a server's ingest keys who were digested under a link key that is not at hand.
+std::set<Identifier> unmatchableActors(const std::vector<IngestKey>& ingestKeys,
+                                       const std::vector<LinkKey>& known) {
+  std::set<Identifier> actors;
+  for (const IngestKey& key : ingestKeys) {
+    if (key.actor && key.linkKeyId && std::ranges::count(known, *key.linkKeyId, &LinkKey::id) == 0)
+      actors.insert(*key.actor);
+  }
+  return actors;
+}
+
+}  // namespace
+
 std::set<Identifier> spellingsOfActor(const Layout& layout, const Settings& settings, std::string_view name) {
   name = trimmed(name);
   if (name.empty()) throw Error("--actor needs an id or an email address", Error::Kind::Usage);
   if (const auto plain = Identifier::parse(name)) return {*plain};
   std::set<Identifier> spellings;
-  for (const LinkKey& key : knownLinkKeys(layout, settings)) spellings.insert(key.actor(name));
+  const std::vector<LinkKey> known = knownLinkKeys(layout, settings);
+  for (const LinkKey& key : known) spellings.insert(key.actor(name));
+  const std::vector<IngestKey> ingestKeys = Access(layout).keys();
+  const auto isTheirs = [&](const IngestKey& key) { return key.actor && spellings.contains(*key.actor); };
+  if (std::ranges::none_of(ingestKeys, isTheirs) && !unmatchableActors(ingestKeys, known).empty()) {
+    throw Error(
+        "cannot look for that address, since this server's keys name people under another link key; set "
+        "TACET_LINK_KEY_FILE, or give the actorId from `tacet serve key list --json`");
+  }
   return spellings;
 }
 
@@ -87,7 +111,9 @@ bool keepActor(std::vector<SessionFacts>& sessions, const Layout& layout, const 
                std::string_view name) {
   const std::set<Identifier> spellings = spellingsOfActor(layout, settings, name);
   std::set<std::optional<Identifier>> keys;
-  for (const LinkKey& key : knownLinkKeys(layout, settings)) keys.insert(key.id());
+  const std::vector<LinkKey> known = knownLinkKeys(layout, settings);
+  for (const LinkKey& key : known) keys.insert(key.id());
+  const std::set<Identifier> unmatchable = unmatchableActors(Access(layout).keys(), known);
 
   Count unsearchable = 0;
   std::erase_if(sessions, [&](const SessionFacts& session) {
@@ -95,10 +121,10 @@ bool keepActor(std::vector<SessionFacts>& sessions, const Layout& layout, const 
                             [&](const Identifier& actor) { return spellings.contains(actor); }))
       return false;
     const bool byIngestKey = session.file.from && session.file.from->actor;
-    if (!Identifier::parse(trimmed(name)) && !byIngestKey && !keys.contains(session.linkKeyId) &&
-        std::ranges::any_of(session.actors, &Identifier::digested)) {
-      ++unsearchable;
-    }
+    const bool underAnotherKey = byIngestKey ? unmatchable.contains(*session.file.from->actor)
+                                             : !keys.contains(session.linkKeyId) &&
+                                                   std::ranges::any_of(session.actors, &Identifier::digested);
+    if (underAnotherKey && !Identifier::parse(trimmed(name))) ++unsearchable;
     return true;
   });
   if (unsearchable > 0) {

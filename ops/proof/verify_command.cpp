@@ -127,7 +127,10 @@ int checkStore(const Invocation& call, const Layout& layout) {
   const auto print = [&] {
     if (verdict.unsealedRecords > 0) {
       printLine(counted(verdict.unsealedRecords, "record") +
-                    " not sealed yet, which could be cut off or rewritten unnoticed. `tacet settle` seals.",
+                    " not sealed yet, which could be cut off or rewritten unnoticed. " +
+                    (pathExists(layout.machines())
+                         ? "`tacet flush` on each machine catches up; `tacet fleet` shows which are behind."
+                         : "`tacet settle` seals."),
                 Tone::Caution);
     }
     if (!trust.witness && pathExists(layout.machines())) {

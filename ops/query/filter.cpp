@@ -2,6 +2,7 @@
 
 #include "config/text.h"
 #include "hook/worktree/repository.h"
+#include "ops/cli/period.h"
 #include "ops/proof/selection.h"
 #include "ops/query/catalog.h"
 #include "ops/query/local_names.h"
@@ -39,7 +40,7 @@ std::vector<Option> filterOptions(FilterScope scope) {
   constexpr auto kValue = Option::Takes::Value;
   std::vector<Option> options{
       {"--since", kValue, "At or after this time: a date, or an age such as 30d", "DATE"},
-      {"--until", kValue, "Before this time", "DATE"},
+      {"--until", kValue, "Before this time; a date includes that day", "DATE"},
       {"--actor", kValue, "The human's id or email address", "ID"},
       {"--runtime", kValue, "One of: " + choices<Runtime>(), "NAME"},
       {"--project", kValue, "A folder in the repository", "FOLDER"},
@@ -52,13 +53,12 @@ std::vector<Option> filterOptions(FilterScope scope) {
 }
 
 Filter filterFrom(const Invocation& call) {
-  Filter filter{.since = call.moment("--since"),
-                .until = call.moment("--until"),
+  const Period period = periodFrom(call);
+  Filter filter{.since = period.since,
+                .until = period.until,
                 .runtime = choice<Runtime>(call, "--runtime"),
                 .status = choice<CallStatus>(call, "--status"),
                 .risk = choice<Risk>(call, "--risk")};
-  if (filter.until && filter.since >= filter.until)
-    throw Error("--since must be before --until", Error::Kind::Usage);
   if (const auto name = call.value("--session"))
     filter.log = findSession(call.layout(), call.settings(), *name).path;
   if (const auto name = call.value("--actor"))

@@ -39,6 +39,9 @@ int findChanges(const Invocation& call) {
     printChanges(answer.changes, LocalNames(keys, parentOf(path)), path);
   } else if (answer.unsearchable.empty()) {
     printNoMatch(call, index, "No recorded session changed " + nameAsUtf8(path) + ".");
+    if (!locate(resolvedPath(path)).repository)
+      printError(
+          "that path is in no git repository; to ask about a project's file, run this in a clone of it");
   }
 
   reportLeftOut(call, index, {});

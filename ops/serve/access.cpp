@@ -70,7 +70,8 @@ std::optional<IngestKey> Access::key(const Identifier& id) const {
                    root["ephemeral"].boolean() == true,
                    root["quota"].integer(),
                    *createdAt,
-                   Timestamp::parse(root["revokedAt"].text())};
+                   Timestamp::parse(root["revokedAt"].text()),
+                   Identifier::parse(root["linkKeyId"].text())};
 }
 
 std::vector<IngestKey> Access::keys() const {
@@ -88,7 +89,7 @@ void Access::save(const IngestKey& key) const {
   JsonWriter out;
   out.object([&] {
     key.writeMembers(out);
-    out.field("sha256", key.hash);
+    out.field("sha256", key.hash).fieldIfSet("linkKeyId", key.linkKeyId);
   });
   replaceFile(pathOf(key, kKeySuffix), out.text() + "\n", Durability::Synced);
   if (key.tenant != defaultTenant()) return;

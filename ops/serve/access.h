@@ -20,10 +20,11 @@ struct IngestKey {
   std::optional<Count> quota;  ///< New records in a calendar month.
   Timestamp createdAt;
   std::optional<Timestamp> revokedAt;
+  std::optional<Identifier> linkKeyId;  ///< Of the link key that digested `actor`, if that is a digest.
 
   /// Fills in the id, the hash and the time, and returns the secret.
   std::string mint();
-  /// All but the hash.
+  /// All but the hash and the link key's id.
   void writeMembers(JsonWriter& out) const;
 };
 

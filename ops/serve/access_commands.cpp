@@ -36,15 +36,22 @@ int addKey(const Invocation& call) {
   if (const auto actor = call.value("--actor")) {
     if (trimmed(*actor).empty()) throw Error("--actor must name a person", Error::Kind::Usage);
     key.actor = call.store().linkKey().actor(trimmed(*actor));
+    if (key.actor->digested()) key.linkKeyId = call.store().linkKey().id();
   }
   const std::string witness = witnessKeyOf(call.store()).verifier().text();
   const std::string secret = key.mint();
   ledgerAct(call, {.act = ServerAct::KeyAdded, .keyId = key.id, .tenantId = key.tenant});
   Access(call.layout()).save(key);
-  report(call, [&](JsonWriter& out) { key.writeMembers(out.field("key", secret).field("witness", witness)); },
-         {"Added key " + key.id.text() + ". Only its hash is kept, so this is the one time it is shown:",
-          "  TACET_INGEST_KEY=" + secret, "  TACET_TENANT_ID=" + key.tenant.text(),
-          "  TACET_WITNESS_VKEY=" + witness});
+  std::vector<std::string> lines{
+      "Added key " + key.id.text() + ". Only its hash is kept, so this is the one time it is shown:",
+      "  TACET_INGEST_KEY=" + secret, "  TACET_TENANT_ID=" + key.tenant.text(),
+      "  TACET_WITNESS_VKEY=" + witness};
+  if (key.actor)
+    lines.emplace_back(
+        "Set TACET_ACTOR_ID there to the same person, or its records and bundles name nobody.");
+  report(
+      call, [&](JsonWriter& out) { key.writeMembers(out.field("key", secret).field("witness", witness)); },
+      lines);
   return 0;
 }
 

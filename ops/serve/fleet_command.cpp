@@ -132,23 +132,27 @@ void print(const std::vector<Standing>& fleet, const std::vector<IngestKey>& unu
                 Tone::Caution);
     }
   }
+  if (std::ranges::any_of(fleet, [](const Standing& one) { return !one.found.erasureRequests.empty(); }))
+    printLine("`tacet erase --session SESSION@MACHINE --reason TEXT` erases this server's copy.");
 }
 
 /// Whose machines and keys to list.
 class Owner {
  public:
   explicit Owner(const Invocation& call) : tenant_(call.value("--tenant")) {
-    if (const auto actor = call.value("--actor")) actor_ = call.store().linkKey().actor(trimmed(*actor));
+    if (const auto actor = call.value("--actor"))
+      actors_ = spellingsOfActor(call.layout(), call.settings(), *actor);
   }
 
-  bool given() const { return tenant_ || actor_; }
+  bool given() const { return tenant_ || actors_; }
   bool owns(const auto& it) const {
-    return (!tenant_ || it.tenant.text() == trimmed(*tenant_)) && (!actor_ || it.actor == actor_);
+    return (!tenant_ || it.tenant.text() == trimmed(*tenant_)) &&
+           (!actors_ || (it.actor && actors_->contains(*it.actor)));
   }
 
  private:
   std::optional<std::string> tenant_;
-  std::optional<Identifier> actor_;
+  std::optional<std::set<Identifier>> actors_;
 };
 
 int listFleet(const Invocation& call) {

@@ -36,6 +36,9 @@ class Flush {
       const DeliveryStatus status(call_.settings(), *target);
       for (const auto& concern : status.concerns)
         report.problems.push_back(target->name + ": " + concern.message);
+      if (const auto& last = status.lastOutcome;
+          last && last->disposition == Disposition::Retry && status.queue.total().batches > 0)
+        report.problems.push_back(target->name + ": the target could not take a batch (" + last->cause + ")");
       if (status.concerns.empty() && status.queue.total().batches > 0)
         report.problems.push_back(target->name + ": batches are still queued");
     }
@@ -122,7 +125,7 @@ int flush(const Invocation& call) {
 
 Command flushCommand() {
   return {"flush",
-          "Seal, deliver and witness everything, before this machine is thrown away",
+          "Seal, deliver and witness everything now, as after an outage or at the end of a CI job",
           {{"--timeout", Option::Takes::Value, "In seconds; 60 by default, at most 600", "S"}, jsonOption()},
           flush};
 }

@@ -140,6 +140,10 @@ int drainBacklog(const Invocation& call) {
         }
         noteDamage(after.queue, report);
         const bool remains = after.queue.backlog > 0 || (plan.backfill && queueable > 0);
+        if (!remains && !plan.dryRun && done.deliveredRecords > 0 && &target == &call.settings().ingest &&
+            !call.settings().witnessKey.empty())
+          report.lines.emplace_back(
+              "A drain asks for no cosignature. `tacet flush` does, as does the next turn.");
         return remains || done.rejectedBatches > 0 || done.stoppedBy == DrainStop::Pause ? 1 : 0;
       });
 }

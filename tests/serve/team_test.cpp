@@ -106,6 +106,61 @@ TEST_F(Team, FleetFindsAPersonByAnEmailAddressThatItDoesNotKeep) {
   EXPECT_EQ(run({"grep", "-r", "example.com", root + "/server"}).status, 1);
 }
 
+TEST_F(Team, AnAddressIsNotTakenForAbsentWithoutTheLinkKeyThatDigestedIt) {
+  writeText(root + "/link.key", std::string(64, 'k'));
+  serverVariables["TACET_LINK_KEY_FILE"] = root + "/link.key";
+  const Strings forAnn{"--tenant", "acme", "--actor", "ann@example.com"};
+  join("laptop", "acme", addKey(forAnn));
+  flush();
+  serverVariables.erase("TACET_LINK_KEY_FILE");
+  const Strings hold{"hold", "add", "--reason", "case", "--actor", "ann@example.com"};
+  for (const Strings& command :
+       {hold, Strings{"erase", "--reason", "asked", "--actor", "ann@example.com"},
+        Strings{"sessions", "--actor", "ann@example.com"}, Strings{"fleet", "--actor", "ann@example.com"}}) {
+    const RunResult refused = onServer(command);
+    EXPECT_EQ(refused.status, 1) << command.front();
+    EXPECT_THAT(refused.err, HasSubstr("TACET_LINK_KEY_FILE"));
+  }
+  EXPECT_EQ(askServer({"hold", "list"}).root().canonical(), "[]");
+  const std::string digest = column(askServer({"serve", "key", "list"}).root(), "actorId").at(0);
+  EXPECT_EQ(column(askServer({"sessions", "--actor", digest}).root(), "sessionId"), Strings{"laptop"});
+
+  join("desktop", "acme", addKey(forAnn));
+  flush();
+  const RunResult partial = onServer(hold);
+  EXPECT_EQ(partial.status, 1);
+  EXPECT_THAT(partial.err, HasSubstr("1 session under another link key"));
+  serverVariables["TACET_LINK_KEY_FILE"] = root + "/link.key";
+  EXPECT_EQ(onServer(hold).status, 0);
+  EXPECT_EQ(askServer({"fleet", "--actor", "ann@example.com"})["machines"].items().size(), 2U);
+}
+
+TEST_F(Team, AfterAnOutageEachMessageNamesTheStepThatIsLeft) {
+  EXPECT_THAT(onServer({"serve", "key", "add", "--tenant", "acme", "--actor", "bob"}).out,
+              HasSubstr("TACET_ACTOR_ID"));
+  join("ann");
+  killServer();
+  turn();
+  EXPECT_THAT(tacet({"flush", "--timeout", "3"}).err, HasSubstr("could not take a batch (connect)"));
+  startServer();
+  EXPECT_THAT(tacet({"spool", "drain", "--backfill"}).out, HasSubstr("`tacet flush`"));
+  EXPECT_THAT(onServer({"verify"}).out, HasSubstr("`tacet flush` on each machine"));
+  EXPECT_THAT(onServer({"export", "--all", "-o", "bundle"}).err, HasSubstr("`tacet flush` on machine"));
+  flush();
+  EXPECT_EQ(askServer({"export", "--all", "-o", "bundle"})["sessions"].integer(), 1);
+  EXPECT_THAT(onServer({"who", root + "/a.c"}).err, HasSubstr("in no git repository"));
+}
+
+TEST_F(Team, ABundleAndAReportOfTheSameDatesHoldTheSameSessions) {
+  join("ann");
+  flush();
+  const std::string day = records(logPath()).front().at.text().substr(0, 10);
+  for (const char* command : {"export", "report"})
+    EXPECT_EQ(askServer({command, "--since", day, "--until", day, "-o", command})["sessions"].integer(), 1);
+  EXPECT_EQ(askServer({"sessions", "--until", day}).root().items().size(), 1U);
+  EXPECT_EQ(askServer({"sessions", "--until", day + "T00:00"}).root().canonical(), "[]");
+}
+
 TEST_F(Team, AMachinesErasureIsARequestAndTheOperatorsIsFinal) {
   join("bob");
   flush();
@@ -115,7 +170,8 @@ TEST_F(Team, AMachinesErasureIsARequestAndTheOperatorsIsFinal) {
   const Strings lines = linesOf(logPath());
   EXPECT_EQ(tacet({"erase", "--session", "ann", "--reason", "asked", "--yes"}).status, 0);
   flush();
-  EXPECT_THAT(onServer({"fleet"}).out, HasSubstr("still held here: ann@"));
+  EXPECT_THAT(onServer({"fleet"}).out,
+              ::testing::AllOf(HasSubstr("still held here: ann@"), HasSubstr("tacet erase --session")));
   askServer({"export", "ann", "-o", "bundle"});
 
   const std::string hold =
@@ -123,7 +179,8 @@ TEST_F(Team, AMachinesErasureIsARequestAndTheOperatorsIsFinal) {
   EXPECT_EQ(onServer({"erase", "--actor", "ann", "--reason", "asked", "--yes"}).status, 1);
   EXPECT_EQ(askServer({"prune", "--older-than", "0s", "--yes"})["erased"].integer(), 1);
   askServer({"hold", "release", hold, "--reason", "closed"});
-  askServer({"erase", "--actor", "ann", "--reason", "asked", "--yes"});
+  EXPECT_THAT(askServer({"erase", "--actor", "ann", "--reason", "asked", "--yes"})["beyondReach"].canonical(),
+              HasSubstr("each ingest key"));
   EXPECT_EQ(JsonDocument(post("/api/ingest", bodyOf(lines)).body)["dropped"].integer(), std::ssize(lines));
   EXPECT_EQ(askServer({"verify"})["sessions"].integer(), 0);
 
