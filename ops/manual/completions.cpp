@@ -1,5 +1,6 @@
 #include "ops/manual/completions.h"
 
+#include "config/joining.h"
 #include "ops/manual/outline.h"
 
 namespace tacet {
@@ -67,12 +68,6 @@ std::vector<Option> optionsWithHelp(const Command& command) {
   std::vector<Option> options = command.options;
   options.push_back({"-h,--help", Option::Takes::Nothing, "Print help"});
   return options;
-}
-
-std::string shellQuoted(std::string_view text) {
-  std::string out = "'";
-  for (const char each : text) out += each == '\'' ? R"('\'')" : std::string(1, each);
-  return out + "'";
 }
 
 std::string fishQuoted(std::string_view text) {

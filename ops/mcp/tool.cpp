@@ -1,5 +1,6 @@
 #include "ops/mcp/tool.h"
 
+#include "config/joining.h"
 #include "config/text.h"
 
 namespace tacet {
@@ -35,9 +36,8 @@ std::string textOf(const Option& option, Json value) {
 Invocation::Arguments checked(const std::vector<Option>& options, Json arguments) {
   for (const auto& [name, value] : arguments.members()) {
     if (std::ranges::count(options, name, argumentName) > 0) continue;
-    std::string known;
-    for (const Option& option : options) known += (known.empty() ? "" : ", ") + argumentName(option);
-    throw Error("an argument is unknown; this tool takes " + known, Error::Kind::Usage);
+    throw Error("an argument is unknown; this tool takes " + joined(options, ", ", argumentName),
+                Error::Kind::Usage);
   }
   Invocation::Arguments given;
   for (const Option& option : options) {

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "config/joining.h"
 #include "config/text.h"
 #include "ops/cli/terminal.h"
 #include "ops/proof/commands.h"
@@ -81,10 +82,7 @@ std::optional<Checkpoint> keptCheckpoint(const Invocation& call) {
 Level requiredLevel(const Invocation& call) {
   const auto level = enumNamed<Level>(lowercased(call.value("--require").value_or("none")));
   if (level) return *level;
-  std::string known;
-  for (const std::string_view name : std::span(kNames<Level>).subspan(1))
-    known.append(known.empty() ? "" : ", ").append(name);
-  throw usage("--require must be one of " + known);
+  throw usage("--require must be one of " + joined(std::span(kNames<Level>).subspan(1)));
 }
 
 void forbid(const Invocation& call, std::string_view option, std::string_view where) {

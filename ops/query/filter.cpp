@@ -1,5 +1,6 @@
 #include "ops/query/filter.h"
 
+#include "config/joining.h"
 #include "config/text.h"
 #include "hook/worktree/repository.h"
 #include "ops/cli/period.h"
@@ -15,9 +16,7 @@ namespace {
 
 template <NamedEnum E>
 std::string choices() {
-  std::string text;
-  for (const std::string_view name : kNames<E>) text.append(text.empty() ? "" : ", ").append(name);
-  return text;
+  return joined(kNames<E>);
 }
 
 template <NamedEnum E>

@@ -1,5 +1,6 @@
 #include <cmath>
 
+#include "config/joining.h"
 #include "ops/cli/terminal.h"
 #include "ops/query/commands.h"
 #include "ops/query/who.h"
@@ -23,9 +24,7 @@ std::string spread(const Durations& durations) {
 }
 
 std::string listed(const std::set<std::string>& names, const char* otherwise) {
-  std::string text;
-  for (const std::string& name : names) text += (text.empty() ? "" : ", ") + name;
-  return text.empty() ? otherwise : text;
+  return names.empty() ? otherwise : joined(names);
 }
 
 void print(const Stats& stats) {

@@ -1,3 +1,4 @@
+#include "config/joining.h"
 #include "config/text.h"
 #include "ops/cli/progress.h"
 #include "ops/cli/terminal.h"
@@ -106,8 +107,7 @@ void writeStanding(JsonWriter& out, const Standing& one) {
 void print(const std::vector<Standing>& fleet, const std::vector<IngestKey>& unused) {
   Table table({"MACHINE", "TENANT", "ACTOR", "LAST SEEN (UTC)", "SESSIONS", "WITNESSED", "STATE"});
   for (const Standing& one : fleet) {
-    std::string flags;
-    for (const std::string& name : one.flags) flags += (flags.empty() ? "" : ", ") + name;
+    const std::string flags = joined(one.flags);
     const Machine& machine = one.machine;
     const char* retired = one.found.missing.empty() ? "retired" : "retired, with missing ranges";
     table.add(

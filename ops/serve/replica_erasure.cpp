@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "config/joining.h"
 #include "ops/erase/erasure.h"
 #include "ops/serve/hosted.h"
 #include "spool/queue.h"
@@ -38,12 +39,6 @@ std::map<std::string, std::set<Identifier>> byTenant(const Layout& server,
   }
   if (!own.empty()) grouped[""] = std::move(own);
   return grouped;
-}
-
-std::string joined(const std::set<Identifier>& logs, const char* separator) {
-  std::string text;
-  for (const Identifier& log : logs) text += (text.empty() ? "" : separator) + log.text();
-  return text;
 }
 
 }  // namespace
@@ -83,16 +78,17 @@ std::vector<std::string> downstreamDeletions(const Settings& settings, const std
     };
     if (reached(settings.clickhouse)) {
       steps.push_back("ClickHouse (the _shard table on each shard, if it is sharded): ALTER TABLE " +
-                      settings.clickhouse.table + " DELETE WHERE log IN ('" + joined(ids, "', '") + "')" +
-                      scope(" AND tenant = '", "'"));
+                      settings.clickhouse.table + " DELETE WHERE log IN ('" +
+                      joined(ids, "', '", &Identifier::text) + "')" + scope(" AND tenant = '", "'"));
     }
     if (reached(settings.loki)) {
       steps.push_back(R"(Loki: POST /loki/api/v1/delete with a start and the query {service_name="tacet")" +
-                      scope(R"(, tenant=")", "\"") + R"(} | log=")" + joined(ids, R"(" or log=")") + "\"");
+                      scope(R"(, tenant=")", "\"") + R"(} | log=")" +
+                      joined(ids, R"(" or log=")", &Identifier::text) + "\"");
     }
     if (reached(settings.otlp)) {
-      steps.push_back("OTLP backend: delete the log records whose tacet.log is " + joined(ids, " or ") +
-                      scope(", and whose tacet.tenant is ", ""));
+      steps.push_back("OTLP backend: delete the log records whose tacet.log is " +
+                      joined(ids, " or ", &Identifier::text) + scope(", and whose tacet.tenant is ", ""));
     }
   }
   return steps;

@@ -8,6 +8,7 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
+#include "config/joining.h"
 #include "config/text.h"
 #include "hook/shell_words.h"
 #include "store/file.h"
@@ -73,12 +74,6 @@ std::optional<std::string> hookProgramOf(const Tree& entry) {
   }
   if (programs.size() != 1 || lastPartOf(programs.front()) != "tacet-hook") return std::nullopt;
   return programs.front();
-}
-
-std::string shellQuoted(std::string_view word) {
-  std::string quoted = "'";
-  for (const char c : word) quoted += c == '\'' ? std::string("'\\''") : std::string(1, c);
-  return quoted + "'";
 }
 
 /// The file that a chain of links ends at, even if it does not exist yet.

@@ -129,7 +129,7 @@ Html Paging::links(const std::string& address) const {
   const auto to = [&address](std::size_t other, const char* label) {
     return link(address + "&page=" + std::to_string(other), label);
   };
-  return joined({page > 1 ? to(page - 1, "Newer") : Html(),
+  return dotted({page > 1 ? to(page - 1, "Newer") : Html(),
                  "page " + std::to_string(page) + " of " + std::to_string(pages),
                  page < pages ? to(page + 1, "Older") : Html()});
 }

@@ -24,7 +24,7 @@ Html periodOf(const Filter& filter, Timestamp now) {
 
 Html narrowingOf(const Filter& filter) {
   const Html limits =
-      joined({filter.log ? "one session" : "", filter.actors ? "one person" : "",
+      dotted({filter.log ? "one session" : "", filter.actors ? "one person" : "",
               filter.repositories ? "one repository" : "", filter.runtime ? nameOf(*filter.runtime) : ""});
   return limits.empty() ? limits
                         : callout({"This report is narrowed to: {}. The verdict, the ledger's acts and "
@@ -77,7 +77,7 @@ Html whoCard(const Sessions& sessions) {
                   ">Sessions", ">Calls", ">Errors", ">File changes"};
   for (const auto& [who, person] : people) {
     table.add({shown(who.first), who.second ? shown(who.second) : Html(),
-               joined(std::vector<Html>(person.clients.begin(), person.clients.end())), shown(person.last),
+               dotted(std::vector<Html>(person.clients.begin(), person.clients.end())), shown(person.last),
                person.sessions, person.calls, alarming(person.errors), person.files});
   }
   return card("Who", table.html("No session was active in this period.") +=

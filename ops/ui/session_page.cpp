@@ -31,7 +31,7 @@ struct Row {
 Row rowOf(const ToolCall& call, const Session& session) {
   const bool error = call.status == CallStatus::Failed || call.status == CallStatus::Refused;
   const bool named = call.capability && call.category != Category::Mcp;
-  const Html notes = joined({programsOf(call.programs), named ? shown(call.capability->name) : Html(),
+  const Html notes = dotted({programsOf(call.programs), named ? shown(call.capability->name) : Html(),
                              call.exitCode > 0 ? "exit " + std::to_string(*call.exitCode) : "",
                              call.background ? "in the background" : "", call.agentId ? "by a subagent" : "",
                              call.recoveredBy == RecoveredBy::Reconcile ? "from the transcript" : ""});
@@ -172,7 +172,7 @@ WebPage sessionPage(const PageRequest& request) {
   const Stats stats = request.index.stats({.log = file.path});
   const Verdict verdict = verdictOn(request.settings, file);
   const Html state("<div>{} {}</div>", {sessionState(summary), link("verdict", verdictBadge(verdict))});
-  const Html about = joined({{"For {}", {shown(summary.actorId)}},
+  const Html about = dotted({{"For {}", {shown(summary.actorId)}},
                              summary.runtime ? nameOf(*summary.runtime) : "",
                              summary.model ? shown(*summary.model) : Html(),
                              placeOf(summary, request.names),

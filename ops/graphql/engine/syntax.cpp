@@ -2,16 +2,11 @@
 
 #include <algorithm>
 
+#include "config/joining.h"
 #include "ops/graphql/engine/strings.h"
 
 namespace tacet::graphql {
 namespace {
-
-std::string joined(const std::vector<std::string>& parts) {
-  std::string text;
-  for (const std::string& part : parts) text.append(text.empty() ? "" : ", ").append(part);
-  return text;
-}
 
 std::vector<std::string> eachSpelled(const std::vector<Syntax>& all) {
   std::vector<std::string> parts(all.size());

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "config/joining.h"
 #include "config/text.h"
 #include "hook/tools.h"
 #include "ops/transcript/adapters/lines.h"
@@ -25,11 +26,7 @@ std::string commandLine(Node command) {
   std::string line(command.text());
   command.forEachItem([&line](Node item) {
     std::string word(item.text());
-    if (word.find_first_of(" \t\n\"'\\$`;&|<>()*?#") != kEnd) {
-      for (auto at = word.find('\''); at != kEnd; at = word.find('\'', at + 4))
-        word.replace(at, 1, R"('\'')");
-      word = "'" + word + "'";
-    }
+    if (word.find_first_of(" \t\n\"'\\$`;&|<>()*?#") != kEnd) word = shellQuoted(word);
     line += (line.empty() ? "" : " ") + word;
   });
   return line;

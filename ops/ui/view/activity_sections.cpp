@@ -1,3 +1,4 @@
+#include "config/joining.h"
 #include "ops/ui/view/charts.h"
 #include "ops/ui/view/sections.h"
 
@@ -52,7 +53,7 @@ Html actOf(const ListedEvent& event) {
            " deleted";
   }
   if (const auto* observed = event.record.as<EventObserved>()) {
-    return joined({shown(observed->event), observed->name ? shown(*observed->name) : Html()});
+    return dotted({shown(observed->event), observed->name ? shown(*observed->name) : Html()});
   }
   const auto* called = event.record.as<ToolCalled>();
   const auto* requested = event.record.as<ToolRequested>();
@@ -172,9 +173,7 @@ Html capabilitiesTable(const Stats& stats) {
 }
 
 Html programsOf(const std::vector<Program>& programs) {
-  std::string names;
-  for (const Program program : programs) names.append(names.empty() ? "" : ", ").append(nameOf(program));
-  return names;
+  return joined(programs, ", ", [](Program program) { return nameOf(program); });
 }
 
 Html riskyActsTable(const std::vector<ListedEvent>& events, Medium medium) {

@@ -48,7 +48,7 @@ Html drawColumn(const std::vector<ChartSeries>& series, const ChartColumn& colum
   if (column.marked)
     bars += {R"(<line class="mark" x1="{}" x2="{}" y2="100%"/>)", {percent(left), percent(left)}};
   return {R"(<g><title>{}</title><rect class="slot" x="{}" width="{}" height="100%"/>{}</g>)",
-          {joined(tooltip), percent(left), percent(width), bars}};
+          {dotted(tooltip), percent(left), percent(width), bars}};
 }
 
 }  // namespace

@@ -54,7 +54,7 @@ Html nothing(std::string_view text) {
   return text.empty() ? Html() : Html(R"(<p class="nothing">{}</p>)", {prose(text)});
 }
 
-Html joined(const std::vector<Html>& parts) {
+Html dotted(const std::vector<Html>& parts) {
   Html html;
   for (const Html& part : parts) {
     if (!html.empty() && !part.empty()) html += " · ";

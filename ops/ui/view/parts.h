@@ -25,7 +25,7 @@ Html callout(const Html& text, Tone tone);
 /// What stands in the place of an empty table or chart.
 Html nothing(std::string_view text);
 /// Those that are not empty, with a dot between them.
-Html joined(const std::vector<Html>& parts);
+Html dotted(const std::vector<Html>& parts);
 
 /// A long word may break anywhere, so that it pushes no column off the paper.
 Html breakable(std::string_view word);

@@ -107,7 +107,7 @@ Html verdictDetails(const Verdict& verdict, const Layout& layout) {
   Html html = problemsTable(verdict);
   html += facts(
       {{"Checked",
-        joined({amount(verdict.sessions, "session"), amount(verdict.records, "record"),
+        dotted({amount(verdict.sessions, "session"), amount(verdict.records, "record"),
                 amount(verdict.ledgerRecords, "ledger record")}),
         "(the whole store)"},
        {"Checkpoint", checkpoint
