@@ -14,6 +14,10 @@ namespace tacet {
 namespace {
 
 /// Spells out C0 and C1 controls, and the marks that reorder a line.
+bool isPlainAscii(std::string_view text) {
+  return std::ranges::all_of(text, [](char c) { return c >= ' ' && c <= '~'; });
+}
+
 std::string printable(std::string_view text) {
   std::string shown;
   while (!text.empty()) {
@@ -71,7 +75,9 @@ Table::Table(const std::vector<std::string>& headings) {
 }
 
 void Table::add(std::vector<Cell> row) {
-  for (Cell& cell : row) cell.text = printable(cell.text);
+  for (Cell& cell : row) {
+    if (!isPlainAscii(cell.text)) cell.text = printable(cell.text);
+  }
   while (!row.empty() && row.back().text.empty()) row.pop_back();
   rows_.push_back(std::move(row));
 }
@@ -83,8 +89,9 @@ void Table::print() const {
     widths.resize(std::max(widths.size(), row.size()));
     for (std::size_t i = 0; i + 1 < row.size(); ++i) widths[i] = std::max(widths[i], widthOf(row[i].text));
   }
+  std::string line;
   for (const auto& row : rows_) {
-    std::string line;
+    line.clear();
     for (std::size_t i = 0; i < row.size(); ++i) {
       line += toned(row[i].text, row[i].tone);
       if (i + 1 < row.size()) line.append(widths[i] - widthOf(row[i].text) + 2, ' ');

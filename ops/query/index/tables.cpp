@@ -3,6 +3,8 @@
 #include <sqlite3.h>
 #include <unistd.h>
 
+#include <future>
+
 #include "config/version.h"
 #include "ops/cli/progress.h"
 #include "ops/query/index/log_rows.h"
@@ -108,6 +110,18 @@ struct Stamp {
 Stamp stampOf(const std::string& path) {
   struct stat status {};
   return ::stat(path.c_str(), &status) == 0 ? Stamp{status.st_size, changedNanoseconds(status)} : Stamp{};
+}
+
+/// On two threads, since in a large store this is most of a question's cost.
+std::vector<Stamp> stampsOf(const std::vector<SessionFile>& files) {
+  std::vector<Stamp> stamps(files.size());
+  const auto fill = [&](std::size_t from, std::size_t to) {
+    for (std::size_t i = from; i < to; ++i) stamps[i] = stampOf(files[i].path);
+  };
+  auto firstHalf = std::async(fill, 0, files.size() / 2);
+  fill(files.size() / 2, files.size());
+  firstHalf.get();
+  return stamps;
 }
 
 /// One transaction. A log is read inside it, so an erasure that follows sees every row made from that log.
@@ -304,6 +318,7 @@ IndexTables::Changes IndexTables::compareWithLogs() {
   if (!std::ranges::is_sorted(files_, {}, &SessionFile::path))
     std::ranges::sort(files_, {}, &SessionFile::path);
   fileByLog_.reserve(files_.size());
+  const std::vector<Stamp> stamps = stampsOf(files_);
 
   const auto key = [this](const SessionFile& file) {
     return std::string_view(file.path).substr(layout_.root().size());
@@ -315,7 +330,7 @@ IndexTables::Changes IndexTables::compareWithLogs() {
     const auto file = std::ranges::lower_bound(files_, path, {}, key);
     if (file == files_.end() || key(*file) != path) {
       changes.gone.push_back(row.integer(1));
-    } else if (stampOf(file->path) == Stamp{row.integer(2), row.integer(3)}) {
+    } else if (stamps[file - files_.begin()] == Stamp{row.integer(2), row.integer(3)}) {
       fileByLog_.emplace(row.integer(1), &*file);
       current[file - files_.begin()] = true;
     }
