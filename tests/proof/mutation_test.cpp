@@ -77,11 +77,11 @@ class Mutation : public ProofSandbox {
 
   /// The second verifier's verdicts, from one process.
   Strings secondOpinions(const Strings& files) const {
-    Strings arguments{"node", "-e",
-                      "const [script, key, ...files] = process.argv.slice(1);"
-                      "console.log(JSON.stringify(files.map((file) => "
-                      "require(script).verifyBundle(fs.readFileSync(file), key))))",
-                      sourcePath("scripts/verify-bundle.js"), pinned};
+    const std::string program =
+        "const [script, key, ...files] = process.argv.slice(1);"
+        "console.log(JSON.stringify(files.map((file) => "
+        "require(script).verifyBundle(fs.readFileSync(file), key))))";
+    Strings arguments{"node", "-e", program, sourcePath("scripts/verify-bundle.js"), pinned};
     arguments.insert(arguments.end(), files.begin(), files.end());
     return column(run(arguments).json().root(), "ok");
   }
