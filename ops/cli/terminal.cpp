@@ -13,11 +13,11 @@
 namespace tacet {
 namespace {
 
-/// Spells out C0 and C1 controls, and the marks that reorder a line.
 bool isPlainAscii(std::string_view text) {
   return std::ranges::all_of(text, [](char c) { return c >= ' ' && c <= '~'; });
 }
 
+/// Spells out C0 and C1 controls, and the marks that reorder a line.
 std::string printable(std::string_view text) {
   std::string shown;
   while (!text.empty()) {
