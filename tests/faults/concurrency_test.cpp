@@ -10,11 +10,15 @@ constexpr std::size_t kHooks = 64;
 
 class Concurrency : public FaultSandbox {
  protected:
-  /// Every hook is started and has its input before any sees the end of it.
+  /// Shells hold the hooks back until all are ready. A hook's own input cannot serve as that gate: it gives
+  /// up on one that stays open, and starting 64 programs can take longer than it waits.
   void sendAtOnce(const Strings& payloads) const {
     std::vector<Process> hooks;
-    for (const std::string& input : payloads)
-      hooks.emplace_back(start({programPath("tacet-hook")})).send(input);
+    for (const std::string& input : payloads) {
+      const std::string file = root + "/payloads/" + std::to_string(hooks.size());
+      writeText(file, input);
+      hooks.push_back(start({"sh", "-c", R"(read -r _; exec "$0" < "$1")", programPath("tacet-hook"), file}));
+    }
     for (Process& process : hooks) process.closeInput();
     for (Process& process : hooks) {
       const RunResult result = process.wait();
