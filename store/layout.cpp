@@ -30,6 +30,10 @@ Layout::Layout(std::string root) : root_(std::move(root)) {
   while (root_.size() > 1 && root_.ends_with('/')) root_.pop_back();
 }
 
+bool Layout::isServers() const {
+  return pathExists(machines());
+}
+
 std::vector<SessionFile> Layout::listSessions() const {
   std::vector<SessionFile> found;
   collectSessions(sessions(), found);

@@ -37,6 +37,7 @@ class Layout {
   std::string keys() const { return root_ + "/keys"; }
   std::string linkKey() const { return keys() + "/link.key"; }
   std::string signingKey() const { return keys() + "/signing.key"; }
+  std::string witnessKey() const { return keys() + "/witness.key"; }
   std::string sessionKeys() const { return keys() + "/sessions"; }
   std::string sessionKey(const Identifier& id) const { return sessionKeys() + "/" + id.text() + ".key"; }
   std::string runs() const { return root_ + "/runs"; }
@@ -45,6 +46,8 @@ class Layout {
   /// Everything cached for one session.
   std::string sessionCache(const Identifier& id) const { return cache() + "/sessions/" + id.text(); }
 
+  /// Whether machines have delivered to it.
+  bool isServers() const;
   /// Every `<id>.jsonl` under `sessions/`, at any depth, by name.
   std::vector<SessionFile> listSessions() const;
 

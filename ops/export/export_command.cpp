@@ -151,7 +151,7 @@ int exportSessions(const Invocation& call) {
 
   const std::vector<Exporter> exporters = exportersFor(layout, choice);
   if (exporters.empty()) {
-    throw Error(pathExists(layout.machines())
+    throw Error(layout.isServers()
                     ? "there is nothing cosigned to export"
                     : "there is nothing sealed to export; run `tacet settle` where the store's keys are");
   }

@@ -126,12 +126,12 @@ int checkStore(const Invocation& call, const Layout& layout) {
     if (verdict.unsealedRecords > 0) {
       printLine(counted(verdict.unsealedRecords, "record") +
                     " not sealed yet, which could be cut off or rewritten unnoticed. " +
-                    (pathExists(layout.machines())
+                    (layout.isServers()
                          ? "`tacet flush` on each machine catches up; `tacet fleet` shows which are behind."
                          : "`tacet settle` seals."),
                 Tone::Caution);
     }
-    if (!trust.witness && pathExists(layout.machines())) {
+    if (!trust.witness && layout.isServers()) {
       printLine("Nothing vouches for the machines' signers: give this server's witness key with --witness.",
                 Tone::Caution);
     }

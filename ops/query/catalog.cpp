@@ -45,7 +45,7 @@ SessionFile findSession(const Layout& layout, const Settings& settings, std::str
   if (name.empty()) throw Error("name a session: its id, a unique prefix, or `last`", Error::Kind::Usage);
   if (name == "last") return lastActive(layout, std::nullopt);
   std::vector<SessionFile> files = listAllSessions(layout);
-  if (const auto at = name.rfind('@'); at != std::string_view::npos && pathExists(layout.machines())) {
+  if (const auto at = name.rfind('@'); at != std::string_view::npos && layout.isServers()) {
     const std::string_view place = name.substr(at + 1);
     std::erase_if(files, [place](const SessionFile& file) {
       return !file.from || !(file.from->machine.text().starts_with(place) || placeOf(file) == place);

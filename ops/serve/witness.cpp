@@ -181,7 +181,7 @@ WebReply cosign(const Machine& machine, const CosignRequest& request, const Sign
 }
 
 SigningKey witnessKeyOf(const Store& server) {
-  const std::string path = server.layout().keys() + "/witness.key";
+  const std::string path = server.layout().witnessKey();
   const LogWriter ledger = server.openLedger();
   if (auto key = SigningKey::load(path)) return std::move(*key);
   if (pathExists(path) || !listMachines(server.layout()).empty()) {

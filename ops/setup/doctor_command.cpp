@@ -3,10 +3,15 @@
 #include "ops/cli/commands.h"
 #include "ops/cli/terminal.h"
 #include "ops/setup/findings.h"
+#include "store/file.h"
 #include "store/json_writer.h"
 
 namespace tacet {
 namespace {
+
+bool onlyServes(const Layout& layout) {
+  return isReadable(layout.witnessKey()) && !isReadable(layout.sessions());
+}
 
 Findings examine(const Settings& settings) {
   Findings findings;
@@ -17,10 +22,16 @@ Findings examine(const Settings& settings) {
       findings.push_back({check, Health::Problem, error.what(), "Mend that, and run `tacet doctor` again."});
     }
   };
-  attempt("registration", [&] { checkClients(findings); });
+  const bool records = settings.dir.empty() || !onlyServes(Layout(settings.dir));
+  if (records) {
+    attempt("registration", [&] { checkClients(findings); });
+  } else {
+    findings.push_back(
+        {"registration", Health::Ok, "a server needs no hook; `tacet fleet --check` checks its machines"});
+  }
   checkSettings(settings, findings);
   attempt("permissions", [&] { checkPermissions(Layout(settings.dir), findings); });
-  attempt("last capture", [&] { checkCapture(Layout(settings.dir), findings); });
+  if (records) attempt("last capture", [&] { checkCapture(Layout(settings.dir), findings); });
   attempt("delivery", [&] { checkDelivery(settings, findings); });
   attempt("seals", [&] { checkSeals(Layout(settings.dir), findings); });
   return findings;

@@ -135,6 +135,19 @@ TEST_F(Team, AnAddressIsNotTakenForAbsentWithoutTheLinkKeyThatDigestedIt) {
   EXPECT_EQ(askServer({"fleet", "--actor", "ann@example.com"})["machines"].items().size(), 2U);
 }
 
+TEST_F(Team, DoctorWantsAHookOnAServerOnlyOnceItHasRecorded) {
+  startServer();
+  EXPECT_EQ(onServer({"doctor"}).status, 0);
+  join("ann");
+  flush();
+  const JsonDocument report = askServer({"doctor"});
+  EXPECT_THAT(column(report["checks"], "status"), ::testing::Each("ok"));
+
+  variables = serverVariables;
+  turn();
+  EXPECT_THAT(onServer({"doctor"}).out, HasSubstr("the hook is not registered"));
+}
+
 TEST_F(Team, AfterAnOutageEachMessageNamesTheStepThatIsLeft) {
   EXPECT_THAT(onServer({"serve", "key", "add", "--tenant", "acme", "--actor", "bob"}).out,
               HasSubstr("TACET_ACTOR_ID"));

@@ -20,10 +20,6 @@ std::string_view meaningOf(Level level) {
       .at(static_cast<std::size_t>(level));
 }
 
-bool isServers(const Layout& layout) {
-  return pathExists(layout.machines());
-}
-
 Html outcomeOf(const Verdict& verdict) {
   if (verdict.ok()) return {"Verified: {}", {nameOf(verdict.level())}};
   return {"{}: {}",
@@ -33,7 +29,7 @@ Html outcomeOf(const Verdict& verdict) {
 
 Html remarksOn(const Verdict& verdict, const Layout& layout) {
   Html remarks;
-  if (isServers(layout) && !verdict.witnessedAt) {
+  if (layout.isServers() && !verdict.witnessedAt) {
     remarks +=
         callout(prose("Nothing vouches for the machines' signers. To check this server's cosignatures, set "
                       "`witness_vkey` to what `tacet serve vkey` prints."),
@@ -78,7 +74,7 @@ Verdict verdictOn(const Settings& settings, const SessionFile& file) {
 }
 
 bool wasEverUsed(const Layout& layout) {
-  return pathExists(layout.ledger()) || pathExists(layout.checkpoint()) || isServers(layout) ||
+  return pathExists(layout.ledger()) || pathExists(layout.checkpoint()) || layout.isServers() ||
          !layout.listSessions().empty();
 }
 
@@ -142,7 +138,7 @@ Html problemsTable(const Verdict& verdict) {
 
 Html howToCheck(const Layout& layout) {
   const auto commands = [](const Html& lines) { return Html("<pre>{}</pre>", {lines}); };
-  const bool server = isServers(layout);
+  const bool server = layout.isServers();
   const std::string keys =
       server ? "the witness's key (`tacet serve vkey`)"
              : "the signer's key (`tacet key show`) and an earlier checkpoint (`tacet checkpoint`)";
