@@ -9,7 +9,7 @@ namespace {
 
 constexpr std::int64_t kFirstBackoffMs = 1000;
 constexpr std::int64_t kLongestBackoffMs = 300'000;
-constexpr std::int64_t kLongestRetryAfterMs = 86'400'000;
+constexpr std::int64_t kLongestRetryAfterMs = kDayMs;
 constexpr std::int64_t kMostDoublings = 20;
 
 }  // namespace

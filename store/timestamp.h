@@ -8,6 +8,8 @@
 
 namespace tacet {
 
+inline constexpr std::int64_t kDayMs = 86'400'000;
+
 struct Timestamp {
   std::int64_t ms = 0;  ///< Since 1970, UTC.
 

@@ -6,7 +6,6 @@
 namespace tacet {
 
 Period periodFrom(const Invocation& call) {
-  constexpr std::int64_t kDayMs = 86'400'000;
   Period period{call.moment("--since"), call.moment("--until")};
   if (!period.until) return period;
   if (period.until->text().starts_with(std::string(trimmed(*call.value("--until"))) + "T"))

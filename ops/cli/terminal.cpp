@@ -13,14 +13,11 @@
 namespace tacet {
 namespace {
 
-bool isPlainAscii(std::string_view text) {
-  return std::ranges::all_of(text, [](char c) { return c >= ' ' && c <= '~'; });
-}
-
 /// Spells out C0 and C1 controls, and the marks that reorder a line.
-std::string printable(std::string_view text) {
+std::string printable(std::string given) {
+  if (std::ranges::all_of(given, [](char c) { return c >= ' ' && c <= '~'; })) return given;
   std::string shown;
-  while (!text.empty()) {
+  for (std::string_view text = given; !text.empty();) {
     const auto byte = [text](std::size_t at) {
       return static_cast<std::uint8_t>(at < text.size() ? text[at] : 0);
     };
@@ -56,12 +53,12 @@ void writeLine(std::FILE* stream, std::string_view text) {
 }  // namespace
 
 void printLine(std::string_view text, Tone tone) {
-  writeLine(stdout, toned(printable(text), tone));
+  writeLine(stdout, toned(printable(std::string(text)), tone));
 }
 
 void printError(std::string_view message) {
   std::fflush(stdout);
-  writeLine(stderr, "tacet: " + printable(message));
+  writeLine(stderr, "tacet: " + printable(std::string(message)));
 }
 
 void printJson(std::string_view json) {
@@ -75,9 +72,7 @@ Table::Table(const std::vector<std::string>& headings) {
 }
 
 void Table::add(std::vector<Cell> row) {
-  for (Cell& cell : row) {
-    if (!isPlainAscii(cell.text)) cell.text = printable(cell.text);
-  }
+  for (Cell& cell : row) cell.text = printable(std::move(cell.text));
   while (!row.empty() && row.back().text.empty()) row.pop_back();
   rows_.push_back(std::move(row));
 }

@@ -47,7 +47,7 @@ std::vector<std::string> beyondReach(const Settings& settings) {
   std::vector<std::string> places{"backups and exports", "metadata that was delivered",
                                   "the client's own transcript",
                                   "the ledger's session ids, times and actor ids"};
-  if (pathExists(Layout(settings.dir).machines()))
+  if (Layout(settings.dir).isServers())
     places.insert(places.end(), {"each machine's own store", "the actor of each ingest key and machine"});
   if (!settings.traceDir.empty() && !settings.traceDir.starts_with('/'))
     places.push_back("traces in each project's " + settings.traceDir);
@@ -173,7 +173,6 @@ Timestamp cutoffOf(const Invocation& call) {
 }
 
 int prune(const Invocation& call) {
-  constexpr std::int64_t kDayMs = 86'400'000;
   const Timestamp asked = cutoffOf(call);
   const Layout layout = existingStore(call);
   const Settings& settings = call.settings();

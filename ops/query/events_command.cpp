@@ -5,6 +5,7 @@
 #include <limits>
 #include <utility>
 
+#include "config/joining.h"
 #include "ops/query/commands.h"
 #include "ops/query/event_feed.h"
 #include "ops/query/gap_text.h"
@@ -32,12 +33,9 @@ std::string detailOf(const ListedEvent& event, LocalNames& names) {
   const Record& record = event.record;
   if (const auto* gap = record.as<Gap>()) return "GAP " + describeGap(*gap);
   if (const auto* changed = record.as<FilesChanged>()) {
-    std::string text;
-    for (const FileChange& file : changed->files) {
-      text.append(text.empty() ? "" : ", ").append(nameOf(file.action));
-      text.append(" ").append(names.fileLabel(changed->repository, file.path));
-    }
-    return text;
+    return joined(changed->files, ", ", [&](const FileChange& file) {
+      return std::string(nameOf(file.action)) + " " + names.fileLabel(changed->repository, file.path);
+    });
   }
   if (record.as<Unrecognised>() != nullptr) return "a record from a later version of tacet";
   if (record.as<LogOpened>() != nullptr) return "log opened";

@@ -15,8 +15,6 @@ namespace {
 
 using Takes = Option::Takes;
 
-constexpr std::int64_t kDayMs = 86'400'000;
-
 /// `flags` are what `--check` fails on.
 struct Standing {
   Machine machine;

@@ -13,7 +13,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::int64_t kRecentMs = 7LL * 24 * 3600 * 1000;
+constexpr std::int64_t kRecentMs = 7 * kDayMs;
 
 struct RecentActivity {
   std::optional<Timestamp> last;

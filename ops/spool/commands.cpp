@@ -1,5 +1,6 @@
 #include "ops/spool/commands.h"
 
+#include "config/joining.h"
 #include "ops/cli/terminal.h"
 #include "spool/enqueue.h"
 #include "store/error.h"
@@ -32,12 +33,11 @@ std::vector<const TargetSettings*> chosenTargets(const Invocation& call, TargetS
     }
     return chosen.empty() ? std::vector{&settings.ingest} : chosen;
   }
-  std::string known;
   for (const TargetSettings* target : settings.targets()) {
     if (target->name == name) return {target};
-    known += (known.empty() ? "" : ", ") + target->name;
   }
-  throw Error("--target must be one of: " + known, Error::Kind::Usage);
+  throw Error("--target must be one of: " + joined(settings.targets(), ", ", &TargetSettings::name),
+              Error::Kind::Usage);
 }
 
 int forEachTarget(const Invocation& call, TargetScope reach,

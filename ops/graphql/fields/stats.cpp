@@ -16,7 +16,6 @@ Data describeErrorRates(const Stats& stats) {
 }
 
 Data describeDays(Inquiry& inquiry, const Data& arguments) {
-  constexpr Count kDayMs = 86'400'000;
   const Count tomorrow = (Timestamp::now().ms / kDayMs + 1) * kDayMs;
   const Filter filter = onlyHooks({.since = Timestamp{tomorrow - sizeFrom(arguments, "days") * kDayMs}});
   Data::List days;
