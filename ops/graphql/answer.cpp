@@ -8,7 +8,7 @@ namespace tacet::graphql {
 Response answer(const Settings& settings, ContentAccess access, const Request& request) {
   Inquiry inquiry(settings, access);
   Response response = execute(evidenceSchema(), request, describeQuery(inquiry), inquiry.budget());
-  response.warnings.assign(inquiry.warnings().begin(), inquiry.warnings().end());
+  response.warnings = inquiry.warnings();
   return response;
 }
 

@@ -21,7 +21,17 @@ constexpr Count kMaxContentBytes = 256 << 20;
 }  // namespace
 
 void Inquiry::warn(std::string text) {
-  if (warnings_.size() < kMaxErrors) warnings_.insert(std::move(text));
+  if (warnings_.size() < kMaxErrors) {
+    warnings_.insert(std::move(text));
+  } else if (!warnings_.contains(text)) {
+    warningsLeftOut_ = true;
+  }
+}
+
+std::vector<std::string> Inquiry::warnings() const {
+  std::vector<std::string> listed(warnings_.begin(), warnings_.end());
+  if (warningsLeftOut_) listed.emplace_back("further warnings are left out");
+  return listed;
 }
 
 const std::vector<ListedSession>& Inquiry::sessions() {

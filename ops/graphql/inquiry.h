@@ -31,7 +31,8 @@ class Inquiry {
 
   Budget& budget() { return budget_; }
   void warn(std::string text);
-  const std::set<std::string>& warnings() const { return warnings_; }
+  /// Beyond `kMaxErrors`, one more says that the rest are left out.
+  std::vector<std::string> warnings() const;
 
   /// For one question with that filter, which is charged as if it read every row that it might.
   Index& indexFor(const Filter& filter);
@@ -65,6 +66,7 @@ class Inquiry {
   ContentAccess access_;
   Budget budget_;
   std::set<std::string> warnings_;
+  bool warningsLeftOut_ = false;
   std::optional<Index> index_;
   std::vector<ListedSession> sessions_;
   std::map<std::string_view, const ListedSession*> sessionByPath_;

@@ -7,6 +7,7 @@ namespace tacet::test {
 namespace {
 
 using ::testing::HasSubstr;
+using ::testing::Pair;
 
 class Commands : public Sandbox {
  protected:
@@ -110,6 +111,24 @@ TEST_F(Commands, AQueryPastALimitIsToldWhich) {
               HasSubstr("from 1 to 200 bytes"));
   writePadded(file, "{ __typename }", 100'001);
   EXPECT_THAT(said({"query", "-f", file}, 2), HasSubstr("100000 bytes"));
+}
+
+TEST_F(Commands, AQuerySaysThatErrorsAndWarningsPastTheHundredthAreLeftOut) {
+  recordSession();
+  const auto ask = [this](const std::string& fields) { return tacet({"query", "{" + fields + "}"}).json(); };
+  const auto listed = [](Json list) {
+    return std::pair(list.items().size(), list.items().back().canonical());
+  };
+  const auto warnings = [&](int count) {
+    // The last one repeats the first, and so adds nothing.
+    const std::string fields = numbered(R"(s#: session(id: "none#") { id } )", count);
+    return listed(ask(fields + R"(session(id: "none0") { id })")["extensions"]["warnings"]);
+  };
+  const auto errors = [&](int count) { return listed(ask(numbered("none# ", count))["errors"]); };
+  EXPECT_THAT(warnings(100), Pair(100, HasSubstr("no session matches")));
+  EXPECT_THAT(warnings(101), Pair(101, HasSubstr("further warnings are left out")));
+  EXPECT_THAT(errors(100), Pair(100, HasSubstr("none99")));
+  EXPECT_THAT(errors(101), Pair(101, HasSubstr("further errors are left out")));
 }
 
 TEST_F(Commands, ATranscriptIsKnownByItsFirstTenThousandLines) {
