@@ -8,6 +8,7 @@ namespace tacet {
 namespace {
 
 constexpr std::size_t kShortCommit = 12;
+constexpr std::chrono::hours kTimeLimit{1};
 
 Cell verdictOn(Covered status) {
   switch (status) {
@@ -101,7 +102,8 @@ int showCoverage(const Invocation& call) {
   if (!repository) throw Error("run coverage inside a git repository", Error::Kind::Usage);
   const std::vector<LinkKey> keys = knownLinkKeys(call.layout(), call.settings());
   Index index(call.layout());
-  const Coverage coverage = coverageOf(index, keys, *repository, call.value("REV").value_or("HEAD"));
+  const Coverage coverage =
+      coverageOf(index, keys, *repository, call.value("REV").value_or("HEAD"), kTimeLimit);
   if (call.json()) {
     JsonWriter out;
     coverage.write(out);

@@ -1,3 +1,6 @@
+#include "ops/query/coverage/coverage.h"
+
+#include "ops/query/index/index.h"
 #include "tests/support/repository_sandbox.h"
 #include "tests/support/team_sandbox.h"
 
@@ -50,6 +53,14 @@ TEST_F(CommitCoverage, EachFileIsAsLeftChangedSinceOrWithoutEvidence) {
   EXPECT_THAT(tacet({"coverage"}).out,
               AllOf(HasSubstr("local_developer"),
                     HasSubstr("as the agent left it: 2, changed since: 1, no agent evidence: 1")));
+}
+
+TEST_F(CommitCoverage, RunningOutOfTimeIsNotBlamedOnGitOrTheClone) {
+  Index index(layout());
+  const auto withoutTime = [&] {
+    coverageOf(index, {linkKey()}, Repository::containing(project).value(), "HEAD", std::chrono::minutes(0));
+  };
+  EXPECT_THAT(withoutTime, ::testing::ThrowsMessage<Error>(HasSubstr("gave up on HEAD after 0 minutes")));
 }
 
 TEST_F(CommitCoverage, ItSurvivesARebaseAndLeavesOutTheOtherBranchsWork) {

@@ -6,17 +6,15 @@
 namespace tacet {
 namespace {
 
-constexpr std::chrono::hours kTimeLimit{1};
-
 class Matcher {
  public:
   Matcher(Index& index, const std::vector<LinkKey>& keys, const Repository& repository,
-          const std::string& revisions)
+          const std::string& revisions, Deadline deadline)
       : index_(index),
         keys_(keys),
         repository_(repository),
         namer_(repository, keys),
-        deadline_(std::chrono::steady_clock::now() + kTimeLimit),
+        deadline_(deadline),
         git_(repository.root(), deadline_),
         diff_(diffOf(git_, revisions)),
         repositories_(digestsOfRepository(repository, keys)),
@@ -193,13 +191,23 @@ void Coverage::write(JsonWriter& out) const {
 }
 
 Coverage coverageOf(Index& index, const std::vector<LinkKey>& keys, const Repository& repository,
-                    const std::string& revisions) {
+                    const std::string& revisions, std::chrono::minutes timeLimit) {
+  const Deadline deadline = std::chrono::steady_clock::now() + timeLimit;
+  // After the deadline git answers nothing, which could pass for another fault, or for a plain no.
+  const auto inTime = [deadline] { return std::chrono::steady_clock::now() < deadline; };
   try {
-    return Matcher(index, keys, repository, revisions).run();
+    Coverage coverage = Matcher(index, keys, repository, revisions, deadline).run();
+    if (inTime()) return coverage;
   } catch (const GitError&) {
-    throw Error("git cannot read the files of " + revisions +
-                "; a partial clone must fetch them first, as `git show` does");
+    if (inTime()) {
+      throw Error("git cannot read the files of " + revisions +
+                  "; a partial clone must fetch them first, as `git show` does");
+    }
+  } catch (const Error&) {
+    if (inTime()) throw;
   }
+  throw Error("gave up on " + revisions + " after " + std::to_string(timeLimit.count()) +
+              " minutes; try fewer commits, or see whether `git show` hangs too");
 }
 
 }  // namespace tacet

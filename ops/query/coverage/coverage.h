@@ -43,8 +43,8 @@ struct Coverage {
   void write(JsonWriter& out) const;
 };
 
-/// See `diffOf` for `revisions`.
+/// See `diffOf` for `revisions`. Throws if it is not done in time.
 Coverage coverageOf(Index& index, const std::vector<LinkKey>& keys, const Repository& repository,
-                    const std::string& revisions);
+                    const std::string& revisions, std::chrono::minutes timeLimit);
 
 }  // namespace tacet
