@@ -87,6 +87,13 @@ TEST_F(Hermes, DatabaseIsReadWhileInUse) {
   EXPECT_TRUE(storeLacks("CANARY"));
 }
 
+TEST_F(Hermes, ASessionIsNotSaidToBeDeletedWhenItsDatabaseCannotBeRead) {
+  writeText(home + "/.hermes/state.db", "SQLite format 3" + std::string(4096, '?'));
+  const RunResult result = tacet({"transcript", "show", "h1"});
+  EXPECT_EQ(result.status, 1);
+  EXPECT_THAT(result.err, ::testing::AllOf(HasSubstr("/.hermes/state.db"), Not(HasSubstr("deleted"))));
+}
+
 TEST_F(Hermes, CallsArePairedAsAnotherProjectPairsThem) {
   REQUIRE_OR_SKIP(!sharedPath("public").empty(), "the reference folder ../shared is absent");
   for (const std::string name :

@@ -13,15 +13,17 @@ namespace {
 
 constexpr std::size_t kHitWidth = 160;
 
-Transcript chooseSession(std::vector<Transcript> all, const std::string& name) {
+Transcript chooseSession(std::vector<Transcript> all, const std::string& name,
+                         const std::vector<std::string>& problems) {
   if (name == "last" && !all.empty()) return *std::ranges::max_element(all, {}, &Transcript::modifiedAt);
   if (const auto exact = std::ranges::find(all, name, &Transcript::sessionId); exact != all.end())
     return *exact;
   std::erase_if(
       all, [&name](const Transcript& each) { return name.empty() || !each.sessionId().starts_with(name); });
   if (all.empty()) {
-    throw Error("no file or transcript matches " + name +
-                "; the client may have deleted it, or keep it elsewhere");
+    std::string causes = problems.empty() ? "; the client may have deleted it, or keep it elsewhere" : "";
+    for (const std::string& problem : problems) causes.append("; ").append(problem);
+    throw Error("no file or transcript matches " + name + causes);
   }
   if (all.size() == 1) return all.front();
   throw Error(std::to_string(all.size()) + " sessions start with " + name + ", such as " +
@@ -38,7 +40,7 @@ Discovery findTranscripts(const Settings& settings, const std::string& name) {
   std::string_view agent = name;
   const std::string session(takeUntil(agent, '/'));
   Discovery found = discover(settings);
-  Transcript chosen = chooseSession(std::move(found.transcripts), session);
+  Transcript chosen = chooseSession(std::move(found.transcripts), session, found.problems);
   std::erase_if(chosen.sources, [agent](const Source& source) { return !source.agentId.starts_with(agent); });
   if (chosen.sources.empty()) throw Error(session + " has no subagent " + std::string(agent));
   return {.transcripts = {std::move(chosen)}, .roots = std::move(found.roots)};
