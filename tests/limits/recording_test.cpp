@@ -1,5 +1,6 @@
 #include <gmock/gmock.h>
 
+#include "store/log.h"
 #include "tests/limits/texts.h"
 #include "tests/support/repository_sandbox.h"
 
@@ -8,8 +9,54 @@ namespace {
 
 using ::testing::ElementsAre;
 using ::testing::HasSubstr;
+using ::testing::Pair;
 
-using Recording = RepositorySandbox;
+class Recording : public RepositorySandbox {
+ protected:
+  Count logBytes() const { return std::ssize(readText(logPath())); }
+
+  /// Appends other events until the log is within one of them of that size, and no larger.
+  void growLogTo(Count bytes) const {
+    constexpr Count kMostBytesEach = 320;
+    LogWriter log(logPath(), Identifier::of(session), Identifier::of("local"));
+    while (const Count fitting = (bytes - logBytes()) / kMostBytesEach)
+      log.append(std::vector<Body>(fitting, EventObserved{.event = Identifier::of("Other")}),
+                 Timestamp::now());
+    ASSERT_LE(logBytes(), bytes);
+  }
+};
+
+/// A look back ends with the piece of 8 KiB that crosses its limit.
+constexpr Count kBeyondReach = 9 << 10;
+
+TEST_F(Recording, ADuplicateFromBeyond48KiBIsRecordedAgainAndCountedOnce) {
+  const auto call = [this] {
+    for (const char* event : {"PreToolUse", "PostToolUse"}) send(event, bashCall("twice"));
+    return std::pair(bodies<ToolRequested>().size(), bodies<ToolCalled>().size());
+  };
+  const Count limit = logBytes() + (48 << 10);
+  call();
+  growLogTo(limit);
+  EXPECT_THAT(call(), Pair(1, 1));
+  growLogTo(limit + kBeyondReach + 1024);
+  EXPECT_THAT(call(), Pair(2, 2));
+  EXPECT_THAT(column(show()["toolCalls"], "status"), ElementsAre("succeeded"));
+}
+
+TEST_F(Recording, AnEditWhoseRequestIsBeyond4MiBIsRecordedWithoutItsEarlierContent) {
+  for (const auto& [file, beyond] : std::map<std::string, Count>{{"a", 0}, {"b", kBeyondReach}}) {
+    const std::string call = R"("tool_name":"Edit","tool_use_id":"edit_)" + file +
+                             R"(","tool_input":{"file_path":)" + jsonString(project + "/" + file) + "}";
+    const Count limit = logBytes() + (4 << 20);
+    send("PreToolUse", call);
+    growLogTo(limit + beyond);
+    writeText(project + "/" + file, "new");
+    send("PostToolUse", call);
+  }
+  const JsonDocument shown = show();
+  EXPECT_THAT(column(shown["fileChanges"], "before"), ElementsAre(HasSubstr("hmac-sha256:"), "null"));
+  EXPECT_THAT(column(shown["toolCalls"], "status"), ElementsAre("succeeded", "succeeded"));
+}
 
 TEST_F(Recording, AnInputOfOverTwoMillionValuesIsAGap) {
   // The payload's own object, its three strings and the list are values too.

@@ -1,5 +1,6 @@
 #include "config/text.h"
 #include "spool/target_state.h"
+#include "store/log.h"
 #include "tests/spool/spool_sandbox.h"
 
 namespace tacet::test {
@@ -97,6 +98,75 @@ TEST_F(Limits, ARequestMerges100LiveBatchesABatchHolds200RecordsAndADrainSends25
   EXPECT_EQ(spool({"drain", "--backfill"}).status, 0);
   EXPECT_THAT(requestSizes(), ElementsAre(200, 60 + first));
 }
+
+struct RequestLimit {
+  std::string target;
+  Count records = 0;
+  Count bytes = 0;  ///< Of log lines.
+};
+
+class RequestSize : public SpoolSandbox, public ::testing::WithParamInterface<RequestLimit> {
+ protected:
+  RequestSize() {
+    variables.erase("TACET_INGEST_URL");
+    variables.erase("TACET_INGEST_KEY");
+    const std::string prefix = "TACET_" + GetParam().target;
+    variables.insert(
+        {{prefix + "_URL", server.url()}, {prefix + "_KEY", "key"}, {prefix + "_TIMEOUT_MS", "30000"}});
+    call();
+    drain({});
+  }
+
+  void append(Count copies, const Body& body) const {
+    LogWriter(logPath(), Identifier::of(session), Identifier::of("local"))
+        .append(std::vector<Body>(copies, body), Timestamp::now());
+  }
+
+  /// How many records of that action each request carried.
+  std::vector<Count> drain(std::string_view action) {
+    EXPECT_EQ(spool({"drain", "--backfill", "--max-records", "100000", "--max-bytes", "1000000000",
+                     "--max-elapsed-ms", "600000"})
+                  .status,
+              0);
+    // Every target is sent each log line as a JSON string.
+    const std::string start = R"({\"action\":\")" + std::string(action);
+    std::vector<Count> carried;
+    for (const MockRequest& request : server.takeRequests()) {
+      Count& count = carried.emplace_back();
+      for (auto at = request.body.find(start); at != std::string::npos; at = request.body.find(start, at + 1))
+        ++count;
+    }
+    return carried;
+  }
+};
+
+TEST_P(RequestSize, TheRecordPastTheCountGoesInAnother) {
+  append(GetParam().records + 1, TurnEnded{});
+  EXPECT_THAT(drain(TurnEnded::kAction), ElementsAre(GetParam().records, 1));
+}
+
+TEST_P(RequestSize, TheRecordPastTheBytesGoesInAnother) {
+  const Count written = GetParam().bytes / 1024;
+  append(written,
+         CapabilitiesListed{std::vector(6, Capability{.name = Identifier::of(std::string(128, 'x'))})});
+  const std::string log = readText(logPath());
+  const auto lines = split(log, '\n');
+  // A batch begins with a mark and the log's first line.
+  Count room = GetParam().bytes - 1 - (std::ssize(lines.front()) + 1);
+  Count fitting = 0;
+  for (const std::string_view line : std::span(lines).last(written)) {
+    room -= std::ssize(line) + 1;
+    if (room >= 0) ++fitting;
+  }
+  EXPECT_THAT(drain(CapabilitiesListed::kAction), ElementsAre(fitting, written - fitting));
+}
+
+INSTANTIATE_TEST_SUITE_P(Limits, RequestSize,
+                         ::testing::Values(RequestLimit{"INGEST", 200, 128 << 10},
+                                           RequestLimit{"CLICKHOUSE", 5000, 2 << 20},
+                                           RequestLimit{"LOKI", 1000, 512 << 10},
+                                           RequestLimit{"OTLP", 1000, 512 << 10}),
+                         [](const auto& each) { return each.param.target; });
 
 class LongBacklog : public Limits {
  protected:

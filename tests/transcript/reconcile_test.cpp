@@ -1,6 +1,7 @@
 #include <random>
 
 #include "config/text.h"
+#include "ops/transcript/settling.h"
 #include "store/jobs.h"
 #include "tests/transcript/transcript_sandbox.h"
 
@@ -106,6 +107,30 @@ TEST_F(Reconcile, ALaggingTranscriptIsNoGapAndIsCaughtUpWithoutAnotherHook) {
   EXPECT_EQ(usage().back(), 5);
   EXPECT_THAT(gaps(), ElementsAre());
   EXPECT_THAT(audit(0), ElementsAre("complete"));
+}
+
+TEST_F(Reconcile, AfterADayATranscriptThatGrowsWaitsForTheNextHookOrAudit) {
+  constexpr Count kDayMs = 86'400'000;
+  int replies = 0;
+  const auto outputAfterReplyAt = [&](Count ageMs) {
+    const std::string watch = watchPath(layout(), Identifier::of(session));
+    const std::string noted = readText(watch);
+    writeText(watch, std::to_string(Timestamp::now().ms - ageMs) + noted.substr(noted.find(' ')));
+    append(transcriptPath(), lines.reply("msg_" + std::to_string(++replies), 1));
+    settle();
+    return usage().back();
+  };
+  startTurn();
+  settle();
+  // Short of a day by as long as a test may take.
+  EXPECT_EQ(outputAfterReplyAt(kDayMs - 600'000), 1);
+  EXPECT_EQ(outputAfterReplyAt(kDayMs + 1), 1);
+  send("Stop");
+  settle();
+  EXPECT_EQ(usage().back(), 2);
+  EXPECT_EQ(outputAfterReplyAt(kDayMs + 1), 2);
+  audit(0);
+  EXPECT_EQ(usage().back(), 3);
 }
 
 TEST_F(Reconcile, ACallWhoseHookIsStillToRunIsLeftAlone) {

@@ -5,6 +5,7 @@
 
 #include "config/text.h"
 #include "hook/input.h"
+#include "store/log.h"
 #include "tests/ui/ui_sandbox.h"
 
 namespace tacet::test {
@@ -167,6 +168,54 @@ TEST_F(Ui, ALongTimelineIsPagedFromItsNewestEnd) {
               AllOf(HasSubstr("page 1 of 2"), Not(HasSubstr("session started"))));
   EXPECT_THAT(get("/session?id=last&page=2").body,
               AllOf(HasSubstr("session started"), Not(HasSubstr("<b>Bash"))));
+}
+
+TEST_F(Ui, TheSessionPastTheFiftiethIsOnAnotherPage) {
+  addSessions(layout(), 0, 50);
+  startUi();
+  const std::string whole = get("/sessions").body;
+  EXPECT_EQ(rowsIn(whole), 50);
+  EXPECT_THAT(whole, Not(HasSubstr("page 1 of")));
+  addSessions(layout(), 50, 1);
+  const std::string first = get("/sessions").body;
+  const std::string second = get("/sessions?page=2").body;
+  EXPECT_THAT(first, HasSubstr("page 1 of 2"));
+  EXPECT_EQ(rowsIn(first), 50);
+  EXPECT_EQ(rowsIn(second), 1);
+  for (int number = 0; number <= 50; ++number)
+    EXPECT_TRUE(contains(first + second, "session" + std::to_string(number) + "x")) << number;
+}
+
+TEST_F(Ui, APageListsAHundredActsAndSaysWhenThereAreMore) {
+  recordSession();
+  startUi();
+  for (const int added : {100, 1}) {
+    addPauses(layout(), added);
+    for (const char* route : {"/verdict", "/spool"}) {
+      const std::string page = get(route).body;
+      EXPECT_EQ(rowsIn(page), 100) << route;
+      EXPECT_EQ(contains(page, "These are the last 100 of"), added == 1) << route;
+    }
+  }
+}
+
+TEST_F(Ui, APageListsTwoHundredProblemsAndSaysWhenThereAreMore) {
+  recordSession();
+  startUi();
+  int lost = 0;
+  for (const int problems : {200, 201}) {
+    std::vector<Body> listings;
+    while (lost < problems) {
+      const auto id = Identifier::of("lost" + std::to_string(++lost));
+      listings.emplace_back(SessionListed{.logId = id, .sessionId = id});
+    }
+    LogWriter(layout().ledger(), std::nullopt, Identifier::of("local")).append(listings, Timestamp::now());
+    const std::string page = get("/verdict").body;
+    EXPECT_THAT(page, HasSubstr("Failed: " + std::to_string(problems) + " problems"));
+    EXPECT_EQ(rowsIn(cardOf(page, "What was checked")), 200);
+    EXPECT_EQ(contains(page, "These are the first 200"), problems > 200);
+  }
+  EXPECT_EQ(tacet({"verify", "--json"}).json()["problems"].items().size(), 201U);
 }
 
 TEST_F(Ui, StreamsATraceAsItGrowsAndResumesAfterTheLastEvent) {

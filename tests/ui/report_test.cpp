@@ -1,5 +1,6 @@
 #include <filesystem>
 
+#include "config/text.h"
 #include "store/log.h"
 #include "tests/support/mock_server.h"
 #include "tests/ui/ui_sandbox.h"
@@ -8,11 +9,6 @@ namespace tacet::test {
 namespace {
 
 using AuditorsReport = UiSandbox;
-
-std::string cardOf(const std::string& page, const std::string& title) {
-  const auto start = page.find("<h2>" + title + "</h2>");
-  return start == std::string::npos ? "" : page.substr(start, page.find("</section>", start) - start);
-}
 
 TEST_F(AuditorsReport, TellsWhoDidWhatAndWhatIsMissingOrErased) {
   const std::string kept = session;
@@ -127,6 +123,25 @@ TEST_F(AuditorsReport, WrongUsageWritesNothing) {
   EXPECT_EQ(tacet({"report", "-o", layout().ledger()}).status, 2);
   EXPECT_TRUE(std::filesystem::is_empty(project));
   EXPECT_TRUE(verifies());
+}
+
+class LongReport : public Sandbox {
+ protected:
+  LongReport() : Sandbox(Medium::Memory) {}
+};
+
+TEST_F(LongReport, EachListEndsAtAThousandRowsAndSaysSo) {
+  for (const auto& [first, count] : {std::pair(0, 1000), std::pair(1000, 1)}) {
+    addSessions(layout(), first, count);
+    addPauses(layout(), count);
+    EXPECT_EQ(tacet({"report", "-o", "report.html"}).status, 0);
+    const std::string page = readText(project + "/report.html");
+    for (const char* title : {"Risky acts", "Completeness", "Operators&#39; acts on delivery", "Sessions"}) {
+      const std::string card = cardOf(page, title);
+      EXPECT_EQ(rowsIn(card), 1000) << title;
+      EXPECT_EQ(contains(card, "These are the la"), first > 0) << title;
+    }
+  }
 }
 
 }  // namespace

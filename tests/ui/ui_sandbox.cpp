@@ -4,7 +4,40 @@
 
 #include <fstream>
 
+#include "store/store.h"
+
 namespace tacet::test {
+
+std::string cardOf(const std::string& page, const std::string& title) {
+  const auto start = page.find("<h2>" + title + "</h2>");
+  return start == std::string::npos ? "" : page.substr(start, page.find("</section>", start) - start);
+}
+
+Count rowsIn(const std::string& card) {
+  Count rows = 0;
+  for (auto at = card.find("<tr><td"); at != std::string::npos; at = card.find("<tr><td", at + 1)) ++rows;
+  return rows;
+}
+
+void addSessions(const Layout& layout, int first, int count) {
+  Settings settings;
+  settings.dir = layout.root();
+  const Store store(settings);
+  const std::vector<Body> records{
+      ToolCalled{
+          .risk = Risk::Destructive, .tool = Identifier::of("Bash"), .toolCallId = Identifier::of("a")},
+      Gap{.reason = GapReason::ScanFailed}};
+  for (int number = first; number < first + count; ++number) {
+    store.openSession(Identifier::of("session" + std::to_string(number) + "x"), Runtime::ClaudeCode)
+        .append(records, Timestamp::now());
+  }
+}
+
+void addPauses(const Layout& layout, int count) {
+  const SpoolOperated pause{.actorId = Identifier::of("dev"), .target = Identifier::of("ingest")};
+  LogWriter(layout.ledger(), std::nullopt, Identifier::of("local"))
+      .append(std::vector<Body>(count, pause), Timestamp::now());
+}
 
 JsonDocument UiSandbox::startListening(std::optional<Process>& process, const std::string& command,
                                        const Strings& options) {

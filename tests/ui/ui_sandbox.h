@@ -14,6 +14,16 @@ using ::testing::Not;
 inline const std::string kOddReason = "<img src=x><marquee>\u009b31m\u202e'&amp;";
 inline const std::string kOddReasonShown = R"(<img src=x><marquee>\u009b31m\u202e'&amp;)";
 
+/// A page's section, or "" if none has that title.
+std::string cardOf(const std::string& page, const std::string& title);
+/// Of its tables, without their headings.
+Count rowsIn(const std::string& card);
+
+/// Each is named for its number, as `session7x`, and holds a risky call and a gap.
+void addSessions(const Layout& layout, int first, int count);
+/// Operators' acts on delivery, in a ledger that exists.
+void addPauses(const Layout& layout, int count);
+
 class UiSandbox : public DriverSandbox {
  protected:
   /// Runs a `tacet` command that listens, on any free port. Returns what it announces.
