@@ -10,13 +10,16 @@ namespace {
 
 void collectSessions(const std::string& folder, std::vector<SessionFile>& found) {
   constexpr std::string_view kSuffix = ".jsonl";
-  for (const std::string& name : listFolder(folder)) {
-    std::string path = folder;
-    path.append("/").append(name);
+  const std::vector<std::string> names = listFolder(folder);
+  if (found.empty()) found.reserve(names.size());
+  for (const std::string_view name : names) {
+    std::string path;
+    path.reserve(folder.size() + 1 + name.size());
+    path.append(folder).append("/").append(name);
     struct stat status {};
     if (name.ends_with(kSuffix)) {
-      const auto id = Identifier::parse(name.substr(0, name.size() - kSuffix.size()));
-      if (id) found.push_back({*id, std::move(path)});
+      auto id = Identifier::parse(name.substr(0, name.size() - kSuffix.size()));
+      if (id) found.push_back({std::move(*id), std::move(path)});
     } else if (::lstat(path.c_str(), &status) == 0 && S_ISDIR(status.st_mode)) {
       collectSessions(path, found);
     }

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <future>
 #include <limits>
 
 #include "ops/cli/terminal.h"
@@ -12,21 +13,39 @@ Cell warnIfAny(Count count) {
   return {std::to_string(count), count > 0 ? Tone::Caution : Tone::Plain};
 }
 
+std::vector<std::string> branchesOf(const std::vector<ListedSession>& sessions, LocalNames names) {
+  std::vector<std::string> branches;
+  branches.reserve(sessions.size());
+  for (const auto& [file, session] : sessions)
+    branches.push_back(names.branch(session.repository, session.branch).value_or(""));
+  return branches;
+}
+
 void printSessions(const std::vector<ListedSession>& sessions, LocalNames names) {
+  // Naming a branch may wait for git, so the other columns are made meanwhile.
+  auto naming = std::async(branchesOf, std::cref(sessions), std::move(names));
+  std::vector<std::vector<Cell>> rows;
+  rows.reserve(sessions.size());
+  for (const auto& [file, session] : sessions) {
+    rows.push_back({abbreviated(session.id.text()),
+                    formatTime(session.startedAt),
+                    session.runtime ? nameOf(*session.runtime) : "n/a",
+                    abbreviated(session.actorId.text()),
+                    session.toolCalls,
+                    session.errors,
+                    session.filesChanged,
+                    warnIfAny(session.gaps),
+                    session.ended ? "yes" : "not seen",
+                    {}});
+  }
+  std::vector<std::string> branches = naming.get();
   std::vector<std::string> headings{"SESSION", "STARTED (UTC)", "RUNTIME", "ACTOR", "CALLS",
                                     "ERRORS",  "FILES",         "GAPS",    "ENDED"};
-  const auto branchOf = [&names](const ListedSession& session) {
-    return names.branch(session.summary.repository, session.summary.branch).value_or("");
-  };
-  if (std::ranges::any_of(sessions, [&](const auto& session) { return !branchOf(session).empty(); }))
-    headings.emplace_back("BRANCH");
+  if (!std::ranges::all_of(branches, &std::string::empty)) headings.emplace_back("BRANCH");
   Table table(headings);
-  for (const ListedSession& listed : sessions) {
-    const SessionSummary& session = listed.summary;
-    table.add({abbreviated(session.id.text()), formatTime(session.startedAt),
-               session.runtime ? nameOf(*session.runtime) : "n/a", abbreviated(session.actorId.text()),
-               session.toolCalls, session.errors, session.filesChanged, warnIfAny(session.gaps),
-               session.ended ? "yes" : "not seen", branchOf(listed)});
+  for (std::size_t i = 0; i < rows.size(); ++i) {
+    rows[i].back().text = std::move(branches[i]);
+    table.add(std::move(rows[i]));
   }
   table.print();
 }
