@@ -68,6 +68,7 @@ void writeVerdict(JsonWriter& out, const Verdict& verdict) {
     out.field("sessionId", problem.session).field("seq", problem.seq).field("reason", problem.fault);
     out.field("message", explain(problem.fault)).fieldIfSet("machineId", problem.machine);
   });
+  out.field("problemsCutShort", verdict.cutShort());
 }
 
 void printOutcome(const Verdict& verdict, std::string_view whole) {
@@ -76,8 +77,8 @@ void printOutcome(const Verdict& verdict, std::string_view whole) {
   if (verdict.ok()) return printLine("OK: " + scope, Tone::Good);
   const bool incomplete = std::ranges::count(verdict.problems, Fault::NotArrived, &Problem::fault) ==
                           std::ssize(verdict.problems);
-  printLine((incomplete ? "INCOMPLETE: " : "FAILED: ") + counted(std::ssize(verdict.problems), "problem") +
-                " in " + scope,
+  printLine((incomplete ? "INCOMPLETE: " : "FAILED: ") + std::string(verdict.cutShort() ? "at least " : "") +
+                counted(std::ssize(verdict.problems), "problem") + " in " + scope,
             Tone::Bad);
   Table table({"SESSION", "SEQ", "PROBLEM"});
   for (const Problem& problem : verdict.problems) {
@@ -85,6 +86,7 @@ void printOutcome(const Verdict& verdict, std::string_view whole) {
                    (problem.machine ? "@" + problem.machine->text() : ""),
                problem.seq ? Cell(*problem.seq) : Cell(),
                std::string(nameOf(problem.fault)) + ": " + std::string(explain(problem.fault))});
+    if (problem.cutShort) table.add({"", "", {"later ones are not listed", Tone::Caution}});
   }
   table.print();
 }

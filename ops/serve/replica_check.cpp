@@ -8,8 +8,6 @@
 namespace tacet {
 namespace {
 
-constexpr std::size_t kMostProblems = 100;
-
 class ReplicaCheck {
  public:
   ReplicaCheck(const Machine& machine, const LedgerAudit& server, const std::optional<VerifierKey>& witness,
@@ -44,8 +42,7 @@ class ReplicaCheck {
   };
 
   void report(const std::optional<Identifier>& session, std::optional<Count> seq, Fault fault) {
-    if (found_.verdict.problems.size() < kMostProblems)
-      found_.verdict.problems.push_back({session, seq, fault});
+    listProblem(found_.verdict.problems, {session, seq, fault});
   }
 
   bool erasedByOperator(const Identifier& log) const {

@@ -171,6 +171,7 @@ BundleVerdict verifyBundle(const File& file, const Trust& trust) {
   if (going)
     add(std::cmp_less(lines.tornBytes(), kMaxLineBytes) ? file.read(lines.end(), lines.tornBytes()) : "...");
   finishPart();
+  if (!going && whole->problems.size() >= kMostProblems) whole->problems.back().cutShort = true;
   return std::move(*whole);
 }
 

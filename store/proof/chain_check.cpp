@@ -103,9 +103,8 @@ void ChainCheck::checkLink(const Record& record) {
 }
 
 void ChainCheck::report(Count seq, Fault fault) {
-  constexpr std::size_t kMostProblems = 20;
   faultyLine_ = lines_;
-  if (problems_.size() < kMostProblems) problems_.push_back({session_, seq, fault});
+  listProblem(problems_, {session_, seq, fault});
 }
 
 std::optional<Identifier> logIdOf(const LineReader& lines) {

@@ -6,8 +6,6 @@
 namespace tacet {
 namespace {
 
-constexpr std::size_t kMostProblems = 20;
-
 class LedgerAuditor {
  public:
   LedgerAuditor(const std::optional<std::string>& note, const std::optional<Checkpoint>& witnessed,
@@ -22,7 +20,7 @@ class LedgerAuditor {
     auto record = chain_.add(line, leaf);
     tree_.add(leaf);
     if (const auto fault = record ? audit_.rules.add(*record) : std::nullopt) {
-      if (audit_.verdict.problems.size() < kMostProblems) report(*fault, record->seq);
+      listProblem(audit_.verdict.problems, {{}, record->seq, *fault});
       record.reset();
     }
     if (record) note(*record);

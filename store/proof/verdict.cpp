@@ -1,6 +1,7 @@
 #include "store/proof/verdict.h"
 
 #include <algorithm>
+#include <span>
 
 namespace tacet {
 
@@ -110,6 +111,20 @@ Level Verdict::level() const {
   if (!std::ranges::all_of(problems, harmless)) return Level::None;
   if (!checkpoint || unsealedRecords > 0) return Level::Chained;
   return witnessedAt && unwitnessedRecords == 0 ? Level::Witnessed : Level::Sealed;
+}
+
+void listProblem(std::vector<Problem>& problems, Problem problem) {
+  constexpr std::ptrdiff_t kMostForALog = 20;
+  const auto latest = std::span(problems).last(std::min(std::ssize(problems), kMostForALog));
+  if (std::ranges::count(latest, problem.session, &Problem::session) < kMostForALog) {
+    problems.push_back(std::move(problem));
+  } else {
+    problems.back().cutShort = true;
+  }
+}
+
+bool Verdict::cutShort() const {
+  return std::ranges::any_of(problems, &Problem::cutShort);
 }
 
 void Verdict::absorb(const Verdict& other) {

@@ -66,7 +66,11 @@ struct Problem {
   std::optional<Count> seq;
   Fault fault{};
   std::optional<Identifier> machine;  ///< On a server.
+  bool cutShort = false;              ///< The list leaves out what follows it in the same log or bundle.
 };
+
+/// Appends it, or marks the list as cut short if that already ends in 20 problems of the same log.
+void listProblem(std::vector<Problem>& problems, Problem problem);
 
 /// How much a verdict proves. docs/threat-model.md says what each level catches.
 enum class Level : std::uint8_t { None, Chained, Sealed, Witnessed };
@@ -107,6 +111,8 @@ struct Verdict {
   std::vector<Problem> problems;
 
   bool ok() const { return problems.empty(); }
+  /// Whether there may be more problems than are listed.
+  bool cutShort() const;
   /// The weakest that any record has.
   Level level() const;
   /// Takes in the verdict on another machine's evidence.

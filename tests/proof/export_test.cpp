@@ -139,9 +139,16 @@ TEST_F(Exporting, InputPastALimitIsRefused) {
 TEST_F(Exporting, OnlyTheFirstProblemsOfALogOrABundleAreListed) {
   sealedSession("a");
   succeed({"export", "a", "-o", "bundle"});
-  shell("for i in $(seq 200); do cat bundle; done > many; seq 50 >> $TACET_DIR/sessions/a.jsonl");
-  EXPECT_EQ(reasons().size(), 20);
+  shell("for i in $(seq 200); do cat bundle; done > many");
   EXPECT_EQ(reasons({"many"}).size(), 101);
+  EXPECT_EQ(verdict({"many"})["problemsCutShort"].boolean(), true);
+  for (const int lines : {20, 1}) {
+    shell("seq " + std::to_string(lines) + " >> $TACET_DIR/sessions/a.jsonl");
+    EXPECT_EQ(reasons().size(), 20);
+    EXPECT_EQ(verdict()["problemsCutShort"].boolean(), lines == 1);
+  }
+  EXPECT_THAT(tacet({"verify"}).out,
+              ::testing::AllOf(HasSubstr("at least 20 problems"), HasSubstr("later ones are not listed")));
 }
 
 TEST_F(Exporting, VevbIsSignedCanonicalAndChained) {

@@ -283,6 +283,29 @@ TEST_F(Ui, APostThatCannotBeReadLeavesAGap) {
   EXPECT_THAT(readText(layout().ledger()), AllOf(HasSubstr("input_not_json"), HasSubstr("input_too_large")));
 }
 
+TEST_F(Ui, OnAServerOneLogsManyProblemsHideNoOthers) {
+  const std::string laptop = std::exchange(variables["TACET_DIR"], root + "/server");
+  const Variables onServer = variables;
+  std::optional<Process> server;
+  const JsonDocument announced = startListening(server, "serve");
+  const JsonDocument added = tacet({"serve", "key", "add", "--tenant", "local", "--json"}).json();
+  variables["TACET_DIR"] = laptop;
+  variables["TACET_INGEST_URL"] = std::string(announced["url"].text()) + "/api/ingest";
+  variables["TACET_INGEST_KEY"] = added["key"].text();
+  for (const char* name : {"first", "second"}) {
+    session = name;
+    recordSession();
+  }
+  operate({"flush"});
+  variables = onServer;
+  shell("for log in $(find ../server -name first.jsonl -o -name second.jsonl); do seq 150 >>$log; done");
+  startUi();
+
+  for (const std::string name : {"first", "second"})
+    EXPECT_THAT(get("/session?id=" + name).body, HasSubstr("may differ from what was recorded")) << name;
+  EXPECT_THAT(get("/verdict").body, HasSubstr("Failed: at least 40 problems"));
+}
+
 TEST_F(Ui, AServersFolderShowsItsMachinesUnderTheirKeysNames) {
   variables["TACET_DIR"] = root + "/server";
   const Variables onServer = variables;

@@ -22,8 +22,8 @@ std::string_view meaningOf(Level level) {
 
 Html outcomeOf(const Verdict& verdict) {
   if (verdict.ok()) return {"Verified: {}", {nameOf(verdict.level())}};
-  return {"{}: {}",
-          {verdict.level() == Level::None ? "Failed" : "Incomplete",
+  return {"{}: {}{}",
+          {verdict.level() == Level::None ? "Failed" : "Incomplete", verdict.cutShort() ? "at least " : "",
            amount(std::ssize(verdict.problems), "problem")}};
 }
 
@@ -133,7 +133,7 @@ Html problemsTable(const Verdict& verdict) {
   }
   if (verdict.problems.size() <= kMostProblems) return table.html();
   return table.html() +=
-         nothing("These are the first " + std::to_string(kMostProblems) + ". `tacet verify` lists them all.");
+         nothing("These are the first " + std::to_string(kMostProblems) + ". `tacet verify` lists the rest.");
 }
 
 Html howToCheck(const Layout& layout) {
