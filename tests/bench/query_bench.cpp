@@ -57,6 +57,7 @@ void measureQuestions(const Workbench& bench, const Identifier& session) {
   ask("sessions --json", {"sessions", "--json"}, 100);
   ask("sessions --actor --since 30d", {"sessions", "--actor", "usr_7", "--since", "30d"}, 100);
   ask("sessions --status failed", {"sessions", "--status", "failed"}, 100);
+  ask("sessions --tool Edit", {"sessions", "--tool", "Edit"}, 100);
   ask("show ID", {"show", session.text()}, 100);
   ask("show last", {"show", "last"}, 100);
   ask("who", {"who", fileName(0)}, 100);

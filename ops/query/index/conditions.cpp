@@ -31,13 +31,14 @@ Conditions::Conditions(FilterScope scope, const Filter& filter, const IndexTable
   }
   if (filter.since) add("log IN (SELECT log FROM sessions WHERE lastSeenAt >= ?)", {filter.since});
   if (filter.until) add("log IN (SELECT log FROM sessions WHERE startedAt < ?)", {filter.until});
-  if (filter.tool || filter.status || filter.risk || !filter.actions.empty()) {
+  const bool byEvents = filter.status || filter.risk || !filter.actions.empty();
+  if (filter.tool && !byEvents && !filter.since && !filter.until) {
+    add("+log IN (SELECT log FROM marks WHERE kind = ? AND name = ?)", {Mark::Tool, filter.tool});
+  } else if (filter.tool || byEvents) {
     // With the plus sign, sessions are read in their stored order, which saves sorting them.
     text += " AND +log IN (SELECT log FROM events WHERE 1";
     addEventTraits(filter);
-    // Each call has one row with a status, so a tool alone can be looked for among those.
-    const bool toolAlone = filter.tool && !filter.since && !filter.until && filter.actions.empty();
-    if (filter.status || toolAlone) text += " AND status > -1";
+    if (filter.status) text += " AND status > -1";
     if (filter.risk) text += " AND risk > -1";
     text += ")";
   }

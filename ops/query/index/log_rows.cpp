@@ -24,6 +24,7 @@ class RowMaker {
     for (const ToolCall& call : session.toolCalls) {
       EventRow& row = rows_.events.at(lastMention_.at(call.id.text()));
       row = {row.position, row.action, call.tool, call.status, call.risk, call.durationMs};
+      mark(Mark::Tool, call.tool.text());
     }
     if (session.header && session.repository) mark(Mark::RepositoryKey, session.header->linkKeyId.text());
     if (file.from && file.from->actor) {

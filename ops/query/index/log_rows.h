@@ -27,11 +27,12 @@ enum class Mark : std::uint8_t {
   Repository,
   FileKey,
   RepositoryKey,
-  ActorKey
+  ActorKey,
+  Tool
 };
 constexpr auto namesOf(Mark /*tag*/) {
   return nameList("actor", "available", "used", "lost", "commit", "repository", "fileKey", "repositoryKey",
-                  "actorKey");
+                  "actorKey", "tool");
 }
 
 struct LogRows {

@@ -5,6 +5,7 @@
 
 #include <future>
 
+#include "config/joining.h"
 #include "config/version.h"
 #include "ops/cli/progress.h"
 #include "ops/query/index/log_rows.h"
@@ -48,7 +49,8 @@ CREATE VIRTUAL TABLE words USING fts5(text);
 
 /// Another version may fold a log differently, or number an enum differently.
 std::string versionName() {
-  return std::string(version()) + " " + std::to_string(std::hash<std::string_view>()(kSchema));
+  return std::string(version()) + " " +
+         std::to_string(std::hash<std::string>()(kSchema + joined(kNames<Mark>)));
 }
 
 std::string pathOfIndex(const Layout& layout) {
