@@ -1,5 +1,6 @@
 #include "ops/query/index/tables.h"
 
+#include <fcntl.h>
 #include <sqlite3.h>
 #include <unistd.h>
 
@@ -109,19 +110,25 @@ struct Stamp {
   bool operator==(const Stamp&) const = default;
 };
 
-Stamp stampOf(const std::string& path) {
+Stamp stampOf(const char* path, int folder = AT_FDCWD) {
   struct stat status {};
-  return ::stat(path.c_str(), &status) == 0 ? Stamp{status.st_size, changedNanoseconds(status)} : Stamp{};
+  return ::fstatat(folder, path, &status, 0) == 0 ? Stamp{status.st_size, changedNanoseconds(status)}
+                                                  : Stamp{};
+}
+
+/// Walks each path only from the store's root.
+void takeStamps(const std::string& root, std::span<const SessionFile> files, std::span<Stamp> stamps) {
+  const auto folder = File::openToRead(root);
+  for (std::size_t i = 0; folder && i < files.size(); ++i)
+    stamps[i] = stampOf(&files[i].path[root.size() + 1], folder->fd());
 }
 
 /// On two threads, since in a large store this is most of a question's cost.
-std::vector<Stamp> stampsOf(const std::vector<SessionFile>& files) {
+std::vector<Stamp> stampsOf(const std::string& root, std::span<const SessionFile> files) {
   std::vector<Stamp> stamps(files.size());
-  const auto fill = [&](std::size_t from, std::size_t to) {
-    for (std::size_t i = from; i < to; ++i) stamps[i] = stampOf(files[i].path);
-  };
-  auto firstHalf = std::async(fill, 0, files.size() / 2);
-  fill(files.size() / 2, files.size());
+  const std::size_t half = files.size() / 2;
+  auto firstHalf = std::async(takeStamps, root, files.first(half), std::span(stamps).first(half));
+  takeStamps(root, files.subspan(half), std::span(stamps).subspan(half));
   firstHalf.get();
   return stamps;
 }
@@ -134,7 +141,7 @@ class IndexWriter {
 
   /// Returns its `logs.id`, or nothing if it has gone.
   std::optional<std::int64_t> update(const SessionFile& file, const std::string& key) {
-    const Stamp stamp = stampOf(file.path);
+    const Stamp stamp = stampOf(file.path.c_str());
     if (stamp == Stamp{}) return std::nullopt;
     Statement& known = statement("SELECT id, size, changedNs FROM logs WHERE path = ?").bind({key});
     if (known.step()) {
@@ -320,7 +327,7 @@ IndexTables::Changes IndexTables::compareWithLogs() {
   if (!std::ranges::is_sorted(files_, {}, &SessionFile::path))
     std::ranges::sort(files_, {}, &SessionFile::path);
   fileByLog_.reserve(files_.size());
-  const std::vector<Stamp> stamps = stampsOf(files_);
+  const std::vector<Stamp> stamps = stampsOf(layout_.root(), files_);
 
   const auto key = [this](const SessionFile& file) {
     return std::string_view(file.path).substr(layout_.root().size());
