@@ -5,8 +5,8 @@
 namespace tacet::test {
 namespace {
 
-TEST_F(Ingest, RefusesTooMuchTooFastOrTooSlow) {
-  startServer({"--max-body-bytes", "65536", "--max-rate", "5", "--request-timeout-ms", "1500"});
+TEST_F(Ingest, RefusesTooMuchOrTooFast) {
+  startServer({"--max-body-bytes", "65536", "--max-rate", "5"});
   join("ann");
   EXPECT_EQ(answerTo(std::string(65'537, ' ')), "413 body_too_large");
   EXPECT_EQ(answerTo(std::string(200'000, ' '), {"Transfer-Encoding: chunked"}), "413 body_too_large");
@@ -17,7 +17,10 @@ TEST_F(Ingest, RefusesTooMuchTooFastOrTooSlow) {
   for (int requests = 0; requests < 500 && !answer.starts_with("429"); ++requests)
     answer = answerTo(bodyOf({}));
   EXPECT_EQ(answer, "429 rate_limited retry");
+}
 
+TEST_F(Ingest, ARequestThatTricklesInIsCutOff) {
+  startServer({"--request-timeout-ms", "1500"});
   const File trickle = connect();
   trickle.write("POST /api/ingest HTTP/1.1\r\nX-Slow: ");
   int bytes = 0;

@@ -154,6 +154,7 @@ TEST_F(Team, AfterAnOutageEachMessageNamesTheStepThatIsLeft) {
   join("ann");
   killServer();
   turn();
+  tacet({"spool", "drain"});  // Sealing could take all of the flush's time, before it had tried the server.
   EXPECT_THAT(tacet({"flush", "--timeout", "3"}).err, HasSubstr("could not take a batch (connect)"));
   startServer();
   EXPECT_THAT(tacet({"spool", "drain", "--backfill"}).out, HasSubstr("`tacet flush`"));

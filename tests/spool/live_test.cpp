@@ -27,7 +27,6 @@ TEST_F(Live, AHookStartsTheSenderWhichMergesAcknowledgesAndRemoves) {
 }
 
 TEST_F(Live, APassingFailureLeavesBacklogThatNoHookSends) {
-  variables["TACET_INGEST_TIMEOUT_MS"] = "1500";
   const std::vector<std::pair<MockReply, std::string>> failures{
       {{408}, "http_408"},
       {{429}, "http_429"},
@@ -38,6 +37,7 @@ TEST_F(Live, APassingFailureLeavesBacklogThatNoHookSends) {
       {{200, "<!DOCTYPE html><p>Log in", {}, "text/html"}, "http_200:web_page"}};
   int backlog = 0;
   for (const auto& [reply, cause] : failures) {
+    variables["TACET_INGEST_TIMEOUT_MS"] = cause == "timeout" ? "1500" : "30000";
     server.answer(reply);
     call();
     sendLive();
