@@ -10,7 +10,7 @@ namespace tacet {
 namespace {
 
 bool onlyServes(const Layout& layout) {
-  return isReadable(layout.witnessKey()) && !isReadable(layout.sessions());
+  return isReadable(layout.witnessKey()) && !pathExists(layout.sessions());
 }
 
 Findings examine(const Settings& settings) {

@@ -133,7 +133,7 @@ Html problemsTable(const Verdict& verdict) {
   }
   if (verdict.problems.size() <= kMostProblems) return table.html();
   return table.html() +=
-         nothing("These are the first " + std::to_string(kMostProblems) + ". `tacet verify` lists the rest.");
+         nothing("These are the first " + std::to_string(kMostProblems) + ". `tacet verify` lists more.");
 }
 
 Html howToCheck(const Layout& layout) {
