@@ -77,54 +77,61 @@ std::set<Identifier> sessionsWithLostLogs(const Layout& layout) {
 
 namespace {
 
-/// The actors of a server's ingest keys who were digested under a link key that is not at hand.
-std::set<Identifier> unmatchableActors(const std::vector<IngestKey>& ingestKeys,
-                                       const std::vector<LinkKey>& known) {
-  std::set<Identifier> actors;
-  for (const IngestKey& key : ingestKeys) {
-    if (key.actor && key.linkKeyId && std::ranges::count(known, *key.linkKeyId, &LinkKey::id) == 0)
-      actors.insert(*key.actor);
+/// What a search for one person can match, and where it is blind.
+struct ActorSearch {
+  std::set<Identifier> spellings;
+  bool byAddress = false;
+  std::set<std::optional<Identifier>> linkKeyIds;
+  /// The actors of a server's ingest keys who were digested under a link key that is not at hand.
+  std::set<Identifier> unmatchable;
+
+  bool finds(const Identifier& actor) const { return spellings.contains(actor); }
+
+  bool mayMiss(const SessionFacts& session) const {
+    if (!byAddress) return false;
+    if (session.file.from && session.file.from->actor) return unmatchable.contains(*session.file.from->actor);
+    return !linkKeyIds.contains(session.linkKeyId) &&
+           std::ranges::any_of(session.actors, &Identifier::digested);
   }
-  return actors;
+};
+
+ActorSearch searchFor(const Layout& layout, const Settings& settings, std::string_view name) {
+  name = trimmed(name);
+  if (name.empty()) throw Error("--actor needs an id or an email address", Error::Kind::Usage);
+  if (const auto plain = Identifier::parse(name)) return {.spellings = {*plain}};
+  ActorSearch search{.byAddress = true};
+  for (const LinkKey& key : knownLinkKeys(layout, settings)) {
+    search.spellings.insert(key.actor(name));
+    search.linkKeyIds.insert(key.id());
+  }
+  bool hasKey = false;
+  for (const IngestKey& key : Access(layout).keys()) {
+    if (!key.actor) continue;
+    hasKey = hasKey || search.finds(*key.actor);
+    if (key.linkKeyId && !search.linkKeyIds.contains(key.linkKeyId)) search.unmatchable.insert(*key.actor);
+  }
+  if (!hasKey && !search.unmatchable.empty()) {
+    throw Error(
+        "cannot look for that address, since this server's keys name people under another link key; set "
+        "TACET_LINK_KEY_FILE, or give the actorId from `tacet serve key list --json`");
+  }
+  return search;
 }
 
 }  // namespace
 
 std::set<Identifier> spellingsOfActor(const Layout& layout, const Settings& settings, std::string_view name) {
-  name = trimmed(name);
-  if (name.empty()) throw Error("--actor needs an id or an email address", Error::Kind::Usage);
-  if (const auto plain = Identifier::parse(name)) return {*plain};
-  std::set<Identifier> spellings;
-  const std::vector<LinkKey> known = knownLinkKeys(layout, settings);
-  for (const LinkKey& key : known) spellings.insert(key.actor(name));
-  const std::vector<IngestKey> ingestKeys = Access(layout).keys();
-  const auto isTheirs = [&](const IngestKey& key) { return key.actor && spellings.contains(*key.actor); };
-  if (std::ranges::none_of(ingestKeys, isTheirs) && !unmatchableActors(ingestKeys, known).empty()) {
-    throw Error(
-        "cannot look for that address, since this server's keys name people under another link key; set "
-        "TACET_LINK_KEY_FILE, or give the actorId from `tacet serve key list --json`");
-  }
-  return spellings;
+  return searchFor(layout, settings, name).spellings;
 }
 
 bool keepActor(std::vector<SessionFacts>& sessions, const Layout& layout, const Settings& settings,
                std::string_view name) {
-  const std::set<Identifier> spellings = spellingsOfActor(layout, settings, name);
-  std::set<std::optional<Identifier>> keys;
-  const std::vector<LinkKey> known = knownLinkKeys(layout, settings);
-  for (const LinkKey& key : known) keys.insert(key.id());
-  const std::set<Identifier> unmatchable = unmatchableActors(Access(layout).keys(), known);
-
+  const ActorSearch search = searchFor(layout, settings, name);
   Count unsearchable = 0;
   std::erase_if(sessions, [&](const SessionFacts& session) {
-    if (std::ranges::any_of(session.actors,
-                            [&](const Identifier& actor) { return spellings.contains(actor); }))
+    if (std::ranges::any_of(session.actors, [&](const Identifier& actor) { return search.finds(actor); }))
       return false;
-    const bool byIngestKey = session.file.from && session.file.from->actor;
-    const bool underAnotherKey = byIngestKey ? unmatchable.contains(*session.file.from->actor)
-                                             : !keys.contains(session.linkKeyId) &&
-                                                   std::ranges::any_of(session.actors, &Identifier::digested);
-    if (underAnotherKey && !Identifier::parse(trimmed(name))) ++unsearchable;
+    if (search.mayMiss(session)) ++unsearchable;
     return true;
   });
   if (unsearchable > 0) {
