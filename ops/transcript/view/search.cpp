@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "config/joining.h"
 #include "config/text.h"
 #include "ops/cli/progress.h"
 #include "ops/transcript/view/plain_text.h"
@@ -21,9 +22,9 @@ Transcript chooseSession(std::vector<Transcript> all, const std::string& name,
   std::erase_if(
       all, [&name](const Transcript& each) { return name.empty() || !each.sessionId().starts_with(name); });
   if (all.empty()) {
-    std::string causes = problems.empty() ? "; the client may have deleted it, or keep it elsewhere" : "";
-    for (const std::string& problem : problems) causes.append("; ").append(problem);
-    throw Error("no file or transcript matches " + name + causes);
+    throw Error(
+        "no file or transcript matches " + name + "; " +
+        (problems.empty() ? "the client may have deleted it, or keep it elsewhere" : joined(problems, "; ")));
   }
   if (all.size() == 1) return all.front();
   throw Error(std::to_string(all.size()) + " sessions start with " + name + ", such as " +
