@@ -1,5 +1,5 @@
 #!/usr/bin/env node
-// Checks a tacet bundle or disclosure as docs/bundle.md describes it, with nothing but Node's standard library.
+// Checks a tacet bundle or disclosure as docs/reference/bundle.md describes it, with Node alone.
 // usage: node verify-bundle.js FILE [VKEY], where the key is the signer's or a witness's, or a file that holds it
 'use strict';
 

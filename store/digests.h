@@ -1,7 +1,7 @@
 #pragma once
 
 // A plain hash of a short prompt or a path falls to guessing in a second, so every stored digest is keyed.
-// docs/format.md gives the constructions.
+// docs/reference/format.md gives the constructions.
 
 #include <cstdint>
 #include <string>

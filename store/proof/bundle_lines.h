@@ -1,6 +1,7 @@
 #pragma once
 
-// The two kinds of line that a bundle has besides records. Each has one spelling. See docs/bundle.md.
+// The two kinds of line that a bundle has besides records. Each has one spelling.
+// See docs/reference/bundle.md.
 
 #include <optional>
 #include <string>

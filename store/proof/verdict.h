@@ -72,7 +72,7 @@ struct Problem {
 /// Appends it, or marks the list as cut short if that already ends in 20 problems of the same log.
 void listProblem(std::vector<Problem>& problems, Problem problem);
 
-/// How much a verdict proves. docs/threat-model.md says what each level catches.
+/// How much a verdict proves. docs/reference/threat-model.md says what each level catches.
 enum class Level : std::uint8_t { None, Chained, Sealed, Witnessed };
 constexpr auto namesOf(Level /*tag*/) {
   return nameList("none", "chained", "sealed", "witnessed");

@@ -29,7 +29,7 @@ TEST(Sha256, HmacMatchesRfc4231) {
       "60e431591ee0b67f0d8a26aacbf5b77f8e0bc6213728c5140546040f0ee37f54");
 }
 
-// Stored digests must stay reproducible, so these follow docs/format.md with other tools.
+// Stored digests must stay reproducible, so these follow docs/reference/format.md with other tools.
 TEST_F(Sandbox, DigestsFollowTheDocumentedConstruction) {
   const std::string mac =
       "mac() { openssl dgst -sha256 -mac HMAC -macopt \"$1\" -r | cut -c1-64; }\n"
