@@ -2,8 +2,8 @@
 
 #include "config/text.h"
 #include "hook/worker.h"
-#include "ops/cli/moment.h"
 #include "ops/cli/terminal.h"
+#include "ops/text/moment.h"
 #include "store/error.h"
 #include "store/store.h"
 

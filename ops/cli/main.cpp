@@ -4,16 +4,16 @@
 #include <exception>
 
 #include "ops/cli/commands.h"
+#include "ops/cli/commands/manual.h"
+#include "ops/cli/commands/mcp.h"
+#include "ops/cli/commands/query.h"
+#include "ops/cli/commands/spool.h"
+#include "ops/cli/commands/ui.h"
 #include "ops/cli/terminal.h"
-#include "ops/graphql/commands.h"
-#include "ops/manual/commands.h"
-#include "ops/mcp/commands.h"
 #include "ops/proof/commands.h"
 #include "ops/query/commands.h"
 #include "ops/serve/commands.h"
-#include "ops/spool/commands.h"
 #include "ops/transcript/commands.h"
-#include "ops/ui/commands.h"
 #include "store/error.h"
 #include "store/file.h"
 

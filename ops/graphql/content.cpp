@@ -4,8 +4,8 @@
 #include <filesystem>
 
 #include "config/text.h"
+#include "ops/custody/reconcile/pairing.h"
 #include "ops/graphql/engine/strings.h"
-#include "ops/transcript/reconcile/pairing.h"
 #include "store/file.h"
 #include "store/keys.h"
 

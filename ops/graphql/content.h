@@ -5,8 +5,8 @@
 #include <map>
 #include <set>
 
+#include "ops/clients/discovery.h"
 #include "ops/graphql/engine/limits.h"
-#include "ops/transcript/sources.h"
 #include "store/digests.h"
 #include "store/layout.h"
 #include "store/record.h"

@@ -3,7 +3,7 @@
 // claudegql lists hook events, and the index lists records. A hook here is a record that stands for one
 // event.
 
-#include "ops/graphql/inquiry.h"
+#include "ops/graphql/request_context.h"
 
 namespace tacet::graphql {
 

@@ -1,8 +1,8 @@
 #include <set>
 
 #include "config/text.h"
-#include "ops/cli/moment.h"
 #include "ops/mcp/tools.h"
+#include "ops/text/moment.h"
 #include "spool/send/protocol.h"
 #include "store/log.h"
 #include "store/proof/vevb.h"

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "ops/query/gap_text.h"
+#include "ops/query/record_text.h"
 
 namespace tacet {
 namespace {

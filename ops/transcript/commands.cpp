@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "ops/cli/terminal.h"
-#include "ops/settle/settle.h"
+#include "ops/custody/settle.h"
 #include "store/error.h"
 #include "store/jobs.h"
 

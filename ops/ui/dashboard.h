@@ -7,9 +7,9 @@
 
 #include "hook/input.h"
 #include "ops/graphql/endpoint.h"
-#include "ops/ui/gate.h"
+#include "ops/ui/guard.h"
 #include "ops/ui/pages.h"
-#include "ops/ui/runs.h"
+#include "ops/ui/trace_server.h"
 
 namespace tacet {
 

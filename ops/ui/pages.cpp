@@ -1,7 +1,7 @@
 #include "ops/ui/pages.h"
 
 #include "config/text.h"
-#include "ops/cli/moment.h"
+#include "ops/text/moment.h"
 #include "store/error.h"
 
 namespace tacet {

@@ -1,7 +1,7 @@
 #include "ops/ui/report.h"
 
 #include "config/version.h"
-#include "ops/query/gap_text.h"
+#include "ops/query/record_text.h"
 #include "ops/query/who.h"
 #include "ops/ui/assets.h"
 #include "store/keys.h"

@@ -1,5 +1,5 @@
-#include "ops/query/catalog.h"
-#include "ops/query/gap_text.h"
+#include "ops/query/record_text.h"
+#include "ops/query/session_lookup.h"
 #include "ops/query/timeline.h"
 #include "ops/ui/pages.h"
 #include "ops/ui/view/charts.h"

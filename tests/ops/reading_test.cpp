@@ -1,5 +1,5 @@
 #include "config/text.h"
-#include "ops/cli/moment.h"
+#include "ops/text/moment.h"
 #include "tests/support/sandbox.h"
 
 namespace tacet::test {

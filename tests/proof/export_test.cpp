@@ -1,7 +1,7 @@
 #include <algorithm>
 
 #include "config/text.h"
-#include "ops/export/csv.h"
+#include "ops/custody/export/csv.h"
 #include "store/digests.h"
 #include "store/line_reader.h"
 #include "store/proof/vevb.h"

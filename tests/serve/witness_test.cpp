@@ -1,7 +1,7 @@
-#include "ops/serve/witness.h"
+#include "ops/team/witness.h"
 
 #include "config/text.h"
-#include "ops/settle/ledger_growth.h"
+#include "ops/custody/ledger_growth.h"
 #include "store/proof/ledger_audit.h"
 #include "store/store.h"
 #include "tests/support/team_sandbox.h"

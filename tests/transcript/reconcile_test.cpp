@@ -1,7 +1,7 @@
 #include <random>
 
 #include "config/text.h"
-#include "ops/transcript/settling.h"
+#include "ops/custody/reconcile/settling.h"
 #include "store/jobs.h"
 #include "tests/transcript/transcript_sandbox.h"
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "config/text.h"
-#include "ops/cli/moment.h"
+#include "ops/text/moment.h"
 
 namespace tacet::graphql {
 namespace {

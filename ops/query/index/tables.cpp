@@ -8,9 +8,9 @@
 
 #include "config/joining.h"
 #include "config/version.h"
-#include "ops/cli/progress.h"
 #include "ops/query/index/log_rows.h"
 #include "ops/query/session_json.h"
+#include "ops/text/diagnostics.h"
 #include "store/file.h"
 #include "store/machine.h"
 #include "store/platform.h"

@@ -1,5 +1,5 @@
-#include "ops/serve/replica.h"
-#include "ops/spool/status.h"
+#include "ops/query/delivery_status.h"
+#include "ops/team/replica.h"
 #include "ops/ui/view/sections.h"
 #include "store/machine.h"
 

@@ -1,6 +1,6 @@
 #include "ops/ui/view/ledger_acts.h"
 
-#include "ops/query/gap_text.h"
+#include "ops/query/record_text.h"
 #include "ops/ui/view/parts.h"
 #include "store/log.h"
 #include "store/machine.h"

@@ -1,5 +1,5 @@
-#include "ops/serve/replica_check.h"
-#include "ops/settle/cosigning.h"
+#include "ops/custody/cosigning.h"
+#include "ops/team/replica_check.h"
 #include "ops/ui/view/sections.h"
 #include "store/error.h"
 #include "store/proof/base64.h"

@@ -1,0 +1,160 @@
+#include <poll.h>
+#include <unistd.h>
+
+#include <cstdio>
+#include <limits>
+#include <utility>
+
+#include "config/joining.h"
+#include "ops/query/commands.h"
+#include "ops/query/event_feed.h"
+#include "ops/query/record_text.h"
+#include "ops/query/timeline.h"
+#include "ops/query/who.h"
+#include "store/error.h"
+
+namespace tacet {
+namespace {
+
+constexpr int kLookEveryMs = 250;
+constexpr Count kShownBeforeFollowing = 10;
+
+void writeEvent(JsonWriter& out, const ListedEvent& event) {
+  const bool known = event.record.as<Unrecognised>() == nullptr;
+  out.field("sessionId", event.file.id).field("actorId", event.actorId);
+  if (event.file.from) out.field("machineId", event.file.from->machine);
+  out.field("seq", event.record.seq).field("at", event.cursor.at);
+  out.field("action", known ? std::optional(actionOf(event.record.body)) : std::nullopt);
+  out.field("tool", event.tool).field("status", event.status).field("risk", event.risk);
+  out.field("durationMs", event.durationMs).key("record").raw(known ? encodeRecord(event.record) : "null");
+}
+
+std::string detailOf(const ListedEvent& event, LocalNames& names) {
+  const Record& record = event.record;
+  if (const auto* gap = record.as<Gap>()) return "GAP " + describeGap(*gap);
+  if (const auto* changed = record.as<FilesChanged>()) {
+    return joined(changed->files, ", ", [&](const FileChange& file) {
+      return std::string(nameOf(file.action)) + " " + names.fileLabel(changed->repository, file.path);
+    });
+  }
+  if (record.as<Unrecognised>() != nullptr) return "a record from a later version of tacet";
+  if (record.as<LogOpened>() != nullptr) return "log opened";
+  if (record.as<CostReported>() != nullptr) return "the client reported a cost";
+  if (const auto* usage = record.as<UsageRecorded>()) return "tokens: " + tokenText(usage->counts);
+  if (const auto* listed = record.as<CapabilitiesListed>())
+    return counted(std::ssize(listed->capabilities), "capability", "capabilities") + " listed";
+  const std::string tool = event.tool ? abbreviated(event.tool->text()) : "";
+  if (record.as<ToolRequested>() != nullptr) return tool + " requested";
+  if (record.as<ToolCalled>() != nullptr)
+    return tool + (event.durationMs ? ", " + formatDuration(event.durationMs) : "");
+  const auto* start = record.as<SessionStarted>();
+  const auto branch = start == nullptr ? std::nullopt : names.branch(start->repository, start->branch);
+  const std::string text = describeRecord(record) + (branch ? " on " + *branch : "");
+  return text.empty() ? std::string(actionOf(record.body)) : text;
+}
+
+/// Its columns have set widths, so that lines printed later stand under the earlier ones.
+class EventTable {
+ public:
+  void print(const std::vector<ListedEvent>& events, LocalNames& names) {
+    Table table;
+    if (!std::exchange(begun_, true)) {
+      std::vector<Cell> headings{"TIME (UTC)", "SESSION", "SEQ", "ACTOR", "STATUS", "RISK", "EVENT"};
+      for (Cell& heading : headings) heading.tone = Tone::Faint;
+      table.add(widened(std::move(headings)));
+    }
+    for (const ListedEvent& event : events) {
+      const Identifier& session = event.file.id;
+      const bool gap = event.record.as<Gap>() != nullptr;
+      table.add(
+          widened({formatTime(event.cursor.at),
+                   abbreviated(session.text()).substr(0, kWidths[1]),
+                   event.record.seq,
+                   abbreviated(event.actorId.text()),
+                   event.status ? Cell(std::string(nameOf(*event.status)), toneOf(*event.status)) : Cell(),
+                   riskCell(event.risk),
+                   {detailOf(event, names), gap ? Tone::Caution : Tone::Plain}}));
+    }
+    table.print();
+  }
+
+  bool begun() const { return begun_; }
+
+ private:
+  static constexpr std::array<std::size_t, 6> kWidths{19, 13, 4, 15, 9, 11};
+
+  static std::vector<Cell> widened(std::vector<Cell> row) {
+    for (std::size_t i = 0; i < kWidths.size(); ++i)
+      row[i].text.resize(std::max(row[i].text.size(), kWidths[i]), ' ');
+    return row;
+  }
+
+  bool begun_ = false;
+};
+
+void printArray(EventFeed& feed, std::optional<Count> last) {
+  JsonWriter out;
+  out.array([&] {
+    feed.visitPast(last, [&out](const std::vector<ListedEvent>& events) {
+      for (const ListedEvent& event : events) out.object([&] { writeEvent(out, event); });
+      std::fputs(out.take().c_str(), stdout);
+    });
+  });
+  printJson(out.text());
+}
+
+void printLines(const std::vector<ListedEvent>& events) {
+  for (const ListedEvent& event : events) {
+    JsonWriter out;
+    out.object([&] { writeEvent(out, event); });
+    printJson(out.text());
+  }
+}
+
+/// Waits a moment. False once nobody reads the output any more.
+bool stillRead() {
+  pollfd output{STDOUT_FILENO, 0, 0};
+  return std::fflush(stdout) == 0 && std::ferror(stdout) == 0 && ::poll(&output, 1, kLookEveryMs) <= 0;
+}
+
+int listEvents(const Invocation& call) {
+  const bool follow = call.has("--follow");
+  if (follow && call.has("--until"))
+    throw Error("--follow never ends, so it takes no --until", Error::Kind::Usage);
+  auto last = call.number("--limit", 0, std::numeric_limits<std::int32_t>::max());
+  if (follow && !last && !call.has("--since")) last = kShownBeforeFollowing;
+  const Filter filter = filterFrom(call);
+  EventFeed feed(call.layout(), filter);
+
+  EventTable table;
+  LocalNames names(call);
+  const auto print = [&](const std::vector<ListedEvent>& events) {
+    call.json() ? printLines(events) : table.print(events, names);
+  };
+  if (call.json() && !follow) {
+    printArray(feed, last);
+  } else {
+    feed.visitPast(last, print);
+    if (!follow && !table.begun()) printNoMatch(call, feed.index(), "No event matches.");
+  }
+  const bool incomplete = reportLeftOut(call, feed.index(), filter);
+  while (follow && stillRead()) {
+    const std::vector<ListedEvent> events = feed.arrivals();
+    if (events.empty()) continue;
+    names = LocalNames(call);  // They may be about new files.
+    print(events);
+  }
+  return incomplete ? 1 : 0;
+}
+
+}  // namespace
+
+Command eventsCommand() {
+  std::vector<Option> options = filterOptions(FilterScope::Events);
+  options.push_back({"--limit", Option::Takes::Value, "Only the newest N", "N"});
+  options.push_back({"-f,--follow", Option::Takes::Nothing, "Go on printing events as they are recorded"});
+  options.push_back(jsonOption());
+  return {"events", "List records across sessions, oldest first", options, listEvents};
+}
+
+}  // namespace tacet

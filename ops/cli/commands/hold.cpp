@@ -1,0 +1,123 @@
+#include <algorithm>
+
+#include "ops/cli/terminal.h"
+#include "ops/custody/erase/plan.h"
+#include "ops/proof/commands.h"
+#include "ops/query/session_lookup.h"
+#include "store/error.h"
+#include "store/json_writer.h"
+#include "store/proof/notary.h"
+
+namespace tacet {
+namespace {
+
+using Holds = std::vector<Ledgered<HoldPlaced>>;
+
+int print(const Invocation& call, const Holds& holds) {
+  if (call.json()) {
+    JsonWriter out;
+    out.objects(holds, [&out](const Ledgered<HoldPlaced>& hold) {
+      out.field("holdId", hold.holdId).field("sessionId", hold.sessionId).field("subjectId", hold.subjectId);
+      out.field("at", hold.at).field("actorId", hold.actorId).field("reason", hold.reason);
+    });
+    printJson(out.text());
+    return 0;
+  }
+  Table table({"HOLD", "COVERS", "PLACED", "BY", "REASON"});
+  for (const auto& hold : holds) {
+    std::string scope = hold.subjectId ? "actor " + abbreviated(hold.subjectId->text()) : "every session";
+    if (hold.sessionId) scope = "session " + hold.sessionId->text();
+    table.add({hold.holdId.text(), scope, formatTime(hold.at), abbreviated(hold.actorId.text()),
+               hold.reason.text()});
+  }
+  holds.empty() ? printLine("No hold is in place.") : table.print();
+  return 0;
+}
+
+/// A hold on a mistyped name would keep nothing. False if it may miss some of the person's sessions.
+bool reachesActor(const Layout& layout, const Settings& settings, const std::string& actor) {
+  std::vector<SessionFacts> sessions = factsOfAll(layout);
+  const bool complete = keepActor(sessions, layout, settings, actor);
+  if (!complete) printError("the hold does not cover those; place it again with that key, or use --all");
+  if (sessions.empty()) printError("no session in the store ran for that actor; the hold covers future ones");
+  return complete;
+}
+
+int add(const Invocation& call) {
+  if (int{call.has("--session")} + int{call.has("--actor")} + int{call.has("--all")} != 1) {
+    throw Error("give one of --session, --actor and --all", Error::Kind::Usage);
+  }
+  const Reason reason = *call.reason("--reason");
+  const Layout layout = existingStore(call);
+  const Store& store = call.store();
+  Notary notary(store);
+
+  Holds holds;
+  const auto place = [&](const std::optional<Identifier>& session, const std::optional<Identifier>& subject) {
+    holds.push_back({{store.actor(), Identifier::of("h_" + randomHex(6)), reason, session, subject},
+                     0,
+                     Timestamp::now()});
+  };
+  if (const auto name = call.value("--session")) {
+    place(findSession(layout, call.settings(), *name).id, std::nullopt);
+  } else if (const auto actor = call.value("--actor")) {
+    for (const Identifier& spelling : spellingsOfActor(layout, call.settings(), *actor))
+      place(std::nullopt, spelling);
+  } else {
+    place(std::nullopt, std::nullopt);
+  }
+  std::vector<Body> records;
+  for (const HoldPlaced& hold : holds) records.emplace_back(hold);
+  notary.record(records);
+  print(call, holds);
+  const auto actor = call.value("--actor");
+  return !actor || reachesActor(layout, call.settings(), *actor) ? 0 : 1;
+}
+
+int release(const Invocation& call) {
+  const Reason reason = *call.reason("--reason");
+  const Layout layout = existingStore(call);
+  Notary notary(call.store());
+  const auto id = Identifier::parse(*call.value("HOLD"));
+  if (!id || !ledgerForErasure(layout).holds.contains(*id))
+    throw Error("no such hold is in place; `tacet hold list` shows them");
+  notary.record(HoldReleased{call.store().actor(), *id, reason});
+  JsonWriter out;
+  out.object([&] { out.field("released", *id); });
+  call.json() ? printJson(out.text()) : printLine("Released " + id->text() + ".");
+  return 0;
+}
+
+int list(const Invocation& call) {
+  const LedgerAudit ledger = ledgerForErasure(existingStore(call));
+  Holds holds;
+  for (const auto& [id, hold] : ledger.holds) holds.push_back(hold);
+  std::ranges::sort(holds, {}, &Ledgered<HoldPlaced>::seq);
+  return print(call, holds);
+}
+
+}  // namespace
+
+Command holdCommand() {
+  using Takes = Option::Takes;
+  const Option reason{"--reason", Takes::RequiredValue, "Why, for the ledger", "TEXT"};
+  return {.name = "hold",
+          .summary = "Keep sessions from being erased or pruned",
+          .subcommands = {
+              {"add",
+               "Place a legal hold",
+               {{"--session", Takes::Value, "On one session", "ID"},
+                {"--actor", Takes::Value, "On a person's sessions, future ones too", "ID"},
+                {"--all", Takes::Nothing, "On the whole store"},
+                reason,
+                jsonOption()},
+               add},
+              {"release",
+               "Lift a hold",
+               {{"HOLD", Takes::RequiredValue, "Its id"}, reason, jsonOption()},
+               release},
+              {"list", "List the holds in place", {jsonOption()}, list},
+          }};
+}
+
+}  // namespace tacet

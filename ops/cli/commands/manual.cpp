@@ -1,0 +1,57 @@
+#include "ops/cli/commands/manual.h"
+
+#include <cstdio>
+#include <filesystem>
+#include <fstream>
+
+#include "ops/cli/manual/completions.h"
+#include "ops/cli/manual/man_pages.h"
+#include "store/error.h"
+#include "store/file.h"
+
+namespace tacet {
+namespace {
+
+using Takes = Option::Takes;
+
+Command programOf(const std::vector<Command>& table) {
+  return {.options = {{"--version", Takes::Nothing, "Print the version"}}, .subcommands = table};
+}
+
+int printCompletions(const Invocation& call, const Command& program) {
+  const std::map<std::string, std::string (*)(const Command&)> byShell{
+      {"bash", bashCompletions}, {"zsh", zshCompletions}, {"fish", fishCompletions}};
+  const auto shell = byShell.find(*call.value("SHELL"));
+  if (shell == byShell.end()) throw Error("the shell must be bash, zsh or fish", Error::Kind::Usage);
+  std::fputs(shell->second(program).c_str(), stdout);
+  return 0;
+}
+
+/// Not through store/file.h, whose files only their owner can read.
+int writeManPages(const Invocation& call, const Command& program) {
+  const std::filesystem::path folder = *call.value("FOLDER");
+  if (folder.empty()) throw Error("name a folder", Error::Kind::Usage);
+  std::error_code failure;
+  std::filesystem::create_directories(folder, failure);
+  if (failure) throw Error("cannot create " + folder.string() + ": " + failure.message());
+  for (const auto& [name, text] : manPages(program)) {
+    if (!(std::ofstream(folder / name) << text << std::flush))
+      throwSystemError("write", (folder / name).string());
+  }
+  return 0;
+}
+
+}  // namespace
+
+void addManualCommands(std::vector<Command>& table) {
+  table.push_back({"completions",
+                   "Print a shell's completion script",
+                   {{"SHELL", Takes::RequiredValue, "bash, zsh or fish"}},
+                   [&table](const Invocation& call) { return printCompletions(call, programOf(table)); }});
+  table.push_back({"manual",
+                   "Write the man pages",
+                   {{"FOLDER", Takes::RequiredValue, "Where to, such as ~/.local/share/man/man1"}},
+                   [&table](const Invocation& call) { return writeManPages(call, programOf(table)); }});
+}
+
+}  // namespace tacet

@@ -1,0 +1,90 @@
+#include <cstdio>
+
+#include "config/endpoint.h"
+#include "ops/cli/terminal.h"
+#include "ops/serve/commands.h"
+#include "ops/server/routes.h"
+#include "ops/team/witness.h"
+#include "store/error.h"
+#include "store/store.h"
+
+namespace tacet {
+namespace {
+
+using Takes = Option::Takes;
+
+constexpr int kDefaultPort = 4983;
+constexpr Count kDefaultRate = 1000;
+constexpr std::int64_t kMaxPemBytes = 1 << 20;
+
+std::string pemFile(const Invocation& call, std::string_view option) {
+  const auto path = call.value(option);
+  if (!path) return {};
+  const auto file = File::openToRead(*path);
+  if (!file || file->size() == 0 || file->size() > kMaxPemBytes)
+    throw Error(std::string(option) + " must name a PEM file of at most 1 MiB", Error::Kind::Usage);
+  return file->read(0, file->size());
+}
+
+WebOptions webOptions(const Invocation& call) {
+  if (call.has("--tls-cert") != call.has("--tls-key"))
+    throw Error("give both --tls-cert and --tls-key", Error::Kind::Usage);
+  WebOptions options{.port = kDefaultPort,
+                     .certificate = pemFile(call, "--tls-cert"),
+                     .privateKey = pemFile(call, "--tls-key")};
+  if (const auto address = call.value("--listen")) options.listenOn(*address);
+  if (const auto bytes = call.number("--max-body-bytes", 1024, 64 << 20)) options.maxBodyBytes = *bytes;
+  if (const auto ms = call.number("--request-timeout-ms", 100, 600'000))
+    options.requestTime = std::chrono::milliseconds(*ms);
+  return options;
+}
+
+int serve(const Invocation& call) {
+  const WebOptions options = webOptions(call);
+  const Count rate = call.number("--max-rate", 1, 1'000'000).value_or(kDefaultRate);
+  const Settings& settings = call.settings();
+  if (!settings.problems.empty()) throw Error(settings.problems.front().message, Error::Kind::Usage);
+  SigningKey witness = witnessKeyOf(call.store());
+  const std::string vkey = witness.verifier().text();
+  const File only = File::openToAppend(call.layout().root() + "/server/lock");
+  if (!only.tryLock(std::chrono::seconds(1))) throw Error("another server is using " + call.layout().root());
+
+  const StopSignal stop;
+  Gateway gateway(settings, std::move(witness), rate);
+  const WebServer server(options, {[&](const WebRequest& request) { return gateway.screen(request); },
+                                   [&](WebRequest& request) { return gateway.answer(request); },
+                                   [&](const WebReply& reply) { gateway.count(reply); }});
+  if (call.json()) {
+    JsonWriter out;
+    out.object([&] { out.field("url", server.url()).field("witness", vkey); });
+    printJson(out.text());
+  } else {
+    printLine("Listening on " + server.url() + ", storing in " + call.layout().root());
+    printLine("  TACET_INGEST_URL=" + server.url() + "/api/ingest");
+    printLine("  TACET_WITNESS_VKEY=" + vkey);
+  }
+  if (const auto endpoint = inspectUrl(server.url()); endpoint && !endpoint->encrypted && !endpoint->loopback)
+    printError(
+        "keys cross the network in the clear; give --tls-cert and --tls-key, or put a TLS proxy in front");
+  std::fflush(stdout);
+  stop.wait();
+  return 0;
+}
+
+}  // namespace
+
+Command serveCommand() {
+  return {"serve",
+          "Take in a team's evidence, and witness it",
+          {{"--listen", Takes::Value, "By default 127.0.0.1:" + std::to_string(kDefaultPort), "HOST:PORT"},
+           {"--tls-cert", Takes::Value, "Speak TLS, with this certificate chain", "FILE"},
+           {"--tls-key", Takes::Value, "Its private key", "FILE"},
+           {"--max-body-bytes", Takes::Value, "For one request; 4 MiB by default", "N"},
+           {"--max-rate", Takes::Value, "Requests a second for each key; 1000 by default", "N"},
+           {"--request-timeout-ms", Takes::Value, "For a client to send one request; 30000 by default", "N"},
+           jsonOption()},
+          serve,
+          accessCommands()};
+}
+
+}  // namespace tacet

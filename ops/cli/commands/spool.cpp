@@ -1,0 +1,78 @@
+#include "ops/cli/commands/spool.h"
+
+#include "config/joining.h"
+#include "ops/cli/terminal.h"
+#include "spool/enqueue.h"
+#include "store/error.h"
+
+namespace tacet {
+
+Command spoolCommand() {
+  std::vector<Command> commands{spoolStatusCommand()};
+  std::ranges::move(spoolSteeringCommands(), std::back_inserter(commands));
+  std::ranges::move(spoolReplayCommands(), std::back_inserter(commands));
+  return {.name = "spool", .summary = "Watch, pause and replay delivery", .subcommands = std::move(commands)};
+}
+
+std::vector<Option> spoolOptions(std::vector<Option> options) {
+  options.push_back(
+      {"--target", Option::Takes::Value, "Only this one: ingest, clickhouse, loki or otlp", "NAME"});
+  options.push_back(jsonOption());
+  return options;
+}
+
+std::vector<const TargetSettings*> chosenTargets(const Invocation& call, TargetScope reach) {
+  const Settings& settings = call.settings();
+  const auto name = call.value("--target");
+  if (!name) {
+    auto chosen = settings.configuredTargets();
+    if (chosen.empty() || reach == TargetScope::Queued) {
+      for (const TargetSettings* target : settings.targets()) {
+        if (!target->configured && Queue(call.layout(), *target).used()) chosen.push_back(target);
+      }
+    }
+    return chosen.empty() ? std::vector{&settings.ingest} : chosen;
+  }
+  for (const TargetSettings* target : settings.targets()) {
+    if (target->name == name) return {target};
+  }
+  throw Error("--target must be one of: " + joined(settings.targets(), ", ", &TargetSettings::name),
+              Error::Kind::Usage);
+}
+
+int forEachTarget(const Invocation& call, TargetScope reach,
+                  const std::function<int(const TargetSettings&, const Queue&, TargetReport&)>& act) {
+  const auto targets = chosenTargets(call, reach);
+  int status = 0;
+  std::vector<std::string> objects;
+  for (const TargetSettings* target : targets) {
+    TargetReport report;
+    report.members.field("target", target->name);
+    status = std::max(status, act(*target, Queue(call.layout(), *target), report));
+    objects.push_back(report.members.take());
+    if (call.json()) continue;
+    for (const std::string& line : report.lines)
+      printLine(targets.size() > 1 ? target->name + ": " + line : line);
+  }
+  if (call.json()) {
+    JsonWriter out;
+    out.object([&] {
+      out.raw(objects.front());
+      out.key("otherTargets").objects(std::span(objects).subspan(1), [&](const std::string& text) {
+        out.raw(text);
+      });
+    });
+    printJson(out.text());
+  }
+  return status;
+}
+
+void ledgerAct(const Invocation& call, const TargetSettings& target, SpoolOperated act) {
+  const Store& store = call.store();
+  act.actorId = store.actor();
+  act.target = Identifier::of(target.name);
+  store.openLedger().append(act, Timestamp::now());
+  enqueueAppended(store, Origin::Operator);
+}
+
+}  // namespace tacet

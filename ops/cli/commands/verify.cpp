@@ -1,0 +1,253 @@
+#include <algorithm>
+#include <filesystem>
+
+#include "config/joining.h"
+#include "config/text.h"
+#include "ops/cli/given_files.h"
+#include "ops/cli/terminal.h"
+#include "ops/cli/verdict_report.h"
+#include "ops/custody/cosigning.h"
+#include "ops/proof/commands.h"
+#include "ops/query/selection.h"
+#include "ops/team/replica_check.h"
+#include "store/proof/base64.h"
+#include "store/proof/bundle_check.h"
+#include "store/proof/vevb.h"
+
+namespace tacet {
+namespace {
+
+Error usage(const std::string& message) {
+  return Error(message, Error::Kind::Usage);
+}
+
+/// A bare public key, as Veritio gives it, has no name.
+std::optional<VerifierKey> keyIn(std::string_view saved) {
+  const std::string_view text = trimmed(withoutBom(saved));
+  if (text.starts_with("PRIVATE+KEY+"))
+    throw usage("--key is a private key; give the one that `tacet key show` prints");
+  if (auto key = VerifierKey::parse(text)) {
+    if (key->role == KeyRole::Witness) throw usage("--key is a witness's key; give it with --witness");
+    return key;
+  }
+  auto bare = PublicKey::parse(lowercased(text));
+  if (!bare) bare = fromBase64As<PublicKey>(text);
+  return bare ? std::optional(VerifierKey{.key = *bare}) : std::nullopt;
+}
+
+std::optional<VerifierKey> pinnedKey(const Invocation& call) {
+  const auto given = call.value("--key");
+  if (!given) return std::nullopt;
+  auto key = keyIn(*given);
+  if (!key && isReadable(*given)) key = keyIn(readGivenFile(*given, kMaxNoteBytes));
+  if (!key)
+    throw usage("--key must be the line that `tacet key show` prints, or a UTF-8 file that holds only that");
+  return key;
+}
+
+std::optional<VerifierKey> namedKey(const Invocation& call) {
+  auto key = pinnedKey(call);
+  if (key && key->name.empty())
+    throw usage("a bare key checks only a vevb-1 bundle; give the line that `tacet key show` prints");
+  return key;
+}
+
+std::optional<VerifierKey> witnessKey(const Invocation& call) {
+  const auto given = call.value("--witness");
+  if (!given) return configuredWitness(call.settingsWithProblems());
+  auto key = VerifierKey::parse(trimmed(*given));
+  if (!key && isReadable(*given))
+    key = VerifierKey::parse(trimmed(withoutBom(readGivenFile(*given, kMaxNoteBytes))));
+  if (key && key->role == KeyRole::Signer) throw usage("--witness is a signer's key; give it with --key");
+  if (key) return key;
+  throw usage(
+      "--witness must be the line that `tacet serve vkey` prints, or a UTF-8 file that holds only that");
+}
+
+std::optional<Checkpoint> keptCheckpoint(const Invocation& call) {
+  if (call.has("--online")) {
+    const auto witness = witnessKey(call);
+    if (!witness || call.has("--checkpoint"))
+      throw usage("--online needs --witness, and takes the place of --checkpoint");
+    return latestAtWitness(call.settings(), *witness);
+  }
+  const auto path = call.value("--checkpoint");
+  if (!path) return std::nullopt;
+  auto kept = Checkpoint::parse(readGivenFile(*path, kMaxNoteBytes));
+  if (!kept || kept->note.signatures.empty())
+    throw usage(*path + " is not a checkpoint as `tacet checkpoint` prints it, whole and in UTF-8");
+  return kept;
+}
+
+Level requiredLevel(const Invocation& call) {
+  const auto level = enumNamed<Level>(lowercased(call.value("--require").value_or("none")));
+  if (level) return *level;
+  throw usage("--require must be one of " + joined(std::span(kNames<Level>).subspan(1)));
+}
+
+void forbid(const Invocation& call, std::string_view option, std::string_view where) {
+  if (call.has(option)) throw usage(std::string(option) + " applies only to " + std::string(where));
+}
+
+/// What one kind of evidence adds to the report.
+struct Particulars {
+  std::string_view format;
+  std::function<void(JsonWriter&)> write;
+  std::function<void()> print;  ///< Only when nothing but the level is wrong.
+};
+
+int conclude(const Invocation& call, Verdict& verdict, const Particulars& particulars) {
+  if (verdict.ok() && call.has("--witness") && !verdict.witnessedAt)
+    verdict.problems.push_back({.fault = Fault::NotWitnessed});
+  if (verdict.ok() && verdict.level() < requiredLevel(call))
+    verdict.problems.push_back({.fault = Fault::BelowLevel});
+  if (call.json()) {
+    JsonWriter out;
+    out.object([&] {
+      writeVerdict(out, verdict);
+      out.field("format", particulars.format);
+      if (particulars.write) particulars.write(out);
+    });
+    printJson(out.text());
+  } else {
+    printOutcome(verdict, particulars.format == "store" ? "(ledger)" : "(file)");
+    if (verdict.level() != Level::None) particulars.print();
+    printRemarks(verdict);
+  }
+  return verdict.ok() ? 0 : 1;
+}
+
+int checkStore(const Invocation& call, const Layout& layout) {
+  forbid(call, "--text", "a disclosure");
+  const Trust trust{namedKey(call), keptCheckpoint(call), witnessKey(call)};
+  const Decoding decoding = call.has("--decode-all") ? Decoding::All : Decoding::Unsealed;
+  Verdict verdict = verifyWithMachines(layout, trust, decoding);
+  const auto print = [&] {
+    if (verdict.unsealedRecords > 0) {
+      printLine(counted(verdict.unsealedRecords, "record") +
+                    " not sealed yet, which could be cut off or rewritten unnoticed. " +
+                    (layout.isServers()
+                         ? "`tacet flush` on each machine catches up; `tacet fleet` shows which are behind."
+                         : "`tacet settle` seals."),
+                Tone::Caution);
+    }
+    if (!trust.witness && layout.isServers()) {
+      printLine("Nothing vouches for the machines' signers: give this server's witness key with --witness.",
+                Tone::Caution);
+    }
+    if (trust.kept)
+      printLine("The store extends the kept checkpoint of " +
+                counted(trust.kept->tree.size, "ledger record") + ".");
+  };
+  return conclude(call, verdict, {"store", {}, print});
+}
+
+void printContents(const BundleVerdict& verdict, bool textGiven) {
+  if (const auto& opening = verdict.opening) {
+    printLine("The " + std::string(nameOf(opening->field)) + " of record " + std::to_string(opening->seq) +
+              " in session " + verdict.seals.front().sessionId.text() + " has the SHA-256 " +
+              opening->sha256.text());
+    printLine(textGiven ? "That is the text given." : "--text FILE compares a text with it.");
+    return;
+  }
+  Table table({"SESSION", "RECORDS", "SEALED"});
+  for (const auto& seal : verdict.seals) table.add({seal.sessionId.text(), seal.length, formatTime(seal.at)});
+  table.print();
+  printLine("Each session is whole up to its seal. A bundle does not show that nothing followed.");
+  if (!verdict.signer && !verdict.authenticated && verdict.unwitnessedRecords > 0) {
+    printLine(
+        "Its parts' signers are unauthenticated: anyone can make a key. Give a server's with --witness.",
+        Tone::Caution);
+  }
+}
+
+int checkBundle(const Invocation& call, const File& file) {
+  BundleVerdict verdict = verifyBundle(file, {.signer = namedKey(call), .witness = witnessKey(call)});
+  if (verdict.ok() && !verdict.opening) forbid(call, "--text", "a disclosure");
+  // Anyone can add a part under a key of their own, so one cosignature does not speak for the file.
+  if (verdict.ok() && call.has("--witness") && verdict.unwitnessedRecords > 0)
+    verdict.problems.push_back({.fault = Fault::NotWitnessed});
+  if (const auto path = call.value("--text"); path && verdict.opening) {
+    if (std::ranges::count(readingsOf(readGivenFile(*path, kMaxGivenTextBytes)), verdict.opening->sha256,
+                           &Reading::sha256) == 0) {
+      verdict.problems.push_back({verdict.seals.front().sessionId, verdict.opening->seq, Fault::WrongText});
+    }
+  }
+  const auto write = [&verdict](JsonWriter& out) {
+    out.key("logs").objects(verdict.seals, [&out](const Ledgered<SessionSealed>& seal) {
+      out.field("sessionId", seal.sessionId).field("length", seal.length).field("sealedAt", seal.at);
+    });
+    if (const auto& opening = verdict.opening) {
+      out.key("opening").object([&] {
+        out.field("seq", opening->seq).field("field", opening->field).field("sha256", opening->sha256);
+      });
+    }
+  };
+  return conclude(call, verdict, {verdict.opening ? "disclosure" : "bundle", write, [&] {
+                                    printContents(verdict, call.has("--text"));
+                                  }});
+}
+
+int checkVevb(const Invocation& call, const File& file) {
+  if (file.size() > kMaxVevbBytes)
+    throw Error(file.path() +
+                " is not a tacet bundle, and is over the 256 MiB that a vevb-1 bundle may have");
+  const auto key = pinnedKey(call);
+  VevbVerdict verdict = verifyVevb(file.read(0, file.size()), key ? std::optional(key->key) : std::nullopt);
+  if (verdict.ok()) forbid(call, "--text", "a disclosure");
+  const auto write = [&verdict](JsonWriter& out) {
+    out.field("chainScope", verdict.chainScope).field("signed", verdict.hasSignature);
+  };
+  const auto print = [&verdict] {
+    printLine("A vevb-1 bundle of scope " + verdict.chainScope +
+              ". It holds no seals, so what its exporter left out does not show.");
+    if (verdict.authenticated)
+      return printLine("It is signed by the key given, or one that it was rotated to.");
+    printLine(verdict.hasSignature
+                  ? "The signer is unauthenticated, and the signature unchecked: give the key with --key."
+                  : "It is unsigned, and so unauthenticated.",
+              Tone::Caution);
+  };
+  return conclude(call, verdict, {verdict.chainScope.empty() ? "unknown" : "vevb", write, print});
+}
+
+int verify(const Invocation& call) {
+  requiredLevel(call);
+  const auto path = call.value("FILE");
+  if (!path) return checkStore(call, existingStore(call));
+  if (std::filesystem::is_directory(*path)) {
+    const Layout copy(*path);
+    if (!pathExists(copy.ledger()) && !pathExists(copy.sessions()) && !pathExists(copy.checkpoint())) {
+      throw usage(*path + " is not a store: it has no ledger.jsonl");
+    }
+    return checkStore(call, copy);
+  }
+  forbid(call, "--checkpoint", "a store");
+  forbid(call, "--online", "a store");
+  const auto file = std::filesystem::is_regular_file(*path) ? File::openToRead(*path) : std::nullopt;
+  if (!file && (*path == "-" || pathExists(*path)))
+    throw usage("cannot check a pipe or a device; save it to a file first");
+  if (!file) throw usage("there is no file at " + *path);
+  return isBundle(*file) ? checkBundle(call, *file) : checkVevb(call, *file);
+}
+
+}  // namespace
+
+Command verifyCommand() {
+  using Takes = Option::Takes;
+  return {"verify",
+          "Check that the evidence is whole and unaltered",
+          {{"FILE", Takes::Value, "A bundle, a disclosure or a copy of a store; by default, the store"},
+           {"--key", Takes::Value, "The signer to expect, or a file that holds it", "VKEY"},
+           {"--checkpoint", Takes::Value, "A checkpoint kept elsewhere, which the store must extend", "FILE"},
+           {"--witness", Takes::Value, "The witness to trust, or a file that holds it", "VKEY"},
+           {"--online", Takes::Nothing, "The store must extend the last checkpoint that the witness has"},
+           {"--require", Takes::Value, "Fail below this level", "LEVEL"},
+           {"--decode-all", Takes::Nothing,
+            "Check the shape of a store's sealed records again, not only their hashes"},
+           {"--text", Takes::Value, "The text that a disclosure should open", "FILE"},
+           jsonOption()},
+          verify};
+}
+
+}  // namespace tacet

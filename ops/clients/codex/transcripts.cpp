@@ -1,0 +1,325 @@
+// Codex: `sessions/YYYY/MM/DD/rollout-<time>-<id>.jsonl`, and `archived_sessions/`. A rollout says most
+// things twice: as a `response_item` for the model, and as an `event_msg` for the screen.
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "config/text.h"
+#include "ops/clients/codex/calls.h"
+#include "ops/clients/codex/rollout_files.h"
+#include "ops/transcript/lines.h"
+
+namespace tacet {
+namespace {
+
+enum class Stream : std::uint8_t { Model, Screen };
+
+/// Context that the harness sends as if the user had.
+bool isInjected(std::string_view text) {
+  text = trimmed(text);
+  if (text.starts_with("# AGENTS.md instructions") || text.starts_with("<image") || text == "</image>")
+    return true;
+  if (!text.starts_with('<')) return false;
+  const auto tag = text.substr(1, text.find('>') - 1);
+  return (contains(tag, "_") || contains(tag, " instructions") || tag == "skill") &&
+         text.ends_with("</" + std::string(tag) + ">");
+}
+
+class CodexDecoder final : public LineDecoder {
+ public:
+  CodexDecoder(const Source& source, const ReadRequest& request, const EventSink& sink)
+      : LineDecoder(source, request, sink), replaying_(source.copiesParent) {
+    if (const auto fields = split(request.from.memory, ' '); fields.size() == 9) {
+      const auto number = [&fields](std::size_t index) { return parseInteger(fields[index]).value_or(0); };
+      model_ = fields[0];
+      total_ = {number(1), number(2), number(3), number(4)};
+      peak_ = number(5);
+      resets_ = number(6);
+      perResponse_ = number(7) != 0;
+      replaying_ = number(8) != 0;
+    }
+    if (replaying_) parent_ = findParentHistory(source, request.roots);
+  }
+
+  bool forkUnresolved() const { return replaying_ && !parent_; }
+
+  void finish() override {
+    for (const auto& [id, call] : open_) {
+      if (call.script && call.items == 0) emitScript(id, call, nullptr);
+    }
+    open_.clear();
+  }
+
+ private:
+  struct OpenCall {
+    CodexCall call;
+    Timestamp at;
+    std::optional<ScriptCalls> script;
+    int items = 0;  ///< Completed while it was open: its own, or those of a script's calls.
+  };
+
+  void decode(Node line) override {
+    const auto type = line["type"].text();
+    const Node payload = line["payload"];
+    if (type == "turn_context" && payload["model"].isString()) model_ = payload["model"].text();
+    if (type == "token_usage_record") readResponseUsage(payload);
+    if (type == "event_msg") readScreenEvent(payload);
+    if (type == "compacted") readCompaction();
+    if (type == "response_item" && wantsText()) readModelItem(payload);
+    if (type == "session_meta" && wantsText())
+      emitText(EntryKind::Metadata, "session started in " + source().cwd);
+  }
+
+  bool atRest() const override {
+    return open_.empty() && std::ranges::count(unmirrored_, EntryKind::User, &Said::kind) == 0;
+  }
+
+  std::string memory() const override {
+    std::string text = Identifier::parse(model_) ? model_ : "";
+    for (const Count number : {total_.input, total_.cacheWrite, total_.cacheRead, total_.output, peak_,
+                               resets_, Count{perResponse_}, Count{replaying_}}) {
+      text += " " + std::to_string(number);
+    }
+    return text;
+  }
+
+  void emitUsage(std::string_view id, UsageCounts counts, Count depth, bool inherited) {
+    TranscriptEvent used = event(EntryKind::Usage);
+    used.id = id;
+    used.model = model_;
+    used.inherited = inherited;
+    // The parent may count a replayed response under another id, so the copy counts for nothing.
+    if (!inherited) used.counts = counts;
+    used.depth = depth;
+    peak_ = std::max(peak_, depth);
+    emit(used);
+  }
+
+  /// A fork replays its parent under new times. The replay ends at the first total that the parent never had.
+  bool replays(const UsageCounts& total) {
+    if (parent_ && !parent_->totals.contains(counterKey(total))) replaying_ = false;
+    return parent_ && replaying_;
+  }
+
+  void readResponseUsage(Node payload) {
+    if (payload["response_id"].text().empty() || !payload["usage"].isObject()) return;
+    const UsageCounts counts = codexCounts(payload["usage"]);
+    perResponse_ = true;
+    if (payload["model"].isString()) model_ = payload["model"].text();
+    emitUsage(payload["response_id"].text(), counts, counts.depth(),
+              replays(codexCounts(payload["thread_token_usage"])));
+  }
+
+  void readCounter(Node info) {
+    if (perResponse_ || !info["total_token_usage"].isObject()) return;
+    const UsageCounts total = codexCounts(info["total_token_usage"]);
+    const UsageCounts last = codexCounts(info["last_token_usage"]);
+    if (total == total_) return;
+    UsageCounts added{total.input - total_.input, total.cacheWrite - total_.cacheWrite,
+                      total.cacheRead - total_.cacheRead, total.output - total_.output};
+    // A count that begins again can pass the old one at its first step.
+    const bool reset = (total == last && total_.total() > 0) ||
+                       std::min({added.input, added.cacheWrite, added.cacheRead, added.output}) < 0;
+    // A fork may also start from its parent's total without replaying how it was reached.
+    const bool carried = total_.total() == 0 && !source().parentId.empty();
+    if (reset) added = total;
+    if ((reset || carried) && last.total() > 0) added = last;
+    if (reset) ++resets_;
+    total_ = total;
+    // With no parent to compare with, the ids are those that the parent would give, should it turn up.
+    const std::string id = (forkUnresolved() ? source().parentId : source().sessionId + source().agentId) +
+                           ":" + std::to_string(resets_) + ":" + counterKey(total);
+    emitUsage(id, added, (last.total() > 0 ? last : added).depth(), replays(total));
+  }
+
+  void readCompaction() {
+    TranscriptEvent compaction = event(EntryKind::Compaction);
+    if (peak_ > 0) compaction.depth = peak_;
+    compaction.inherited = parent_ && replaying_ && parent_->compactions-- > 0;
+    peak_ = 0;
+    emit(compaction);
+  }
+
+  void readScreenEvent(Node payload) {
+    const auto type = payload["type"].text();
+    if (type == "token_count") readCounter(payload["info"]);
+    if (!wantsText()) return;
+    if (type == "user_message") say(EntryKind::User, payload["message"].text(), Stream::Screen);
+    if (type == "agent_message") say(EntryKind::Assistant, payload["message"].text(), Stream::Screen);
+    if (type == "agent_reasoning") say(EntryKind::Thinking, payload["text"].text(), Stream::Screen);
+    if (type == "exec_command_end") readCompleted(payload["call_id"].text(), payload, {});
+    if (type != "item_completed") return;
+    const Node item = payload["item"];
+    const auto kind = item["type"].text();
+    if (kind == "UserMessage") say(EntryKind::User, textOf(item["content"]), Stream::Screen);
+    if (kind == "AgentMessage") say(EntryKind::Assistant, textOf(item["content"]), Stream::Screen);
+    item["summary_text"].forEachItem(
+        [this](Node part) { say(EntryKind::Thinking, part.text(), Stream::Screen); });
+    if (kind == "CommandExecution" || kind == "FileChange" || kind == "McpToolCall") {
+      readCompleted(item["id"].text(), item, readTime(payload["started_at_ms"]));
+    }
+  }
+
+  void readModelItem(Node payload) {
+    const auto type = payload["type"].text();
+    if (type == "message") readMessage(payload);
+    // What one agent tells another.
+    if (type == "agent_message") {
+      emitText(source().agentId.empty() ? EntryKind::Notice : EntryKind::User, textOf(payload["content"]));
+    }
+    if (type.ends_with("_call")) readRequest(payload);
+    if (type.ends_with("_output")) readOutput(payload);
+    payload["summary"].forEachItem(
+        [this](Node part) { say(EntryKind::Thinking, part["text"].text(), Stream::Model); });
+  }
+
+  void readMessage(Node message) {
+    const auto role = message["role"].text();
+    const Node content = message["content"];
+    if (role == "assistant") return say(EntryKind::Assistant, textOf(content), Stream::Model);
+    const auto kind =
+        message["internal_chat_message_metadata_passthrough"]["content_item_kinds"].at(0).text();
+    const bool fromUser = role == "user" && (kind.empty() || kind == "unknown" || kind.starts_with("user."));
+    std::string typed(content.text());
+    content.forEachItem([&](Node block) {
+      const auto text = block["text"].text();
+      if (!fromUser || isInjected(text)) return emitText(EntryKind::Metadata, text);
+      typed.append(typed.empty() || text.empty() ? "" : "\n").append(text);
+    });
+    if (fromUser) say(EntryKind::User, typed, Stream::Model);
+    emitArtifacts(content);
+  }
+
+  /// Emits a text unless it mirrors one that the other stream has just given.
+  void say(EntryKind kind, std::string_view text, Stream stream) {
+    constexpr std::size_t kMostUnmirrored = 64;
+    if (trimmed(text).empty()) return;
+    const std::size_t hash = std::hash<std::string_view>()(trimmed(text));
+    const auto twin = std::ranges::find_if(unmirrored_, [&](const Said& said) {
+      return said.kind == kind && said.stream != stream && said.hash == hash;
+    });
+    if (twin != unmirrored_.end()) {
+      unmirrored_.erase(twin);
+      return;
+    }
+    std::erase_if(unmirrored_, [kind](const Said& said) { return said.kind != kind; });
+    if (unmirrored_.size() < kMostUnmirrored) unmirrored_.push_back({kind, stream, hash});
+    if (kind == EntryKind::User) finish();
+    TranscriptEvent said = event(kind);
+    said.text = text;
+    said.prompt = kind == EntryKind::User && source().agentId.empty();
+    emit(said);
+  }
+
+  void emitCall(std::string_view id, const CodexCall& call, Timestamp at) {
+    TranscriptEvent called = event(EntryKind::ToolCall);
+    called.at = at;
+    called.id = id;
+    called.tool = call.tool;
+    called.input = call.input;
+    called.hookView = call.hookView;
+    called.nameUnproven = call.nameUnproven;
+    called.inherited = parent_ && replaying_ && parent_->calls.contains(std::string(id));
+    emit(called);
+  }
+
+  void emitResult(std::string_view id, const CodexResult& result) {
+    TranscriptEvent answered = event(EntryKind::ToolResult);
+    answered.id = id;
+    answered.text = result.text;
+    answered.outcome = result.outcome;
+    answered.response = result.response;
+    if (result.noSuchTool) answered.hookView = HookView::None;
+    emit(answered);
+  }
+
+  void readRequest(Node payload) {
+    OpenCall open{callOfRequest(payload), event(EntryKind::ToolCall).at};
+    std::string id(payload["call_id"].isString() ? payload["call_id"].text() : payload["id"].text());
+    if (id.empty()) id = "line_" + std::to_string(event(EntryKind::ToolCall).line);
+    std::erase_if(unmirrored_, [](const Said& said) { return said.kind == EntryKind::User; });
+    if (open.call.tool == "exec") {
+      open.script = callsOfScript(payload["input"].text());
+    } else {
+      emitCall(id, open.call, open.at);
+    }
+    // The provider runs a search itself, so no output follows.
+    if (open.call.tool == "web_search" && !payload["call_id"].given()) {
+      return emitResult(id, resultOfItem(payload, open.call.tool));
+    }
+    open_[id] = std::move(open);
+  }
+
+  void readCompleted(std::string_view id, Node item, std::optional<Timestamp> startedAt) {
+    if (const auto own = open_.find(id); own != open_.end()) {
+      if (own->second.items++ == 0) emitResult(id, resultOfItem(item, own->second.call.tool));
+      return;
+    }
+    auto call = callOfItem(item);
+    if (call && id.empty()) throw MalformedLine();
+    if (!call) return emitResult(id, resultOfItem(item, "Bash"));
+    for (auto& [scriptId, open] : open_) {
+      if (!open.script) continue;
+      // The script has the patch's own text, which the item lacks.
+      const auto& sole = open.script->sole;
+      if (open.items++ == 0 && open_.size() == 1 && sole && sole->tool == "apply_patch" &&
+          call->tool == sole->tool && !sole->input.empty()) {
+        call = sole;
+      }
+    }
+    emitCall(id, *call, startedAt.value_or(event(EntryKind::ToolCall).at));
+    emitResult(id, resultOfItem(item, call->tool));
+  }
+
+  void readOutput(Node payload) {
+    const auto found = open_.extract(std::string(payload["call_id"].text()));
+    if (!found) return emitResult(payload["call_id"].text(), resultOfOutput(payload, ""));
+    const OpenCall& open = found.mapped();
+    if (open.script && open.items < std::max(open.script->count, 1)) emitScript(found.key(), open, &payload);
+    if (!open.script && open.items == 0) emitResult(found.key(), resultOfOutput(payload, open.call.tool));
+    emitArtifacts(payload["output"]);
+  }
+
+  /// For a script with a call that left no item. The script's outcome is that call's only if it made no
+  /// other.
+  void emitScript(std::string_view id, const OpenCall& open, const Node* output) {
+    CodexCall call = open.script->sole.value_or(open.call);
+    const auto result = output != nullptr ? resultOfOutput(*output, call.tool) : CodexResult{};
+    const bool itemised = open.script->sole && leavesAnItem(call.tool);
+    if (itemised && result.outcome.status == CallStatus::Unknown) return;  // Its item is still to come.
+    if (call.hookView == HookView::SameId) call.hookView = HookView::OtherId;
+    if (open.script->count > 0 && !open.script->sole) call.hookView = HookView::Parts;
+    emitCall(id, call, open.at);
+    if (output != nullptr) emitResult(id, result);
+  }
+
+  struct Said {
+    EntryKind kind;
+    Stream stream;
+    std::size_t hash;
+  };
+
+  std::string model_;
+  UsageCounts total_;
+  Count peak_ = 0;
+  Count resets_ = 0;
+  bool perResponse_ = false;  ///< The rollout has a record for each response, so its counter adds nothing.
+  bool replaying_;
+  std::optional<ParentHistory> parent_;
+  std::map<std::string, OpenCall, std::less<>> open_;
+  std::vector<Said> unmirrored_;
+};
+
+ReadResult read(const Source& source, const ReadRequest& request, const EventSink& sink) {
+  CodexDecoder decoder(source, request, sink);
+  ReadResult result = decoder.readFile();
+  result.forkUnresolved = decoder.forkUnresolved();
+  return result;
+}
+
+}  // namespace
+
+const Adapter kCodexAdapter{Runtime::Codex, "codex.2", false, codexRoots, rolloutsOf, recogniseRollout, read};
+
+}  // namespace tacet

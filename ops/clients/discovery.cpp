@@ -1,0 +1,188 @@
+#include "ops/clients/discovery.h"
+
+#include <sys/stat.h>
+
+#include <algorithm>
+#include <array>
+#include <filesystem>
+#include <map>
+#include <utility>
+
+#include "config/text.h"
+#include "ops/cli/terminal.h"
+#include "ops/transcript/folders.h"
+#include "ops/transcript/lines.h"
+#include "store/error.h"
+#include "store/file.h"
+
+namespace tacet {
+namespace {
+
+constexpr std::array kAdapters{&kClaudeAdapter, &kCodexAdapter, &kHermesAdapter};
+constexpr std::string_view kForm = "UTF-8 with one JSON object on each line and lines that end in LF or CRLF";
+
+/// Unlike a file of another kind, or one whose first line is still being written.
+bool isDamaged(const std::string& path) {
+  constexpr Count kHeadBytes = 64;
+  const auto file = path.ends_with(".jsonl") ? File::openToRead(path) : std::nullopt;
+  const std::string head = file ? file->read(0, kHeadBytes) : "";
+  const auto start = trimmed(withoutBom(head));
+  bool damaged = !start.empty() && !start.starts_with('{');
+  if (damaged) probeLines(path, [&damaged](Node /*line*/) { return damaged = false; });
+  return damaged;
+}
+
+class Finder {
+ public:
+  explicit Finder(const Settings& settings) {
+    for (const Adapter* adapter : kAdapters) {
+      for (const std::string& root : adapter->roots(settings)) {
+        roots_.emplace_back(root, adapter);
+        found_.roots.push_back(root);
+      }
+    }
+  }
+
+  void addRoots() {
+    for (const auto& entry : roots_) addPath(entry.first);
+  }
+
+  void addNamed(const std::string& path) {
+    if (!pathExists(path)) throw Error("cannot read " + path + ": there is no such file or folder");
+    const std::size_t problems = found_.problems.size();
+    found_.roots.push_back(path);
+    if (addPath(path) == 0 && found_.problems.size() == problems) {
+      if (isRegularFile(path) && std::filesystem::is_empty(path)) throw Error(path + " is empty");
+      throw Error(path + (isFolder(path) ? " holds no" : " is not a") +
+                  " transcript of Claude Code, Codex or Hermes: a state.db, or " + std::string(kForm));
+    }
+    if (path.ends_with(".jsonl")) addPath(path.substr(0, path.rfind('.')) + "/subagents");
+  }
+
+  void addSession(Runtime runtime, const std::string& sessionId) {
+    for (const auto& [root, adapter] : roots_) {
+      if (adapter->runtime != runtime || !isFolder(root)) continue;
+      for (const std::string& file : adapter->filesOf(root, sessionId)) addFile(file, sessionId);
+    }
+  }
+
+  Discovery take() {
+    for (auto& [key, transcript] : sessions_) {
+      if (!std::ranges::all_of(transcript.sources, &Source::spare)) {
+        std::erase_if(transcript.sources, [](const Source& source) { return source.spare; });
+      }
+      std::ranges::stable_sort(transcript.sources, {}, [](const Source& source) {
+        return std::pair(!source.agentId.empty(), source.startedAt);
+      });
+      found_.transcripts.push_back(std::move(transcript));
+    }
+    std::ranges::stable_sort(found_.transcripts, {}, [](const Transcript& transcript) {
+      return std::pair(transcript.main().startedAt, transcript.main().modifiedAt);
+    });
+    return std::move(found_);
+  }
+
+ private:
+  /// Returns how many of its files are transcripts.
+  std::size_t addPath(const std::string& path) {
+    if (!isFolder(path)) return addFile(path) ? 1 : 0;
+    return std::ranges::count_if(transcriptFilesUnder(path, &found_.problems),
+                                 [this](const std::string& file) { return addFile(file); });
+  }
+
+  bool addFile(const std::string& path, const std::string& sessionId = {}) {
+    struct stat status {};
+    if (::stat(path.c_str(), &status) != 0 || !S_ISREG(status.st_mode)) return false;
+    const auto [seen, isNew] = seen_.try_emplace({status.st_dev, status.st_ino}, false);
+    if (!isNew) return seen->second;
+    // A database in use has its latest writes in a file beside it.
+    if (struct stat log{}; path.ends_with(".db") && ::stat((path + "-wal").c_str(), &log) == 0) {
+      status.st_mtime = std::max(status.st_mtime, log.st_mtime);
+    }
+    try {
+      for (const Adapter* adapter : adaptersFor(path)) {
+        for (Source& source : adapter->recognise(path)) {
+          source.adapter = adapter;
+          source.path = path;
+          source.bytes = status.st_size;
+          if (!sessionId.empty()) source.sessionId = sessionId;
+          if (source.modifiedAt.ms == 0) source.modifiedAt = {Count{status.st_mtime} * 1000 + 999};
+          if (source.startedAt.ms == 0) source.startedAt = {Count{status.st_mtime} * 1000};
+          sessions_[source.sessionId].sources.push_back(std::move(source));
+          seen->second = true;
+        }
+        if (seen->second) break;
+      }
+      if (!seen->second && ownerOf(path) != nullptr && isDamaged(path)) {
+        throw Error("cannot read " + path + ": it is not " + std::string(kForm));
+      }
+    } catch (const Error& error) {
+      found_.problems.emplace_back(error.what());
+    }
+    return seen->second;
+  }
+
+  /// The adapter whose root holds the file, or null.
+  const Adapter* ownerOf(const std::string& path) const {
+    const Adapter* owner = nullptr;
+    for (const auto& [root, adapter] : roots_) {
+      if (path == root || path.starts_with(root + "/")) owner = adapter;
+    }
+    return owner;
+  }
+
+  /// The file's owner is asked first.
+  std::array<const Adapter*, kAdapters.size()> adaptersFor(const std::string& path) const {
+    auto adapters = kAdapters;
+    if (const Adapter* owner = ownerOf(path)) std::swap(adapters[0], *std::ranges::find(adapters, owner));
+    return adapters;
+  }
+
+  std::vector<std::pair<std::string, const Adapter*>> roots_;
+  std::map<std::pair<dev_t, ino_t>, bool> seen_;
+  std::map<std::string, Transcript> sessions_;
+  Discovery found_;
+};
+
+}  // namespace
+
+Timestamp Transcript::modifiedAt() const {
+  return std::ranges::max_element(sources, {}, &Source::modifiedAt)->modifiedAt;
+}
+
+Discovery discover(const Settings& settings, const std::vector<std::string>& paths) {
+  Finder finder(settings);
+  if (paths.empty()) finder.addRoots();
+  for (const std::string& path : paths) finder.addNamed(path);
+  return finder.take();
+}
+
+Discovery discoverSession(const Settings& settings, Runtime runtime, const std::string& sessionId) {
+  Finder finder(settings);
+  finder.addSession(runtime, sessionId);
+  return finder.take();
+}
+
+std::vector<std::string> warningsOf(const Source& source, const ReadResult& result) {
+  std::vector<std::string> warnings;
+  if (result.badLines > 0) {
+    std::string text = source.path + ": skipped " + counted(result.badLines, "bad line");
+    const char* separator = ": line ";
+    for (const Count line : result.firstBadLines)
+      text += std::exchange(separator, ", ") + std::to_string(line);
+    warnings.push_back(text + (result.badLines > std::ssize(result.firstBadLines) ? " and more" : ""));
+  }
+  if (result.firstBadTime > 0) {
+    warnings.push_back(
+        source.path + ": the timestamp of line " + std::to_string(result.firstBadTime) +
+        " is not RFC 3339, YYYY-MM-DD HH:MM:SS or seconds since 1970; such lines take the time of "
+        "the line before, or of the file");
+  }
+  if (result.forkUnresolved) {
+    warnings.push_back(source.path + ": unresolved fork: its parent " + source.parentId +
+                       " was not found, so the history that it copied counts as its own");
+  }
+  return warnings;
+}
+
+}  // namespace tacet

@@ -1,0 +1,113 @@
+#include "ops/clients/transcript_usage.h"
+
+#include <algorithm>
+#include <atomic>
+#include <future>
+#include <mutex>
+#include <thread>
+
+#include "hook/worktree/repository.h"
+#include "ops/text/diagnostics.h"
+#include "store/error.h"
+
+namespace tacet {
+namespace {
+
+constexpr unsigned kMostThreads = 8;
+
+void addReading(const TranscriptEvent& event, std::vector<SessionUsage::Response>& responses) {
+  if (responses.empty() || responses.back().id != event.id) {
+    responses.push_back({.id = std::string(event.id), .at = event.at, .inherited = event.inherited});
+  }
+  SessionUsage::Response& response = responses.back();
+  if (event.counts.total() <= response.counts.total()) return;
+  response.model = event.model;
+  response.counts = event.counts;
+  response.depth = event.depth;
+  response.microUsd = event.microUsd;
+}
+
+ReadResult readThread(const Source& source, const std::vector<std::string>& roots, SessionUsage& usage) {
+  const std::size_t compactions = usage.compactions.size();
+  const std::size_t costs = usage.costs.size();
+  return source.adapter->read(
+      source, {.wanted = Wanted::Usage, .roots = roots}, [&](const TranscriptEvent& event) {
+        if (event.kind == EntryKind::Usage) addReading(event, usage.responses);
+        if (event.kind == EntryKind::Compaction) usage.compactions.push_back({event.at, event.depth});
+        if (event.kind == EntryKind::Cost) {
+          usage.costs.push_back(
+              {std::string(event.model), event.at, event.costSince, event.microUsd.value_or(0)});
+        }
+        if (!event.inherited) return;
+        usage.compactions.resize(compactions);
+        usage.costs.resize(costs);
+      });
+}
+
+bool promptedSince(const Source& source, const std::vector<std::string>& roots, Timestamp since) {
+  bool found = false;
+  source.adapter->read(source, {.roots = roots}, [&](const TranscriptEvent& event) {
+    found = found || (event.prompt && event.at >= since);
+  });
+  return found;
+}
+
+SessionUsage readSessionUsage(const Transcript& transcript, const std::vector<std::string>& roots,
+                              Timestamp since, DirectReading& reading) {
+  const std::string& cwd = transcript.main().cwd;
+  const auto repository = cwd.starts_with('/') ? Repository::containing(cwd) : std::nullopt;
+  SessionUsage usage{.sessionId = transcript.sessionId(), .project = repository ? repository->root() : cwd};
+  const auto attempt = [&reading](const auto& work) {
+    try {
+      work();
+    } catch (const Error& error) {
+      reading.problems.emplace_back(error.what());
+    }
+  };
+  for (const Source& source : transcript.sources) {
+    attempt([&] {
+      const ReadResult result = readThread(source, roots, usage);
+      reading.badLines += result.badLines;
+      std::ranges::move(warningsOf(source, result), std::back_inserter(reading.warnings));
+    });
+  }
+  if (std::ranges::all_of(usage.responses, [](const auto& each) { return each.counts.total() == 0; })) {
+    attempt([&] { reading.withoutUsage += promptedSince(transcript.main(), roots, since) ? 1 : 0; });
+  }
+  return usage;
+}
+
+}  // namespace
+
+DirectReading tallyTranscripts(const Discovery& found, Timestamp since, UsageTally& tally) {
+  std::atomic<std::size_t> next = 0;
+  std::mutex adding;
+  ProgressLine progress;
+  const auto work = [&] {
+    DirectReading reading;
+    for (std::size_t index = next++; index < found.transcripts.size(); index = next++) {
+      SessionUsage usage = readSessionUsage(found.transcripts[index], found.roots, since, reading);
+      const std::scoped_lock lock(adding);
+      tally.add(std::move(usage));
+      progress.show("Reading session " + std::to_string(index + 1) + " of " +
+                    std::to_string(found.transcripts.size()));
+    }
+    return reading;
+  };
+  std::vector<std::future<DirectReading>> workers(
+      std::clamp(std::thread::hardware_concurrency(), 1U, kMostThreads));
+  for (auto& worker : workers) worker = std::async(std::launch::async | std::launch::deferred, work);
+
+  DirectReading all{.problems = found.problems};
+  for (auto& worker : workers) {
+    DirectReading part = worker.get();
+    all.badLines += part.badLines;
+    all.withoutUsage += part.withoutUsage;
+    std::ranges::move(part.warnings, std::back_inserter(all.warnings));
+    std::ranges::move(part.problems, std::back_inserter(all.problems));
+  }
+  std::ranges::sort(all.warnings);
+  return all;
+}
+
+}  // namespace tacet

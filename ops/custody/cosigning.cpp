@@ -1,0 +1,129 @@
+#include "ops/custody/cosigning.h"
+
+#include "config/text.h"
+#include "ops/custody/ledger_growth.h"
+#include "ops/team/witness.h"
+#include "store/error.h"
+#include "store/proof/ledger_audit.h"
+
+namespace tacet {
+namespace {
+
+constexpr const char* kWrongKey = "TACET_WITNESS_VKEY must be the line that `tacet serve vkey` prints";
+
+std::optional<VerifierKey> witnessIn(const Settings& settings) {
+  auto key = VerifierKey::parse(settings.witnessKey);
+  return key && key->role == KeyRole::Witness ? key : std::nullopt;
+}
+
+std::string refusalPath(const Layout& layout) {
+  return layout.spool() + "/witness-refused";
+}
+
+std::string_view siteOf(std::string_view url) {
+  return url.substr(0, url.find_first_of("/?#", url.find("://") + 3));
+}
+
+/// The ingest key goes to the ingest server only.
+HttpRequest requestTo(const Settings& settings, std::string_view route, std::string body) {
+  constexpr std::string_view kIngestPath = "/api/ingest";
+  const std::string& ingest = settings.ingest.url;
+  std::string prefix = settings.witnessUrl;
+  if (prefix.empty())
+    prefix =
+        ingest.ends_with(kIngestPath) ? ingest.substr(0, ingest.size() - kIngestPath.size()) : siteOf(ingest);
+  if (prefix.ends_with('/')) prefix.pop_back();
+  HttpRequest request{
+      prefix + std::string(route), {"Content-Type: text/plain; charset=utf-8"}, std::move(body)};
+  if (siteOf(prefix) == siteOf(ingest))
+    request.headers.push_back("Authorization: Bearer " + settings.ingest.key);
+  return request;
+}
+
+CosignOutcome keep(const Layout& layout, Note note, std::string_view lines,
+                   const std::optional<VerifierKey>& witness) {
+  const std::size_t before = note.signatures.size();
+  for (const std::string_view line : split(lines, '\n')) {
+    if (const auto signature = NoteSignature::parse(line)) note.add(*signature);
+  }
+  if (!witness && note.signatures.size() == before) return {Cosigning::NoWitness};
+  if (witness && !note.cosignedAt(*witness))
+    return {Cosigning::Refused, "the cosignature is not by TACET_WITNESS_VKEY"};
+  replaceFile(layout.witnessed(), note.text(), Durability::Synced);
+  return {Cosigning::Done};
+}
+
+CosignOutcome ask(const Settings& settings, const Queue& queue, Courier& courier,
+                  std::chrono::milliseconds limit) {
+  const Layout layout(settings.dir);
+  const auto witness = witnessIn(settings);
+  if (!witness && !settings.witnessKey.empty()) return {Cosigning::Refused, kWrongKey};
+  const auto checkpoint = Checkpoint::parse(readCheckpoint(layout).value_or(""));
+  const auto last = readWitnessed(layout);
+  if (!checkpoint) return {Cosigning::Waiting, "nothing is sealed"};
+  if (last && last->note.body == checkpoint->note.body && (!witness || last->note.cosignedAt(*witness)))
+    return {Cosigning::Done};
+  if (queue.circuit()) return {Cosigning::Waiting, "delivery is paused"};
+
+  const Count size = checkpoint->tree.size;
+  std::optional<LedgerGrowth> growth;
+  const auto post = [&](Count old) {
+    const CosignRequest request{old, growth.emplace(layout, old, checkpoint->tree).proof(), *checkpoint};
+    return courier.post(requestTo(settings, "/add-checkpoint", request.text()), limit);
+  };
+  HttpResponse response = post(last && last->tree.size <= size ? last->tree.size : 0);
+  if (const auto held = response.status == 409 ? parseInteger(trimmed(response.body)) : std::nullopt;
+      held >= 0) {
+    if (*held > size)
+      return {Cosigning::Refused, "the witness has cosigned a longer ledger, so this store was rolled back"};
+    response = post(*held);
+  }
+  const Answer answer = courier.judge(response);
+  if (answer.disposition == Disposition::Delivered) {
+    growth->remember();
+    return keep(layout, checkpoint->note, response.body, witness);
+  }
+  if (answer.disposition == Disposition::Pause) queue.conclude({}, answer);
+  if (answer.disposition != Disposition::Reject) return {Cosigning::Waiting, answer.cause()};
+  const bool noRoute = response.status == 404 || response.status == 405 || response.status == 400;
+  return !witness && settings.witnessUrl.empty() && noRoute
+             ? CosignOutcome{Cosigning::NoWitness}
+             : CosignOutcome{Cosigning::Refused, answer.cause()};
+}
+
+}  // namespace
+
+std::optional<VerifierKey> configuredWitness(const Settings& settings) {
+  auto key = witnessIn(settings);
+  if (!key && !settings.witnessKey.empty()) throw Error(kWrongKey, Error::Kind::Usage);
+  return key;
+}
+
+CosignOutcome fetchCosignature(const Settings& settings, const Queue& queue, Courier& courier,
+                               std::chrono::milliseconds limit) {
+  const std::string path = refusalPath(Layout(settings.dir));
+  CosignOutcome outcome = ask(settings, queue, courier, limit);
+  if (outcome.state == Cosigning::Done) removeFile(path);
+  if (outcome.state == Cosigning::Refused) replaceFile(path, outcome.cause, Durability::Unsynced);
+  return outcome;
+}
+
+std::optional<std::string> lastWitnessRefusal(const Layout& layout) {
+  return readFile(refusalPath(layout));
+}
+
+Checkpoint latestAtWitness(const Settings& settings, const VerifierKey& witness) {
+  if (!settings.ingest.active)
+    throw Error("--online needs TACET_INGEST_URL and this machine's key", Error::Kind::Usage);
+  Courier courier(Layout(settings.dir), settings.ingest);
+  const auto own = Checkpoint::parse(readCheckpoint(Layout(settings.dir)).value_or(""));
+  const HttpResponse response =
+      courier.post(requestTo(settings, "/latest-checkpoint", own ? own->origin : ""));
+  auto latest = response.status == 200 ? Checkpoint::parse(response.body) : std::nullopt;
+  if (!latest) throw Error("the witness gave no checkpoint (" + courier.judge(response).cause() + ")");
+  if (!latest->note.cosignedAt(witness))
+    throw Error("the server's checkpoint is not cosigned by that witness");
+  return std::move(*latest);
+}
+
+}  // namespace tacet

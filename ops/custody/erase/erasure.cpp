@@ -1,0 +1,94 @@
+#include "ops/custody/erase/erasure.h"
+
+#include <filesystem>
+#include <set>
+
+#include "hook/trace.h"
+#include "ops/custody/erase/replica_erasure.h"
+#include "ops/custody/reconcile/settling.h"
+#include "ops/query/index/tables.h"
+#include "spool/purge.h"
+#include "store/error.h"
+#include "store/jobs.h"
+
+namespace tacet {
+namespace {
+
+constexpr std::chrono::seconds kLockWait{30};
+
+/// Notes each folder, to be synced once at the end.
+class Shredder {
+ public:
+  void remove(const std::string& path) {
+    std::error_code failure;
+    std::filesystem::remove_all(path, failure);
+    if (failure) throw Error("cannot remove " + path + ": " + failure.message());
+    folders_.insert(parentOf(path));
+  }
+
+  void sync() const {
+    for (const std::string& folder : folders_) {
+      if (pathExists(folder)) syncFolder(folder);
+    }
+  }
+
+ private:
+  std::set<std::string> folders_;
+};
+
+/// A file in which no record can be read counts as the erased log.
+bool holdsAnother(const File& file, const Identifier& log) {
+  return logIdOf(LineReader(file)).value_or(log) != log;
+}
+
+void destroySession(const Layout& layout, const Settings& settings, const ErasureFinished& order,
+                    Shredder& shredder) {
+  // The lock keeps a hook from adding to the trace. The log goes last, so that what is left of the rest is
+  // never taken for a resumed session's.
+  const File log = openLocked(layout.sessionLog(order.sessionId), kLockWait);
+  if (holdsAnother(log, order.logId)) return;
+  const std::string trace = "/" + runIdOf(order.sessionId) + ".jsonl";
+  Shredder rest;
+  rest.remove(layout.sessionKey(order.sessionId));
+  rest.remove(layout.runs() + trace);
+  if (settings.traceDir.starts_with('/')) rest.remove(settings.traceDir + trace);
+  rest.remove(layout.sessionCache(order.sessionId));
+  rest.remove(watchPath(layout, order.sessionId));
+  rest.sync();
+  unmarkUnsettled(layout, order.sessionId);
+  shredder.remove(log.path());
+}
+
+}  // namespace
+
+void destroyLogs(const Layout& layout, const Settings& settings, std::span<const ErasureFinished> logs) {
+  Shredder shredder;
+  std::set<Identifier> ids;
+  std::set<Identifier> sessions;
+  for (const ErasureFinished& order : logs) {
+    destroySession(layout, settings, order, shredder);
+    ids.insert(order.logId);
+    sessions.insert(order.sessionId);
+  }
+  // Logs may have been moved into subfolders.
+  for (const SessionFile& session : layout.listSessions()) {
+    const auto file = sessions.contains(session.id) ? File::openToRead(session.path) : std::nullopt;
+    const auto log = file ? logIdOf(LineReader(*file)) : std::nullopt;
+    if (log && ids.contains(*log)) shredder.remove(session.path);
+  }
+  shredder.sync();
+  eraseFromReplicas(settings, logs);
+  purgeSpool(layout, ids);
+  IndexTables::forget(layout, sessions);
+}
+
+Count finishErasures(const Store& store, Notary& notary) {
+  if (notary.unfinishedErasures().empty()) return 0;
+  notary.sign();
+  const std::vector<ErasureFinished> orders = notary.unfinishedErasures();
+  destroyLogs(store.layout(), store.settings(), orders);
+  notary.record(std::vector<Body>(orders.begin(), orders.end()));
+  return std::ssize(orders);
+}
+
+}  // namespace tacet

@@ -1,0 +1,33 @@
+#pragma once
+
+// Which sessions an erasure takes and which it spares. Nothing here writes.
+
+#include <string>
+#include <vector>
+
+#include "ops/query/selection.h"
+#include "store/proof/ledger_audit.h"
+
+namespace tacet {
+
+struct Planned {
+  SessionFacts session;
+  std::set<Identifier> logs;  ///< The one in the store, and any that the ledger lists and the store has lost.
+  std::string sparedFor;      ///< For a person. Empty if it is to be erased.
+};
+
+/// Throws unless the ledger is sound enough to show every hold.
+LedgerAudit ledgerForErasure(const Layout& layout);
+
+/// One for each session. An erasure takes all the logs of one, since they share a key, so where a store has
+/// several, in subfolders, this has everyone whom they ran for and the latest of their times.
+std::vector<SessionFacts> erasableSessions(const Layout& layout);
+
+/// As `findSession`, but a session whose log is lost or erased is found by its whole id.
+SessionFacts findErasable(const Layout& layout, const Settings& settings, const LedgerAudit& ledger,
+                          const std::string& name);
+
+/// Spares what is under a hold.
+std::vector<Planned> planErasure(std::vector<SessionFacts> sessions, const LedgerAudit& ledger);
+
+}  // namespace tacet

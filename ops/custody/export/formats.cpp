@@ -1,0 +1,69 @@
+#include "ops/custody/export/formats.h"
+
+#include <set>
+
+#include "ops/custody/export/csv.h"
+#include "spool/send/protocol.h"
+#include "store/error.h"
+#include "store/json_writer.h"
+#include "store/proof/vevb.h"
+
+namespace tacet {
+namespace {
+
+void forEachLog(std::span<const Exporter> stores,
+                const std::function<void(const Exporter&, const Exporter::Log&)>& visit) {
+  for (const Exporter& exporter : stores) {
+    for (const Exporter::Log& log : exporter.logs()) visit(exporter, log);
+  }
+}
+
+/// On a server, the ingest key says whose a record is, whatever the record claims.
+Record attributed(Record record, const std::optional<Provenance>& from) {
+  if (!from) return record;
+  record.tenant = from->tenant;
+  if (!from->actor) return record;
+  if (auto* opened = std::get_if<LogOpened>(&record.body)) opened->actorId = *from->actor;
+  if (auto* started = std::get_if<SessionStarted>(&record.body)) started->actorId = *from->actor;
+  return record;
+}
+
+}  // namespace
+
+void writeVevb(std::span<const Exporter> stores, const VevbSigner& signer, const LineSink& write) {
+  VevbWriter bundle;
+  std::set<Identifier> tenants;
+  forEachLog(stores, [&](const Exporter& exporter, const Exporter::Log& log) {
+    std::optional<LogOpened> header;
+    exporter.forEachSealed(log, [&](const Record& claimed, std::string_view line) {
+      const Record record = attributed(claimed, log.file.from);
+      if (const auto* opened = record.as<LogOpened>()) header = *opened;
+      if (record.seq == 1) tenants.insert(record.tenant);
+      if (tenants.size() > 1)
+        throw Error(
+            "a vevb-1 bundle names one tenant, and these sessions have several; choose with --tenant");
+      JsonWriter event;
+      JsonWriter edges;
+      edges.array([&] { projectRecord({record, line, header ? &*header : nullptr}, event, edges); });
+      bundle.addEvent(JsonDocument(event.take()).root());
+      const JsonDocument list(edges.take());
+      for (const Json edge : list.root().items()) bundle.addEdge(edge);
+    });
+  });
+  write(bundle.finish(signer.key, signer.rotations, Timestamp::now()));
+}
+
+void writeCsv(std::span<const Exporter> stores, const LineSink& write) {
+  write(csvHeading());
+  forEachLog(stores, [&](const Exporter& exporter, const Exporter::Log& log) {
+    Identifier actor;
+    exporter.forEachSealed(log, [&](const Record& claimed, std::string_view line) {
+      const Record record = attributed(claimed, log.file.from);
+      if (const auto* opened = record.as<LogOpened>()) actor = opened->actorId;
+      if (const auto* started = record.as<SessionStarted>()) actor = started->actorId;
+      write(csvRow(line, actor, log.file.from));
+    });
+  });
+}
+
+}  // namespace tacet

@@ -1,0 +1,138 @@
+#include "ops/custody/reconcile/pairing.h"
+
+#include <algorithm>
+#include <cstdlib>
+#include <list>
+#include <numeric>
+
+#include "hook/call_mapping.h"
+
+namespace tacet {
+namespace {
+
+/// How far a hook's clock reading may be from the transcript's for one event.
+constexpr Count kSlackMs = 15'000;
+
+bool near(Timestamp one, Timestamp other) {
+  return std::abs(one.ms - other.ms) <= kSlackMs;
+}
+
+/// The first free partner that `fits`, or null. Both sides are in order of time, so that is nearly always the
+/// first one tried.
+template <class Logged>
+const Logged* takeFirst(std::list<const Logged*>& free, const auto& seen, const auto& fits) {
+  const auto found = std::ranges::find_if(free, [&](const Logged* logged) { return fits(seen, *logged); });
+  if (found == free.end()) return nullptr;
+  const Logged* partner = *found;
+  free.erase(found);
+  return partner;
+}
+
+template <class Seen, class Logged>
+void pairUp(const Activity& activity, const std::vector<Seen>& items, std::list<const Logged*>& free,
+            std::vector<const Logged*>& pairs, const auto& fits) {
+  for (std::size_t i = 0; i < items.size() && !free.empty(); ++i) {
+    if (pairs[i] == nullptr && !activity.inherited(items[i].place))
+      pairs[i] = takeFirst(free, items[i], fits);
+  }
+}
+
+/// Veritio records a call when it returns, with an id and a hash that are not ours. So the calls of all
+/// threads are taken in the order in which they returned.
+void pairWithVeritios(const Activity& activity, std::list<const ToolCall*>& free,
+                      std::vector<const ToolCall*>& pairs) {
+  std::erase_if(free, [](const ToolCall* call) { return !call->recoveredBy; });
+  if (free.empty()) return;
+  const auto returnedAt = [](const SeenCall& call) { return call.finishedAt.value_or(call.place.at); };
+  std::vector<std::size_t> order(activity.calls.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, {}, [&](std::size_t i) { return returnedAt(activity.calls[i]); });
+
+  // To Veritio a call has succeeded once it has started a task, and also if it was interrupted.
+  for (const bool anyStatus : {false, true}) {
+    const auto fits = [&](const SeenCall& seen, const ToolCall& logged) {
+      const Outcome& outcome = seen.report.outcome;
+      return near(returnedAt(seen), logged.position.at) && logged.tool.text() == seen.report.tool &&
+             (anyStatus ||
+              logged.status == (outcome.taskId.empty() ? outcome.status : CallStatus::Succeeded));
+    };
+    for (const std::size_t i : order) {
+      const SeenCall& call = activity.calls[i];
+      if (pairs[i] == nullptr && !activity.inherited(call.place)) pairs[i] = takeFirst(free, call, fits);
+    }
+  }
+}
+
+}  // namespace
+
+std::vector<const ToolCall*> pairCalls(const Activity& activity, const LogView& log, const SessionKey& key) {
+  std::map<Identifier, const ToolCall*> byId;
+  for (const ToolCall& call : log.session.toolCalls) byId.emplace(call.id, &call);
+  std::vector<const ToolCall*> pairs;
+  for (const SeenCall& call : activity.calls) {
+    const auto found = byId.extract(key.identifier(call.report.id));
+    pairs.push_back(found ? found.mapped() : nullptr);
+  }
+  const bool idsDiffer = std::ranges::any_of(
+      activity.calls, [](const SeenCall& seen) { return seen.hookView == HookView::OtherId; });
+  std::list<const ToolCall*> free;
+  for (const ToolCall& call : log.session.toolCalls) {
+    // Each unpaired call searches all that are free, so those that only an id could match are left out.
+    if (!idsDiffer && !call.recoveredBy && !isInventedId(call.id)) continue;
+    const bool fromTranscript = call.recoveredBy && call.recoveredBy != RecoveredBy::VeritioImport;
+    if (byId.contains(call.id) && !fromTranscript) free.push_back(&call);
+  }
+
+  const auto comparable = [](const SeenCall& seen, const ToolCall& logged) {
+    return !logged.recoveredBy && logged.tool.text() == seen.report.tool &&
+           (seen.hookView == HookView::OtherId || isInventedId(logged.id));
+  };
+  const auto sameInput = [&](const SeenCall& seen, const ToolCall& logged) {
+    if (!comparable(seen, logged)) return false;
+    const auto input = log.inputs.find(logged.id);
+    return input != log.inputs.end() &&
+           input->second == callDigest("input", logged.id, seen.report.input, key);
+  };
+  std::list<const ToolCall*> unknown = free;
+  std::erase_if(unknown, [](const ToolCall* call) { return call->status != CallStatus::Unknown; });
+  pairUp(activity, activity.calls, unknown, pairs, sameInput);
+  const std::set<const ToolCall*> taken(pairs.begin(), pairs.end());
+  std::erase_if(free, [&taken](const ToolCall* call) { return taken.contains(call); });
+  pairUp(activity, activity.calls, free, pairs, sameInput);
+  pairUp(activity, activity.calls, free, pairs, [&](const SeenCall& seen, const ToolCall& logged) {
+    return comparable(seen, logged) && !seen.report.input && near(seen.place.at, logged.position.at);
+  });
+  pairWithVeritios(activity, free, pairs);
+  return pairs;
+}
+
+std::vector<const LoggedPrompt*> pairPrompts(const Activity& activity, const LogView& log,
+                                             const SessionKey& key, Count pairedThrough) {
+  std::list<const LoggedPrompt*> recovered;
+  std::list<const LoggedPrompt*> free;
+  for (const LoggedPrompt& prompt : log.prompts) {
+    if (prompt.fromTranscript) recovered.push_back(&prompt);
+    if (!prompt.fromTranscript && prompt.seq > pairedThrough) free.push_back(&prompt);
+  }
+  const auto sameText = [&key](const SeenPrompt& seen, const LoggedPrompt& logged) {
+    return key.digest("prompt", logged.writtenAt.text(), seen.text) == logged.text;
+  };
+  const auto sameTime = [](const SeenPrompt& seen, const LoggedPrompt& logged) {
+    return near(seen.place.at, logged.at);
+  };
+  std::vector<const LoggedPrompt*> pairs(activity.prompts.size());
+  pairUp(activity, activity.prompts, recovered, pairs,
+         [](const SeenPrompt& seen, const LoggedPrompt& logged) { return seen.place.at == logged.at; });
+  // A line with no time of its own has the file's, which moves.
+  if (activity.threads.front().readBefore == 0)
+    pairUp(activity, activity.prompts, recovered, pairs, sameText);
+  pairUp(activity, activity.prompts, free, pairs, [&](const SeenPrompt& seen, const LoggedPrompt& logged) {
+    return sameTime(seen, logged) && sameText(seen, logged);
+  });
+  pairUp(activity, activity.prompts, free, pairs, sameText);
+  // A client can store other text than its hook was given, as for a pasted image.
+  pairUp(activity, activity.prompts, free, pairs, sameTime);
+  return pairs;
+}
+
+}  // namespace tacet

@@ -1,0 +1,22 @@
+#pragma once
+
+// Which of a log's calls and prompts are which of a transcript's. Each is paired at most once.
+
+#include <vector>
+
+#include "ops/custody/reconcile/activity.h"
+#include "ops/custody/reconcile/log_view.h"
+#include "store/digests.h"
+
+namespace tacet {
+
+/// For each of `activity.calls`, the log's call or null. They pair by id. Where the two sides cannot have
+/// the same id, they pair by tool and input, and failing that by tool and time.
+std::vector<const ToolCall*> pairCalls(const Activity& activity, const LogView& log, const SessionKey& key);
+
+/// For each of `activity.prompts`, the log's prompt or null. Prompts have no id, so they pair by text and
+/// time. A hook's prompts up to `pairedThrough` were paired by an earlier pass.
+std::vector<const LoggedPrompt*> pairPrompts(const Activity& activity, const LogView& log,
+                                             const SessionKey& key, Count pairedThrough);
+
+}  // namespace tacet

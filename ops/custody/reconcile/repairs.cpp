@@ -1,0 +1,326 @@
+#include "ops/custody/reconcile/repairs.h"
+
+#include <algorithm>
+#include <tuple>
+
+#include "hook/call_mapping.h"
+#include "hook/change_records.h"
+#include "ops/custody/reconcile/pairing.h"
+
+namespace tacet {
+namespace {
+
+/// After this long, a call that has no result is not waiting for its hook to run.
+constexpr Count kQuietMs = Count{10} * 60 * 1000;
+
+class Planner {
+ public:
+  Planner(const Transcript& transcript, const Activity& activity, const LogView& log,
+          const RepairContext& context)
+      : transcript_(transcript),
+        activity_(activity),
+        log_(log),
+        context_(context),
+        key_(context.sessionKey),
+        rules_(Identifier::of(transcript.main().adapter->rules)),
+        callsByTask_(log.callsByTask) {
+    for (const ToolCall& call : log.session.toolCalls) statuses_.emplace(call.id, call.status);
+    for (const ChangedFile& file : log.session.fileChanges) {
+      if (file.toolCallId) callsWithChanges_.insert(*file.toolCallId);
+      if (file.source == ChangeSource::Scan) lastScanned_[file.change.path] = file.position.at;
+    }
+  }
+
+  Repairs plan() {
+    addPrompts();
+    addCalls();
+    addNotices();
+    addResponses();
+    addCosts();
+    addCompactions();
+    for (std::size_t thread = 0; thread < activity_.threads.size(); ++thread) addReadingGaps(thread);
+    if (log_.hooked && missed_ > 0) {
+      add(firstMissed_, Gap{.count = missed_, .reason = GapReason::HookMissed});
+    }
+    std::ranges::stable_sort(timed_, {}, &Timed::at);
+    if (log_.length <= 1) addStart();
+    for (Timed& timed : timed_) repairs_.records.push_back(std::move(timed.body));
+    return std::move(repairs_);
+  }
+
+ private:
+  struct Timed {
+    Timestamp at;
+    Body body;
+  };
+
+  void add(Timestamp at, auto body) {
+    body.recovered = Recovered{at, context_.by, rules_};
+    timed_.push_back({at, std::move(body)});
+  }
+
+  void countMissed(Timestamp at) { firstMissed_ = missed_++ == 0 ? at : std::min(firstMissed_, at); }
+
+  std::optional<Identifier> name(const std::string& text) const {
+    return text.empty() ? std::nullopt : std::optional(key_.identifier(text));
+  }
+
+  std::optional<Identifier> agentAt(const Place& place) const {
+    return name(transcript_.sources[place.thread].agentId);
+  }
+
+  void addStart() {
+    const auto span = activity_.span();
+    if (!span) return;
+    const Source& main = transcript_.main();
+    const bool forked = activity_.threads.front().inheritedThrough > 0 || !main.parentId.empty();
+    SessionStarted start{.actorId = context_.actor,
+                         .source = forked ? StartSource::Fork : StartSource::Startup,
+                         .recovered = Recovered{span->first, context_.by, rules_}};
+    if (!main.branch.empty() && main.branch != "HEAD") {
+      start.branch = context_.linkKey.digest(Linkable::Branch, main.branch);
+    }
+    if (const auto repository = main.cwd.starts_with('/') ? Repository::containing(main.cwd) : std::nullopt) {
+      start.repository = repository->digest(context_.linkKey);
+    }
+    repairs_.records.emplace_back(std::move(start));
+  }
+
+  void addPrompts() {
+    const auto pairs = pairPrompts(activity_, log_, key_, context_.promptsPairedThrough);
+    repairs_.promptsPairedThrough = context_.promptsPairedThrough;
+    for (std::size_t i = 0; i < pairs.size(); ++i) {
+      const SeenPrompt& prompt = activity_.prompts[i];
+      if (pairs[i] != nullptr && !pairs[i]->fromTranscript) {
+        repairs_.promptsPairedThrough = std::max(repairs_.promptsPairedThrough, pairs[i]->seq);
+      }
+      if (pairs[i] != nullptr || activity_.inherited(prompt.place)) continue;
+      repairs_.unpaired = true;
+      ++repairs_.prompts;
+      countMissed(prompt.place.at);
+      add(prompt.place.at, PromptRecorded{.prompt = key_.digest("prompt", context_.now.text(), prompt.text)});
+    }
+  }
+
+  void addCalls() {
+    const auto pairs = pairCalls(activity_, log_, key_);
+    for (std::size_t i = 0; i < pairs.size(); ++i) {
+      const SeenCall& call = activity_.calls[i];
+      if (activity_.inherited(call.place)) continue;
+      pairs[i] != nullptr ? resolve(call, *pairs[i]) : recover(call);
+    }
+    const std::set<const ToolCall*> paired(pairs.begin(), pairs.end());
+    for (const ToolCall& call : log_.session.toolCalls) {
+      if (call.recoveredBy || paired.contains(&call)) continue;
+      repairs_.awaitedSeq = std::max(repairs_.awaitedSeq, call.position.seq);
+    }
+  }
+
+  void resolve(const SeenCall& call, const ToolCall& logged) {
+    const Outcome& outcome = call.report.outcome;
+    if (!outcome.taskId.empty()) callsByTask_.emplace(key_.identifier(outcome.taskId), logged.id);
+    // Veritio knows only some of the tools that edit.
+    if (logged.recoveredBy == RecoveredBy::VeritioImport) addChanges(call, logged.id, logged.position.at);
+    if (logged.status != CallStatus::Unknown || outcome.status == CallStatus::Unknown) return;
+    ++repairs_.resolved;
+    // What the hook made of the name stands: it saw whether the client took the call up.
+    ToolCalled called = outcomeRecord(call.report, logged.id, ToolName::Real, key_);
+    called.tool = logged.tool;
+    called.category = logged.category;
+    if (logged.tool.digested() && outcome.status == CallStatus::Refused) called.capability.reset();
+    addOutcome(call, std::move(called), call.finishedAt.value_or(call.place.at));
+  }
+
+  void recover(const SeenCall& call) {
+    // A call that runs no hook can be in the log only if an earlier pass saw it.
+    const bool seenBefore = call.place.line <= activity_.threads[call.place.thread].readBefore;
+    if (call.hookView != HookView::None || seenBefore) repairs_.unpaired = true;
+    if (call.report.tool.empty() || (call.hookView == HookView::Parts && log_.hooked)) return;
+    if (!call.finishedAt && !abandoned(call)) return;
+    ++repairs_.calls;
+    if (call.hookView != HookView::None) countMissed(call.place.at);
+    const Outcome& outcome = call.report.outcome;
+    const bool ran = outcome.status == CallStatus::Succeeded || !outcome.taskId.empty() ||
+                     (outcome.status == CallStatus::Failed && call.report.traits.category == Category::Mcp);
+    const Identifier id = key_.identifier(call.report.id);
+    addOutcome(
+        call,
+        outcomeRecord(call.report, id, ran && !call.nameUnproven ? ToolName::Real : ToolName::Unproven, key_),
+        call.place.at);
+  }
+
+  bool abandoned(const SeenCall& call) const {
+    return !log_.hooked || log_.session.ended ||
+           call.place.line <= activity_.threads[call.place.thread].result.next.line ||
+           context_.now.ms - transcript_.modifiedAt().ms > kQuietMs;
+  }
+
+  void addOutcome(const SeenCall& call, ToolCalled called, Timestamp at) {
+    const Identifier id = called.toolCallId;
+    statuses_[id] = called.status;
+    if (called.taskId) callsByTask_.emplace(*called.taskId, id);
+    called.agentId = agentAt(call.place);
+    add(at, std::move(called));
+    addChanges(call, id, at);
+  }
+
+  void addChanges(const SeenCall& call, const Identifier& id, Timestamp at) {
+    if (call.report.outcome.status != CallStatus::Succeeded || !callsWithChanges_.insert(id).second) return;
+    for (const EditTarget& target : call.report.edits) addChange(call, target, id, at);
+  }
+
+  /// The file has moved on since, so the change has no content. With no `worktree`, scans ignore it.
+  void addChange(const SeenCall& call, const EditTarget& target, const Identifier& id, Timestamp at) {
+    const EditedFile file = nameFile(
+        locate(resolvedPath(target.path, call.cwd.starts_with('/') ? call.cwd : "/")), context_.linkKey);
+    const auto scanned = lastScanned_.find(file.path);
+    const bool watched = call.place.at >= log_.hookedSince;
+    if (watched && scanned != lastScanned_.end() && scanned->second >= call.place.at) return;
+    const std::vector<FileChange> files{
+        {.action = call.report.saysCreated ? FileAction::Created : target.action, .path = file.path}};
+    add(at, FilesChanged{.files = files,
+                         .linkKeyId = context_.linkKey.id(),
+                         .repository = file.repository,
+                         .risk = riskOf(files),
+                         .source = ChangeSource::Edit,
+                         .toolCallId = id});
+  }
+
+  void addNotices() {
+    for (const SeenNotice& notice : activity_.notices) {
+      const TaskNotification& told = notice.notification;
+      if (told.status == CallStatus::Unknown || activity_.inherited(notice.place)) continue;
+      const auto byTask = callsByTask_.find(key_.identifier(told.taskId));
+      const Identifier id = told.toolCallId.empty() && byTask != callsByTask_.end()
+                                ? byTask->second
+                                : key_.identifier(told.toolCallId);
+      if (log_.notified.contains(id)) continue;
+      const auto status = statuses_.find(id);
+      repairs_.unpaired = repairs_.unpaired || status == statuses_.end();
+      if (status == statuses_.end() || status->second != CallStatus::Unknown) continue;
+      status->second = told.status;
+      ++repairs_.resolved;
+      add(notice.place.at, TaskNotified{.exitCode = told.exitCode,
+                                        .message = key_.digest("message", id.text(), notice.text),
+                                        .status = told.status,
+                                        .toolCallId = id});
+    }
+  }
+
+  void addResponses() {
+    std::map<Identifier, Count> totals;
+    std::set<std::pair<Timestamp, Count>> readings;
+    for (const SessionResponse& logged : log_.session.responses) {
+      totals.emplace(logged.usage.responseId, logged.usage.counts.total());
+      readings.emplace(logged.position.at, logged.usage.counts.total());
+    }
+    // Once a fork's parent turns up, the fork's responses may be named otherwise.
+    const bool renamed = hasGap(GapReason::ForkUnresolved);
+    const std::string& cwd = transcript_.main().cwd;
+    const auto project =
+        cwd.starts_with('/') ? std::optional(projectDigest(cwd, context_.linkKey)) : std::nullopt;
+    for (const SeenResponse& response : activity_.responses) {
+      const Identifier id = context_.linkKey.identifier(response.id);
+      const Count total = response.counts.total();
+      if (total <= totals[id] || (renamed && readings.contains({response.place.at, total}))) continue;
+      ++repairs_.responses;
+      add(response.place.at,
+          UsageRecorded{.agentId = agentAt(response.place),
+                        .contextDepth = response.depth,
+                        .costMicroUsd = response.microUsd,
+                        .counts = response.counts,
+                        .inherited = activity_.inherited(response.place) ? std::optional(true) : std::nullopt,
+                        .model = modelName(response.model),
+                        .project = project,
+                        .responseId = id});
+    }
+  }
+
+  /// The same in every session, since usage is added up across them.
+  std::optional<Identifier> modelName(const std::string& model) const {
+    return model.empty() ? std::nullopt : std::optional(context_.linkKey.identifier(model));
+  }
+
+  void addCosts() {
+    std::set<std::tuple<Timestamp, std::optional<Identifier>, Count>> known;
+    for (const CostReported& cost : log_.session.costs) known.emplace(cost.since, cost.model, cost.microUsd);
+    for (const SeenCost& cost : activity_.costs) {
+      if (activity_.inherited(cost.place) ||
+          !known.emplace(cost.since, modelName(cost.model), cost.microUsd).second) {
+        continue;
+      }
+      add(cost.place.at,
+          CostReported{.microUsd = cost.microUsd, .model = modelName(cost.model), .since = cost.since});
+    }
+  }
+
+  void addCompactions() {
+    std::set<std::pair<Timestamp, std::optional<Identifier>>> known;
+    for (const ContextCompacted& logged : log_.session.compactions) {
+      if (logged.recovered) known.emplace(logged.recovered->at, logged.agentId);
+    }
+    for (const SeenCompaction& compaction : activity_.compactions) {
+      const Place& place = compaction.place;
+      if (activity_.inherited(place) || !known.emplace(place.at, agentAt(place)).second) continue;
+      add(place.at, ContextCompacted{.agentId = agentAt(place), .peakDepth = compaction.peakDepth});
+    }
+  }
+
+  bool hasGap(GapReason reason) const {
+    return std::ranges::any_of(log_.session.gaps,
+                               [reason](const auto& logged) { return logged.gap.reason == reason; });
+  }
+
+  /// A gap has its thread's start as its time, which tells one thread's line numbers from another's.
+  void addReadingGaps(std::size_t thread) {
+    const ReadResult& result = activity_.threads[thread].result;
+    const Timestamp at = std::max(transcript_.sources[thread].startedAt, Timestamp{context_.erasedAt.ms + 1});
+    if (result.forkUnresolved && !hasGap(GapReason::ForkUnresolved)) {
+      repairs_.unpaired = true;
+      add(at, Gap{.reason = GapReason::ForkUnresolved});
+    }
+    std::set<Count> named;
+    Count left = result.badLines;
+    for (const SessionGap& logged : log_.session.gaps) {
+      if (logged.gap.reason != GapReason::TranscriptLineUnread || logged.position.at != at) continue;
+      if (logged.gap.line) named.insert(*logged.gap.line);
+      left -= logged.gap.count.value_or(1);
+    }
+    for (const Count line : result.firstBadLines) {
+      if (named.contains(line)) continue;
+      add(at, Gap{.reason = GapReason::TranscriptLineUnread, .line = line});
+      --left;
+    }
+    if (left > 0) add(at, Gap{.count = left, .reason = GapReason::TranscriptLineUnread});
+  }
+
+  const Transcript& transcript_;
+  const Activity& activity_;
+  const LogView& log_;
+  const RepairContext& context_;
+  const SessionKey& key_;
+  Identifier rules_;
+
+  std::map<Identifier, Identifier> callsByTask_;
+  std::map<Identifier, CallStatus> statuses_;
+  std::set<Identifier> callsWithChanges_;
+  std::map<Digest, Timestamp> lastScanned_;
+  std::vector<Timed> timed_;
+  Count missed_ = 0;
+  Timestamp firstMissed_;
+  Repairs repairs_;
+};
+
+}  // namespace
+
+Repairs planRepairs(const Transcript& transcript, const Activity& activity, const LogView& log,
+                    const RepairContext& context) {
+  return Planner(transcript, activity, log, context).plan();
+}
+
+Digest projectDigest(const std::string& folder, const LinkKey& key) {
+  const auto repository = Repository::containing(folder);
+  return repository ? repository->digest(key) : key.digest(Linkable::Path, folder);
+}
+
+}  // namespace tacet

@@ -1,0 +1,71 @@
+#include "ops/custody/sending.h"
+
+#include <future>
+#include <list>
+
+#include "ops/custody/cosigning.h"
+#include "spool/send/live.h"
+#include "store/error.h"
+#include "store/proof/ledger_audit.h"
+
+namespace tacet {
+namespace {
+
+struct Lane {
+  const TargetSettings& target;
+  Queue queue;
+  Courier courier;
+};
+
+/// Otherwise the witness would only answer retry, after each hook of an outage.
+bool worthAsking(const Layout& layout, const Queue& queue) {
+  const auto checkpoint = Checkpoint::parse(readCheckpoint(layout).value_or(""));
+  const auto ledger = checkpoint ? Identifier::parse(lastPartOf(checkpoint->origin)) : std::nullopt;
+  return ledger && maySend(queue) &&
+         queue.acknowledged().of(*ledger).missing({1, checkpoint->tree.size}).empty();
+}
+
+void send(const Settings& settings, Lane& lane, bool background) {
+  sendLive(lane.queue, lane.courier);
+  if (&lane.target != &settings.ingest || (settings.witnessKey.empty() && settings.witnessUrl.empty()))
+    return;
+  if (background && !worthAsking(Layout(settings.dir), lane.queue)) return;
+  const CosignOutcome outcome = fetchCosignature(settings, lane.queue, lane.courier);
+  if (outcome.state == Cosigning::Refused)
+    throw Error("the witness refused the checkpoint: " + outcome.cause);
+}
+
+}  // namespace
+
+void serveSending(const Settings& settings, std::optional<File> lock, std::chrono::milliseconds linger,
+                  SettleReport& report) {
+  const Layout layout(settings.dir);
+  const Job job(layout, JobName::Send);
+  const bool background = linger.count() > 0;
+  std::list<Lane> lanes;
+  for (const TargetSettings* target : settings.activeTargets())
+    lanes.push_back({*target, Queue(layout, *target), Courier(layout, *target)});
+
+  const auto pass = [&] {
+    // Side by side, so that one target's hang does not keep another's batches from being tried.
+    std::vector<std::future<void>> running;
+    for (Lane& lane : lanes) {
+      if (background && stillGathering(lane.queue, lane.courier.protocol())) {
+        job.request();
+        continue;
+      }
+      running.push_back(std::async(running.empty() ? std::launch::deferred : std::launch::async,
+                                   [&] { send(settings, lane, background); }));
+    }
+    for (auto& lane : running) {
+      try {
+        lane.get();
+      } catch (const Error& error) {
+        report.problems.emplace_back(error.what());
+      }
+    }
+  };
+  job.serve(std::move(lock), pass, linger);
+}
+
+}  // namespace tacet

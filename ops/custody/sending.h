@@ -1,0 +1,15 @@
+#pragma once
+
+#include <chrono>
+
+#include "ops/custody/settle.h"
+#include "store/jobs.h"
+
+namespace tacet {
+
+/// Serves the send job: each target's live batches, and then a cosignature if a witness is set up. With
+/// `linger` it is the background sender, which waits for more.
+void serveSending(const Settings& settings, std::optional<File> lock, std::chrono::milliseconds linger,
+                  SettleReport& report);
+
+}  // namespace tacet

@@ -1,0 +1,119 @@
+#include <unistd.h>
+
+#include <filesystem>
+#include <map>
+
+#include "ops/cli/terminal.h"
+#include "ops/query/finding.h"
+#include "ops/query/record_text.h"
+#include "store/log.h"
+
+namespace tacet {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::int64_t kRecentMs = 7 * kDayMs;
+
+struct RecentActivity {
+  std::optional<Timestamp> last;
+  std::map<GapReason, Count> recentGaps;
+};
+
+/// Reads back only as far as the past week reaches. Returns the time of the last record.
+std::optional<Timestamp> countRecentGaps(const std::string& path, Timestamp now, RecentActivity& activity) {
+  std::optional<Timestamp> last;
+  const auto file = File::openToRead(path);
+  if (!file) return last;
+  LineReader(*file).backwards([&](std::string_view line) {
+    const auto record = decodeRecord(line);
+    if (!record) return true;
+    if (!last) last = record->at;
+    if (now.ms - record->at.ms > kRecentMs) return false;
+    if (const auto* gap = record->as<Gap>()) ++activity.recentGaps[gap->reason];
+    return true;
+  });
+  return last;
+}
+
+std::string remedyFor(GapReason reason) {
+  if (reason == GapReason::ScanTimedOut) return "Raise scan_timeout_ms, or have git ignore generated files.";
+  if (reason == GapReason::StartNotSeen) return "Nothing, if the hook was installed during that session.";
+  return "`tacet sessions` shows which sessions have gaps, and `tacet show` where they are.";
+}
+
+}  // namespace
+
+void checkSettings(const Settings& settings, Findings& findings) {
+  for (const SettingOrigin& given : settings.origins) {
+    findings.push_back({"settings", Health::Ok, given.key + " = " + given.value + ", from " + given.origin});
+  }
+  if (settings.origins.empty()) findings.push_back({"settings", Health::Ok, "all are at their defaults"});
+  for (const SettingProblem& problem : settings.problems) {
+    const bool delivery = problem.area == SettingProblem::Area::Delivery;
+    findings.push_back({"settings", Health::Problem, problem.message,
+                        delivery ? "Correct it. Until then delivery is off." : "Correct or remove it."});
+  }
+  if (!settings.activeTargets().empty() && settings.actorId == kDefaultActorId) {
+    findings.push_back({"actor", Health::Warning,
+                        "evidence is delivered under the default actor id, which names nobody",
+                        "Set TACET_ACTOR_ID to your id, or to {user} for your login name."});
+  }
+}
+
+void checkPermissions(const Layout& layout, Findings& findings) {
+  const std::string& root = layout.root();
+  std::string nearest = root;
+  while (!pathExists(nearest)) nearest = parentOf(nearest);
+  if (!fs::is_directory(nearest) || ::access(nearest.c_str(), R_OK | W_OK | X_OK) != 0) {
+    findings.push_back({"permissions", Health::Problem,
+                        "cannot write to " + nearest + ", so nothing is recorded",
+                        "Make it a folder of your own, or set TACET_DIR to another."});
+    return;
+  }
+  if (nearest != root) {
+    findings.push_back({"permissions", Health::Ok, "the store will be made at " + root});
+    return;
+  }
+  const auto shared = [](const fs::file_status& status) {
+    return (status.permissions() & (fs::perms::group_all | fs::perms::others_all)) != fs::perms::none;
+  };
+  std::optional<std::string> exposed;
+  for (const std::string& path :
+       {layout.linkKey(), layout.ledger(), layout.keys(), layout.sessions(), root}) {
+    if (pathExists(path) && shared(fs::status(path))) exposed = path;
+  }
+  if (exposed) {
+    findings.push_back({"permissions", Health::Warning, *exposed + " is open to other users",
+                        "Run `chmod -R go-rwx` on " + root + "."});
+  } else {
+    findings.push_back({"permissions", Health::Ok, root + " is writable, and private"});
+  }
+}
+
+void checkCapture(const Layout& layout, Findings& findings) {
+  const Timestamp now = Timestamp::now();
+  RecentActivity activity;
+  countRecentGaps(layout.ledger(), now, activity);
+  for (const SessionFile& file : layout.listSessions()) {
+    activity.last = std::max(activity.last, countRecentGaps(file.path, now, activity));
+  }
+
+  const std::string check = "Start a new session of the client, without --bare, and look again.";
+  if (!activity.last) {
+    findings.push_back({"last capture", Health::Warning, "no session has been recorded yet", check});
+  } else {
+    const std::int64_t age = std::max<std::int64_t>(0, now.ms - activity.last->ms);
+    findings.push_back({"last capture", age > kRecentMs ? Health::Warning : Health::Ok,
+                        formatTime(*activity.last) + " UTC, " + formatDuration(age) + " ago",
+                        age > kRecentMs ? check : ""});
+  }
+  for (const auto& [reason, count] : activity.recentGaps) {
+    findings.push_back({"gaps", Health::Warning,
+                        counted(count, "gap") + " in the past week, " + describeGap({.reason = reason}),
+                        remedyFor(reason)});
+  }
+  if (activity.recentGaps.empty()) findings.push_back({"gaps", Health::Ok, "none in the past week"});
+}
+
+}  // namespace tacet

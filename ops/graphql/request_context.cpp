@@ -1,0 +1,207 @@
+#include "ops/graphql/request_context.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "ops/graphql/content.h"
+#include "ops/query/session_lookup.h"
+#include "ops/query/who.h"
+#include "store/file.h"
+#include "store/keys.h"
+
+namespace tacet::graphql {
+namespace {
+
+// A unit of the budget is about a microsecond.
+constexpr Count kQuestionCost = 50;
+constexpr Count kRowsPerCost = 10;
+constexpr Count kFolderCost = 200;
+constexpr Count kMaxContentBytes = 256 << 20;
+
+}  // namespace
+
+void Inquiry::warn(std::string text) {
+  if (warnings_.size() < kMaxErrors) {
+    warnings_.insert(std::move(text));
+  } else if (!warnings_.contains(text)) {
+    warningsLeftOut_ = true;
+  }
+}
+
+std::vector<std::string> Inquiry::warnings() const {
+  std::vector<std::string> listed(warnings_.begin(), warnings_.end());
+  if (warningsLeftOut_) listed.emplace_back("further warnings are left out");
+  return listed;
+}
+
+const std::vector<ListedSession>& Inquiry::sessions() {
+  if (index_) return sessions_;
+  Index index{Layout(settings_.dir)};
+  sessions_ = index.sessions();
+  index_.emplace(std::move(index));
+  std::ranges::stable_sort(sessions_, std::greater(),
+                           [](const ListedSession& each) { return each.summary.lastSeenAt; });
+  for (const ListedSession& each : sessions_) {
+    sessionByPath_[each.file.path] = &each;
+    if (each.summary.unreadRecords > 0)
+      warn("some records cannot be read, and are left out; run `tacet verify`");
+    if (each.summary.missingRecords > 0) warn("some records have not arrived; `tacet fleet` shows whose");
+  }
+  return sessions_;
+}
+
+Index& Inquiry::indexFor(const Filter& filter) {
+  const auto& all = sessions();
+  Count rows = 0;
+  if (filter.log) {
+    if (const ListedSession* only = sessionOf({.path = *filter.log})) rows = only->summary.records;
+  } else {
+    for (const auto& [file, summary] : all) {
+      const bool inside =
+          !filter.repositories || filter.repositories->contains(summary.repository.value_or(Digest()));
+      rows += inside ? summary.records : 1;
+    }
+  }
+  budget_.spend(kQuestionCost + rows / kRowsPerCost);
+  return *index_;
+}
+
+const std::vector<const ListedSession*>& Inquiry::sessionsIn(const std::set<Digest>& repositories) {
+  if (const auto known = sessionsByProject_.find(repositories); known != sessionsByProject_.end())
+    return known->second;
+  const Filter filter{.repositories = repositories};
+  std::vector<const ListedSession*> found;
+  for (const ListedSession& each : indexFor(filter).sessions(filter)) {
+    if (const ListedSession* kept = sessionOf(each.file)) found.push_back(kept);
+  }
+  std::ranges::sort(found);  // By their places in `sessions_`.
+  return sessionsByProject_[repositories] = std::move(found);
+}
+
+const ListedSession* Inquiry::sessionOf(const SessionFile& file) {
+  sessions();
+  const auto found = sessionByPath_.find(file.path);
+  return found == sessionByPath_.end() ? nullptr : found->second;
+}
+
+const ListedSession* Inquiry::sessionNamed(std::string_view name) {
+  budget_.spend(kFolderCost + 5 * std::ssize(sessions()));
+  try {
+    return sessionOf(findSession(Layout(settings_.dir), settings_, name));
+  } catch (const Error& error) {
+    if (error.kind() == Error::Kind::Usage) throw;
+    warn(error.what());
+    return nullptr;
+  }
+}
+
+std::string Inquiry::logNamed(std::string_view name) {
+  const ListedSession* session = sessionNamed(name);
+  return session != nullptr ? session->file.path : Layout(settings_.dir).sessions();
+}
+
+const SessionDetail& Inquiry::detail(const ListedSession& session) {
+  if (detail_.first == &session) return detail_.second;
+  budget_.spend(kQuestionCost + 2 * session.summary.records);
+  SessionDetail made;
+  const auto meet = [&made](const SubagentStarted& agent) {
+    if (agent.agentId && std::ranges::count(made.subagents, agent.agentId, &SubagentStarted::agentId) == 0)
+      made.subagents.push_back(agent);
+  };
+  auto folded = readSession(session.file, [&](const Record& record) {
+    if (const auto* typed = record.as<SkillTyped>()) ++made.skills[typed->name];
+    if (const auto* started = record.as<SubagentStarted>()) meet(*started);
+  });
+  if (!folded) throw Error("session " + session.file.id.text() + " was erased a moment ago");
+  for (const ToolCall& call : folded->toolCalls) {
+    meet({call.agentId});
+    const bool isSkill = call.capability && call.capability->kind == CapabilityKind::Skill;
+    if (isSkill && call.status != CallStatus::Refused) ++made.skills[call.capability->name];
+  }
+  made.session = std::move(*folded);
+  detail_ = {&session, std::move(made)};
+  return detail_.second;
+}
+
+const std::vector<LinkKey>& Inquiry::linkKeys() {
+  if (!linkKeys_) linkKeys_ = knownLinkKeys(Layout(settings_.dir), settings_);
+  return *linkKeys_;
+}
+
+LocalNames& Inquiry::names() {
+  if (!names_) names_.emplace(linkKeys());
+  return *names_;
+}
+
+std::set<Digest> Inquiry::repositoriesAt(std::string_view place) {
+  if (const auto digest = Digest::parse(place)) return {*digest};
+  budget_.spend(kFolderCost);
+  const std::string folder(place);
+  const auto repository = pathExists(folder) ? Repository::containing(resolvedPath(folder)) : std::nullopt;
+  if (!repository) throw Error("a project is named by a folder in its git repository, or by its digest");
+  std::set<Digest> digests = digestsOfRepository(*repository, linkKeys());
+  if (!std::exchange(linkKeysChecked_, true)) {
+    const Filter filter{.repositories = digests};
+    const auto missed = missedBy(filter, indexFor(filter), linkKeys());
+    if (!missed.empty()) warn(describeUnsearchable(missed));
+  }
+  return digests;
+}
+
+std::optional<std::string> Inquiry::folderOf(const Digest& repository) {
+  if (!names().project(repository)) return std::nullopt;
+  budget_.spend(kFolderCost);
+  const auto here = Repository::containing(resolvedPath("."));
+  return here ? std::optional(here->root()) : std::nullopt;
+}
+
+const Discovery* Inquiry::transcript(const SessionFile& file) {
+  if (!hasContentAccess()) {
+    warn(settings_.contentAccess ? "content fields are null without --content"
+                                 : "content fields are null, since content_access is false");
+    return nullptr;
+  }
+  if (file.from) {
+    // Another machine chose this session's id, so a transcript of that name here would be someone else's.
+    warn("a delivered session has no content: its transcript stays on its own machine");
+    return nullptr;
+  }
+  if (const auto known = transcripts_.find(file.path); known != transcripts_.end())
+    return known->second.get();
+  budget_.spend(kFolderCost);
+  const ListedSession* session = sessionOf(file);
+  const auto runtime = session == nullptr ? std::nullopt : session->summary.runtime;
+  Discovery found = runtime ? discoverSession(settings_, *runtime, file.id.text()) : Discovery();
+  for (const std::string& problem : found.problems) warn(problem);
+  auto& kept = transcripts_[file.path];
+  if (found.transcripts.empty()) {
+    warn("no transcript of session " + file.id.text() + " was found; the client may have deleted it");
+  } else {
+    kept = std::make_shared<const Discovery>(std::move(found));
+  }
+  return kept.get();
+}
+
+std::shared_ptr<const SessionContent> Inquiry::content(const SessionFile& file) {
+  const Discovery* found = transcript(file);
+  if (found == nullptr) return nullptr;
+  if (const auto known = contents_.find(file.path); known != contents_.end()) return known->second;
+  Count bytes = 0;
+  for (const Source& source : found->transcripts.front().sources) bytes += source.bytes;
+  if (bytes > kMaxContentBytes) {
+    warn("the transcript of session " + file.id.text() + " has more than " +
+         std::to_string(kMaxContentBytes >> 20) + " MiB, and is left out; read it with `tacet transcript`");
+    return nullptr;
+  }
+  budget_.spend(kFolderCost + bytes / kBytesPerCost);
+  if ((contentBytes_ += bytes) > kMaxContentBytes) {
+    contents_.clear();
+    contentBytes_ = bytes;
+  }
+  std::set<std::string> troubles;
+  auto made = std::make_shared<const SessionContent>(Layout(settings_.dir), file.id, *found, troubles);
+  for (const std::string& trouble : troubles) warn(trouble);
+  return contents_[file.path] = std::move(made);
+}
+
+}  // namespace tacet::graphql

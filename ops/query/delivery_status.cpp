@@ -1,0 +1,137 @@
+#include "ops/query/delivery_status.h"
+
+#include "ops/cli/commands/spool.h"
+#include "ops/cli/terminal.h"
+#include "ops/custody/cosigning.h"
+#include "ops/query/finding.h"
+
+namespace tacet {
+namespace {
+
+using enum QueueState;
+
+std::vector<DeliveryStatus::Concern> concernsOf(const DeliveryStatus& status, const TargetSettings& target) {
+  const std::string drain =
+      (target.configured ? "Run" : "Give this shell the settings for " + target.name + ", and run") +
+      " `tacet spool drain --backfill`.";
+  std::vector<DeliveryStatus::Concern> concerns;
+  if (const auto& circuit = status.circuit) {
+    concerns.push_back(
+        {"paused",
+         "delivery is paused: " + circuit->code + (circuit->reason ? ", " + circuit->reason->text() : ""),
+         "Try `tacet spool canary`, then `tacet spool resume --acknowledge TEXT`."});
+  }
+  if (status.full) concerns.push_back({"full", "the queue is full, and live sending has stopped", drain});
+  if (const Count batches = status.queue.of(Quarantine).batches; batches > 0) {
+    concerns.push_back({"quarantined", counted(batches, "batch", "batches") + " in quarantine",
+                        "`tacet spool quarantine` lists the causes."});
+  }
+  if (const Count batches = status.queue.backlog; batches > 0) {
+    concerns.push_back({"backlog", counted(batches, "batch", "batches") + " of backlog", drain});
+  }
+  if (const Count records = status.queue.queueableRecords(); records > 0) {
+    concerns.push_back({"unqueued", counted(records, "record") + " neither delivered nor queued", drain});
+  }
+  if (const Count records = status.queue.damagedRecords; records > 0) {
+    concerns.push_back({"damaged", counted(records, "record") + " damaged in the log before delivery",
+                        "`tacet verify` says where."});
+  }
+  return concerns;
+}
+
+std::vector<std::string> describe(const DeliveryStatus& status, const TargetSettings& target) {
+  const auto share = [](Survey::Share of) {
+    return counted(of.batches, "batch", "batches") + ", " + counted(of.bytes, "byte");
+  };
+  std::string last = "none";
+  if (const auto& outcome = status.lastOutcome) {
+    last = std::string(nameOf(outcome->disposition)) + " (" + outcome->cause + ") at " +
+           formatTime(outcome->at) + " UTC";
+    if (outcome->backingOff(Timestamp::now()))
+      last += "; backing off until " + formatTime(*outcome->retryAt) + " UTC";
+  }
+  const auto& oldest = status.queue.oldest;
+  std::vector<std::string> lines{
+      std::string("delivery     ") + (target.active       ? "on"
+                                      : target.configured ? "off"
+                                                          : "not set up"),
+      "pending      " + share(status.queue.of(Pending)),
+      "held         " + share(status.queue.of(Held)),
+      "quarantined  " + share(status.queue.of(Quarantine)),
+      "ceiling      " + share({target.hardBatches, target.hardBytes}),
+      "oldest       " +
+          (oldest ? formatDuration(std::max<Count>(0, Timestamp::now().ms - oldest->ms)) : "none"),
+      "unqueued     " + counted(status.unqueuedRecords, "record"),
+      "circuit      " + (status.circuit ? "open: " + status.circuit->code : "closed"),
+      "last answer  " + last};
+  for (const auto& concern : status.concerns)
+    lines.push_back("attention    " + concern.message + ". " + concern.remedy);
+  return lines;
+}
+
+int showStatus(const Invocation& call) {
+  return forEachTarget(call, TargetScope::SetUp,
+                       [&](const TargetSettings& target, const Queue& /*queue*/, TargetReport& report) {
+                         const DeliveryStatus status(call.settings(), target);
+                         report.members.field("active", target.active);
+                         status.writeMembers(report.members);
+                         report.lines = describe(status, target);
+                         return call.has("--check") && !status.concerns.empty() ? 1 : 0;
+                       });
+}
+
+}  // namespace
+
+DeliveryStatus::DeliveryStatus(const Settings& settings, const TargetSettings& target) {
+  const Layout layout(settings.dir);
+  const Queue files(layout, target);
+  if (target.configured || files.used()) queue = survey(layout, files);
+  unqueuedRecords = queue.unqueuedRecords();
+  full = files.full();
+  circuit = files.circuit();
+  lastOutcome = files.lastOutcome();
+  concerns = concernsOf(*this, target);
+  if (const auto cause = &target == &settings.ingest ? lastWitnessRefusal(layout) : std::nullopt) {
+    concerns.push_back({"witness", "the witness refuses this store's checkpoint: " + *cause,
+                        "Mend that (see docs/team.md), and `tacet flush` asks again."});
+  }
+  if (target.configured && !target.active) {
+    concerns.push_back(
+        {"setting", "delivery is off: " + settings.problemOf(target), "Correct that setting."});
+  }
+}
+
+void DeliveryStatus::writeMembers(JsonWriter& out) const {
+  out.field("pending", queue.of(Pending).batches).field("held", queue.of(Held).batches);
+  out.field("quarantined", queue.of(Quarantine).batches).field("total", queue.total().batches);
+  out.field("pendingBytes", queue.of(Pending).bytes).field("heldBytes", queue.of(Held).bytes);
+  out.field("quarantinedBytes", queue.of(Quarantine).bytes).field("totalBytes", queue.total().bytes);
+  out.field("backlog", queue.backlog).field("queueFull", full).field("unqueuedRecords", unqueuedRecords);
+  out.field("damagedRecords", queue.damagedRecords).key("oldestAgeMs");
+  queue.oldest ? out.value(std::max<Count>(0, Timestamp::now().ms - queue.oldest->ms)) : out.value(nullptr);
+  out.key("circuit");
+  circuit ? circuit->write(out) : out.value(nullptr);
+  out.key("lastOutcome");
+  lastOutcome ? lastOutcome->write(out) : out.value(nullptr);
+  out.key("attention").array(concerns, [&out](const Concern& concern) { out.value(concern.code); });
+}
+
+void checkDelivery(const Settings& settings, Findings& findings) {
+  for (const TargetSettings* target : settings.activeTargets()) {
+    const DeliveryStatus status(settings, *target);
+    for (const auto& concern : status.concerns) {
+      findings.push_back(
+          {"delivery", Health::Warning, target->name + ": " + concern.message, concern.remedy});
+    }
+    if (status.concerns.empty())
+      findings.push_back({"delivery", Health::Ok, target->name + " is up to date"});
+  }
+}
+
+Command spoolStatusCommand() {
+  return {"status", "Say what is queued, and what is neither queued nor delivered",
+          spoolOptions({{"--check", Option::Takes::Nothing, "Exit 1 if something needs attention"}}),
+          showStatus};
+}
+
+}  // namespace tacet

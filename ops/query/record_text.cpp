@@ -1,0 +1,62 @@
+#include "ops/query/record_text.h"
+
+namespace tacet {
+namespace {
+
+std::string_view meaningOf(GapReason reason) {
+  switch (reason) {
+    case GapReason::InputEmpty:
+      return "a hook was given no input";
+    case GapReason::InputNotJson:
+      return "a hook's input was not JSON";
+    case GapReason::InputWronglyTyped:
+      return "a hook's input had a missing or wrongly typed member";
+    case GapReason::InputTooLarge:
+      return "a hook's input was past the size limit";
+    case GapReason::InputTooDeep:
+      return "a hook's input was nested past the depth limit";
+    case GapReason::InputNotClosed:
+      return "a hook's input was never closed";
+    case GapReason::TornTail:
+      return "a write was cut short by a crash or a full disk";
+    case GapReason::StartNotSeen:
+      return "recording began after the session's start";
+    case GapReason::FileUnread:
+      return "a changed file's content could not be read";
+    case GapReason::InventoryTooLong:
+      return "the client listed more capabilities than are kept";
+    case GapReason::BaselineMissing:
+      return "shell changes are unknown: the worktree had no baseline";
+    case GapReason::ScanFailed:
+      return "shell changes are unknown: git or the cache failed";
+    case GapReason::ScanTimedOut:
+      return "shell changes are unknown: the scan ran out of time";
+    case GapReason::ScanTooManyFiles:
+      return "more files changed than one scan records";
+    case GapReason::TurnNotScanned:
+      return "shell changes are unknown: a turn ended without a scan of its worktree";
+    case GapReason::HistoryUnknown:
+      return "commits are unknown: the reflog does not explain where HEAD is";
+    case GapReason::NestedRepository:
+      return "a submodule or inner repository changed, and was not scanned";
+    case GapReason::HookMissed:
+      return "no hook saw some calls or prompts, which were taken from the transcript";
+    case GapReason::TranscriptLineUnread:
+      return "a line of the transcript could not be read";
+    case GapReason::ForkUnresolved:
+      return "this fork's parent was not found, so the history that it copied counts as its own";
+  }
+  return {};
+}
+
+}  // namespace
+
+std::string describeGap(const Gap& gap) {
+  std::string text = std::string(nameOf(gap.reason)) + ": " + std::string(meaningOf(gap.reason));
+  if (gap.count) text += " (" + std::to_string(*gap.count) + ")";
+  if (gap.line) text += " (line " + std::to_string(*gap.line) + ")";
+  if (gap.bytes) text += " (" + std::to_string(*gap.bytes) + " bytes)";
+  return text;
+}
+
+}  // namespace tacet

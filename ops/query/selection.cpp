@@ -1,0 +1,187 @@
+#include "ops/query/selection.h"
+
+#include <unistd.h>
+
+#include <algorithm>
+
+#include "config/text.h"
+#include "ops/cli/terminal.h"
+#include "ops/team/ingest_keys.h"
+#include "store/error.h"
+#include "store/keys.h"
+#include "store/machine.h"
+#include "store/proof/ledger_audit.h"
+#include "store/proof/notary.h"
+#include "store/session.h"
+
+namespace tacet {
+namespace {
+
+/// Those that the ledger knows and does not show as erased.
+std::map<Identifier, LogState> absentLogs(const Layout& layout, const LedgerAudit& ledger) {
+  std::map<Identifier, LogState> absent = ledger.rules.logs;
+  std::erase_if(absent, [](const auto& entry) { return entry.second.erasure != Erasure::None; });
+  for (const SessionFile& session : layout.listSessions()) {
+    const auto file = File::openToRead(session.path);
+    if (const auto log = file ? logIdOf(LineReader(*file)) : std::nullopt) absent.erase(*log);
+  }
+  return absent;
+}
+
+}  // namespace
+
+std::optional<SessionFacts> factsOf(const SessionFile& file) {
+  SessionFacts facts{file};
+  const auto session = readSession(file, [&facts](const Record& record) {
+    if (!facts.log) {
+      facts.log = record.log;
+      facts.tenant = record.tenant;
+    }
+    if (const auto* started = record.as<SessionStarted>()) facts.actors.insert(started->actorId);
+  });
+  if (!session) return std::nullopt;
+  if (session->header) {
+    facts.actors.insert(session->header->actorId);
+    facts.linkKeyId = session->header->linkKeyId;
+  }
+  if (file.from) facts.tenant = file.from->tenant;
+  if (file.from && file.from->actor) facts.actors = {*file.from->actor};
+  facts.records = session->records;
+  facts.startedAt = session->startedAt;
+  facts.lastSeenAt = session->lastSeenAt;
+  return facts;
+}
+
+std::vector<SessionFacts> factsOfAll(const Layout& layout) {
+  std::vector<SessionFacts> all;
+  for (const SessionFile& file : listAllSessions(layout)) {
+    if (auto facts = factsOf(file)) all.push_back(std::move(*facts));
+  }
+  return all;
+}
+
+std::set<Identifier> sessionsWithLostLogs(const Layout& layout) {
+  std::set<Identifier> sessions;
+  const LedgerAudit own = auditLedger(layout);
+  for (const auto& [log, state] : absentLogs(layout, own)) {
+    if (state.listed) sessions.insert(state.session);
+  }
+  for (const Machine& machine : listMachines(layout)) {
+    const LedgerAudit theirs = auditLedger(machine.layout);
+    for (const auto& [log, state] : absentLogs(machine.layout, theirs)) {
+      if (theirs.covered(log).length > 0 && !own.covered(log).erased) sessions.insert(state.session);
+    }
+  }
+  return sessions;
+}
+
+namespace {
+
+/// What a search for one person can match, and where it is blind.
+struct ActorSearch {
+  std::set<Identifier> spellings;
+  bool byAddress = false;
+  std::set<std::optional<Identifier>> linkKeyIds;
+  /// The actors of a server's ingest keys who were digested under a link key that is not at hand.
+  std::set<Identifier> unmatchable;
+
+  bool finds(const Identifier& actor) const { return spellings.contains(actor); }
+
+  bool mayMiss(const SessionFacts& session) const {
+    if (!byAddress) return false;
+    if (session.file.from && session.file.from->actor) return unmatchable.contains(*session.file.from->actor);
+    return !linkKeyIds.contains(session.linkKeyId) &&
+           std::ranges::any_of(session.actors, &Identifier::digested);
+  }
+};
+
+ActorSearch searchFor(const Layout& layout, const Settings& settings, std::string_view name) {
+  name = trimmed(name);
+  if (name.empty()) throw Error("--actor needs an id or an email address", Error::Kind::Usage);
+  if (const auto plain = Identifier::parse(name)) return {.spellings = {*plain}};
+  ActorSearch search{.byAddress = true};
+  for (const LinkKey& key : knownLinkKeys(layout, settings)) {
+    search.spellings.insert(key.actor(name));
+    search.linkKeyIds.insert(key.id());
+  }
+  bool hasKey = false;
+  for (const IngestKey& key : Access(layout).keys()) {
+    if (!key.actor) continue;
+    hasKey = hasKey || search.finds(*key.actor);
+    if (key.linkKeyId && !search.linkKeyIds.contains(key.linkKeyId)) search.unmatchable.insert(*key.actor);
+  }
+  if (!hasKey && !search.unmatchable.empty()) {
+    throw Error(
+        "cannot look for that address, since this server's keys name people under another link key; set "
+        "TACET_LINK_KEY_FILE, or give the actorId from `tacet serve key list --json`");
+  }
+  return search;
+}
+
+}  // namespace
+
+std::set<Identifier> spellingsOfActor(const Layout& layout, const Settings& settings, std::string_view name) {
+  return searchFor(layout, settings, name).spellings;
+}
+
+bool keepActor(std::vector<SessionFacts>& sessions, const Layout& layout, const Settings& settings,
+               std::string_view name) {
+  const ActorSearch search = searchFor(layout, settings, name);
+  Count unsearchable = 0;
+  std::erase_if(sessions, [&](const SessionFacts& session) {
+    if (std::ranges::any_of(session.actors, [&](const Identifier& actor) { return search.finds(actor); }))
+      return false;
+    if (search.mayMiss(session)) ++unsearchable;
+    return true;
+  });
+  if (unsearchable > 0) {
+    printError(counted(unsearchable, "session") +
+               " under another link key could not be searched; set TACET_LINK_KEY_FILE");
+  }
+  return unsearchable == 0;
+}
+
+Option tenantOption() {
+  return {"--tenant", Option::Takes::Value, "Only this tenant's sessions", "ID"};
+}
+
+void keepTenant(std::vector<SessionFacts>& sessions, const Invocation& call) {
+  if (const auto tenant = call.value("--tenant"))
+    std::erase_if(sessions, [&](const SessionFacts& session) { return session.tenant.text() != *tenant; });
+}
+
+Layout existingStore(const Invocation& call) {
+  Layout layout = call.layout();
+  if (!pathExists(layout.root())) {
+    throw Error("there is no store at " + layout.root() +
+                "; set TACET_DIR, or run `tacet install` to record");
+  }
+  return layout;
+}
+
+bool canSign(const Layout& layout) {
+  const bool hasKey = isReadable(layout.signingKey()) || !pathExists(layout.checkpoint());
+  return hasKey && ::access(layout.keys().c_str(), W_OK) == 0 && ::access(layout.root().c_str(), W_OK) == 0;
+}
+
+void sealFirst(const Invocation& call, const std::vector<SessionFile>& sessions) {
+  const Layout layout = call.layout();
+  if (!canSign(layout)) return;
+  const auto attempt = [](const auto& work) {
+    try {
+      work();
+    } catch (const Error& error) {
+      printError(error.what());
+    }
+  };
+  attempt([&] {
+    Notary notary(call.store());
+    for (const SessionFile& session : sessions) {
+      if (!notary.refuses() && !session.from && pathExists(layout.sessionLog(session.id)))
+        attempt([&] { notary.seal(session.id); });
+    }
+    notary.sign();
+  });
+}
+
+}  // namespace tacet

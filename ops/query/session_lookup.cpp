@@ -1,0 +1,82 @@
+#include "ops/query/session_lookup.h"
+
+#include <algorithm>
+
+#include "ops/query/index/index.h"
+#include "store/error.h"
+#include "store/file.h"
+#include "store/keys.h"
+#include "store/machine.h"
+
+namespace tacet {
+namespace {
+
+/// On a server, `among` may be one machine's.
+SessionFile lastActive(const Layout& layout, const std::optional<std::vector<SessionFile>>& among) {
+  Index index(layout);
+  std::optional<SessionFile> last = among ? std::nullopt : index.lastActive();
+  Timestamp latest;
+  for (const auto& [file, session] : among ? index.sessions() : std::vector<ListedSession>()) {
+    if (session.lastSeenAt < latest || std::ranges::count(*among, file.path, &SessionFile::path) == 0)
+      continue;
+    latest = session.lastSeenAt;
+    last = file;
+  }
+  if (!last) throw Error("no session has been recorded; `tacet doctor` checks the set-up");
+  return *last;
+}
+
+/// `tenant/machine/log`, which tells apart the logs on a server that claim one session id.
+std::string placeOf(const SessionFile& file) {
+  if (!file.from) return {};
+  return file.from->tenant.text() + "/" + file.from->machine.text() + "/" +
+         std::string(lastPartOf(parentOf(file.path)));
+}
+
+}  // namespace
+
+void forEachSession(const Layout& layout, const std::function<void(const Session&)>& visit) {
+  for (const SessionFile& file : listAllSessions(layout)) {
+    if (const auto session = readSession(file)) visit(*session);
+  }
+}
+
+SessionFile findSession(const Layout& layout, const Settings& settings, std::string_view name) {
+  if (name.empty()) throw Error("name a session: its id, a unique prefix, or `last`", Error::Kind::Usage);
+  if (name == "last") return lastActive(layout, std::nullopt);
+  std::vector<SessionFile> files = listAllSessions(layout);
+  if (const auto at = name.rfind('@'); at != std::string_view::npos && layout.isServers()) {
+    const std::string_view place = name.substr(at + 1);
+    std::erase_if(files, [place](const SessionFile& file) {
+      return !file.from || !(file.from->machine.text().starts_with(place) || placeOf(file) == place);
+    });
+    name = name.substr(0, at);
+  }
+  if (name == "last") return lastActive(layout, files);
+
+  std::string prefix(name);
+  if (name.starts_with('#')) prefix.replace(0, 1, "hmac-sha256:");
+  std::vector<std::string> exact{prefix};
+  if (!Identifier::parse(prefix)) {
+    for (const LinkKey& key : knownLinkKeys(layout, settings)) exact.push_back(key.identifier(name).text());
+  }
+  std::vector<SessionFile> named = files;
+  std::erase_if(named,
+                [&exact](const SessionFile& file) { return std::ranges::count(exact, file.id.text()) == 0; });
+  if (named.size() > 1 && named.back().from) {
+    std::string choices;
+    for (const SessionFile& file : named) choices += " " + file.id.text() + "@" + placeOf(file);
+    throw Error("several logs have that session id; name one of:" + choices, Error::Kind::Usage);
+  }
+  if (!named.empty()) return named.front();
+  std::erase_if(files, [&prefix](const SessionFile& file) { return !file.id.text().starts_with(prefix); });
+  if (files.empty()) throw Error("no session matches " + std::string(name) + "; `tacet sessions` lists them");
+  if (files.size() > 1) {
+    throw Error(std::to_string(files.size()) + " sessions start with " + prefix + ", such as " +
+                    files[0].id.text() + " and " + files[1].id.text() + "; give more of the id",
+                Error::Kind::Usage);
+  }
+  return files.front();
+}
+
+}  // namespace tacet

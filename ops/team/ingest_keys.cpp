@@ -1,0 +1,140 @@
+#include "ops/team/ingest_keys.h"
+
+#include <openssl/crypto.h>
+
+#include "config/settings.h"
+#include "config/text.h"
+#include "store/file.h"
+#include "store/hex.h"
+#include "store/json.h"
+
+namespace tacet {
+namespace {
+
+constexpr std::string_view kPrefix = "tacet";
+constexpr std::string_view kKeySuffix = ".json";
+
+const Identifier& defaultTenant() {
+  static const Identifier tenant = Identifier::of(Settings().tenantId);
+  return tenant;
+}
+
+std::string thisMonth() {
+  return Timestamp::now().text().substr(0, std::string_view("2026-12").size());
+}
+
+}  // namespace
+
+std::string IngestKey::mint() {
+  id = Identifier::of(randomHex(6));
+  createdAt = Timestamp::now();
+  std::string secret = std::string(kPrefix) + "_" + id.text() + "_" + randomHex(32);
+  hash = sha256(secret);
+  return secret;
+}
+
+void IngestKey::writeMembers(JsonWriter& out) const {
+  out.field("id", id).field("tenantId", tenant).field("actorId", actor).field("ephemeral", ephemeral);
+  out.field("quota", quota).field("createdAt", createdAt).field("revokedAt", revokedAt);
+}
+
+std::string Access::pathOf(const IngestKey& key, std::string_view suffix) const {
+  return folder_ + "/keys/" + key.id.text() + std::string(suffix);
+}
+
+std::optional<IngestKey> Access::authenticate(std::string_view secret) const {
+  const Hash hash = sha256(secret);
+  if (takeUntil(secret, '_') != kPrefix) return std::nullopt;
+  const auto id = Identifier::parse(takeUntil(secret, '_'));
+  auto found = id ? key(*id) : std::nullopt;
+  if (!found || CRYPTO_memcmp(found->hash.bytes.data(), hash.bytes.data(), hash.bytes.size()) != 0)
+    return std::nullopt;
+  return found;
+}
+
+std::optional<IngestKey> Access::key(const Identifier& id) const {
+  const std::string path = pathOf({id}, kKeySuffix);
+  auto text = readFile(path);
+  if (!text) return std::nullopt;
+  const auto document = JsonDocument::tryParse(std::move(*text));
+  const Json root = document ? document->root() : Json();
+  const auto hash = Hash::parse(root["sha256"].text());
+  const auto tenant = Identifier::parse(root["tenantId"].text());
+  const auto createdAt = Timestamp::parse(root["createdAt"].text());
+  if (!hash || !tenant || !createdAt)
+    throw Error(path + " is damaged; restore it, or remove it and add a new key");
+  return IngestKey{id,
+                   *hash,
+                   *tenant,
+                   Identifier::parse(root["actorId"].text()),
+                   root["ephemeral"].boolean() == true,
+                   root["quota"].integer(),
+                   *createdAt,
+                   Timestamp::parse(root["revokedAt"].text()),
+                   Identifier::parse(root["linkKeyId"].text())};
+}
+
+std::vector<IngestKey> Access::keys() const {
+  std::vector<IngestKey> all;
+  for (const std::string& name : listFolder(folder_ + "/keys")) {
+    const auto id =
+        name.ends_with(kKeySuffix) ? Identifier::parse(name.substr(0, name.find('.'))) : std::nullopt;
+    if (auto found = id ? key(*id) : std::nullopt) all.push_back(std::move(*found));
+  }
+  std::ranges::stable_sort(all, {}, &IngestKey::createdAt);
+  return all;
+}
+
+void Access::save(const IngestKey& key) const {
+  JsonWriter out;
+  out.object([&] {
+    key.writeMembers(out);
+    out.field("sha256", key.hash).fieldIfSet("linkKeyId", key.linkKeyId);
+  });
+  replaceFile(pathOf(key, kKeySuffix), out.text() + "\n", Durability::Synced);
+  if (key.tenant != defaultTenant()) return;
+  const std::string marker = defaultTenantsKeys() + "/" + key.id.text();
+  if (!key.revokedAt) {
+    replaceFile(marker, "", Durability::Synced);
+  } else if (removeFile(marker)) {
+    syncFolder(defaultTenantsKeys());
+  }
+}
+
+std::vector<Identifier> Access::tenantsFor(const IngestKey& key) const {
+  if (!listFolder(defaultTenantsKeys()).empty()) return {key.tenant};
+  return {key.tenant, defaultTenant()};
+}
+
+bool Access::paused(const Identifier& tenant) const {
+  return pathExists(folder_ + "/paused/" + tenant.text());
+}
+
+void Access::pause(const Identifier& tenant) const {
+  replaceFile(folder_ + "/paused/" + tenant.text(), "", Durability::Synced);
+}
+
+void Access::resume(const Identifier& tenant) const {
+  if (removeFile(folder_ + "/paused/" + tenant.text())) syncFolder(folder_ + "/paused");
+}
+
+std::optional<Identifier> Access::machineOf(const IngestKey& key) const {
+  return Identifier::parse(trimmed(readFile(pathOf(key, ".machine")).value_or("")));
+}
+
+void Access::bind(const IngestKey& key, const Identifier& machine) const {
+  replaceFile(pathOf(key, ".machine"), machine.text() + "\n", Durability::Synced);
+}
+
+Count Access::recordsWritten(const IngestKey& key) const {
+  return parseInteger(trimmed(readFile(pathOf(key, "." + thisMonth())).value_or(""))).value_or(0);
+}
+
+void Access::countRecords(const IngestKey& key, Count records) const {
+  if (!key.quota || records == 0) return;
+  const File only = openLocked(pathOf(key, ".lock"), std::chrono::seconds(5));
+  replaceFile(pathOf(key, "." + thisMonth()), std::to_string(recordsWritten(key) + records) + "\n",
+              Durability::Unsynced);
+}
+
+}  // namespace tacet

@@ -1,0 +1,245 @@
+#include "ops/team/replica.h"
+
+#include <map>
+#include <utility>
+
+#include "config/text.h"
+
+namespace tacet {
+namespace {
+
+constexpr std::chrono::seconds kLockWait{20};
+constexpr Count kMaxIncidents = 100;
+constexpr std::size_t kCopyBytes = 1 << 20;
+
+std::string incidentFolder(const Machine& machine) {
+  return machine.layout.root() + "/incidents";
+}
+
+std::string erasedFolder(const Machine& machine) {
+  return machine.layout.root() + "/erased";
+}
+
+std::string erasedMarker(const Machine& machine, const Identifier& log) {
+  return erasedFolder(machine) + "/" + log.text();
+}
+
+std::string contactMarker(const Machine& machine) {
+  return machine.layout.root() + "/seen";
+}
+
+std::string firstContactMarker(const Machine& machine) {
+  return machine.layout.root() + "/first-seen";
+}
+
+std::optional<Timestamp> timeIn(const std::string& path) {
+  return Timestamp::parse(trimmed(readFile(path).value_or("")));
+}
+
+struct HeldLine {
+  std::optional<Hash> prev;
+  Hash leaf;
+};
+using HeldLines = std::map<Count, HeldLine>;
+
+/// What the log holds of the arrivals' places and their neighbours.
+HeldLines heldAround(const LineReader& lines, Count lastHeld, std::span<const ArrivedRecord> records) {
+  HeldLines held;
+  const auto keep = [&held](std::string_view line) {
+    const auto record = decodeRecord(line);
+    if (record) held[record->seq] = {record->prev, leafHash(line)};
+    return record ? record->seq : 0;
+  };
+  if (records.front().seq > lastHeld) {
+    lines.backwards([&](std::string_view line) { return keep(line) == 0; });
+    return held;
+  }
+  for (auto run = records.begin(); run != records.end() && run->seq <= lastHeld + 1;) {
+    const Count first = run->seq;
+    Count last = first;
+    while (run != records.end() && run->seq <= last + 1) last = (run++)->seq;
+    lines.forwards([&](std::string_view line) { return keep(line) <= last; },
+                   offsetOfRecord(lines, first - 1));
+  }
+  return held;
+}
+
+/// Adds the record to `held`. False if it differs from its held self, or does not link to a held neighbour.
+bool agrees(const ArrivedRecord& record, HeldLines& held) {
+  const Hash leaf = leafHash(record.line);
+  if (const auto self = held.find(record.seq); self != held.end()) return self->second.leaf == leaf;
+  const auto before = held.find(record.seq - 1);
+  const auto after = held.find(record.seq + 1);
+  if (before != held.end() && before->second.leaf != record.prev) return false;
+  if (after != held.end() && after->second.prev != leaf) return false;
+  held[record.seq] = {record.prev, leaf};
+  return true;
+}
+
+/// Readers see the old file or the new one, whole.
+void rewriteWith(const File& file, const LineReader& lines, std::span<const ArrivedRecord* const> fresh) {
+  const std::string draftPath = file.path() + ".tmp";
+  removeFile(draftPath);
+  const File draft = File::openToAppend(draftPath);
+  std::string text;
+  auto next = fresh.begin();
+  const auto addUpTo = [&](Count seq) {
+    for (; next != fresh.end() && (*next)->seq < seq; ++next) text.append((*next)->line).push_back('\n');
+  };
+  const auto copy = [&](std::int64_t from, std::int64_t to) {
+    for (; from < to; from += kCopyBytes)
+      draft.write(file.read(from, std::min<std::size_t>(kCopyBytes, to - from)));
+  };
+  const std::int64_t start = offsetOfRecord(lines, fresh.front()->seq);
+  copy(0, start);
+  const std::int64_t merged = lines.forwards(
+      [&](std::string_view line) {
+        if (const auto record = decodeRecord(line)) addUpTo(record->seq);
+        text.append(line).push_back('\n');
+        if (text.size() >= kCopyBytes) draft.write(std::exchange(text, {}));
+        return next != fresh.end();
+      },
+      start);
+  addUpTo(std::numeric_limits<Count>::max());
+  draft.write(text);
+  copy(merged, lines.end());
+  draft.sync();
+  moveFile(draftPath, file.path());
+  syncFolder(parentOf(file.path()));
+}
+
+}  // namespace
+
+std::string replicaLogPath(const Layout& replica, const Identifier& log, const Identifier& session) {
+  return replica.sessions() + "/" + log.text() + "/" + session.text() + ".jsonl";
+}
+
+std::vector<Incident> incidentsOf(const Machine& machine) {
+  std::vector<Incident> incidents;
+  for (const std::string& name : listFolder(incidentFolder(machine))) {
+    std::string_view rest = name;
+    const auto kind = enumNamed<IncidentKind>(takeUntil(rest, '+'));
+    const auto log = Identifier::parse(takeUntil(rest, '+'));
+    const auto seq = parseInteger(rest);
+    const auto at = timeIn(incidentFolder(machine) + "/" + name);
+    if (kind && log && seq) incidents.push_back({*kind, *log, *seq, at.value_or(Timestamp::now())});
+  }
+  return incidents;
+}
+
+std::optional<Timestamp> firstSeen(const Machine& machine) {
+  return timeIn(firstContactMarker(machine));
+}
+
+std::optional<Timestamp> lastSeen(const Machine& machine) {
+  return timeIn(contactMarker(machine));
+}
+
+bool erasedHere(const Machine& machine, const Identifier& log) {
+  return pathExists(erasedMarker(machine, log));
+}
+
+std::vector<Identifier> erasedLogs(const Machine& machine) {
+  std::vector<Identifier> logs;
+  for (const std::string& name : listFolder(erasedFolder(machine))) {
+    if (auto log = Identifier::parse(name)) logs.push_back(std::move(*log));
+  }
+  return logs;
+}
+
+ReplicaWriter::ReplicaWriter(const Machine& machine)
+    : machine_(machine), lock_(openLocked(machine.layout.root() + "/lock", kLockWait)) {}
+
+ReplicaWriter::Stored ReplicaWriter::store(std::vector<ArrivedRecord> records) const {
+  std::ranges::sort(records, {},
+                    [](const ArrivedRecord& record) { return std::tie(record.log, record.seq); });
+  Stored stored;
+  for (auto first = records.begin(); first != records.end();) {
+    const auto end =
+        std::find_if(first, records.end(), [&](const ArrivedRecord& next) { return next.log != first->log; });
+    if (first->session && erasedHere(machine_, first->log)) {
+      stored.dropped += end - first;
+    } else {
+      storeLog({first, end}, stored);
+    }
+    first = end;
+  }
+  return stored;
+}
+
+void ReplicaWriter::storeLog(std::span<const ArrivedRecord> records, Stored& stored) const {
+  const auto& [log, session, firstSeq, prev, line] = records.front();
+  const auto refuse = [&, &id = log](IncidentKind kind, Count seq) {
+    report(*(stored.refusal = {kind, id, seq}));
+  };
+  const std::string path =
+      session ? replicaLogPath(machine_.layout, log, *session) : machine_.layout.ledger();
+  if (session && !pathExists(path) && !listFolder(parentOf(path)).empty())
+    return refuse(IncidentKind::Conflict, firstSeq);
+
+  const File file = File::openToAppend(path);
+  const LineReader lines(file);
+  const auto last = lastRecord(lines);
+  if (last && last->log != log) return refuse(IncidentKind::OtherStore, 0);
+  const Count lastHeld = last ? last->seq : 0;
+
+  HeldLines held = heldAround(lines, lastHeld, records);
+  std::vector<const ArrivedRecord*> fresh;
+  for (const ArrivedRecord& record : records) {
+    if (!held.contains(record.seq)) fresh.push_back(&record);
+    if (record.session != session || !agrees(record, held)) return refuse(IncidentKind::Conflict, record.seq);
+  }
+
+  if (!fresh.empty() && fresh.front()->seq < lastHeld) {
+    rewriteWith(file, lines, fresh);
+  } else {
+    // A repeat is synced too, as is its name: the first copy's writer may have died before it did that.
+    if (!last || fresh.size() < records.size()) syncFolder(parentOf(path));
+    std::string text;
+    for (const ArrivedRecord* record : fresh) text.append(record->line).push_back('\n');
+    lines.tornBytes() > 0 ? file.replaceTail(lines.end(), text) : file.write(text);
+    file.sync();
+  }
+
+  stored.repeated += std::ssize(records) - std::ssize(fresh);
+  for (const ArrivedRecord* record : fresh) {
+    auto& added = stored.added;
+    if (added.empty() || added.back().log != log || added.back().last + 1 != record->seq) {
+      added.push_back({.path = path, .log = log, .first = record->seq, .from = machine_.provenance()});
+    }
+    added.back().last = record->seq;
+  }
+}
+
+void ReplicaWriter::noteContact() const {
+  constexpr std::int64_t kPrecisionMs = 1000;
+  const Timestamp now = Timestamp::now();
+  if (std::abs(now.ms - lastSeen(machine_).value_or(Timestamp()).ms) < kPrecisionMs) return;
+  if (!firstSeen(machine_)) replaceFile(firstContactMarker(machine_), now.text() + "\n", Durability::Synced);
+  replaceFile(contactMarker(machine_), now.text() + "\n", Durability::Unsynced);
+}
+
+void ReplicaWriter::report(const Incident& incident) const {
+  const std::string folder = incidentFolder(machine_);
+  const std::string path = folder + "/" + std::string(nameOf(incident.kind)) + "+" + incident.log.text() +
+                           "+" + std::to_string(incident.seq);
+  const auto alike = [&](const std::string& name) { return name.starts_with(nameOf(incident.kind)); };
+  if (!pathExists(path) && std::ranges::count_if(listFolder(folder), alike) >= kMaxIncidents) return;
+  replaceFile(path, Timestamp::now().text() + "\n", Durability::Synced);
+}
+
+void ReplicaWriter::withdraw(IncidentKind kind) const {
+  const std::string folder = incidentFolder(machine_) + "/";
+  for (const std::string& name : listFolder(folder)) {
+    if (name.starts_with(nameOf(kind))) removeFile(folder + name);
+  }
+}
+
+void ReplicaWriter::erase(const Identifier& log) const {
+  replaceFile(erasedMarker(machine_, log), "", Durability::Synced);
+  const std::string folder = machine_.layout.sessions() + "/" + log.text() + "/";
+  for (const std::string& name : listFolder(folder)) removeFile(folder + name);
+  if (pathExists(folder)) syncFolder(folder);
+}
+
+}  // namespace tacet

@@ -1,0 +1,260 @@
+#include "ops/team/replica_check.h"
+
+#include <utility>
+
+#include "ops/team/ingest_keys.h"
+#include "ops/team/replica.h"
+
+namespace tacet {
+namespace {
+
+class ReplicaCheck {
+ public:
+  ReplicaCheck(const Machine& machine, const LedgerAudit& server, const std::optional<VerifierKey>& witness,
+               std::optional<Timestamp> skimBefore)
+      : machine_(machine),
+        server_(server),
+        skimBefore_(skimBefore),
+        ledger_(auditLedger(machine.layout, {.witness = witness})) {}
+
+  ReplicaFindings run() {
+    checkLedger();
+    for (const SessionFile& file : machine_.sessions()) checkSession(file);
+    for (const auto& [log, claim] : claims_) {
+      if (!met_.contains(log) && !erasedByOperator(log)) noteHoles(log, claim, {});
+    }
+    return std::move(found_);
+  }
+
+ private:
+  /// What the ledger says of a log, even after a hole.
+  struct Claimed {
+    Identifier session;
+    std::map<Count, Hash> seals;
+    bool erased = false;
+  };
+
+  struct Held {
+    std::optional<Identifier> log;
+    RangeSet ranges;
+    Count records = 0;
+    Count last = 0;
+  };
+
+  void report(const std::optional<Identifier>& session, std::optional<Count> seq, Fault fault) {
+    listProblem(found_.verdict.problems, {session, seq, fault});
+  }
+
+  bool erasedByOperator(const Identifier& log) const {
+    return server_.covered(log).erased && erasedHere(machine_, log);
+  }
+
+  /// Checks the links between neighbours that are both held.
+  Held read(const std::string& path, const std::optional<Identifier>& session,
+            const std::function<void(const Record&, const Hash& leaf)>& visit) {
+    Held held;
+    const auto file = File::openToRead(path);
+    if (!file) return held;
+    std::optional<Hash> head;
+    LineReader(*file).forwards([&](std::string_view line) {
+      const auto record = decodeRecord(line);
+      if (!record || record->seq <= held.last) {
+        report(session, held.last + 1, record ? Fault::Reordered : Fault::Malformed);
+        return true;
+      }
+      if (!held.log) held.log = record->log;
+      if (record->log != held.log || record->session != session) report(session, record->seq, Fault::Foreign);
+      if (record->seq == held.last + 1 && record->prev != head) report(session, held.last, Fault::Edited);
+      head = leafHash(line);
+      held.ranges.add({record->seq, held.last = record->seq});
+      ++held.records;
+      if (record->as<Gap>() != nullptr) found_.gaps.push_back(record->at);
+      visit(*record, *head);
+      return true;
+    });
+    return held;
+  }
+
+  std::optional<Held> skim(const SessionFile& session) {
+    const auto file = skimBefore_ ? File::openToRead(session.path) : std::nullopt;
+    if (!file) return std::nullopt;
+    const LineReader lines(*file);
+    std::optional<Record> last;
+    Hash head;
+    lines.backwards([&](std::string_view line) {
+      last = decodeRecord(line);
+      head = leafHash(line);
+      return false;
+    });
+    if (!last || last->at >= *skimBefore_) return std::nullopt;
+    // An erased log is cosigned with whatever holes it has.
+    const LedgerAudit::Covered covered = ledger_.covered(last->log);
+    const auto seals = ledger_.sealsOf(last->log);
+    if (covered.erased || covered.length != last->seq || seals.back().head != head) return std::nullopt;
+    if (const auto first = firstRecord(lines)) noteLinkKey(*first);
+    Held held{.log = last->log, .records = last->seq, .last = last->seq};
+    held.ranges.add({1, last->seq});
+    return held;
+  }
+
+  void noteLinkKey(const Record& record) {
+    if (const auto* opened = record.as<LogOpened>(); opened != nullptr && record.at >= newestSession_) {
+      newestSession_ = record.at;
+      found_.linkKeyId = opened->linkKeyId;
+    }
+  }
+
+  void noteLedgerRecord(const Record& record) {
+    // Past a hole, a store that was restored from a backup seals another history than the one held.
+    if (record.seq == unbroken_ + 1) ++unbroken_;
+    const bool abandoned = machine_.retiredAt && record.seq > unbroken_;
+    const auto claim = [this](const auto& body) -> Claimed& {
+      return claims_.try_emplace(body.logId, Claimed{body.sessionId}).first->second;
+    };
+    if (const auto* listed = record.as<SessionListed>()) claim(*listed);
+    if (const auto* seal = record.as<SessionSealed>(); seal != nullptr && !abandoned)
+      claim(*seal).seals[seal->length] = seal->head;
+    if (const auto* erased = record.as<SessionErased>()) claim(*erased).erased = true;
+    if (const auto* changed = record.as<HooksChanged>()) hooks_[changed->runtime] = changed->registered;
+    if (const auto* audit = record.as<AuditCompleted>()) {
+      hooks_ = {{Runtime::ClaudeCode, false}};
+      for (const Runtime runtime : audit->hooksRegistered) hooks_[runtime] = true;
+      if (audit->neverRecorded > 0) found_.gaps.push_back(record.at);
+    }
+  }
+
+  void checkLedger() {
+    Verdict& verdict = found_.verdict = std::move(ledger_.verdict);
+    const std::vector<Problem> audited = std::exchange(verdict.problems, {});
+    const Held held = read(machine_.layout.ledger(), std::nullopt,
+                           [this](const Record& record, const Hash&) { noteLedgerRecord(record); });
+    const std::vector<SeqRange> holes = held.ranges.missing({1, std::max<Count>(held.last, 1)});
+    for (const SeqRange& hole : holes) found_.missing.push_back({std::nullopt, hole});
+
+    // A replica has no checkpoint until it is first witnessed, and its ledger's rules cannot be followed past
+    // a hole.
+    const bool witnessed = pathExists(machine_.layout.checkpoint());
+    const bool linksHold = verdict.ok();
+    for (const Problem& problem : audited) {
+      const bool pastAHole =
+          !holes.empty() && problem.seq >= holes.front().first && (verdict.checkpoint || !witnessed);
+      const bool expected =
+          pastAHole || (problem.fault == Fault::MissingSignature && !witnessed && !machine_.hosted);
+      if (!expected && (linksHold || !problem.seq)) verdict.problems.push_back(problem);
+    }
+    verdict.unfinishedErasures = 0;
+    found_.hooksDisabled =
+        !hooks_.empty() && std::ranges::none_of(hooks_, [](const auto& hook) { return hook.second; });
+  }
+
+  Held readSession(const SessionFile& file) {
+    if (auto held = skim(file)) return std::move(*held);
+    return read(file.path, file.id, [&](const Record& record, const Hash& leaf) {
+      noteLinkKey(record);
+      const auto claim = claims_.find(record.log);
+      if (claim == claims_.end()) return;
+      const auto seal = claim->second.seals.find(record.seq);
+      if (seal != claim->second.seals.end() && seal->second != leaf)
+        report(file.id, record.seq, Fault::Rechained);
+    });
+  }
+
+  void checkSession(const SessionFile& file) {
+    const Held held = readSession(file);
+    if (!held.log) return;
+    const Identifier& log = *held.log;
+    if (!met_.insert(log).second) return report(file.id, {}, Fault::Foreign);
+    if (erasedByOperator(log)) return report(file.id, {}, Fault::ErasedButPresent);
+
+    const Claimed claim = claims_.contains(log) ? claims_.at(log) : Claimed{file.id};
+    if (claim.session != file.id) report(file.id, {}, Fault::Foreign);
+    if (claim.erased) found_.erasureRequests.push_back(file.id);
+    const auto heldAfter = [&held](Count length) {
+      Count records = 0;
+      for (const SeqRange& range : held.ranges.ranges())
+        records += std::max<Count>(0, range.last - std::max(length, range.first - 1));
+      return records;
+    };
+    Verdict& verdict = found_.verdict;
+    ++verdict.sessions;
+    verdict.records += held.records;
+    verdict.unsealedRecords += heldAfter(ledger_.covered(log).length);
+    verdict.unwitnessedRecords += heldAfter(ledger_.witnessedLength(log));
+    noteHoles(log, claim, held);
+  }
+
+  void noteHoles(const Identifier& log, const Claimed& claim, const Held& held) {
+    // The machine may have erased these before it could send them.
+    if (claim.erased) return;
+    const Count expected = std::max(held.last, claim.seals.empty() ? 1 : claim.seals.rbegin()->first);
+    for (const SeqRange& hole : held.ranges.missing({1, expected})) {
+      if (hole.first > ledger_.covered(log).length) {
+        found_.missing.push_back({claim.session, hole});
+      } else if (held.records == 0) {
+        report(claim.session, {}, Fault::MissingSession);
+      } else {
+        report(claim.session, hole.first, hole.first > held.last ? Fault::Truncated : Fault::Removed);
+      }
+    }
+  }
+
+  const Machine& machine_;
+  const LedgerAudit& server_;
+  std::optional<Timestamp> skimBefore_;
+  LedgerAudit ledger_;
+  Count unbroken_ = 0;
+  std::map<Identifier, Claimed> claims_;
+  std::set<Identifier> met_;
+  std::map<Runtime, bool> hooks_;
+  Timestamp newestSession_;
+  ReplicaFindings found_;
+};
+
+}  // namespace
+
+ReplicaFindings checkReplica(const Machine& machine, const LedgerAudit& server,
+                             const std::optional<VerifierKey>& witness, std::optional<Timestamp> skimBefore) {
+  // The checkpoint is read first, and the witness stores one only after all that it covers. So records that
+  // arrive meanwhile raise no alarm.
+  return ReplicaCheck(machine, server, witness, skimBefore).run();
+}
+
+std::vector<Machine> missingMachines(const Layout& server) {
+  std::vector<Machine> missing;
+  std::set<std::string> met;
+  const auto ledger = isReadable(server.ledger()) ? File::openToRead(server.ledger()) : std::nullopt;
+  if (!ledger) return missing;
+  LineReader(*ledger).forwards([&](std::string_view line) {
+    const auto record = hasAction(line, ServerOperated::kAction) ? decodeRecord(line) : std::nullopt;
+    const auto* act = record ? record->as<ServerOperated>() : nullptr;
+    if (act == nullptr || !act->machineId || !act->keyId) return true;
+    const Layout folder = Machine::layoutIn(server, act->tenantId, *act->machineId);
+    if (!met.insert(folder.root()).second || Machine::load(server, act->tenantId, *act->machineId))
+      return true;
+    const IngestKey key = Access(server).key(*act->keyId).value_or(IngestKey());
+    missing.push_back({folder, act->tenantId, *act->machineId, *act->keyId, key.actor, key.ephemeral});
+    return true;
+  });
+  return missing;
+}
+
+Verdict verifyWithMachines(const Layout& layout, const Trust& trust, Decoding decoding) {
+  Verdict verdict = verifyStore(layout, trust, decoding);
+  const std::vector<Machine> machines = listMachines(layout);
+  const LedgerAudit server = machines.empty() ? LedgerAudit() : auditLedger(layout);
+  for (const Machine& machine : machines) {
+    ReplicaFindings found = checkReplica(machine, server, trust.witness);
+    if (machine.retiredAt) found.missing.clear();
+    for (const MissingRange& missing : found.missing) {
+      found.verdict.problems.push_back({missing.session, missing.range.first, Fault::NotArrived});
+    }
+    for (Problem& problem : found.verdict.problems) problem.machine = machine.id;
+    found.verdict.erasures.clear();
+    verdict.absorb(found.verdict);
+  }
+  for (const Machine& machine : missingMachines(layout))
+    verdict.problems.push_back({.fault = Fault::MissingMachine, .machine = machine.id});
+  return verdict;
+}
+
+}  // namespace tacet

@@ -1,0 +1,195 @@
+#include "ops/team/witness.h"
+
+#include "config/text.h"
+#include "ops/team/ledger_replay.h"
+#include "ops/team/replica.h"
+#include "store/error.h"
+#include "store/proof/base64.h"
+#include "store/proof/ledger_audit.h"
+#include "store/store.h"
+
+namespace tacet {
+namespace {
+
+constexpr std::size_t kMaxProofLines = 63;
+
+enum class Backing : std::uint8_t { Held, NotArrived, Contradicted };
+
+/// Links were checked as the records arrived, so a head that is held, with no hole before it, extends the
+/// last.
+Backing backingOf(const std::string& path, const LedgerReplay::NewSeals& seals) {
+  const auto file = File::openToRead(path);
+  if (!file) return Backing::NotArrived;
+  const LineReader lines(*file);
+  Count reached = seals.checked;
+  auto seal = seals.heads.begin();
+  bool contradicted = false;
+  lines.forwards(
+      [&](std::string_view line) {
+        const auto record = decodeRecord(line);
+        if (record && record->seq <= reached) return true;
+        if (!record || record->seq != ++reached) return false;
+        if (reached == seal->length) contradicted = (seal++)->head != leafHash(line);
+        return !contradicted && seal != seals.heads.end();
+      },
+      offsetOfRecord(lines, reached));
+  if (contradicted) return Backing::Contradicted;
+  return seal == seals.heads.end() ? Backing::Held : Backing::NotArrived;
+}
+
+WebReply notYet() {
+  WebReply reply = WebReply::refusal(503, "records_missing",
+                                     "deliver the records that this checkpoint covers first", "retry");
+  reply.headers["Retry-After"] = "1";
+  return reply;
+}
+
+WebReply sizeIs(Count witnessed) {
+  return {409, std::to_string(witnessed) + "\n", "text/x.tlog.size"};
+}
+
+class Judgement {
+ public:
+  Judgement(const Machine& machine, const CosignRequest& request, const SigningKey& witness)
+      : machine_(machine),
+        replica_(machine),
+        request_(request),
+        offered_(request.checkpoint.tree),
+        cosigned_(lastCosigned(machine)),
+        last_(cosigned_ ? cosigned_->tree : TreeHead()),
+        ledger_(machine, cosigned_, offered_.size, witness) {
+    replica_.noteContact();
+  }
+
+  std::optional<WebReply> refusal() const {
+    if (ledger_.id && originOf(*ledger_.id) != request_.checkpoint.origin) {
+      return WebReply::refusal(404, "unknown_origin", "this key's machine has another ledger");
+    }
+    if (request_.oldSize > offered_.size)
+      return WebReply::refusal(400, "malformed", "the old size is above the new one");
+    const bool held = ledger_.tree().size() == offered_.size;
+    const auto signer = ledger_.rules().signers.current();
+    const bool signedByIt = signer && request_.checkpoint.note.signedBy(*signer) == Signed::Yes;
+    if (held && !signedByIt) return foreignSigner();
+    if (held && offered_.size < last_.size) {
+      report(ledger_.tree().root() == offered_.root ? IncidentKind::Rollback : IncidentKind::Fork,
+             offered_.size);
+    }
+    if (request_.oldSize != last_.size) return sizeIs(last_.size);
+    if (last_.size == 0 ? !request_.proof.empty() : !provesConsistency(request_.proof, last_, offered_)) {
+      // With the right root, only the proof is at fault.
+      const bool forked = signedByIt && last_.size > 0 && !(held && ledger_.tree().root() == offered_.root);
+      return forked ? fork(offered_.size)
+                    : WebReply::refusal(422, "bad_proof", "the consistency proof does not hold");
+    }
+    if (!held) return notYet();
+    if (ledger_.tree().root() != offered_.root) return fork(offered_.size);
+    if (ledger_.rules().signers.judge(request_.checkpoint, ledger_.pinned)) return foreignSigner();
+    return ledger_.brokenRule ? fork(*ledger_.brokenRule) : refusalOfSeals();
+  }
+
+  void accept(const Note& cosigned, const SigningKey& witness) {
+    replaceFile(machine_.layout.checkpoint(), cosigned.text(), Durability::Synced);
+    // A request that was overtaken looks like a rollback. A real one cannot go on to extend what was
+    // cosigned.
+    if (offered_.size > last_.size) replica_.withdraw(IncidentKind::Rollback);
+    ledger_.remember(request_.checkpoint, witness);
+  }
+
+ private:
+  static std::optional<Checkpoint> lastCosigned(const Machine& machine) {
+    const auto text = readCheckpoint(machine.layout);
+    auto checkpoint = text ? Checkpoint::parse(*text) : std::nullopt;
+    if (text && !checkpoint)
+      throw Error(machine.layout.checkpoint() + " is damaged; restore it from a backup");
+    return checkpoint;
+  }
+
+  std::optional<WebReply> refusalOfSeals() const {
+    std::optional<WebReply> waiting;
+    for (const auto& [log, seals] : ledger_.seals) {
+      const LogState& state = ledger_.rules().logs.at(log);
+      const Backing backing = backingOf(replicaLogPath(machine_.layout, log, state.session), seals);
+      if (backing == Backing::Contradicted) return fork(seals.heads.back().length, log);
+      // An erased log's records will never come. The ledger shows that it was erased.
+      if (backing == Backing::NotArrived && state.erasure == Erasure::None && !erasedHere(machine_, log))
+        waiting = notYet();
+    }
+    return waiting;
+  }
+
+  void report(IncidentKind kind, Count seq, const std::optional<Identifier>& log = {}) const {
+    replica_.report({kind, log.value_or(ledger_.id.value_or(machine_.id)), seq});
+  }
+
+  WebReply fork(Count seq, const std::optional<Identifier>& log = {}) const {
+    report(IncidentKind::Fork, seq, log);
+    return WebReply::refusal(422, "fork", "this checkpoint contradicts the history that the witness holds");
+  }
+
+  WebReply foreignSigner() const {
+    report(IncidentKind::ForeignSigner, offered_.size);
+    return WebReply::refusal(403, "foreign_signer",
+                             "the checkpoint is not signed by the pinned key, or one it handed over to");
+  }
+
+  const Machine& machine_;
+  const ReplicaWriter replica_;
+  const CosignRequest& request_;
+  const TreeHead offered_;
+  const std::optional<Checkpoint> cosigned_;
+  const TreeHead last_;
+  LedgerReplay ledger_;
+};
+
+}  // namespace
+
+std::optional<CosignRequest> CosignRequest::parse(std::string_view body) {
+  std::string_view first = takeUntil(body, '\n');
+  const auto oldSize = takeUntil(first, ' ') == "old" ? parseInteger(first) : std::nullopt;
+  if (!oldSize || *oldSize < 0 || std::to_string(*oldSize) != first) return std::nullopt;
+  MerkleProof proof;
+  for (auto line = takeUntil(body, '\n'); !line.empty(); line = takeUntil(body, '\n')) {
+    const auto hash = fromBase64As<Hash>(line);
+    if (!hash || proof.size() == kMaxProofLines) return std::nullopt;
+    proof.push_back(*hash);
+  }
+  auto checkpoint = Checkpoint::parse(body);
+  if (!checkpoint || checkpoint->tree.size == 0) return std::nullopt;
+  return CosignRequest{*oldSize, std::move(proof), std::move(*checkpoint)};
+}
+
+std::string CosignRequest::text() const {
+  std::string body = "old " + std::to_string(oldSize) + "\n";
+  for (const Hash& hash : proof) body += toBase64(hash.view()) + "\n";
+  return body + "\n" + checkpoint.note.text();
+}
+
+WebReply cosign(const Machine& machine, const CosignRequest& request, const SigningKey& witness) {
+  Judgement judgement(machine, request, witness);
+  if (auto refusal = judgement.refusal()) return std::move(*refusal);
+  Note note = request.checkpoint.note;
+  const NoteSignature cosignature = note.signatureBy(witness);
+  // Only the signer's line is kept, so that a client cannot crowd the witness's out of the note.
+  std::erase_if(note.signatures,
+                [&](const NoteSignature& line) { return line.name != request.checkpoint.origin; });
+  note.add(cosignature);
+  if (!Checkpoint::parse(note.text()))
+    return WebReply::refusal(400, "malformed", "the checkpoint has too many signatures");
+  judgement.accept(note, witness);
+  return {200, cosignature.text() + "\n", "text/plain; charset=utf-8"};
+}
+
+SigningKey witnessKeyOf(const Store& server) {
+  const std::string path = server.layout().witnessKey();
+  const LogWriter ledger = server.openLedger();
+  if (auto key = SigningKey::load(path)) return std::move(*key);
+  if (pathExists(path) || !listMachines(server.layout()).empty()) {
+    throw Error(path + " is missing or damaged; restore it from a backup");
+  }
+  SigningKey key = SigningKey::generate("tacet-witness/" + ledger.id().text(), KeyRole::Witness);
+  key.save(path);
+  return key;
+}
+
+}  // namespace tacet

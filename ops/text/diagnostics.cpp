@@ -1,0 +1,20 @@
+#include "ops/text/diagnostics.h"
+
+#include <unistd.h>
+
+#include <cstdio>
+
+namespace tacet {
+
+ProgressLine::~ProgressLine() {
+  if (shown_.time_since_epoch().count() != 0) std::fputs("\r\033[K", stderr);
+}
+
+void ProgressLine::show(std::string_view text) {
+  const auto now = std::chrono::steady_clock::now();
+  if (now - shown_ < std::chrono::milliseconds(100) || ::isatty(STDERR_FILENO) == 0) return;
+  shown_ = now;
+  std::fprintf(stderr, "\r%.*s\033[K", static_cast<int>(text.size()), text.data());
+}
+
+}  // namespace tacet
