@@ -1,14 +1,14 @@
 add_library(tacet_capture STATIC
   call_mapping.cpp
   change_records.cpp
-  event.cpp
-  event_types.cpp
+  clients/claude_code/client.cpp
+  clients/claude_code/outcome.cpp
+  clients/claude_code/payload.cpp
   history.cpp
   input.cpp
   mapping.cpp
   notice.cpp
   observations.cpp
-  outcome.cpp
   payload.cpp
   process.cpp
   recorder.cpp
