@@ -1,32 +1,6 @@
-add_library(tacet_capture STATIC
-  call_mapping.cpp
-  change_records.cpp
-  clients/claude_code/client.cpp
-  clients/claude_code/outcome.cpp
-  clients/claude_code/payload.cpp
-  history.cpp
-  input.cpp
-  mapping.cpp
-  notice.cpp
-  observations.cpp
-  payload.cpp
-  process.cpp
-  recorder.cpp
-  shell_arguments.cpp
-  shell_risk.cpp
-  shell_sql.cpp
-  shell_words.cpp
-  tools.cpp
-  trace.cpp
-  trace_file.cpp
-  worker.cpp
-  worktree/baseline.cpp
-  worktree/file_view.cpp
-  worktree/git.cpp
-  worktree/head_moves.cpp
-  worktree/repository.cpp
-  worktree/scan.cpp
-  worktree/turn_watch.cpp)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+list(FILTER sources EXCLUDE REGEX "/hook/main\\.cpp$")
+add_library(tacet_capture STATIC ${sources})
 target_link_libraries(tacet_capture PUBLIC tacet_queue)
 
 # What the hook links decides its speed: loading shared libraries costs more than all its work.

@@ -1,6 +1,6 @@
 #pragma once
 
-// The one table of hook events: what each means, and which ones `tacet install` registers.
+// What a hook event means, and whether `tacet install` registers it. Each client lists its own in clients/.
 
 #include <cstdint>
 #include <span>
@@ -41,9 +41,10 @@ struct EventType {
   std::string_view nameKey;
 };
 
+/// The default client's, which others copy.
 std::span<const EventType> eventTypes();
 
-/// Of kind `Unknown` if the table does not have it.
+/// Of kind `Unknown` if it is not among those.
 const EventType& eventTypeNamed(std::string_view name);
 
 }  // namespace tacet

@@ -9,6 +9,7 @@
 #include <span>
 
 #include "config/version.h"
+#include "hook/clients/table.h"
 #include "hook/recorder.h"
 #include "store/file.h"
 #include "store/json_writer.h"
@@ -22,6 +23,13 @@ void printLine(std::FILE* stream, const std::string& line) {
 
 void warn(const std::string& message) {
   printLine(stderr, "tacet-hook: " + message);
+}
+
+std::string projectFolder() {
+  for (const Client* client : kClients) {
+    if (const auto folder = processVariable(std::string(client->projectVariable))) return *folder;
+  }
+  return "";
 }
 
 int run(std::span<char*> arguments) {
@@ -40,8 +48,7 @@ int run(std::span<char*> arguments) {
   Input input = readInput(STDIN_FILENO);
   const Settings settings = loadSettings();
   for (const SettingProblem& problem : settings.problems) warn(problem.message);
-  const Recording recording =
-      recordInput(std::move(input), settings, processVariable("CLAUDE_PROJECT_DIR").value_or(""));
+  const Recording recording = recordInput(std::move(input), settings, projectFolder());
 
   for (const std::string& warning : recording.warnings) warn(warning);
   if (!recording.inputProblem.empty()) {

@@ -1,6 +1,7 @@
 #pragma once
 
 // How a call ended, from what the client reports. Long output is never searched for signs of failure.
+// The functions read the wording of clients/claude_code/, which others copy, and are defined there.
 
 #include <optional>
 #include <string>

@@ -1,81 +1,15 @@
 #include "hook/tools.h"
 
 #include <algorithm>
-#include <array>
 #include <set>
 
 #include "config/text.h"
+#include "hook/clients/table.h"
 
 namespace tacet {
 namespace {
 
 constexpr std::string_view kMcpPrefix = "mcp__";
-
-struct BuiltIn {
-  std::string_view name;
-  Category category;
-  std::string_view editedPathKey;
-};
-
-using enum Category;
-constexpr auto kBuiltIns = std::to_array<BuiltIn>({
-    {"Bash", Shell},
-    {"PowerShell", Shell},
-    {"Monitor", Shell},
-    {"BashOutput", Task},
-    {"KillShell", Task},
-    {"Read", File},
-    {"NotebookRead", File},
-    {"Edit", File, "file_path"},
-    {"MultiEdit", File, "file_path"},
-    {"Write", File, "file_path"},
-    {"NotebookEdit", File, "notebook_path"},
-    {"apply_patch", File},
-    {"Glob", Search},
-    {"Grep", Search},
-    {"LS", Search},
-    {"LSP", Search},
-    {"ToolSearch", Search},
-    {"WebFetch", Web},
-    {"WebSearch", Web},
-    {"Agent", Agent},
-    {"Task", Agent},
-    {"SendMessage", Agent},
-    {"Skill", Skill},
-    {"SlashCommand", Skill},
-    {"ListMcpResourcesTool", Mcp},
-    {"ReadMcpResourceTool", Mcp},
-    {"TodoWrite", Task},
-    {"TaskCreate", Task},
-    {"TaskGet", Task},
-    {"TaskList", Task},
-    {"TaskOutput", Task},
-    {"TaskStop", Task},
-    {"TaskUpdate", Task},
-    {"AskUserQuestion", Interaction},
-    {"EnterPlanMode", Interaction},
-    {"ExitPlanMode", Interaction},
-    {"EnterWorktree", Other},
-    {"ExitWorktree", Other},
-    // Codex
-    {"exec", Other},
-    {"write_stdin", Task},
-    {"wait", Task},
-    {"update_plan", Task},
-    {"view_image", File},
-    {"tool_search", Search},
-    {"spawn_agent", Agent},
-    {"web_search", Web},
-    // Hermes
-    {"terminal", Shell},
-    {"execute_code", Other},
-    {"read_file", File},
-    {"write_file", File, "path"},
-    {"patch", File, "path"},
-    {"search_files", Search},
-    {"web_extract", Web},
-    {"delegate_task", Agent},
-});
 
 std::optional<NamedCapability> named(CapabilityKind kind, std::string_view name,
                                      std::string_view server = {}) {
@@ -97,55 +31,61 @@ std::string_view entryName(Json entry, std::initializer_list<std::string_view> k
   return trimmed(entry.isObject() ? entry.firstOf(keys).text() : entry.text());
 }
 
-/// A line of a file's own text starts with a space, `+` or `-`, so it is never taken for one of these.
-std::vector<EditTarget> patchTargets(std::string_view patch) {
-  std::vector<EditTarget> targets;
-  while (!patch.empty()) {
-    auto line = takeUntil(patch, '\n');
-    if (!line.starts_with("*** ")) continue;
-    const auto verb = takeUntil(line, ':').substr(4);
-    const std::string path(trimmed(line));
-    if (path.empty()) continue;
-    if (verb == "Move to" && !targets.empty()) targets.back().action = FileAction::Deleted;
-    if (verb == "Add File" || verb == "Move to") targets.push_back({path, FileAction::Created});
-    if (verb == "Update File") targets.push_back({path, FileAction::Modified});
-    if (verb == "Delete File") targets.push_back({path, FileAction::Deleted});
-  }
-  return targets;
+std::optional<NamedCapability> mcpCapability(std::string_view serverAndTool) {
+  const auto split = serverAndTool.find("__");
+  if (split == std::string_view::npos) return std::nullopt;
+  return named(CapabilityKind::Mcp, serverAndTool.substr(split + 2), serverAndTool.substr(0, split));
+}
+
+const BuiltInTool* findTool(const Client& client, std::string_view name) {
+  const auto found = std::ranges::find(client.tools, name, &BuiltInTool::name);
+  return found == client.tools.end() ? nullptr : &*found;
 }
 
 }  // namespace
 
-std::vector<EditTarget> editTargetsOf(std::string_view tool, Json input) {
-  if (tool == "apply_patch") return patchTargets(input["command"].text());
-  const auto key = traitsOf(tool).editedPathKey;
-  if (key.empty() || input[key].text().empty()) return {};
-  return {{std::string(input[key].text())}};
+CallReport Client::describeTool(std::string_view name, Json input) const {
+  if (name.starts_with(kMcpPrefix)) {
+    return {.traits = {Category::Mcp}, .capability = mcpCapability(name.substr(kMcpPrefix.size()))};
+  }
+  const BuiltInTool* tool = findTool(*this, name);
+  for (const Client* other : kClients) {
+    if (tool == nullptr) tool = findTool(*other, name);
+  }
+  if (tool == nullptr) return {};
+
+  CallReport call{.traits = {tool->category, tool->editedPathKey, true}};
+  if (tool->capability != nullptr) call.capability = tool->capability(input);
+  if (call.capability && call.capability->name.empty()) call.capability.reset();
+  if (tool->editTargets != nullptr) call.edits = tool->editTargets(input);
+  const auto path = tool->editedPathKey.empty() ? "" : input[tool->editedPathKey].text();
+  if (!path.empty()) call.edits.push_back({std::string(path)});
+  return call;
+}
+
+CallReport Client::describeCall(std::string id, std::string tool, Json input) const {
+  CallReport call = describeTool(tool, input);
+  call.id = std::move(id);
+  call.tool = std::move(tool);
+  if (input.given()) call.input = input.contentHash();
+  if (call.traits.category == Category::Shell) call.shell = classifyCommand(input["command"].text());
+  return call;
+}
+
+CallReport describeCall(std::string id, std::string tool, Json input) {
+  return clientOf(kDefaultRuntime).describeCall(std::move(id), std::move(tool), input);
 }
 
 ToolTraits traitsOf(std::string_view tool) {
-  const auto* found = std::ranges::find(kBuiltIns, tool, &BuiltIn::name);
-  if (found != kBuiltIns.end()) return {found->category, found->editedPathKey, true};
-  return {.category = tool.starts_with(kMcpPrefix) ? Mcp : Other};
+  return clientOf(kDefaultRuntime).describeTool(tool).traits;
+}
+
+std::vector<EditTarget> editTargetsOf(std::string_view tool, Json input) {
+  return clientOf(kDefaultRuntime).describeTool(tool, input).edits;
 }
 
 std::optional<NamedCapability> capabilityOf(std::string_view tool, Json input) {
-  if (tool.starts_with(kMcpPrefix)) {
-    const auto rest = tool.substr(kMcpPrefix.size());
-    const auto split = rest.find("__");
-    if (split == std::string_view::npos) return std::nullopt;
-    return named(CapabilityKind::Mcp, rest.substr(split + 2), rest.substr(0, split));
-  }
-  if (traitsOf(tool).category == Skill) {
-    // Older clients pass the whole command line, whose arguments are content.
-    auto line = trimmed(input.firstOf({"skill", "name", "command"}).text());
-    if (line.starts_with('/')) line.remove_prefix(1);
-    return named(CapabilityKind::Skill, input["command"].given() ? takeUntil(line, ' ') : line);
-  }
-  if (tool == "Agent" || tool == "Task") {
-    return named(CapabilityKind::Agent, trimmed(input.firstOf({"subagent_type", "subagentType"}).text()));
-  }
-  return std::nullopt;
+  return clientOf(kDefaultRuntime).describeTool(tool, input).capability;
 }
 
 std::vector<NamedCapability> inventoryOf(Json payload) {

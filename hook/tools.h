@@ -1,6 +1,6 @@
 #pragma once
 
-// What a tool's name says about it.
+// What a tool's name says about it, whichever client's it is. Each lists its own in clients/.
 
 #include <optional>
 #include <string>

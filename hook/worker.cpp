@@ -1,6 +1,7 @@
 #include "hook/worker.h"
 
 #include "config/settings.h"
+#include "hook/clients/table.h"
 #include "hook/process.h"
 #include "store/error.h"
 #include "store/platform.h"
@@ -11,9 +12,9 @@ void wakeWorker(const Layout& layout, JobName job) {
   const auto lock = Job(layout, job).claim();
   if (!lock) return;
   std::vector<std::string> variables = settingVariables();
-  variables.insert(variables.end(), {"CLAUDE_CONFIG_DIR", "CODEX_HOME", "HERMES_HOME", "TZ", "http_proxy",
-                                     "https_proxy", "HTTPS_PROXY", "all_proxy", "ALL_PROXY", "no_proxy",
-                                     "NO_PROXY", "SSL_CERT_FILE", "SSL_CERT_DIR"});
+  for (const Client* client : kClients) variables.emplace_back(client->folderVariable);
+  variables.insert(variables.end(), {"TZ", "http_proxy", "https_proxy", "HTTPS_PROXY", "all_proxy",
+                                     "ALL_PROXY", "no_proxy", "NO_PROXY", "SSL_CERT_FILE", "SSL_CERT_DIR"});
   startDetached({{parentOf(executablePath()) + "/tacet", "settle", "--worker", std::string(nameOf(job))},
                  inheritedVariables(variables)},
                 lock->fd(), kWorkerLockFd);

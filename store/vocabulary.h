@@ -13,6 +13,12 @@ enum class Runtime : std::uint8_t { ClaudeCode, Codex, Cursor, Hermes };
 constexpr auto namesOf(Runtime /*tag*/) {
   return nameList("claude-code", "codex", "cursor", "hermes");
 }
+/// Assumed where nothing names the client.
+inline constexpr Runtime kDefaultRuntime = Runtime::ClaudeCode;
+/// Whose models the client runs, if that is known from the client alone.
+constexpr std::optional<std::string_view> providerOf(std::optional<Runtime> runtime) {
+  return runtime == Runtime::ClaudeCode ? std::optional<std::string_view>("anthropic") : std::nullopt;
+}
 
 enum class StartSource : std::uint8_t { Other, Startup, Resume, Clear, Compact, Fork };
 constexpr auto namesOf(StartSource /*tag*/) {

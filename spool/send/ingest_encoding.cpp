@@ -83,10 +83,8 @@ class Projection {
     const auto runtime = header_ == nullptr ? std::nullopt : header_->runtime;
     if (runtime) events_.key("agent").object([&] { events_.field("name", *runtime); });
     if (body.model) {
-      events_.key("model").object([&] {
-        if (runtime == Runtime::ClaudeCode) events_.field("provider", "anthropic");
-        events_.field("name", *body.model);
-      });
+      events_.key("model").object(
+          [&] { events_.fieldIfSet("provider", providerOf(runtime)).field("name", *body.model); });
     }
     events_.fieldIfSet("branch", body.branch);
     if (body.repository) {

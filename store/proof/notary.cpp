@@ -162,7 +162,7 @@ void Notary::refuseStore(Refusal refusal) {
 
 void Notary::seal(const Identifier& session) {
   key();
-  const auto open = [&] { return store_.openSession(session, Runtime::ClaudeCode); };
+  const auto open = [&] { return store_.openSession(session, kDefaultRuntime); };
   // Catching up can take as long as the ledger is, so the session's hooks are not kept waiting for it.
   const Identifier id = open().id();
   catchUp(id);

@@ -1,45 +1,41 @@
-#include "hook/event_types.h"
+#include "config/text.h"
+#include "hook/clients/claude_code/payload.h"
+#include "hook/clients/table.h"
 
-#include <algorithm>
-#include <array>
-
-namespace tacet {
+namespace tacet::claude_code {
 namespace {
 
 using enum EventKind;
 
-// Above the hook's own worst case, which is the longest scan that can be set plus the wait for a lock.
-constexpr int kTimeout = 30;
-
 constexpr auto kEventTypes = std::to_array<EventType>({
-    {"SessionStart", SessionStart, kTimeout},
-    {"SessionEnd", SessionEnd, kTimeout},
-    {"UserPromptSubmit", Prompt, kTimeout, "prompt"},
-    {"UserPromptExpansion", PromptExpansion, kTimeout, "prompt", "expansion_type", "command_name"},
-    {"PreToolUse", ToolRequest, kTimeout},
-    {"PostToolUse", ToolResult, kTimeout},
-    {"PostToolUseFailure", ToolFailure, kTimeout},
-    {"PostToolBatch", ToolBatch, kTimeout},
-    {"PermissionRequest", Minor, kTimeout, "tool_input", "", "tool_name"},
-    {"PermissionDenied", ToolDenied, kTimeout, "reason", "", "tool_name"},
-    {"PreSkillShellCommand", Minor, kTimeout, "tool_input", "", "command_name"},
-    {"Stop", Stop, kTimeout, "last_assistant_message"},
-    {"StopFailure", StopFailure, kTimeout, "last_assistant_message", "error"},
-    {"Interrupt", Interrupt, kTimeout, "", "reason"},
-    {"SubagentStart", SubagentStart, kTimeout, "", "", "agent_type"},
-    {"SubagentStop", SubagentStop, kTimeout, "last_assistant_message", "", "agent_type"},
-    {"Notification", Minor, kTimeout, "message", "notification_type"},
-    {"PreCompact", Minor, kTimeout, "custom_instructions", "trigger"},
-    {"PostCompact", Minor, kTimeout, "compact_summary", "trigger"},
-    {"ConfigChange", Minor, kTimeout, "file_path", "source"},
-    {"TaskCreated", Minor, kTimeout, "task_subject"},
-    {"TaskCompleted", Minor, kTimeout, "task_subject"},
-    {"TeammateIdle", Minor, kTimeout, "teammate_name"},
-    {"Elicitation", Minor, kTimeout, "message", "", "mcp_server_name"},
-    {"ElicitationResult", Minor, kTimeout, "content", "action", "mcp_server_name"},
-    {"PostModelSwitch", Minor, kTimeout, "", "", "to_model"},
-    {"CwdChanged", CwdChanged, kTimeout, "new_cwd"},
-    {"DirectoryAdded", Minor, kTimeout, "directory"},
+    {"SessionStart", SessionStart, kHookTimeout},
+    {"SessionEnd", SessionEnd, kHookTimeout},
+    {"UserPromptSubmit", Prompt, kHookTimeout, "prompt"},
+    {"UserPromptExpansion", PromptExpansion, kHookTimeout, "prompt", "expansion_type", "command_name"},
+    {"PreToolUse", ToolRequest, kHookTimeout},
+    {"PostToolUse", ToolResult, kHookTimeout},
+    {"PostToolUseFailure", ToolFailure, kHookTimeout},
+    {"PostToolBatch", ToolBatch, kHookTimeout},
+    {"PermissionRequest", Minor, kHookTimeout, "tool_input", "", "tool_name"},
+    {"PermissionDenied", ToolDenied, kHookTimeout, "reason", "", "tool_name"},
+    {"PreSkillShellCommand", Minor, kHookTimeout, "tool_input", "", "command_name"},
+    {"Stop", Stop, kHookTimeout, "last_assistant_message"},
+    {"StopFailure", StopFailure, kHookTimeout, "last_assistant_message", "error"},
+    {"Interrupt", Interrupt, kHookTimeout, "", "reason"},
+    {"SubagentStart", SubagentStart, kHookTimeout, "", "", "agent_type"},
+    {"SubagentStop", SubagentStop, kHookTimeout, "last_assistant_message", "", "agent_type"},
+    {"Notification", Minor, kHookTimeout, "message", "notification_type"},
+    {"PreCompact", Minor, kHookTimeout, "custom_instructions", "trigger"},
+    {"PostCompact", Minor, kHookTimeout, "compact_summary", "trigger"},
+    {"ConfigChange", Minor, kHookTimeout, "file_path", "source"},
+    {"TaskCreated", Minor, kHookTimeout, "task_subject"},
+    {"TaskCompleted", Minor, kHookTimeout, "task_subject"},
+    {"TeammateIdle", Minor, kHookTimeout, "teammate_name"},
+    {"Elicitation", Minor, kHookTimeout, "message", "", "mcp_server_name"},
+    {"ElicitationResult", Minor, kHookTimeout, "content", "action", "mcp_server_name"},
+    {"PostModelSwitch", Minor, kHookTimeout, "", "", "to_model"},
+    {"CwdChanged", CwdChanged, kHookTimeout, "new_cwd"},
+    {"DirectoryAdded", Minor, kHookTimeout, "directory"},
     {"InstructionsLoaded", Preamble, 0, "file_path"},
     {"Setup", Preamble, 0, "", "trigger"},
     {"PreModelSwitch", Minor},
@@ -50,17 +46,67 @@ constexpr auto kEventTypes = std::to_array<EventType>({
     {"MessageDisplay", Ignored},
 });
 
-constexpr EventType kUnknown{"", Unknown};
+NamedCapability skillOf(Json input) {
+  // Older clients pass the whole command line, whose arguments are content.
+  auto line = trimmed(input.firstOf({"skill", "name", "command"}).text());
+  if (line.starts_with('/')) line.remove_prefix(1);
+  return {CapabilityKind::Skill, std::string(input["command"].given() ? takeUntil(line, ' ') : line)};
+}
+
+NamedCapability subagentOf(Json input) {
+  const auto type = trimmed(input.firstOf({"subagent_type", "subagentType"}).text());
+  return {CapabilityKind::Agent, std::string(type)};
+}
+
+using enum Category;
+constexpr auto kTools = std::to_array<BuiltInTool>({
+    {"Bash", Shell},
+    {"PowerShell", Shell},
+    {"Monitor", Shell},
+    {"BashOutput", Task},
+    {"KillShell", Task},
+    {"Read", File},
+    {"NotebookRead", File},
+    {"Edit", File, "file_path"},
+    {"MultiEdit", File, "file_path"},
+    {"Write", File, "file_path"},
+    {"NotebookEdit", File, "notebook_path"},
+    {"Glob", Search},
+    {"Grep", Search},
+    {"LS", Search},
+    {"LSP", Search},
+    {"ToolSearch", Search},
+    {"WebFetch", Web},
+    {"WebSearch", Web},
+    {.name = "Agent", .category = Agent, .capability = subagentOf},
+    {.name = "Task", .category = Agent, .capability = subagentOf},
+    {"SendMessage", Agent},
+    {.name = "Skill", .category = Skill, .capability = skillOf},
+    {.name = "SlashCommand", .category = Skill, .capability = skillOf},
+    {"ListMcpResourcesTool", Mcp},
+    {"ReadMcpResourceTool", Mcp},
+    {"TodoWrite", Task},
+    {"TaskCreate", Task},
+    {"TaskGet", Task},
+    {"TaskList", Task},
+    {"TaskOutput", Task},
+    {"TaskStop", Task},
+    {"TaskUpdate", Task},
+    {"AskUserQuestion", Interaction},
+    {"EnterPlanMode", Interaction},
+    {"ExitPlanMode", Interaction},
+    {"EnterWorktree", Other},
+    {"ExitWorktree", Other},
+});
 
 }  // namespace
+}  // namespace tacet::claude_code
 
-std::span<const EventType> eventTypes() {
-  return kEventTypes;
-}
-
-const EventType& eventTypeNamed(std::string_view name) {
-  const auto* found = std::ranges::find(kEventTypes, name, &EventType::name);
-  return found == kEventTypes.end() ? kUnknown : *found;
-}
-
-}  // namespace tacet
+constinit const tacet::Client tacet::kClaudeCode{.runtime = Runtime::ClaudeCode,
+                                                 .title = "Claude Code",
+                                                 .folderName = ".claude",
+                                                 .folderVariable = "CLAUDE_CONFIG_DIR",
+                                                 .projectVariable = "CLAUDE_PROJECT_DIR",
+                                                 .events = claude_code::kEventTypes,
+                                                 .tools = claude_code::kTools,
+                                                 .read = claude_code::readEvent};

@@ -5,9 +5,12 @@
 #include <cctype>
 
 #include "config/text.h"
+#include "hook/clients/claude_code/payload.h"
 
 namespace tacet {
 namespace {
+
+using claude_code::element;
 
 constexpr std::size_t kShortResponseBytes = 300;
 constexpr std::size_t kShortErrorBytes = 2000;
@@ -100,13 +103,6 @@ Outcome failed(Outcome outcome, Json payload, Category category) {
   return outcome;
 }
 
-std::string_view element(std::string_view text, const std::string& tag) {
-  const auto open = text.find("<" + tag + ">");
-  if (open == std::string_view::npos) return {};
-  text.remove_prefix(open + tag.size() + 2);
-  return trimmed(text.substr(0, text.find("</" + tag + ">")));
-}
-
 TaskNotification readNotification(std::string_view block) {
   // From <result> on, the text is the subagent's own.
   block = block.substr(0, block.find("<result>"));
@@ -124,6 +120,13 @@ TaskNotification readNotification(std::string_view block) {
 }
 
 }  // namespace
+
+std::string_view claude_code::element(std::string_view text, const std::string& tag) {
+  const auto open = text.find("<" + tag + ">");
+  if (open == std::string_view::npos) return {};
+  text.remove_prefix(open + tag.size() + 2);
+  return trimmed(text.substr(0, text.find("</" + tag + ">")));
+}
 
 std::optional<Count> numberAfter(std::string_view text, std::string_view label, std::size_t at) {
   if (at == std::string_view::npos || !text.substr(at).starts_with(label)) return std::nullopt;

@@ -1,17 +1,7 @@
-#include "hook/event.h"
+#include "hook/clients/claude_code/payload.h"
 
-namespace tacet {
+namespace tacet::claude_code {
 namespace {
-
-/// Other products run the hooks in Claude Code's settings, or copy its payloads' shape.
-Runtime runtimeOf(Json payload) {
-  if (payload["cursor_version"].given()) return Runtime::Cursor;
-  // Codex names no rollout for a session that it does not keep.
-  if (payload["transcript_path"].present() && !payload["transcript_path"].given()) return Runtime::Codex;
-  auto transcript = payload["transcript_path"].text();
-  transcript.remove_prefix(transcript.rfind('/') + 1);
-  return transcript.starts_with("rollout-") ? Runtime::Codex : Runtime::ClaudeCode;
-}
 
 template <NamedEnum E>
 std::optional<E> wordOrOther(Json value) {
@@ -25,16 +15,16 @@ std::optional<Hash> hashIfGiven(Json value) {
 
 class EventReader {
  public:
-  explicit EventReader(Json payload) : payload_(payload) {}
+  EventReader(const Client& client, Json payload) : client_(client), payload_(payload) {}
 
   HookEvent read() {
-    event_.runtime = runtimeOf(payload_);
+    event_.runtime = client_.runtime;
     event_.sessionId = text(payload_.firstOf({"session_id", "conversation_id"}));
     event_.name = text(payload_["hook_event_name"]);
     if (event_.sessionId.empty() || event_.name.empty()) {
       giveUp();
     } else {
-      const EventType& type = eventTypeNamed(event_.name);
+      const EventType& type = client_.eventNamed(event_.name);
       event_.kind = type.kind;
       if (type.kind != EventKind::Unknown && type.kind != EventKind::Ignored) readKnown(type);
     }
@@ -92,7 +82,7 @@ class EventReader {
         event_.cwd = text(payload_.firstOf({"new_cwd", "cwd"}));
         break;
       default:
-        if (traitsOf(payload_["tool_name"].text()).category == Category::Shell) {
+        if (client_.describeTool(payload_["tool_name"].text()).traits.category == Category::Shell) {
           event_.risk = classifyCommand(payload_["tool_input"]["command"].text()).risk;
         }
     }
@@ -100,7 +90,7 @@ class EventReader {
 
   void readCall(Json source) {
     const Json input = source["tool_input"];
-    CallReport call = describeCall(text(source["tool_use_id"]), text(source["tool_name"]), input);
+    CallReport call = client_.describeCall(text(source["tool_use_id"]), text(source["tool_name"]), input);
     // A batch also lists the calls that the client rejected for their input.
     const bool badInput = input.given() && !input.isObject() && event_.kind != EventKind::ToolBatch;
     if (call.tool.empty() || badInput) event_.wronglyTyped = true;
@@ -115,8 +105,6 @@ class EventReader {
   Outcome outcomeOf(Json source, Category category) const {
     switch (event_.kind) {
       case EventKind::ToolResult:
-        // Codex reports a command that failed exactly as one that did not.
-        if (event_.runtime == Runtime::Codex && category == Category::Shell) return {};
         return outcomeOfResult(source, category);
       case EventKind::ToolFailure:
         return outcomeOfFailure(source, category);
@@ -129,24 +117,15 @@ class EventReader {
     }
   }
 
+  const Client& client_;
   Json payload_;
   HookEvent event_;
 };
 
 }  // namespace
 
-CallReport describeCall(std::string id, std::string tool, Json input) {
-  CallReport call{.id = std::move(id), .tool = std::move(tool)};
-  call.traits = traitsOf(call.tool);
-  call.input = hashIfGiven(input);
-  call.capability = capabilityOf(call.tool, input);
-  call.edits = editTargetsOf(call.tool, input);
-  if (call.traits.category == Category::Shell) call.shell = classifyCommand(input["command"].text());
-  return call;
+HookEvent readEvent(const Client& client, Json payload) {
+  return EventReader(client, payload).read();
 }
 
-HookEvent readEvent(Json payload) {
-  return EventReader(payload).read();
-}
-
-}  // namespace tacet
+}  // namespace tacet::claude_code

@@ -1,0 +1,85 @@
+// Codex copies Claude Code's payloads, and calls its shell `Bash` in them.
+
+#include "config/text.h"
+#include "hook/clients/claude_code/payload.h"
+#include "hook/clients/table.h"
+
+namespace tacet::codex {
+namespace {
+
+/// For the events that keep Codex from exiting. Its default there is one second.
+constexpr int kExitTimeout = 3;
+
+using enum EventKind;
+constexpr auto kEventTypes = std::to_array<EventType>({
+    {"SessionStart", SessionStart, kHookTimeout},
+    {"SessionEnd", SessionEnd, kExitTimeout},
+    {"UserPromptSubmit", Prompt, kHookTimeout, "prompt"},
+    {"PreToolUse", ToolRequest, kHookTimeout},
+    {"PostToolUse", ToolResult, kHookTimeout},
+    {"PermissionRequest", Minor, kHookTimeout, "tool_input", "", "tool_name"},
+    {"Stop", Stop, kHookTimeout, "last_assistant_message"},
+    {"Interrupt", Interrupt, kExitTimeout, "", "reason"},
+    {"SubagentStart", SubagentStart, kHookTimeout, "", "", "agent_type"},
+    {"SubagentStop", SubagentStop, kHookTimeout, "last_assistant_message", "", "agent_type"},
+    {"PreCompact", Minor, kHookTimeout, "custom_instructions", "trigger"},
+    {"PostCompact", Minor, kHookTimeout, "compact_summary", "trigger"},
+});
+
+/// A line of a file's own text starts with a space, `+` or `-`, so it is never taken for one of these.
+std::vector<EditTarget> patchTargets(Json input) {
+  std::vector<EditTarget> targets;
+  for (auto patch = input["command"].text(); !patch.empty();) {
+    auto line = takeUntil(patch, '\n');
+    if (!line.starts_with("*** ")) continue;
+    const auto verb = takeUntil(line, ':').substr(4);
+    const std::string path(trimmed(line));
+    if (path.empty()) continue;
+    if (verb == "Move to" && !targets.empty()) targets.back().action = FileAction::Deleted;
+    if (verb == "Add File" || verb == "Move to") targets.push_back({path, FileAction::Created});
+    if (verb == "Update File") targets.push_back({path, FileAction::Modified});
+    if (verb == "Delete File") targets.push_back({path, FileAction::Deleted});
+  }
+  return targets;
+}
+
+using enum Category;
+constexpr auto kTools = std::to_array<BuiltInTool>({
+    {.name = "apply_patch", .category = File, .editTargets = patchTargets},
+    {"exec", Other},
+    {"write_stdin", Task},
+    {"wait", Task},
+    {"update_plan", Task},
+    {"view_image", File},
+    {"tool_search", Search},
+    {"spawn_agent", Agent},
+    {"web_search", Web},
+});
+
+bool namesARollout(Json payload) {
+  const Json path = payload["transcript_path"];
+  // Codex names no rollout for a session that it does not keep.
+  if (path.present() && !path.given()) return true;
+  return path.text().substr(path.text().rfind('/') + 1).starts_with("rollout-");
+}
+
+HookEvent readEvent(const Client& client, Json payload) {
+  HookEvent event = claude_code::readEvent(client, payload);
+  for (CallReport& call : event.calls) {
+    // Codex reports a command that failed exactly as one that did not.
+    if (event.kind == ToolResult && call.traits.category == Shell) call.outcome = {};
+  }
+  return event;
+}
+
+}  // namespace
+}  // namespace tacet::codex
+
+constinit const tacet::Client tacet::kCodex{.runtime = Runtime::Codex,
+                                            .title = "Codex",
+                                            .folderName = ".codex",
+                                            .folderVariable = "CODEX_HOME",
+                                            .events = codex::kEventTypes,
+                                            .tools = codex::kTools,
+                                            .sent = codex::namesARollout,
+                                            .read = codex::readEvent};

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <array>
+
+#include "hook/clients/client.h"
+
+namespace tacet {
+
+extern const Client kClaudeCode, kCodex, kCursor, kHermes;
+
+/// One for each `Runtime`. A payload is from the first whose mark it has, and else from `kDefaultRuntime`.
+inline constexpr std::array kClients{&kCursor, &kCodex, &kClaudeCode, &kHermes};
+static_assert(kClients.size() == kNames<Runtime>.size());
+
+const Client& clientOf(Runtime runtime);
+
+}  // namespace tacet
