@@ -26,7 +26,7 @@ class CallMapper {
       const auto* request = record.as<ToolRequested>();
       return request != nullptr && isThisCall(*request) && request->input == input_;
     };
-    if (context_.history.newest(id_.text(), Reach::Recent, twin)) return;
+    if (context_.history.newest(id_.text(), Lookback::Recent, twin)) return;
     ToolRequested request{.agentId = agentId_,
                           .category = call_.traits.category,
                           .input = input_,
@@ -46,8 +46,9 @@ class CallMapper {
   void addOutcome(std::vector<Body>& records) const {
     // An outcome follows its request, so the search ends at whichever is newer.
     const bool batch = event_.kind == EventKind::ToolBatch;
-    const Reach reach = batch || !context_.observed.editedFiles.empty() ? Reach::Far : Reach::Recent;
-    const auto found = context_.history.newest(id_.text(), reach, [&](const Record& record) {
+    const Lookback lookback =
+        batch || !context_.observed.editedFiles.empty() ? Lookback::Far : Lookback::Recent;
+    const auto found = context_.history.newest(id_.text(), lookback, [&](const Record& record) {
       if (const auto* request = record.as<ToolRequested>()) return isThisCall(*request);
       const auto* earlier = record.as<ToolCalled>();
       return earlier != nullptr && isThisCall(*earlier) &&
@@ -60,7 +61,7 @@ class CallMapper {
       return;
 
     // Only a batch can list a tool that does not exist, whose name is then the model's own text.
-    const ToolName name = batch && request == nullptr ? ToolName::Unproven : ToolName::Real;
+    const ToolNameTrust name = batch && request == nullptr ? ToolNameTrust::Unproven : ToolNameTrust::Real;
     ToolCalled called = outcomeRecord(call_, id_, name, key_);
     called.agentId = agentId_;
     records.emplace_back(std::move(called));
@@ -88,7 +89,7 @@ class CallMapper {
       return request != nullptr && !settled.contains(request->toolCallId);
     };
     if (event_.kind != EventKind::ToolRequest) {
-      const auto open = context_.history.newest(stem, isLengthy() ? Reach::Far : Reach::Recent, isOpen);
+      const auto open = context_.history.newest(stem, isLengthy() ? Lookback::Far : Lookback::Recent, isOpen);
       if (open) return open->as<ToolRequested>()->toolCallId;
     }
     return Identifier::of(stem + std::to_string(context_.history.length()));
@@ -153,9 +154,10 @@ std::optional<Digest> callDigest(std::string_view field, const Identifier& id, c
   return raw ? std::optional(key.digest(field, id.text(), *raw)) : std::nullopt;
 }
 
-ToolCalled outcomeRecord(const CallReport& call, const Identifier& id, ToolName name, const SessionKey& key) {
+ToolCalled outcomeRecord(const CallReport& call, const Identifier& id, ToolNameTrust name,
+                         const SessionKey& key) {
   const Outcome& outcome = call.outcome;
-  const bool madeUp = name == ToolName::Unproven && !call.traits.builtIn;
+  const bool madeUp = name == ToolNameTrust::Unproven && !call.traits.builtIn;
   ToolCalled called{.category = call.traits.category,
                     .durationMs = outcome.durationMs,
                     .exitCode = outcome.exitCode,

@@ -14,13 +14,15 @@ std::optional<Digest> callDigest(std::string_view field, const Identifier& id, c
 /// Whether the hook made this id up, for a client that gave none.
 bool isInventedId(const Identifier& id);
 
-enum class ToolName : std::uint8_t {
+enum class ToolNameTrust : std::uint8_t {
   Real,
   Unproven,  ///< The client never took the call up, so the model may have made the name up.
 };
+using ToolName = ToolNameTrust;  ///< Its name in 0.1.0.
 
 /// The record of a call's outcome, whether a hook or a transcript reported it.
-ToolCalled outcomeRecord(const CallReport& call, const Identifier& id, ToolName name, const SessionKey& key);
+ToolCalled outcomeRecord(const CallReport& call, const Identifier& id, ToolNameTrust name,
+                         const SessionKey& key);
 
 /// With each name kept if it is an identifier, and digested if not.
 Capability checkedCapability(const NamedCapability& capability, const SessionKey& key);

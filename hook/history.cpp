@@ -6,7 +6,7 @@
 
 namespace tacet {
 
-std::optional<Record> History::newest(std::string_view text, Reach reach,
+std::optional<Record> History::newest(std::string_view text, Lookback lookback,
                                       const std::function<bool(const Record&)>& wanted) const {
   std::optional<Record> found;
   if (!lines_) return found;
@@ -17,17 +17,17 @@ std::optional<Record> History::newest(std::string_view text, Reach reach,
         if (auto record = decodeRecord(line); record && wanted(*record)) found = std::move(record);
         return !found;
       },
-      static_cast<std::int64_t>(reach));
+      static_cast<std::int64_t>(lookback));
   return found;
 }
 
 Count History::length() const {
-  const auto last = newest("", Reach::Whole, [](const Record& /*any*/) { return true; });
+  const auto last = newest("", Lookback::Whole, [](const Record& /*any*/) { return true; });
   return last ? last->seq : 0;
 }
 
 bool History::awaitsStart() const {
-  return !newest("", Reach::Far, [](const Record& record) {
+  return !newest("", Lookback::Far, [](const Record& record) {
     if (const auto* gap = record.as<Gap>()) return gap->reason == GapReason::StartNotSeen;
     if (const auto* seen = record.as<EventObserved>()) {
       return eventTypeNamed(seen->event.text()).kind != EventKind::Preamble;
@@ -38,7 +38,7 @@ bool History::awaitsStart() const {
 
 bool History::idle() const {
   bool idle = true;
-  newest("", Reach::Far, [&idle](const Record& record) {
+  newest("", Lookback::Far, [&idle](const Record& record) {
     if (record.recovered() != nullptr) return false;
     // Compaction starts the session again in the middle of a turn.
     if (const auto* start = record.as<SessionStarted>()) return start->source != StartSource::Compact;

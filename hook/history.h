@@ -10,11 +10,12 @@
 namespace tacet {
 
 /// How far back to look, in bytes. The bound keeps the hook's cost apart from the log's length.
-enum class Reach : std::int64_t {
+enum class Lookback : std::int64_t {
   Recent = 48 << 10,  ///< For a duplicate, which arrives with its twin. One that slips by is folded away.
   Far = 4 << 20,      ///< For a call's request, which is nearly always found at once.
   Whole = LineReader::kWholeFile,
 };
+using Reach = Lookback;  ///< Its name in 0.1.0.
 
 /// What a session's log already holds.
 class History {
@@ -24,7 +25,7 @@ class History {
   explicit History(const LineReader& lines) : lines_(lines) {}
 
   /// The newest record whose line holds `text` and that `wanted` accepts.
-  std::optional<Record> newest(std::string_view text, Reach reach,
+  std::optional<Record> newest(std::string_view text, Lookback lookback,
                                const std::function<bool(const Record&)>& wanted) const;
 
   /// The last readable record's `seq`.

@@ -48,16 +48,16 @@ int run(std::span<char*> arguments) {
   Input input = readInput(STDIN_FILENO);
   const Settings settings = loadSettings();
   for (const SettingProblem& problem : settings.problems) warn(problem.message);
-  const Recording recording = recordInput(std::move(input), settings, projectFolder());
+  const RecordingReport report = recordInput(std::move(input), settings, projectFolder());
 
-  for (const std::string& warning : recording.warnings) warn(warning);
-  if (!recording.inputProblem.empty()) {
-    warn(recording.inputProblem + "; a gap was recorded");
+  for (const std::string& warning : report.warnings) warn(warning);
+  if (!report.inputProblem.empty()) {
+    warn(report.inputProblem + "; a gap was recorded");
     return 1;
   }
-  if (!recording.notice.empty()) {
+  if (!report.notice.empty()) {
     JsonWriter out;
-    out.object([&] { out.field("systemMessage", recording.notice); });
+    out.object([&] { out.field("systemMessage", report.notice); });
     printLine(stdout, out.text());
   }
   return 0;

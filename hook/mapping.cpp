@@ -100,7 +100,7 @@ class EventMapper {
     const auto id = name(notification.toolCallId.empty() ? notification.taskId : notification.toolCallId);
     if (!id) return std::nullopt;
     std::optional<Identifier> call;
-    context_.history.newest(id->text(), Reach::Whole, [&](const Record& record) {
+    context_.history.newest(id->text(), Lookback::Whole, [&](const Record& record) {
       const auto* request = record.as<ToolRequested>();
       const auto* called = record.as<ToolCalled>();
       if (request != nullptr && request->toolCallId == id) call = id;

@@ -24,16 +24,16 @@ bool endsATurn(EventKind kind) {
 }
 
 /// For work that can be done again from the log, and so never fails the hook.
-void attempt(Recording& recording, const std::function<void()>& work) {
+void attempt(RecordingReport& report, const std::function<void()>& work) {
   try {
     work();
   } catch (const Error& error) {
-    recording.warnings.emplace_back(error.what());
+    report.warnings.emplace_back(error.what());
   }
 }
 
 void recordEvent(const Store& store, const Settings& settings, const Payload& payload,
-                 const std::string& projectFolder, Recording& recording) {
+                 const std::string& projectFolder, RecordingReport& report) {
   const HookEvent& event = payload.event;
   const Identifier session = store.linkKey().identifier(event.sessionId);
   const SessionKey key = store.sessionKey(session);
@@ -53,12 +53,12 @@ void recordEvent(const Store& store, const Settings& settings, const Payload& pa
     records.push_back(std::move(body));
   }
   if (payload.gap) records.emplace_back(*payload.gap);
-  if (!records.empty()) attempt(recording, [&] { markUnsettled(store.layout(), session); });
+  if (!records.empty()) attempt(report, [&] { markUnsettled(store.layout(), session); });
   log.append(records, now);
 
-  attempt(recording, [&] { turn.commit(log.length()); });
+  attempt(report, [&] { turn.commit(log.length()); });
   if (std::ranges::any_of(records, isTraced)) {
-    attempt(recording, [&] { updateTrace(log, session, traceFolder, settings.traceName); });
+    attempt(report, [&] { updateTrace(log, session, traceFolder, settings.traceName); });
   }
 }
 
@@ -73,34 +73,34 @@ void recordGapAlone(const Store& store, const Payload& payload) {
 
 }  // namespace
 
-Recording recordInput(Input input, const Settings& settings, const std::string& projectFolder) {
+RecordingReport recordInput(Input input, const Settings& settings, const std::string& projectFolder) {
   const Payload payload = readPayload(std::move(input));
-  Recording recording{.inputProblem = payload.problem};
-  if (payload.event.kind == EventKind::Ignored && !payload.gap) return recording;
+  RecordingReport report{.inputProblem = payload.problem};
+  if (payload.event.kind == EventKind::Ignored && !payload.gap) return report;
 
   const Store store(settings);
   if (payload.event.kind == EventKind::Ignored) {
     recordGapAlone(store, payload);
   } else {
-    recordEvent(store, settings, payload, projectFolder, recording);
+    recordEvent(store, settings, payload, projectFolder, report);
   }
   const Enqueued enqueued = deliverAppended(store, Origin::Capture);
-  std::ranges::copy(enqueued.warnings, std::back_inserter(recording.warnings));
+  std::ranges::copy(enqueued.warnings, std::back_inserter(report.warnings));
   // The client shows no message from a SessionEnd hook.
   if (payload.event.kind != EventKind::SessionEnd && !payload.gap) {
-    attempt(recording, [&] {
+    attempt(report, [&] {
       const Identifier session = store.linkKey().identifier(payload.event.sessionId);
-      recording.notice = settingsNotice(settings, store.layout(), session);
-      if (recording.notice.empty()) recording.notice = deliveryNotice(enqueued, store.layout(), session);
+      report.notice = settingsNotice(settings, store.layout(), session);
+      if (report.notice.empty()) report.notice = deliveryNotice(enqueued, store.layout(), session);
     });
   }
   if (settings.background && endsATurn(payload.event.kind)) {
-    attempt(recording, [&] {
+    attempt(report, [&] {
       Job(store.layout(), JobName::Seal).request();
       wakeWorker(store.layout(), JobName::Seal);
     });
   }
-  return recording;
+  return report;
 }
 
 }  // namespace tacet
