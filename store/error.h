@@ -15,13 +15,23 @@ class Error : public std::runtime_error {
     Usage,   ///< The arguments or settings are wrong: `tacet` exits 2.
   };
 
+  /// Why work of the kind `Failed` could not be done.
+  enum class Failure : std::uint8_t {
+    Other,
+    Io,      ///< The system refused a read, a write or a lock. What is stored may be whole, so try again.
+    Damage,  ///< What is stored is altered, malformed or gone. Trying again will not help.
+  };
+
   explicit Error(const std::string& message, Kind kind = Kind::Failed)
       : std::runtime_error(message), kind_(kind) {}
+  Error(const std::string& message, Failure failure) : std::runtime_error(message), failure_(failure) {}
 
   Kind kind() const { return kind_; }
+  Failure failure() const { return failure_; }
 
  private:
-  Kind kind_;
+  Kind kind_ = Kind::Failed;
+  Failure failure_ = Failure::Other;
 };
 
 }  // namespace tacet

@@ -13,7 +13,8 @@ std::optional<std::string> readKeyFile(const std::string& path) {
   auto secret = readSecretFile(path);
   if (!secret && errno != ENOENT) throwSystemError("read", path);
   if (secret && !Hash::parse(*secret)) {
-    throw Error(path + " is damaged: restore it from a backup, or move it away to have a new key made");
+    throw Error(path + " is damaged: restore it from a backup, or move it away to have a new key made",
+                Error::Failure::Damage);
   }
   return secret;
 }

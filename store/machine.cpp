@@ -24,7 +24,8 @@ std::optional<Machine> Machine::load(const Layout& server, const Identifier& ten
   const auto document = JsonDocument::tryParse(std::move(*text));
   const Json root = document ? document->root() : Json();
   const auto keyId = Identifier::parse(root["keyId"].text());
-  if (!keyId) throw Error(descriptionOf(layout) + " is damaged; restore it from a backup");
+  if (!keyId)
+    throw Error(descriptionOf(layout) + " is damaged; restore it from a backup", Error::Failure::Damage);
   return Machine{layout,
                  tenant,
                  id,

@@ -40,12 +40,14 @@ std::string executablePath() {
   _NSGetExecutablePath(link.data(), &size);
 #endif
   std::array<char, PATH_MAX> resolved{};
-  if (::realpath(link.data(), resolved.data()) == nullptr) throw Error("cannot find this program's own path");
+  if (::realpath(link.data(), resolved.data()) == nullptr)
+    throw Error("cannot find this program's own path", Error::Failure::Io);
   return resolved.data();
 }
 
 void fillRandom(std::span<std::uint8_t> bytes) {
-  if (::getentropy(bytes.data(), bytes.size()) != 0) throw Error("the system gave no random bytes");
+  if (::getentropy(bytes.data(), bytes.size()) != 0)
+    throw Error("the system gave no random bytes", Error::Failure::Io);
 }
 
 int closeOthersOnSpawn([[maybe_unused]] posix_spawn_file_actions_t& actions, [[maybe_unused]] int first) {

@@ -10,8 +10,9 @@ namespace {
 
 Error refusal(const Problem& problem) {
   return Error("cannot export " +
-               (problem.session ? "session " + problem.session->text() : "from this store") + ": " +
-               std::string(explain(problem.fault)) + ". `tacet verify` says more.");
+                   (problem.session ? "session " + problem.session->text() : "from this store") + ": " +
+                   std::string(explain(problem.fault)) + ". `tacet verify` says more.",
+               problem.fault == Fault::Unreadable ? Error::Failure::Io : Error::Failure::Damage);
 }
 
 File openLog(const SessionFile& session) {

@@ -13,8 +13,9 @@ namespace {
 constexpr std::chrono::minutes kLockWait{2};
 
 Error refusalError(const std::string& what, Refusal refusal) {
-  return Error("refusing to " + what + ": " + std::string(explain(refusal)) + ". " +
-               std::string(remedyFor(refusal)));
+  return Error(
+      "refusing to " + what + ": " + std::string(explain(refusal)) + ". " + std::string(remedyFor(refusal)),
+      Error::Failure::Damage);
 }
 
 /// Reads only the last sealed record and those after it.
@@ -171,7 +172,8 @@ void Notary::seal(const Identifier& session) {
   if (state.erasure != Erasure::None || state.session != session) {
     // The ledger has no way to say more of a log that is erased, or is another session's.
     const Fault fault = state.session == session ? Fault::ErasedButPresent : Fault::Foreign;
-    throw Error("refusing to seal session " + session.text() + ": " + std::string(explain(fault)));
+    throw Error("refusing to seal session " + session.text() + ": " + std::string(explain(fault)),
+                Error::Failure::Damage);
   }
 
   const LogWriter log = open();
