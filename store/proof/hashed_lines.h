@@ -1,9 +1,5 @@
 #pragma once
 
-// Without SHA instructions, hashing is most of `verify`'s time. A log's lines are hashed apart from
-// each other, so sixteen can share the vector registers, which OpenSSL has no call for. Processors with SHA
-// instructions, and those without AVX2, go through OpenSSL.
-
 #include <functional>
 
 #include "store/line_reader.h"
@@ -13,9 +9,15 @@ namespace tacet {
 
 using HashedLineVisitor = std::function<void(std::string_view line, const Hash& leaf)>;
 
+/// Every hash is OpenSSL's, so only `Plain` is supported and the others mean the same. These three names stay
+/// for programs that were written against 0.1.0.
 enum class Hashing : std::uint8_t { Plain, Avx2, Avx512 };
-bool isSupported(Hashing hashing);
-Hashing fastestHashing();
+inline bool isSupported(Hashing hashing) {
+  return hashing == Hashing::Plain;
+}
+inline Hashing fastestHashing() {
+  return Hashing::Plain;
+}
 
 /// Visits the lines that start from offset `from` and before `to`, each with its `leafHash`.
 void forEachHashedLine(const LineReader& lines, std::int64_t from, std::int64_t to,

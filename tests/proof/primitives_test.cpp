@@ -99,19 +99,16 @@ TEST(Note, CarriesCosignaturesAndIgnoresUnknownKeys) {
 
 using HashedLines = Sandbox;
 
-TEST_F(HashedLines, AgreeWithOpenSslAtEveryLengthAndInEveryLane) {
+TEST_F(HashedLines, ComeInOrderWithTheirLeavesWhicheverHashingIsAskedFor) {
   Strings written;
   for (std::size_t i = 0; i < 1103; ++i) {
     std::string& line = written.emplace_back(i * 37 % 1103, '\0');
     for (std::size_t at = 0; at < line.size(); ++at) line[at] = static_cast<char>(11 + (at * 7 + i) % 245);
   }
-  std::ranges::stable_partition(written.begin() + 500, written.end(),
-                                [](const std::string& line) { return line.size() < 1000; });
   writeLines(root + "/lines", written);
   const File file = File::openToRead(root + "/lines").value();
   const LineReader lines(file);
   for (const Hashing hashing : {Hashing::Plain, Hashing::Avx2, Hashing::Avx512}) {
-    if (!isSupported(hashing)) continue;
     Strings read;
     const auto check = [&read](std::string_view line, const Hash& leaf) {
       read.emplace_back(line);
