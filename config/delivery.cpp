@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <array>
 
 #include "config/endpoint.h"
 
@@ -17,6 +18,10 @@ bool isTableName(std::string_view name) {
   return name.find_first_not_of("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.") ==
          std::string_view::npos;
 }
+
+#define TACET_ROW(name, ...) &Settings::name,
+constexpr std::array kTargetMembers{TACET_TARGETS(TACET_ROW)};
+#undef TACET_ROW
 
 std::optional<std::string> problemWith(const TargetSettings& target) {
   const auto variable = [&target](const char* suffix) { return variableFor(target.name + suffix); };
@@ -53,7 +58,8 @@ std::string variableFor(std::string_view key) {
 }
 
 void decideDelivery(Settings& settings) {
-  for (TargetSettings* target : {&settings.ingest, &settings.clickhouse, &settings.loki, &settings.otlp}) {
+  for (const auto member : kTargetMembers) {
+    TargetSettings* target = &(settings.*member);
     target->hardBatches = settings.ingest.hardBatches;
     target->hardBytes = settings.ingest.hardBytes;
     target->configured = !target->url.empty() || !target->key.empty() ||
@@ -71,6 +77,12 @@ std::string Settings::problemOf(const TargetSettings& target) const {
            (problem.target.empty() || problem.target == target.name);
   });
   return found == problems.end() ? "" : found->message;
+}
+
+std::vector<const TargetSettings*> Settings::targets() const {
+  std::vector<const TargetSettings*> all;
+  for (const auto member : kTargetMembers) all.push_back(&(this->*member));
+  return all;
 }
 
 std::vector<const TargetSettings*> Settings::configuredTargets() const {

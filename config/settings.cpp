@@ -48,7 +48,8 @@ struct Row {
   std::string owner;  ///< The target that it belongs to.
 };
 
-void addTargetRows(TargetSettings& target, std::vector<Row>& table) {
+void addTargetRows(TargetSettings& target, std::initializer_list<std::string_view> extras,
+                   std::vector<Row>& table) {
   const auto add = [&](const char* suffix, decltype(Row::target) value, const char* alias = "") {
     table.push_back({target.name + suffix, target.name == kIngestTarget ? alias : "", value, Area::Delivery,
                      target.name});
@@ -59,9 +60,10 @@ void addTargetRows(TargetSettings& target, std::vector<Row>& table) {
   add("_ca_file", Path{&target.caFile});
   add("_allow_http", Flag{&target.allowHttp});
   add("_timeout_ms", Number{&target.timeoutMs, 30'000}, "VERITIO_INGEST_TIMEOUT_MS");
-  if (target.name != kIngestTarget) add("_user", Text{&target.user});
-  if (target.name == "clickhouse") add("_table", Text{&target.table});
-  if (target.name == "loki") add("_org_id", Text{&target.organization});
+  const auto takes = [extras](std::string_view suffix) { return std::ranges::count(extras, suffix) > 0; };
+  if (takes("_user")) add("_user", Text{&target.user});
+  if (takes("_table")) add("_table", Text{&target.table});
+  if (takes("_org_id")) add("_org_id", Text{&target.organization});
 }
 
 std::vector<Row> settingsTable(Settings& s) {
@@ -91,7 +93,9 @@ std::vector<Row> settingsTable(Settings& s) {
       {"spool_hard_bytes", "VERITIO_SPOOL_HARD_BYTES", Number{&ingest.hardBytes, 10'000'000'000},
        Area::Delivery},
   };
-  for (TargetSettings* target : {&s.ingest, &s.clickhouse, &s.loki, &s.otlp}) addTargetRows(*target, table);
+#define TACET_ROW(name, ...) addTargetRows(s.name, {__VA_ARGS__}, table);
+  TACET_TARGETS(TACET_ROW)
+#undef TACET_ROW
   return table;
 }
 

@@ -27,6 +27,15 @@ struct SettingProblem {
   std::string target;  ///< Whose delivery it turns off. Empty: every target's.
 };
 
+/// The table of delivery targets. A row is a name, and the settings that the target takes beside those that
+/// all do. It makes a member of `Settings`, and calls for `spool/send/targets/NAME.cpp`, which has the rest.
+/// It is a macro because the hook needs the names, and must not link the code that sends.
+#define TACET_TARGETS(ROW)           \
+  ROW(ingest, "")                    \
+  ROW(clickhouse, "_user", "_table") \
+  ROW(loki, "_user", "_org_id")      \
+  ROW(otlp, "_user")
+
 inline constexpr std::string_view kIngestTarget = "ingest";
 
 /// One place that evidence is delivered to.
@@ -69,17 +78,16 @@ struct Settings {
   std::string codexRoot;
   std::string hermesRoot;
 
-  TargetSettings ingest{std::string(kIngestTarget)};
-  TargetSettings clickhouse{"clickhouse"};
-  TargetSettings loki{"loki"};
-  TargetSettings otlp{"otlp"};
+#define TACET_MEMBER(name, ...) TargetSettings name{#name};
+  TACET_TARGETS(TACET_MEMBER)
+#undef TACET_MEMBER
   std::string witnessKey;
   std::string witnessUrl;  ///< Empty: the ingest server.
 
   std::vector<SettingOrigin> origins;
   std::vector<SettingProblem> problems;
 
-  std::vector<const TargetSettings*> targets() const { return {&ingest, &clickhouse, &loki, &otlp}; }
+  std::vector<const TargetSettings*> targets() const;
   std::vector<const TargetSettings*> configuredTargets() const;
   std::vector<const TargetSettings*> activeTargets() const;
   /// Why a target that is configured is not active. Empty if nothing is wrong with it.
