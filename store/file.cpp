@@ -10,9 +10,9 @@
 #include <cerrno>
 #include <cstring>
 #include <memory>
-#include <thread>
 #include <utility>
 
+#include "store/clock.h"
 #include "store/error.h"
 #include "store/platform.h"
 
@@ -43,7 +43,8 @@ struct stat statusOf(const File& file) {
 
 void throwSystemError(std::string_view operation, std::string_view path) {
   const char* cause = std::strerror(errno);
-  throw Error("cannot " + std::string(operation) + " " + std::string(path) + ": " + cause);
+  throw Error("cannot " + std::string(operation) + " " + std::string(path) + ": " + cause,
+              Error::Failure::Io);
 }
 
 std::optional<File> File::openToRead(const std::string& path) {
@@ -124,19 +125,20 @@ void File::sync() const {
 
 bool File::tryLock(std::chrono::milliseconds wait) const {
   // POSIX has no timed flock. The pause starts well under one sync, so that a queue of writers keeps moving.
-  const auto deadline = std::chrono::steady_clock::now() + wait;
+  const auto deadline = timeSource().steadyNow() + wait;
   std::chrono::microseconds pause{100};
   while (::flock(fd_, LOCK_EX | LOCK_NB) != 0) {
     if (errno != EWOULDBLOCK && errno != EINTR) throwSystemError("lock", path_);
-    if (std::chrono::steady_clock::now() >= deadline) return false;
-    std::this_thread::sleep_for(pause);
+    if (timeSource().steadyNow() >= deadline) return false;
+    timeSource().sleep(pause);
     pause = std::min(pause * 3 / 2, std::chrono::microseconds{4000});
   }
   return true;
 }
 
 void File::lock(std::chrono::milliseconds wait) const {
-  if (!tryLock(wait)) throw Error("cannot lock " + path_ + ": another process is holding it");
+  if (!tryLock(wait))
+    throw Error("cannot lock " + path_ + ": another process is holding it", Error::Failure::Io);
 }
 
 void File::unlock() const {

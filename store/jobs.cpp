@@ -1,6 +1,6 @@
 #include "store/jobs.h"
 
-#include <thread>
+#include "store/clock.h"
 
 namespace tacet {
 namespace {
@@ -35,7 +35,7 @@ void Job::serve(std::optional<File> claimed, const std::function<void()>& work,
         idle = {};
       }
       if (idle >= linger) break;
-      std::this_thread::sleep_for(kGlance);
+      timeSource().sleep(kGlance);
     }
     claimed->unlock();
     claimed = pathExists(marker_) ? claim() : std::nullopt;

@@ -2,6 +2,8 @@
 
 #include <chrono>
 
+#include "store/clock.h"
+
 namespace tacet {
 namespace {
 
@@ -11,7 +13,7 @@ constexpr std::string_view kShape = "0000-00-00T00:00:00.000Z";
 }  // namespace
 
 Timestamp Timestamp::now() {
-  return {chrono::floor<chrono::milliseconds>(chrono::system_clock::now()).time_since_epoch().count()};
+  return timeSource().now();
 }
 
 std::optional<Timestamp> Timestamp::parse(std::string_view text) {

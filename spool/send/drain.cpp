@@ -5,12 +5,11 @@
 #include "spool/send/backfill.h"
 #include "spool/send/courier.h"
 #include "spool/send/survey.h"
+#include "store/clock.h"
 #include "store/error.h"
 
 namespace tacet {
 namespace {
-
-using Clock = std::chrono::steady_clock;
 
 /// No encoding is more than this many times the size of its log lines.
 constexpr std::int64_t kWireGrowth = 8;
@@ -96,7 +95,7 @@ class Epoch {
   }
 
   std::int64_t elapsedMs() const {
-    return std::chrono::duration_cast<std::chrono::milliseconds>(Clock::now() - started_).count();
+    return std::chrono::duration_cast<std::chrono::milliseconds>(timeSource().steadyNow() - started_).count();
   }
 
   std::optional<DrainStop> exhausted() const {
@@ -210,7 +209,7 @@ class Epoch {
   Courier courier_;
   const DrainPlan& plan_;
   const Spending budget_;
-  const Clock::time_point started_ = Clock::now();
+  const std::chrono::steady_clock::time_point started_ = timeSource().steadyNow();
   DrainReport report_;
 };
 
@@ -222,7 +221,8 @@ DrainReport drain(const Layout& layout, const TargetSettings& target, const Drai
   std::optional<File> only;
   if (!plan.dryRun) {
     only = File::openToAppend(queue.folder() + "/drain.lock");
-    if (!only->tryLock()) throw Error("another drain is running; try again when it has ended");
+    if (!only->tryLock())
+      throw Error("another drain is running; try again when it has ended", Error::Failure::Io);
     queue.tidy();
   }
   if (!plan.despitePause && queue.circuit()) return {.stoppedBy = DrainStop::Pause};
