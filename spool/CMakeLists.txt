@@ -11,18 +11,6 @@ add_library(tacet_queue STATIC
 target_link_libraries(tacet_queue PUBLIC tacet_store)
 
 find_package(CURL 7.66 REQUIRED)
-add_library(tacet_sender STATIC
-  send/backfill.cpp
-  send/clickhouse.cpp
-  send/columns.cpp
-  send/courier.cpp
-  send/drain.cpp
-  send/http.cpp
-  send/ingest_encoding.cpp
-  send/ingest_verdict.cpp
-  send/live.cpp
-  send/loki.cpp
-  send/otlp.cpp
-  send/protocol.cpp
-  send/survey.cpp)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS send/*.cpp)
+add_library(tacet_sender STATIC ${sources})
 target_link_libraries(tacet_sender PUBLIC tacet_queue PRIVATE CURL::libcurl)
