@@ -3,7 +3,7 @@
 #include "config/text.h"
 #include "ops/mcp/tools.h"
 #include "ops/text/moment.h"
-#include "spool/send/protocol.h"
+#include "spool/send/veritio_events.h"
 #include "store/log.h"
 #include "store/proof/vevb.h"
 

@@ -25,7 +25,7 @@ class Courier {
 
  private:
   const TargetSettings& target_;
-  const Protocol& protocol_;
+  Protocol protocol_;
   std::optional<Identifier> store_;
   std::optional<HttpClient> client_;
 };

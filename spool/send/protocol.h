@@ -1,7 +1,8 @@
 #pragma once
 
-// All that differs between targets. A new one is an encoder, a verdict rule and a line in protocol.cpp.
+// All that differs between targets. A new one is a row of `TACET_TARGETS` and a file in targets/.
 
+#include <set>
 #include <string_view>
 
 #include "spool/batch.h"
@@ -15,7 +16,7 @@ inline constexpr std::string_view kStoreHeader = "x-tacet-store";
 
 enum class Delivery : std::uint8_t { Live, Replay };
 
-struct Sending {
+struct RequestContext {
   Delivery delivery{};
   std::optional<Identifier> store;  ///< The ledger's id.
 };
@@ -30,12 +31,16 @@ enum class Merging : std::uint8_t {
 };
 
 struct Protocol {
-  std::string_view target;
   /// `batch` is the text of one or more batches.
-  HttpRequest (*encode)(const TargetSettings& settings, std::string_view batch, const Sending& sending);
+  HttpRequest (*encode)(const TargetSettings& settings, std::string_view batch,
+                        const RequestContext& context);
   /// Given only responses that arrived and are no captive portal's: those others are a retry for every
   /// target.
   Answer (*judge)(const HttpResponse& response);
+  /// Tells an operator how to delete these erased logs there. `tenant` is empty for the store's own logs. An
+  /// identifier holds no quote, and so stays text in a query.
+  std::string (*deletionStep)(const TargetSettings& settings, const std::string& tenant,
+                              const std::set<Identifier>& logs);
   /// How far batches are merged into one request.
   BatchLimits request;
   Merging backlog = Merging::Never;
@@ -43,20 +48,13 @@ struct Protocol {
   std::int64_t gatherMs = 0;
 };
 
-const Protocol& protocolOf(const TargetSettings& target);
+#define TACET_ROW(name, ...) Protocol name##Protocol();
+TACET_TARGETS(TACET_ROW)
+#undef TACET_ROW
+
+Protocol protocolOf(const TargetSettings& target);
 
 /// With the target's key: as a Basic login if it has a user, else as a Bearer token.
 HttpRequest jsonRequest(const TargetSettings& settings, std::string body);
-
-/// Adds the record's event to `events`, and its edges to `edges`.
-void projectRecord(const BatchedRecord& batched, JsonWriter& events, JsonWriter& edges);
-HttpRequest encodeIngest(const TargetSettings& settings, std::string_view batch, const Sending& sending);
-Answer judgeIngest(const HttpResponse& response);
-HttpRequest encodeClickHouse(const TargetSettings& settings, std::string_view batch, const Sending& sending);
-Answer judgeClickHouse(const HttpResponse& response);
-HttpRequest encodeLoki(const TargetSettings& settings, std::string_view batch, const Sending& sending);
-Answer judgeLoki(const HttpResponse& response);
-HttpRequest encodeOtlp(const TargetSettings& settings, std::string_view batch, const Sending& sending);
-Answer judgeOtlp(const HttpResponse& response);
 
 }  // namespace tacet

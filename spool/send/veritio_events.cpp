@@ -2,8 +2,7 @@
 // retry sends the same ids and bytes. Veritio blanks a metadata key that contains `token`, `secret`, `email`,
 // `ssn` and the like, so no key here does, and whatever else a record holds travels as text in `record`.
 
-#include "spool/batch.h"
-#include "spool/send/protocol.h"
+#include "spool/send/veritio_events.h"
 
 namespace tacet {
 namespace {
@@ -182,18 +181,6 @@ class Projection {
 
 void projectRecord(const BatchedRecord& batched, JsonWriter& events, JsonWriter& edges) {
   Projection(batched, events, edges).write();
-}
-
-HttpRequest encodeIngest(const TargetSettings& settings, std::string_view batch, const Sending& sending) {
-  JsonWriter events;
-  JsonWriter edges;
-  forEachBatched(batch, [&](const BatchedRecord& batched) { projectRecord(batched, events, edges); });
-  HttpRequest request =
-      jsonRequest(settings, R"({"events":[)" + events.text() + R"(],"edges":[)" + edges.text() + "]}");
-  request.headers.emplace_back(sending.delivery == Delivery::Live ? "x-veritio-delivery: live-v1"
-                                                                  : "x-veritio-delivery: replay-v1");
-  if (sending.store) request.headers.push_back(std::string(kStoreHeader) + ": " + sending.store->text());
-  return request;
 }
 
 }  // namespace tacet

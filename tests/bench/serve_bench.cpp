@@ -30,13 +30,14 @@ class Server {
   Requests requests(const std::string& path, Count records, Count perRequest) const {
     const JsonDocument added(
         execute(bench_.tacet({"serve", "key", "add", "--tenant", "acme", "--json"})).out);
-    const TargetSettings target{.url = url_ + "/api/ingest", .key = std::string(added["key"].text())};
-    const Sending sending{Delivery::Live, Identifier::of(randomHex(12))};
+    const TargetSettings target{
+        .name = "ingest", .url = url_ + "/api/ingest", .key = std::string(added["key"].text())};
+    const RequestContext context{Delivery::Live, Identifier::of(randomHex(12))};
     const auto file = File::openToRead(path);
     std::deque<LogSlice> slices{{path, firstRecord(LineReader(*file))->log, 1, records}};
     Requests made;
     while (!slices.empty())
-      made.push_back(encodeIngest(target, cutBatch(slices, {perRequest}).text, sending));
+      made.push_back(protocolOf(target).encode(target, cutBatch(slices, {perRequest}).text, context));
     return made;
   }
 

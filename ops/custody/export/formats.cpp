@@ -3,7 +3,7 @@
 #include <set>
 
 #include "ops/custody/export/csv.h"
-#include "spool/send/protocol.h"
+#include "spool/send/veritio_events.h"
 #include "store/error.h"
 #include "store/json_writer.h"
 #include "store/proof/vevb.h"

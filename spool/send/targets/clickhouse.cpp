@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "config/joining.h"
 #include "config/text.h"
 #include "spool/send/columns.h"
 #include "spool/send/protocol.h"
@@ -31,10 +32,8 @@ std::optional<Count> exceptionIn(const HttpResponse& response) {
   return parseInteger(digits.substr(0, digits.find_first_not_of("0123456789")));
 }
 
-}  // namespace
-
 HttpRequest encodeClickHouse(const TargetSettings& settings, std::string_view batch,
-                             const Sending& /*sending*/) {
+                             const RequestContext& /*context*/) {
   std::string body = "INSERT INTO " + settings.table + " (at_ms, record";
   for (const std::string_view name : kColumns) body.append(", ").append(name);
   body += ") FORMAT JSONEachRow\n";
@@ -73,6 +72,20 @@ Answer judgeClickHouse(const HttpResponse& response) {
     answer.disposition = Disposition::Retry;
   }
   return answer;
+}
+
+std::string deletionInClickHouse(const TargetSettings& settings, const std::string& tenant,
+                                 const std::set<Identifier>& logs) {
+  return "ClickHouse (the _shard table on each shard, if it is sharded): ALTER TABLE " + settings.table +
+         " DELETE WHERE log IN ('" + joined(logs, "', '", &Identifier::text) + "')" +
+         (tenant.empty() ? "" : " AND tenant = '" + tenant + "'");
+}
+
+}  // namespace
+
+Protocol clickhouseProtocol() {
+  // Each insert makes a part that ClickHouse has to merge, so they should be few and large.
+  return {encodeClickHouse, judgeClickHouse, deletionInClickHouse, {5000, 2 << 20}, Merging::Always, 5000};
 }
 
 }  // namespace tacet

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "spool/send/protocol.h"
+#include "spool/send/veritio_events.h"
 #include "store/json.h"
 
 namespace tacet {
@@ -19,7 +20,18 @@ Disposition dispositionOf(const HttpResponse& response, Json body) {
   return response.passing() ? Disposition::Retry : Disposition::Reject;
 }
 
-}  // namespace
+HttpRequest encodeIngest(const TargetSettings& settings, std::string_view batch,
+                         const RequestContext& context) {
+  JsonWriter events;
+  JsonWriter edges;
+  forEachBatched(batch, [&](const BatchedRecord& batched) { projectRecord(batched, events, edges); });
+  HttpRequest request =
+      jsonRequest(settings, R"({"events":[)" + events.text() + R"(],"edges":[)" + edges.text() + "]}");
+  request.headers.emplace_back(context.delivery == Delivery::Live ? "x-veritio-delivery: live-v1"
+                                                                  : "x-veritio-delivery: replay-v1");
+  if (context.store) request.headers.push_back(std::string(kStoreHeader) + ": " + context.store->text());
+  return request;
+}
 
 Answer judgeIngest(const HttpResponse& response) {
   const auto document = JsonDocument::tryParse(response.body);
@@ -28,6 +40,17 @@ Answer judgeIngest(const HttpResponse& response) {
       std::clamp<std::int64_t>(body["retryAfterSeconds"].integer().value_or(0), 0, kMaxRetryAfterSeconds);
   return {dispositionOf(response, body), response.status, Identifier::parse(body["code"].text()),
           Identifier::parse(body["circuitId"].text()), seconds * 1000};
+}
+
+std::string deletionInIngest(const TargetSettings& /*settings*/, const std::string& /*tenant*/,
+                             const std::set<Identifier>& /*logs*/) {
+  return "Ingest server: it is sent this erasure as a request, which its operator must carry out";
+}
+
+}  // namespace
+
+Protocol ingestProtocol() {
+  return {encodeIngest, judgeIngest, deletionInIngest, {}, Merging::WhileHealthy};
 }
 
 }  // namespace tacet

@@ -3,6 +3,7 @@
 
 #include <map>
 
+#include "config/joining.h"
 #include "spool/send/columns.h"
 #include "spool/send/protocol.h"
 
@@ -11,9 +12,8 @@ namespace {
 
 constexpr int kIngestionBlocked = 260;
 
-}  // namespace
-
-HttpRequest encodeLoki(const TargetSettings& settings, std::string_view batch, const Sending& sending) {
+HttpRequest encodeLoki(const TargetSettings& settings, std::string_view batch,
+                       const RequestContext& context) {
   std::map<std::string, JsonWriter> streams;
   const std::int64_t now = Timestamp::now().ms;
   std::int64_t order = 0;
@@ -21,7 +21,7 @@ HttpRequest encodeLoki(const TargetSettings& settings, std::string_view batch, c
     JsonWriter& values =
         streams[(batched.from != nullptr ? batched.from->tenant : batched.record.tenant).text()];
     // On a server, even what has only just arrived may be a machine's backlog.
-    const bool recent = sending.delivery == Delivery::Live && std::abs(now - batched.record.at.ms) < 120'000;
+    const bool recent = context.delivery == Delivery::Live && std::abs(now - batched.record.at.ms) < 120'000;
     values.array([&] {
       values.value(std::to_string((recent ? batched.record.at.ms : now) * 1'000'000 + order++));
       values.value(batched.line);
@@ -52,6 +52,19 @@ Answer judgeLoki(const HttpResponse& response) {
   if (response.successful()) return {Disposition::Delivered, response.status};
   if (response.wrongSetUp()) return {Disposition::Pause, response.status};
   return {response.passing() ? Disposition::Retry : Disposition::Reject, response.status};
+}
+
+std::string deletionInLoki(const TargetSettings& /*settings*/, const std::string& tenant,
+                           const std::set<Identifier>& logs) {
+  return R"(Loki: POST /loki/api/v1/delete with a start and the query {service_name="tacet")" +
+         (tenant.empty() ? "" : R"(, tenant=")" + tenant + "\"") + R"(} | log=")" +
+         joined(logs, R"(" or log=")", &Identifier::text) + "\"";
+}
+
+}  // namespace
+
+Protocol lokiProtocol() {
+  return {encodeLoki, judgeLoki, deletionInLoki, {1000, 512 << 10}};
 }
 
 }  // namespace tacet

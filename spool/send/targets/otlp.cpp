@@ -1,5 +1,6 @@
 // OTLP/HTTP logs in JSON: a log record for each of ours, with its line as the body.
 
+#include "config/joining.h"
 #include "config/text.h"
 #include "spool/send/columns.h"
 #include "spool/send/protocol.h"
@@ -34,9 +35,8 @@ void writeLogRecord(JsonWriter& out, const BatchedRecord& batched) {
   out.key("attributes").objects(attributes, [&out](const Column& column) { writeAttribute(out, column); });
 }
 
-}  // namespace
-
-HttpRequest encodeOtlp(const TargetSettings& settings, std::string_view batch, const Sending& /*sending*/) {
+HttpRequest encodeOtlp(const TargetSettings& settings, std::string_view batch,
+                       const RequestContext& /*context*/) {
   JsonWriter records;
   forEachBatched(batch, [&records](const BatchedRecord& batched) {
     records.object([&] { writeLogRecord(records, batched); });
@@ -60,6 +60,19 @@ Answer judgeOtlp(const HttpResponse& response) {
     return {Disposition::Reject, status, Identifier::of("partial_success")};
   }
   return {Disposition::Delivered, status};
+}
+
+std::string deletionInOtlp(const TargetSettings& /*settings*/, const std::string& tenant,
+                           const std::set<Identifier>& logs) {
+  return "OTLP backend: delete the log records whose tacet.log is " +
+         joined(logs, " or ", &Identifier::text) +
+         (tenant.empty() ? "" : ", and whose tacet.tenant is " + tenant);
+}
+
+}  // namespace
+
+Protocol otlpProtocol() {
+  return {encodeOtlp, judgeOtlp, deletionInOtlp, {1000, 512 << 10}};
 }
 
 }  // namespace tacet
