@@ -39,6 +39,8 @@ foreach(suite config store spool targets serve hook ops query mcp graphql ui pro
 endforeach()
 target_sources(graphql_tests PRIVATE ui/ui_sandbox.cpp)
 
+add_subdirectory(library)
+
 if(NOT TACET_SANITIZE)
   target_compile_definitions(limits_tests PRIVATE TACET_CAP_MEMORY)
 endif()
