@@ -5,8 +5,33 @@ pkg_check_modules(Microhttpd REQUIRED IMPORTED_TARGET libmicrohttpd>=0.9.71)
 find_package(simdjson REQUIRED)
 find_package(SQLite3 REQUIRED)
 
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-list(FILTER sources EXCLUDE REGEX "/cli/main\\.cpp$")
+# The library tacet_FOLDER, from every source in the folder and below it. It may include the folders that it USES,
+# those that they use, and config/, store/, spool/ and hook/. scripts/layers checks that against the lines below.
+function(tacet_layer folder)
+  cmake_parse_arguments(PARSE_ARGV 1 layer "" "" "USES;LINKS")
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  list(FILTER sources EXCLUDE REGEX "/cli/main\\.cpp$")
+  list(TRANSFORM layer_USES PREPEND tacet_)
+  add_library(tacet_${folder} STATIC ${sources})
+  target_link_libraries(tacet_${folder} PUBLIC ${layer_USES} ${layer_LINKS})
+endfunction()
+
+tacet_layer(text LINKS tacet_capture tacet_sender tacet_proof)
+tacet_layer(sql USES text LINKS SQLite::SQLite3)
+tacet_layer(http USES text LINKS PkgConfig::Microhttpd)
+tacet_layer(team USES text)
+tacet_layer(query USES team sql)
+tacet_layer(transcript USES sql LINKS simdjson::simdjson)
+tacet_layer(clients USES transcript query)
+set_target_properties(tacet_clients PROPERTIES UNITY_BUILD OFF)
+tacet_layer(veritio USES transcript query)
+tacet_layer(custody USES clients veritio)
+tacet_layer(doctor USES clients)
+tacet_layer(server USES custody http)
+tacet_layer(mcp USES veritio)
+tacet_layer(graphql USES custody http LINKS taocpp::pegtl)
+tacet_layer(ui USES graphql)
+tacet_layer(cli USES server mcp ui doctor LINKS CLI11::CLI11)
 
 # The dashboard's files are built into the program.
 foreach(asset style.css live.js icon.svg)
@@ -14,14 +39,13 @@ foreach(asset style.css live.js icon.svg)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ui/assets/${asset})
 endforeach()
 configure_file(ui/assets.cpp.in ui_assets.cpp @ONLY)
+target_sources(tacet_ui PRIVATE ui_assets.cpp)
 
-add_library(tacet_ops STATIC ${sources} ui_assets.cpp)
-target_link_libraries(tacet_ops PUBLIC tacet_capture tacet_sender tacet_proof OpenSSL::Crypto Threads::Threads
-                                       simdjson::simdjson SQLite::SQLite3
-                                PRIVATE CLI11::CLI11 PkgConfig::Microhttpd taocpp::pegtl)
+# All of them, for the tests.
+add_library(tacet_ops ALIAS tacet_cli)
 
 add_executable(tacet cli/main.cpp)
-target_link_libraries(tacet PRIVATE tacet_ops)
+target_link_libraries(tacet PRIVATE tacet_cli)
 install(TARGETS tacet)
 include(../cmake/Manual.cmake)
 install(PROGRAMS ../scripts/verify-bundle.js DESTINATION ${CMAKE_INSTALL_DATADIR}/tacet)

@@ -6,7 +6,7 @@
 namespace tacet {
 namespace {
 
-constexpr std::chrono::seconds kLockWait{30};
+constexpr std::chrono::seconds kAcknowledgedLockWait{30};
 
 }  // namespace
 
@@ -23,7 +23,7 @@ RangeSet Acknowledged::of(const Identifier& log) const {
 
 void Acknowledged::add(const LogRanges& delivered) const {
   const File folder = File::openFolder(folder_);
-  folder.lock(kLockWait);
+  folder.lock(kAcknowledgedLockWait);
   for (const auto& [log, added] : delivered) {
     RangeSet ranges = of(log);
     ranges.add(added);
@@ -37,7 +37,7 @@ void Acknowledged::forget(const Identifier& log) const {
 
 void Acknowledged::forgetFrom(const Identifier& log, Count seq) const {
   const File folder = File::openFolder(folder_);
-  folder.lock(kLockWait);
+  folder.lock(kAcknowledgedLockWait);
   RangeSet ranges = of(log);
   if (ranges.ranges().empty()) return;
   ranges.dropFrom(seq);

@@ -10,55 +10,47 @@
 #include <vector>
 
 #include "config/settings.h"
+#include "ops/query/store_access.h"
+#include "ops/text/arguments.h"
+#include "store/digests.h"
+#include "store/json_writer.h"
+#include "store/keys.h"
 #include "store/layout.h"
-#include "store/timestamp.h"
-#include "store/values.h"
 
 namespace tacet {
 
+class Index;
 class Store;
+struct MissingEvidence;
 
-struct Option {
-  enum class Takes : std::uint8_t { Nothing, Value, RequiredValue, Values, RequiredValues };
-
-  std::string name;  ///< `--json`, `-o,--output`, or `SESSION` for a positional argument.
-  Takes takes;
-  std::string help;
-  std::string placeholder;  ///< For its value, in the help.
-};
+using Takes = Option::Takes;
 
 /// One run of a command.
-class Invocation {
+class Invocation : public Arguments {
  public:
-  using Arguments = std::map<std::string, std::vector<std::string>, std::less<>>;
-  explicit Invocation(Arguments given) : given_(std::move(given)), settings_(loadSettings()) {}
+  explicit Invocation(Given given) : Arguments(std::move(given)), settings_(loadSettings()) {}
 
-  /// By the last name in `Option::name`.
-  bool has(std::string_view name) const { return given_.contains(name); }
-  std::optional<std::string> value(std::string_view name) const;
-  std::vector<std::string> values(std::string_view name) const;
   bool json() const { return has("--json"); }
 
-  // Typed values. Nothing if the option was not given, and a usage error that names it if it is wrong.
-  std::optional<std::int64_t> number(std::string_view name, std::int64_t least, std::int64_t most) const;
-  std::optional<Reason> reason(std::string_view name) const;
-  /// See `parseMoment`.
-  std::optional<Timestamp> moment(std::string_view name) const;
-
-  /// Throws a usage error if a setting that bears on the store is wrong: the command might act on another
-  /// one.
-  const Settings& settings() const;
+  const Settings& settings() const { return trustworthy(settings_); }
   const Settings& settingsWithProblems() const { return settings_; }
   Layout layout() const { return Layout(settings().dir); }
+  std::vector<LinkKey> linkKeys() const { return knownLinkKeys(layout(), settings()); }
+  /// Throws if `--content` is given and the settings forbid it.
+  ContentAccess contentAccess() const;
   /// The store opened for writing, which creates it. A worker goes by its hook's settings, wrong ones
   /// ignored.
   const Store& store() const;
+  /// If the store can be signed here. A refusal is printed.
+  void sealFirst(const std::vector<SessionFile>& sessions) const;
+  /// Prints a JSON object with `--json`, and otherwise the lines.
+  void answer(const std::function<void(JsonWriter&)>& writeMembers,
+              const std::vector<std::string>& lines) const;
   /// Hands what the command has appended over for delivery.
   void deliver() const;
 
  private:
   mutable std::shared_ptr<Store> store_;
-  Arguments given_;
   Settings settings_;
 };
 
@@ -75,5 +67,13 @@ Option jsonOption();
 
 /// Parses the arguments and runs the command that they name. Wrong usage is explained, and returns 2.
 int dispatch(const std::vector<Command>& commands, int argc, char** argv);
+
+Option tenantOption();
+Option contentOption();
+
+/// Says on stderr what an answer lacks. Returns the exit status, which is 1 if that includes whole sessions.
+int reportMissing(const MissingEvidence& missing);
+/// Prints `sentence`, or that the store is empty, which is more often a wrong setting than an answer.
+void printNoMatch(const Invocation& call, Index& index, const std::string& sentence);
 
 }  // namespace tacet

@@ -4,12 +4,10 @@
 
 #include "config/version.h"
 #include "ops/cli/command.h"
-#include "ops/cli/terminal.h"
+#include "ops/text/diagnostics.h"
 
 namespace tacet {
 namespace {
-
-using Takes = Option::Takes;
 
 void declare(CLI::App& app, const Option& option) {
   if (option.takes == Takes::Nothing) {
@@ -40,7 +38,7 @@ int run(const CLI::App& app, const Command& command) {
     std::cerr << app.help();
     return 2;
   }
-  Invocation::Arguments given;
+  Arguments::Given given;
   for (const Option& option : command.options) {
     const std::string name = option.name.substr(option.name.rfind(',') + 1);
     if (const CLI::Option* parsed = app.get_option(name); parsed->count() > 0)

@@ -8,7 +8,7 @@
 #include <cstring>
 #include <filesystem>
 
-#include "store/error.h"
+#include "ops/text/errors.h"
 #include "store/hex.h"
 
 namespace tacet {
@@ -20,7 +20,7 @@ constexpr std::size_t kChunkBytes = 64 << 10;
 
 [[noreturn]] void throwUsage(std::string_view operation, const std::string& path) {
   const char* cause = std::strerror(errno);
-  throw Error("cannot " + std::string(operation) + " " + path + ": " + cause, Error::Kind::Usage);
+  throw usageError("cannot " + std::string(operation) + " " + path + ": " + cause);
 }
 
 File openGiven(const std::string& path, int flags, int standard, const std::string& name) {
@@ -36,8 +36,8 @@ std::string readGivenFile(const std::string& path, std::size_t limit) {
   const File file = openGiven(path, O_RDONLY, STDIN_FILENO, path);
   const auto require = [&](std::size_t size) {
     if (size <= limit) return;
-    throw Error((path == "-" ? "the input" : path) + " is longer than " + std::to_string(limit) + " bytes",
-                Error::Kind::Usage);
+    throw usageError((path == "-" ? "the input" : path) + " is longer than " + std::to_string(limit) +
+                     " bytes");
   };
   require(file.size());
   std::string text;
@@ -51,14 +51,14 @@ std::string readGivenFile(const std::string& path, std::size_t limit) {
 }
 
 OutputFile::OutputFile(const std::string& path, const Layout& layout) : path_(path) {
-  if (path.empty()) throw Error("-o needs a file's name, or - for the standard output", Error::Kind::Usage);
+  if (path.empty()) throw usageError("-o needs a file's name, or - for the standard output");
   if (path == "-" || (fs::exists(path) && !fs::is_regular_file(path))) {
     file_ = openGiven(path, O_WRONLY, STDOUT_FILENO, path);
     return;
   }
   path_ = fs::weakly_canonical(fs::absolute(path));
   if (path_.starts_with(fs::weakly_canonical(layout.root()).string() + "/")) {
-    throw Error(path + " is inside the store; write it somewhere else", Error::Kind::Usage);
+    throw usageError(path + " is inside the store; write it somewhere else");
   }
   const std::string draft = path_ + "." + randomHex(4) + ".tmp";
   file_ = openGiven(draft, O_WRONLY | O_CREAT | O_EXCL, STDOUT_FILENO, path);

@@ -4,16 +4,8 @@
 #include <exception>
 
 #include "ops/cli/commands.h"
-#include "ops/cli/commands/manual.h"
-#include "ops/cli/commands/mcp.h"
-#include "ops/cli/commands/query.h"
 #include "ops/cli/commands/spool.h"
-#include "ops/cli/commands/ui.h"
-#include "ops/cli/terminal.h"
-#include "ops/proof/commands.h"
-#include "ops/query/commands.h"
-#include "ops/serve/commands.h"
-#include "ops/transcript/commands.h"
+#include "ops/text/diagnostics.h"
 #include "store/error.h"
 #include "store/file.h"
 
@@ -22,14 +14,14 @@ int main(int argc, char** argv) {
   std::signal(SIGXFSZ, SIG_IGN);
   try {
     occupyStandardDescriptors();
-    std::vector<Command> commands{installCommand(), uninstallCommand(), doctorCommand()};
-    for (const auto group : {queryCommands, uiCommands, transcriptCommands, proofCommands}) {
-      std::ranges::move(group(), std::back_inserter(commands));
-    }
-    commands.insert(commands.end(),
-                    {settleCommand(), spoolCommand(), flushCommand(), serveCommand(), fleetCommand()});
-    for (const auto group : {mcpCommands, graphqlCommands})
-      std::ranges::move(group(), std::back_inserter(commands));
+    std::vector<Command> commands{
+        installCommand(), uninstallCommand(),  doctorCommand(),   sessionsCommand(), showCommand(),
+        eventsCommand(),  whoCommand(),        coverageCommand(), statsCommand(),    uiCommand(),
+        reportCommand(),  usageCommand(),      auditCommand(),    importCommand(),   transcriptCommand(),
+        verifyCommand(),  checkpointCommand(), keyCommand(),      exportCommand(),   proveCommand(),
+        eraseCommand(),   pruneCommand(),      holdCommand(),     settleCommand(),   spoolCommand(),
+        flushCommand(),   serveCommand(),      fleetCommand(),    mcpCommand(),      queryCommand(),
+        schemaCommand()};
     addManualCommands(commands);
     const int status = dispatch(commands, argc, argv);
     if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0) throwSystemError("write", "the output");

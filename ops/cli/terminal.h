@@ -1,6 +1,7 @@
 #pragma once
 
-// Output for people. Whatever passes through here stays text: control characters are shown, not obeyed.
+// Output for people, coloured only on a terminal and without NO_COLOR.
+// Whatever passes through here stays text: control characters are shown, not obeyed.
 
 #include <cstdint>
 #include <optional>
@@ -8,18 +9,28 @@
 #include <string_view>
 #include <vector>
 
-#include "store/timestamp.h"
+#include "ops/text/wording.h"
+#include "store/risk.h"
 
 namespace tacet {
 
-/// Coloured only on a terminal, and without NO_COLOR.
-enum class Tone : std::uint8_t { Plain, Faint, Good, Caution, Bad };
-
 void printLine(std::string_view text = {}, Tone tone = Tone::Plain);
-/// To stderr, after the program's name.
-void printError(std::string_view message);
 /// A finished JSON text and a newline.
 void printJson(std::string_view json);
+
+void printJsonObject(const auto& writeMembers) {
+  printJson(jsonObject(writeMembers));
+}
+
+/// An array with an object for each item. `writeMembers` takes the writer and the item.
+void printJsonObjects(const auto& items, const auto& writeMembers) {
+  JsonWriter out;
+  out.objects(items, [&](const auto& item) { writeMembers(out, item); });
+  printJson(out.text());
+}
+
+/// Prints both to stderr, and returns the exit status: after a problem the work is incomplete.
+int reportTroubles(const std::vector<std::string>& warnings, const std::vector<std::string>& problems);
 
 struct Cell {
   Cell(std::string content, Tone shade = Tone::Plain) : text(std::move(content)), tone(shade) {}
@@ -43,13 +54,6 @@ class Table {
   std::vector<std::vector<Cell>> rows_;
 };
 
-/// `2026-12-25 16:46:05`, in UTC.
-std::string formatTime(Timestamp time);
-/// `13 ms`, `2.5 s`, `3 min 4 s`; `n/a` when it was not measured.
-std::string formatDuration(std::optional<std::int64_t> ms);
-/// `1 call`, `2 calls`. The plural is the noun and an s unless it is given.
-std::string counted(std::int64_t count, std::string_view noun, std::string_view plural = {});
-/// A digest's first twelve digits after `#`. Other text is unchanged.
-std::string abbreviated(std::string_view identifier);
+Cell riskCell(std::optional<Risk> risk);
 
 }  // namespace tacet

@@ -3,6 +3,7 @@
 #include <span>
 
 #include "ops/cli/terminal.h"
+#include "ops/query/verdicts.h"
 
 namespace tacet {
 namespace {
@@ -43,41 +44,12 @@ void printSigner(const Verdict& verdict) {
 
 }  // namespace
 
-void writeVerdict(JsonWriter& out, const Verdict& verdict) {
-  out.field("ok", verdict.ok()).field("level", verdict.level()).field("sessions", verdict.sessions);
-  out.field("records", verdict.records).field("unsealedRecords", verdict.unsealedRecords);
-  out.field("ledgerRecords", verdict.ledgerRecords).field("unrecognisedRecords", verdict.unrecognisedRecords);
-  out.field("tornLogs", verdict.tornLogs)
-      .field("signer", verdict.signer)
-      .field("authenticated", verdict.authenticated);
-  out.field("witnessedAt", verdict.witnessedAt).field("unwitnessedRecords", verdict.unwitnessedRecords);
-  out.field("checkpointSize",
-            verdict.checkpoint ? std::optional(verdict.checkpoint->tree.size) : std::nullopt);
-  out.key("erasures").objects(verdict.erasures, [&out](const Ledgered<SessionErased>& erased) {
-    out.field("sessionId", erased.sessionId).field("at", erased.at).field("actorId", erased.actorId);
-    out.field("cause", erased.cause).field("reason", erased.reason);
-  });
-  out.field("unfinishedErasures", verdict.unfinishedErasures);
-  out.key("refusals").objects(verdict.refusals, [&out](const Ledgered<SealRefused>& refused) {
-    out.field("sessionId", refused.sessionId).field("at", refused.at).field("cause", refused.cause);
-  });
-  out.key("signerResets").objects(verdict.resets, [&out](const Ledgered<SignerAdopted>& reset) {
-    out.field("at", reset.at).field("actorId", reset.actorId).field("reason", reset.reason);
-  });
-  out.key("problems").objects(verdict.problems, [&out](const Problem& problem) {
-    out.field("sessionId", problem.session).field("seq", problem.seq).field("reason", problem.fault);
-    out.field("message", explain(problem.fault)).fieldIfSet("machineId", problem.machine);
-  });
-  out.field("problemsCutShort", verdict.cutShort());
-}
-
 void printOutcome(const Verdict& verdict, std::string_view whole) {
   const std::string scope = counted(verdict.sessions, "session") + ", " + counted(verdict.records, "record") +
                             ", level " + std::string(nameOf(verdict.level()));
   if (verdict.ok()) return printLine("OK: " + scope, Tone::Good);
-  const bool incomplete = std::ranges::count(verdict.problems, Fault::NotArrived, &Problem::fault) ==
-                          std::ssize(verdict.problems);
-  printLine((incomplete ? "INCOMPLETE: " : "FAILED: ") + std::string(verdict.cutShort() ? "at least " : "") +
+  printLine((onlyAwaitsDelivery(verdict) ? "INCOMPLETE: " : "FAILED: ") +
+                std::string(verdict.cutShort() ? "at least " : "") +
                 counted(std::ssize(verdict.problems), "problem") + " in " + scope,
             Tone::Bad);
   Table table({"SESSION", "SEQ", "PROBLEM"});

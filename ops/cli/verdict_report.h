@@ -2,13 +2,9 @@
 
 // A verdict in words and in JSON, whatever was checked.
 
-#include "store/json_writer.h"
 #include "store/proof/verdict.h"
 
 namespace tacet {
-
-/// The members, without the braces.
-void writeVerdict(JsonWriter& out, const Verdict& verdict);
 
 /// The headline and the problems. `whole` is what a problem of no session is put down to.
 void printOutcome(const Verdict& verdict, std::string_view whole);

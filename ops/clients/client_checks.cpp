@@ -1,3 +1,5 @@
+#include "ops/clients/client_checks.h"
+
 #include <unistd.h>
 
 #include <algorithm>
@@ -7,9 +9,9 @@
 #include "config/config_file.h"
 #include "config/text.h"
 #include "hook/worktree/repository.h"
-#include "ops/cli/terminal.h"
 #include "ops/clients/registration.h"
 #include "ops/query/finding.h"
+#include "ops/text/wording.h"
 
 namespace tacet {
 namespace {

@@ -9,7 +9,7 @@
 #include <utility>
 
 #include "config/text.h"
-#include "ops/cli/terminal.h"
+#include "ops/text/wording.h"
 #include "ops/transcript/folders.h"
 #include "ops/transcript/lines.h"
 #include "store/error.h"

@@ -5,6 +5,7 @@
 #include "config/joining.h"
 #include "config/text.h"
 #include "ops/text/diagnostics.h"
+#include "ops/text/errors.h"
 #include "ops/transcript/plain_text.h"
 #include "store/error.h"
 #include "store/file.h"
@@ -71,11 +72,7 @@ SearchResult searchTranscripts(const Discovery& found, std::string_view text, st
   for (auto each = found.transcripts.rbegin(); each != found.transcripts.rend() && !result.more; ++each) {
     progress.show("Searching session " + std::to_string(each - found.transcripts.rbegin() + 1) + " of " +
                   std::to_string(found.transcripts.size()));
-    try {
-      std::ranges::for_each(each->sources, searchThread);
-    } catch (const Error& error) {
-      result.problems.emplace_back(error.what());
-    }
+    attempted(result.problems, [&] { std::ranges::for_each(each->sources, searchThread); });
   }
   return result;
 }

@@ -8,7 +8,7 @@
 
 #include "hook/worktree/repository.h"
 #include "ops/text/diagnostics.h"
-#include "store/error.h"
+#include "ops/text/errors.h"
 
 namespace tacet {
 namespace {
@@ -53,38 +53,32 @@ bool promptedSince(const Source& source, const std::vector<std::string>& roots, 
 }
 
 SessionUsage readSessionUsage(const Transcript& transcript, const std::vector<std::string>& roots,
-                              Timestamp since, DirectReading& reading) {
+                              Timestamp since, UsageCaveats& reading) {
   const std::string& cwd = transcript.main().cwd;
   const auto repository = cwd.starts_with('/') ? Repository::containing(cwd) : std::nullopt;
   SessionUsage usage{.sessionId = transcript.sessionId(), .project = repository ? repository->root() : cwd};
-  const auto attempt = [&reading](const auto& work) {
-    try {
-      work();
-    } catch (const Error& error) {
-      reading.problems.emplace_back(error.what());
-    }
-  };
   for (const Source& source : transcript.sources) {
-    attempt([&] {
+    attempted(reading.problems, [&] {
       const ReadResult result = readThread(source, roots, usage);
       reading.badLines += result.badLines;
       std::ranges::move(warningsOf(source, result), std::back_inserter(reading.warnings));
     });
   }
   if (std::ranges::all_of(usage.responses, [](const auto& each) { return each.counts.total() == 0; })) {
-    attempt([&] { reading.withoutUsage += promptedSince(transcript.main(), roots, since) ? 1 : 0; });
+    attempted(reading.problems,
+              [&] { reading.withoutUsage += promptedSince(transcript.main(), roots, since) ? 1 : 0; });
   }
   return usage;
 }
 
 }  // namespace
 
-DirectReading tallyTranscripts(const Discovery& found, Timestamp since, UsageTally& tally) {
+UsageCaveats tallyTranscripts(const Discovery& found, Timestamp since, UsageTally& tally) {
   std::atomic<std::size_t> next = 0;
   std::mutex adding;
   ProgressLine progress;
   const auto work = [&] {
-    DirectReading reading;
+    UsageCaveats reading;
     for (std::size_t index = next++; index < found.transcripts.size(); index = next++) {
       SessionUsage usage = readSessionUsage(found.transcripts[index], found.roots, since, reading);
       const std::scoped_lock lock(adding);
@@ -94,13 +88,13 @@ DirectReading tallyTranscripts(const Discovery& found, Timestamp since, UsageTal
     }
     return reading;
   };
-  std::vector<std::future<DirectReading>> workers(
+  std::vector<std::future<UsageCaveats>> workers(
       std::clamp(std::thread::hardware_concurrency(), 1U, kMostThreads));
   for (auto& worker : workers) worker = std::async(std::launch::async | std::launch::deferred, work);
 
-  DirectReading all{.problems = found.problems};
+  UsageCaveats all{.problems = found.problems};
   for (auto& worker : workers) {
-    DirectReading part = worker.get();
+    UsageCaveats part = worker.get();
     all.badLines += part.badLines;
     all.withoutUsage += part.withoutUsage;
     std::ranges::move(part.warnings, std::back_inserter(all.warnings));

@@ -7,14 +7,7 @@
 
 namespace tacet {
 
-struct DirectReading {
-  Count badLines = 0;
-  Count withoutUsage = 0;             ///< Sessions with prompts and no token counts.
-  std::vector<std::string> warnings;  ///< The rest of that file was read.
-  std::vector<std::string> problems;  ///< That file was not.
-};
-
 /// Reads the sessions on all cores. A project is named by its folder.
-DirectReading tallyTranscripts(const Discovery& found, Timestamp since, UsageTally& tally);
+UsageCaveats tallyTranscripts(const Discovery& found, Timestamp since, UsageTally& tally);
 
 }  // namespace tacet

@@ -2,9 +2,12 @@
 
 #include <algorithm>
 
+#include "config/version.h"
+#include "ops/clients/registration.h"
 #include "ops/custody/reconcile/reconciler.h"
+#include "ops/custody/settle.h"
 #include "ops/text/diagnostics.h"
-#include "store/error.h"
+#include "ops/text/errors.h"
 #include "store/session.h"
 
 namespace tacet {
@@ -37,8 +40,8 @@ AuditedSession judge(const Session& session, Count imported, bool compared) {
     if (gap.reason == GapReason::HookMissed) audited.recovered += gap.count.value_or(1);
     if (gap.reason == GapReason::TranscriptLineUnread) audited.badLines += gap.count.value_or(1);
   }
-  if (session.imported || audited.recovered > 0) audited.standing = Standing::Repaired;
-  if (!compared) audited.standing = Standing::Unverifiable;
+  if (session.imported || audited.recovered > 0) audited.status = AuditStatus::Repaired;
+  if (!compared) audited.status = AuditStatus::Unverifiable;
   return audited;
 }
 
@@ -55,11 +58,7 @@ class Auditor {
     for (const Transcript& transcript : found.transcripts) {
       progress.show("Checking session " + std::to_string(++done) + " of " +
                     std::to_string(found.transcripts.size()));
-      try {
-        check(transcript, reconciler);
-      } catch (const Error& error) {
-        report_.problems.emplace_back(error.what());
-      }
+      attempted(report_.problems, [&] { check(transcript, reconciler); });
     }
     addRecorded();
     addErased();
@@ -81,7 +80,7 @@ class Auditor {
       compared_.insert(id);
     } else if (const auto last = recent ? reconciler.lastWork(transcript) : std::nullopt;
                last && *last >= since_) {
-      report_.sessions.push_back({id, transcript.main().adapter->runtime, Standing::NeverRecorded, *last});
+      report_.sessions.push_back({id, transcript.main().adapter->runtime, AuditStatus::NeverRecorded, *last});
       listed_.insert(id);
     }
   }
@@ -99,7 +98,7 @@ class Auditor {
     ErasureTimes erasures(store_.layout());
     for (const auto& [id, at] : erasures.all()) {
       if (at >= since_ && !listed_.contains(id))
-        report_.sessions.push_back({id, std::nullopt, Standing::Erased, at});
+        report_.sessions.push_back({id, std::nullopt, AuditStatus::Erased, at});
     }
   }
 
@@ -110,14 +109,32 @@ class Auditor {
   AuditReport report_;
 };
 
-}  // namespace
-
-Count AuditReport::count(Standing standing) const {
-  return std::ranges::count(sessions, standing, &AuditedSession::standing);
+AuditCompleted heartbeatOf(const AuditReport& report, std::optional<Timestamp> since) {
+  AuditCompleted heartbeat{.complete = report.count(AuditStatus::Complete),
+                           .erased = report.count(AuditStatus::Erased),
+                           .neverRecorded = report.count(AuditStatus::NeverRecorded),
+                           .repaired = report.count(AuditStatus::Repaired),
+                           .since = since,
+                           .unverifiable = report.count(AuditStatus::Unverifiable),
+                           .version = Identifier::of(version())};
+  for (const Runtime runtime : {Runtime::ClaudeCode, Runtime::Codex}) {
+    if (processVariable("HOME") && hooksRegistered(runtime)) heartbeat.hooksRegistered.push_back(runtime);
+  }
+  return heartbeat;
 }
 
-AuditReport auditSessions(const Store& store, Timestamp since) {
-  return Auditor(store, since).run();
+}  // namespace
+
+Count AuditReport::count(AuditStatus status) const {
+  return std::ranges::count(sessions, status, &AuditedSession::status);
+}
+
+AuditReport auditSessions(const Store& store, std::optional<Timestamp> since) {
+  AuditReport report = Auditor(store, since.value_or(Timestamp{})).run();
+  report.heartbeat = heartbeatOf(report, since);
+  store.openLedger().append(report.heartbeat, Timestamp::now());
+  settleAppended(store, report.problems);
+  return report;
 }
 
 }  // namespace tacet

@@ -2,23 +2,14 @@
 
 #include "config/text.h"
 #include "ops/custody/ledger_growth.h"
-#include "ops/team/witness.h"
+#include "ops/query/delivery_status.h"
+#include "ops/team/witness_protocol.h"
+#include "ops/text/errors.h"
 #include "store/error.h"
 #include "store/proof/ledger_audit.h"
 
 namespace tacet {
 namespace {
-
-constexpr const char* kWrongKey = "TACET_WITNESS_VKEY must be the line that `tacet serve vkey` prints";
-
-std::optional<VerifierKey> witnessIn(const Settings& settings) {
-  auto key = VerifierKey::parse(settings.witnessKey);
-  return key && key->role == KeyRole::Witness ? key : std::nullopt;
-}
-
-std::string refusalPath(const Layout& layout) {
-  return layout.spool() + "/witness-refused";
-}
 
 std::string_view siteOf(std::string_view url) {
   return url.substr(0, url.find_first_of("/?#", url.find("://") + 3));
@@ -56,8 +47,9 @@ CosignOutcome keep(const Layout& layout, Note note, std::string_view lines,
 CosignOutcome ask(const Settings& settings, const Queue& queue, Courier& courier,
                   std::chrono::milliseconds limit) {
   const Layout layout(settings.dir);
-  const auto witness = witnessIn(settings);
-  if (!witness && !settings.witnessKey.empty()) return {Cosigning::Refused, kWrongKey};
+  std::optional<VerifierKey> witness;
+  if (std::vector<std::string> wrong; !attempted(wrong, [&] { witness = configuredWitness(settings); }))
+    return {Cosigning::Refused, wrong.front()};
   const auto checkpoint = Checkpoint::parse(readCheckpoint(layout).value_or(""));
   const auto last = readWitnessed(layout);
   if (!checkpoint) return {Cosigning::Waiting, "nothing is sealed"};
@@ -93,28 +85,17 @@ CosignOutcome ask(const Settings& settings, const Queue& queue, Courier& courier
 
 }  // namespace
 
-std::optional<VerifierKey> configuredWitness(const Settings& settings) {
-  auto key = witnessIn(settings);
-  if (!key && !settings.witnessKey.empty()) throw Error(kWrongKey, Error::Kind::Usage);
-  return key;
-}
-
 CosignOutcome fetchCosignature(const Settings& settings, const Queue& queue, Courier& courier,
                                std::chrono::milliseconds limit) {
-  const std::string path = refusalPath(Layout(settings.dir));
+  const std::string path = witnessRefusalPath(Layout(settings.dir));
   CosignOutcome outcome = ask(settings, queue, courier, limit);
   if (outcome.state == Cosigning::Done) removeFile(path);
   if (outcome.state == Cosigning::Refused) replaceFile(path, outcome.cause, Durability::Unsynced);
   return outcome;
 }
 
-std::optional<std::string> lastWitnessRefusal(const Layout& layout) {
-  return readFile(refusalPath(layout));
-}
-
 Checkpoint latestAtWitness(const Settings& settings, const VerifierKey& witness) {
-  if (!settings.ingest.active)
-    throw Error("--online needs TACET_INGEST_URL and this machine's key", Error::Kind::Usage);
+  if (!settings.ingest.active) throw usageError("--online needs TACET_INGEST_URL and this machine's key");
   Courier courier(Layout(settings.dir), settings.ingest);
   const auto own = Checkpoint::parse(readCheckpoint(Layout(settings.dir)).value_or(""));
   const HttpResponse response =

@@ -19,15 +19,9 @@ struct CosignOutcome {
   std::string cause;
 };
 
-/// Nothing if it is not set. Throws a usage error if it is wrong.
-std::optional<VerifierKey> configuredWitness(const Settings& settings);
-
-/// Asks through the ingest target, never under an open circuit. A refusal is kept for `lastWitnessRefusal`.
+/// Asks through the ingest target, never under an open circuit. A refusal is kept at `witnessRefusalPath`.
 CosignOutcome fetchCosignature(const Settings& settings, const Queue& queue, Courier& courier,
                                std::chrono::milliseconds limit = std::chrono::milliseconds::max());
-
-/// Why the witness refused, until it next cosigns.
-std::optional<std::string> lastWitnessRefusal(const Layout& layout);
 
 /// The last checkpoint that the witness cosigned for this machine's key. Throws if it cannot be had.
 Checkpoint latestAtWitness(const Settings& settings, const VerifierKey& witness);

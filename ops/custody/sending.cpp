@@ -4,6 +4,7 @@
 #include <list>
 
 #include "ops/custody/cosigning.h"
+#include "ops/text/errors.h"
 #include "spool/send/live.h"
 #include "store/error.h"
 #include "store/proof/ledger_audit.h"
@@ -58,11 +59,7 @@ void serveSending(const Settings& settings, std::optional<File> lock, std::chron
                                    [&] { send(settings, lane, background); }));
     }
     for (auto& lane : running) {
-      try {
-        lane.get();
-      } catch (const Error& error) {
-        report.problems.emplace_back(error.what());
-      }
+      attempted(report.problems, [&] { lane.get(); });
     }
   };
   job.serve(std::move(lock), pass, linger);

@@ -17,4 +17,13 @@ struct SettleReport {
 /// One pass of the seal job, over the sessions that have grown. The caller holds that job's lock.
 void settleSessions(const Store& store, SettleReport& report);
 
+/// Seals what a command has appended, or leaves it to the worker that is running. Adds to `problems`.
+void settleAppended(const Store& store, std::vector<std::string>& problems);
+
+/// Whether the store can be signed here, as a read-only copy or one without keys cannot.
+bool canSign(const Layout& layout);
+
+/// Seals what it can of these sessions. Returns the refusals, which leave the earlier seals to go by.
+std::vector<std::string> sealWhatCanBe(const Store& store, const std::vector<SessionFile>& sessions);
+
 }  // namespace tacet

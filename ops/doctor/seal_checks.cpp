@@ -1,5 +1,6 @@
-#include "ops/cli/terminal.h"
+#include "ops/doctor/checks.h"
 #include "ops/query/finding.h"
+#include "ops/text/wording.h"
 #include "store/proof/ledger_audit.h"
 #include "store/proof/verify.h"
 

@@ -3,10 +3,10 @@
 #include <filesystem>
 #include <map>
 
-#include "ops/cli/terminal.h"
+#include "ops/doctor/checks.h"
+#include "ops/query/delivery_status.h"
 #include "ops/query/finding.h"
 #include "ops/query/record_text.h"
-#include "store/log.h"
 
 namespace tacet {
 namespace {
@@ -114,6 +114,18 @@ void checkCapture(const Layout& layout, Findings& findings) {
                         remedyFor(reason)});
   }
   if (activity.recentGaps.empty()) findings.push_back({"gaps", Health::Ok, "none in the past week"});
+}
+
+void checkDelivery(const Settings& settings, Findings& findings) {
+  for (const TargetSettings* target : settings.activeTargets()) {
+    const DeliveryStatus status(settings, *target);
+    for (const auto& concern : status.concerns) {
+      findings.push_back(
+          {"delivery", Health::Warning, target->name + ": " + concern.message, concern.remedy});
+    }
+    if (status.concerns.empty())
+      findings.push_back({"delivery", Health::Ok, target->name + " is up to date"});
+  }
 }
 
 }  // namespace tacet

@@ -6,9 +6,9 @@
 namespace tacet::graphql {
 
 Response answer(const Settings& settings, ContentAccess access, const Request& request) {
-  Inquiry inquiry(settings, access);
-  Response response = execute(evidenceSchema(), request, describeQuery(inquiry), inquiry.budget());
-  response.warnings = inquiry.warnings();
+  RequestContext context(settings, access);
+  Response response = execute(evidenceSchema(), request, describeQuery(context), context.budget());
+  response.warnings = context.warnings();
   return response;
 }
 

@@ -2,6 +2,7 @@
 
 #include "ops/graphql/endpoint.h"
 #include "ops/graphql/engine/execution.h"
+#include "ops/query/store_access.h"
 
 namespace tacet::graphql {
 

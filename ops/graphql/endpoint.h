@@ -2,11 +2,9 @@
 
 #include "config/settings.h"
 #include "ops/http/server.h"
+#include "ops/query/store_access.h"
 
 namespace tacet {
-
-/// Whether content fields may be read from the clients' transcripts. `content_access = false` overrides it.
-enum class ContentAccess : std::uint8_t { Withheld, Granted };
 
 /// Answers the body of `POST /graphql`: `{"query":…,"variables":…,"operationName":…}`. The reply is always a
 /// GraphQL response, with the status 400 or 413 if the body is no such request, and otherwise 200.

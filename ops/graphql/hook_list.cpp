@@ -45,12 +45,12 @@ Filter ofType(Filter filter, std::string_view type) {
 }
 
 /// Reads on until `visit` returns false. The index cannot tell every type, so some records must be read.
-void walk(Inquiry& inquiry, const Filter& filter, EventPage page,
+void walk(RequestContext& context, const Filter& filter, EventPage page,
           const std::function<bool(ListedEvent&)>& visit) {
   for (;; page.limit = std::min(kBatch, page.limit * 8)) {
-    std::vector<ListedEvent> batch = inquiry.indexFor(filter).events(filter, page);
+    std::vector<ListedEvent> batch = context.indexFor(filter).events(filter, page);
     if (batch.empty()) return;
-    inquiry.budget().spend(kRecordCost * std::ssize(batch));
+    context.budget().spend(kRecordCost * std::ssize(batch));
     page.after = batch.back().cursor;
     page.offset = 0;
     if (!std::ranges::all_of(batch, visit)) return;
@@ -63,12 +63,12 @@ Count total(const auto& counts) {
   return sum;
 }
 
-std::map<std::string_view, Count> countByType(Inquiry& inquiry, Filter filter) {
+std::map<std::string_view, Count> countByType(RequestContext& context, Filter filter) {
   std::map<std::string_view, Count> counts;
-  for (const auto& [action, count] : inquiry.indexFor(filter).countEvents(filter)) {
+  for (const auto& [action, count] : context.indexFor(filter).countEvents(filter)) {
     filter.actions = {action};
     if (action == TurnEnded::kAction || action == EventObserved::kAction) {
-      walk(inquiry, filter, {.limit = kBatch},
+      walk(context, filter, {.limit = kBatch},
            [&counts](const ListedEvent& hook) { return ++counts[hookTypeOf(hook)] > 0; });
       continue;
     }
@@ -76,7 +76,7 @@ std::map<std::string_view, Count> countByType(Inquiry& inquiry, Filter filter) {
     if (action != ToolCalled::kAction) continue;
     for (Filter failed = filter; const CallStatus status : kErrors) {
       failed.status = status;
-      const Count failures = total(inquiry.indexFor(failed).countEvents(failed));
+      const Count failures = total(context.indexFor(failed).countEvents(failed));
       counts[usualTypeOf(action)] -= failures;
       counts[kFailure] += failures;
     }
@@ -115,7 +115,7 @@ Filter onlyHooks(Filter filter) {
   return filter;
 }
 
-std::vector<ListedEvent> listHooks(Inquiry& inquiry, const HookChoice& choice, const EventPage& page) {
+std::vector<ListedEvent> listHooks(RequestContext& context, const HookChoice& choice, const EventPage& page) {
   if (page.limit == 0) return {};
   std::vector<Filter> parts{ofType(choice.filter, choice.type)};
   if (choice.onlyErrors || choice.type == kFailure) {
@@ -130,10 +130,10 @@ std::vector<ListedEvent> listHooks(Inquiry& inquiry, const HookChoice& choice, c
   for (const Filter& part : parts) {
     Count kept = 0;
     const EventPage first{page.order, std::min(kBatch, wanted), page.offset - skipped, page.after};
-    walk(inquiry, part, first, [&](ListedEvent& hook) {
+    walk(context, part, first, [&](ListedEvent& hook) {
       if (!choice.type.empty() && hookTypeOf(hook) != choice.type) return true;
       if (choice.accepts && !choice.accepts(hook)) return true;
-      inquiry.budget().spend(kRecordCost);
+      context.budget().spend(kRecordCost);
       found.push_back(std::move(hook));
       return ++kept < wanted;
     });
@@ -145,14 +145,14 @@ std::vector<ListedEvent> listHooks(Inquiry& inquiry, const HookChoice& choice, c
   return found;
 }
 
-Count countHooks(Inquiry& inquiry, const HookChoice& choice) {
+Count countHooks(RequestContext& context, const HookChoice& choice) {
   const Filter filter = ofType(choice.filter, choice.type);
-  if (choice.type.empty()) return total(inquiry.indexFor(filter).countEvents(filter));
-  return countByType(inquiry, filter)[choice.type];
+  if (choice.type.empty()) return total(context.indexFor(filter).countEvents(filter));
+  return countByType(context, filter)[choice.type];
 }
 
-std::map<std::string_view, Count> countHooksByType(Inquiry& inquiry, const Filter& filter) {
-  return countByType(inquiry, onlyHooks(filter));
+std::map<std::string_view, Count> countHooksByType(RequestContext& context, const Filter& filter) {
+  return countByType(context, onlyHooks(filter));
 }
 
 }  // namespace tacet::graphql

@@ -20,10 +20,10 @@ struct HookChoice {
   std::function<bool(const ListedEvent&)> accepts;
 };
 
-std::vector<ListedEvent> listHooks(Inquiry& inquiry, const HookChoice& choice, const EventPage& page);
+std::vector<ListedEvent> listHooks(RequestContext& context, const HookChoice& choice, const EventPage& page);
 /// By its filter and its type.
-Count countHooks(Inquiry& inquiry, const HookChoice& choice);
-std::map<std::string_view, Count> countHooksByType(Inquiry& inquiry, const Filter& filter);
+Count countHooks(RequestContext& context, const HookChoice& choice);
+std::map<std::string_view, Count> countHooksByType(RequestContext& context, const Filter& filter);
 
 /// Sorts as the index does.
 inline auto placeInTime(const ListedEvent& hook) {

@@ -4,8 +4,8 @@
 #include <utility>
 
 #include "ops/graphql/content.h"
+#include "ops/query/missing_evidence.h"
 #include "ops/query/session_lookup.h"
-#include "ops/query/who.h"
 #include "store/file.h"
 #include "store/keys.h"
 
@@ -20,7 +20,7 @@ constexpr Count kMaxContentBytes = 256 << 20;
 
 }  // namespace
 
-void Inquiry::warn(std::string text) {
+void RequestContext::warn(std::string text) {
   if (warnings_.size() < kMaxErrors) {
     warnings_.insert(std::move(text));
   } else if (!warnings_.contains(text)) {
@@ -28,29 +28,25 @@ void Inquiry::warn(std::string text) {
   }
 }
 
-std::vector<std::string> Inquiry::warnings() const {
+std::vector<std::string> RequestContext::warnings() const {
   std::vector<std::string> listed(warnings_.begin(), warnings_.end());
   if (warningsLeftOut_) listed.emplace_back("further warnings are left out");
   return listed;
 }
 
-const std::vector<ListedSession>& Inquiry::sessions() {
+const std::vector<ListedSession>& RequestContext::sessions() {
   if (index_) return sessions_;
   Index index{Layout(settings_.dir)};
   sessions_ = index.sessions();
   index_.emplace(std::move(index));
   std::ranges::stable_sort(sessions_, std::greater(),
                            [](const ListedSession& each) { return each.summary.lastSeenAt; });
-  for (const ListedSession& each : sessions_) {
-    sessionByPath_[each.file.path] = &each;
-    if (each.summary.unreadRecords > 0)
-      warn("some records cannot be read, and are left out; run `tacet verify`");
-    if (each.summary.missingRecords > 0) warn("some records have not arrived; `tacet fleet` shows whose");
-  }
+  for (const ListedSession& each : sessions_) sessionByPath_[each.file.path] = &each;
+  for (const std::string& reason : missingFrom(*index_, {}, {}).reasons()) warn(reason);
   return sessions_;
 }
 
-Index& Inquiry::indexFor(const Filter& filter) {
+Index& RequestContext::indexFor(const Filter& filter) {
   const auto& all = sessions();
   Count rows = 0;
   if (filter.log) {
@@ -66,7 +62,7 @@ Index& Inquiry::indexFor(const Filter& filter) {
   return *index_;
 }
 
-const std::vector<const ListedSession*>& Inquiry::sessionsIn(const std::set<Digest>& repositories) {
+const std::vector<const ListedSession*>& RequestContext::sessionsIn(const std::set<Digest>& repositories) {
   if (const auto known = sessionsByProject_.find(repositories); known != sessionsByProject_.end())
     return known->second;
   const Filter filter{.repositories = repositories};
@@ -78,13 +74,13 @@ const std::vector<const ListedSession*>& Inquiry::sessionsIn(const std::set<Dige
   return sessionsByProject_[repositories] = std::move(found);
 }
 
-const ListedSession* Inquiry::sessionOf(const SessionFile& file) {
+const ListedSession* RequestContext::sessionOf(const SessionFile& file) {
   sessions();
   const auto found = sessionByPath_.find(file.path);
   return found == sessionByPath_.end() ? nullptr : found->second;
 }
 
-const ListedSession* Inquiry::sessionNamed(std::string_view name) {
+const ListedSession* RequestContext::sessionNamed(std::string_view name) {
   budget_.spend(kFolderCost + 5 * std::ssize(sessions()));
   try {
     return sessionOf(findSession(Layout(settings_.dir), settings_, name));
@@ -95,12 +91,12 @@ const ListedSession* Inquiry::sessionNamed(std::string_view name) {
   }
 }
 
-std::string Inquiry::logNamed(std::string_view name) {
+std::string RequestContext::logNamed(std::string_view name) {
   const ListedSession* session = sessionNamed(name);
   return session != nullptr ? session->file.path : Layout(settings_.dir).sessions();
 }
 
-const SessionDetail& Inquiry::detail(const ListedSession& session) {
+const SessionDetail& RequestContext::detail(const ListedSession& session) {
   if (detail_.first == &session) return detail_.second;
   budget_.spend(kQuestionCost + 2 * session.summary.records);
   SessionDetail made;
@@ -123,17 +119,17 @@ const SessionDetail& Inquiry::detail(const ListedSession& session) {
   return detail_.second;
 }
 
-const std::vector<LinkKey>& Inquiry::linkKeys() {
+const std::vector<LinkKey>& RequestContext::linkKeys() {
   if (!linkKeys_) linkKeys_ = knownLinkKeys(Layout(settings_.dir), settings_);
   return *linkKeys_;
 }
 
-LocalNames& Inquiry::names() {
+LocalNames& RequestContext::names() {
   if (!names_) names_.emplace(linkKeys());
   return *names_;
 }
 
-std::set<Digest> Inquiry::repositoriesAt(std::string_view place) {
+std::set<Digest> RequestContext::repositoriesAt(std::string_view place) {
   if (const auto digest = Digest::parse(place)) return {*digest};
   budget_.spend(kFolderCost);
   const std::string folder(place);
@@ -142,20 +138,21 @@ std::set<Digest> Inquiry::repositoriesAt(std::string_view place) {
   std::set<Digest> digests = digestsOfRepository(*repository, linkKeys());
   if (!std::exchange(linkKeysChecked_, true)) {
     const Filter filter{.repositories = digests};
-    const auto missed = missedBy(filter, indexFor(filter), linkKeys());
-    if (!missed.empty()) warn(describeUnsearchable(missed));
+    const MissingEvidence missing{.unsearchable =
+                                      missingFrom(indexFor(filter), filter, linkKeys()).unsearchable};
+    for (const std::string& reason : missing.reasons()) warn(reason);
   }
   return digests;
 }
 
-std::optional<std::string> Inquiry::folderOf(const Digest& repository) {
+std::optional<std::string> RequestContext::folderOf(const Digest& repository) {
   if (!names().project(repository)) return std::nullopt;
   budget_.spend(kFolderCost);
   const auto here = Repository::containing(resolvedPath("."));
   return here ? std::optional(here->root()) : std::nullopt;
 }
 
-const Discovery* Inquiry::transcript(const SessionFile& file) {
+const Discovery* RequestContext::transcript(const SessionFile& file) {
   if (!hasContentAccess()) {
     warn(settings_.contentAccess ? "content fields are null without --content"
                                  : "content fields are null, since content_access is false");
@@ -182,7 +179,7 @@ const Discovery* Inquiry::transcript(const SessionFile& file) {
   return kept.get();
 }
 
-std::shared_ptr<const SessionContent> Inquiry::content(const SessionFile& file) {
+std::shared_ptr<const SessionContent> RequestContext::content(const SessionFile& file) {
   const Discovery* found = transcript(file);
   if (found == nullptr) return nullptr;
   if (const auto known = contents_.find(file.path); known != contents_.end()) return known->second;

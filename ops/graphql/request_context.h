@@ -5,10 +5,10 @@
 
 #include <memory>
 
-#include "ops/graphql/endpoint.h"
 #include "ops/graphql/engine/limits.h"
 #include "ops/query/index/index.h"
 #include "ops/query/local_names.h"
+#include "ops/query/store_access.h"
 
 namespace tacet {
 struct Discovery;
@@ -25,9 +25,9 @@ struct SessionDetail {
   std::vector<SubagentStarted> subagents;
 };
 
-class Inquiry {
+class RequestContext {
  public:
-  Inquiry(const Settings& settings, ContentAccess access) : settings_(settings), access_(access) {}
+  RequestContext(const Settings& settings, ContentAccess access) : settings_(settings), access_(access) {}
 
   Budget& budget() { return budget_; }
   void warn(std::string text);

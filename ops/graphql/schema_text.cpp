@@ -2,6 +2,7 @@
 
 #include "ops/graphql/schema_text.h"
 
+#include "hook/event_types.h"
 #include "ops/graphql/hook_list.h"
 
 namespace tacet::graphql {

@@ -14,7 +14,9 @@
 #include <utility>
 
 #include "config/text.h"
-#include "ops/cli/terminal.h"
+#include "ops/text/diagnostics.h"
+#include "ops/text/errors.h"
+#include "ops/text/wording.h"
 #include "store/error.h"
 #include "store/file.h"
 #include "store/json_writer.h"
@@ -56,7 +58,7 @@ int listeningSocket(const WebOptions& options) {
   addrinfo* found = nullptr;
   if (const int code =
           ::getaddrinfo(options.host.c_str(), std::to_string(options.port).c_str(), &hints, &found)) {
-    throw Error("cannot listen on " + address + ": " + ::gai_strerror(code), Error::Kind::Usage);
+    throw usageError("cannot listen on " + address + ": " + ::gai_strerror(code));
   }
   const std::unique_ptr<addrinfo, void (*)(addrinfo*)> owned(found, ::freeaddrinfo);
   const int fd = ::socket(found->ai_family, SOCK_STREAM, 0);
@@ -346,19 +348,17 @@ std::string_view WebRequest::argument(std::string_view name) const {
 
 WebReply WebReply::refusal(unsigned status, std::string_view code, std::string_view message,
                            std::string_view disposition) {
-  JsonWriter out;
-  out.object([&] {
-    out.field("code", code).field("error", message);
-    if (!disposition.empty()) out.field("deliveryDisposition", disposition);
-  });
-  return {status, out.take()};
+  return {status, jsonObject([&](JsonWriter& out) {
+            out.field("code", code).field("error", message);
+            if (!disposition.empty()) out.field("deliveryDisposition", disposition);
+          })};
 }
 
 void WebOptions::listenOn(std::string_view address) {
   const auto colon = address.rfind(':');
   const auto number = parseInteger(address.substr(colon + 1));
   if (!number || *number < 0 || *number > 65535 || colon == 0) {
-    throw Error("--listen must be HOST:PORT, such as 127.0.0.1:4983", Error::Kind::Usage);
+    throw usageError("--listen must be HOST:PORT, such as 127.0.0.1:4983");
   }
   port = static_cast<int>(*number);
   if (colon == std::string_view::npos) return;

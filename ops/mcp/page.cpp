@@ -1,6 +1,7 @@
 #include "ops/mcp/page.h"
 
 #include "config/text.h"
+#include "ops/text/errors.h"
 
 namespace tacet {
 namespace {
@@ -9,8 +10,7 @@ namespace {
 constexpr std::size_t kReservedBytes = 1536;
 
 Error badCursor() {
-  return Error("the cursor is not from this call, or its evidence is gone; start again without one",
-               Error::Kind::Usage);
+  return usageError("the cursor is not from this call, or its evidence is gone; start again without one");
 }
 
 }  // namespace

@@ -1,7 +1,7 @@
 #include "ops/mcp/server.h"
 
 #include "config/version.h"
-#include "ops/query/local_names.h"
+#include "ops/text/wording.h"
 
 namespace tacet {
 namespace {
@@ -32,12 +32,10 @@ struct ProtocolError : Error {
 
 std::string response(std::string_view id, std::string_view kind,
                      const std::function<void(JsonWriter&)>& write) {
-  JsonWriter out;
-  out.object([&] {
+  return jsonObject([&](JsonWriter& out) {
     out.field("jsonrpc", "2.0").key("id").raw(id);
     out.key(kind).object([&] { write(out); });
   });
-  return out.take();
 }
 
 std::string failure(Code code, std::string_view message, std::string_view id = "null") {

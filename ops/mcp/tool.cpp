@@ -28,30 +28,29 @@ std::string textOf(const Option& option, Json value) {
   if (option.name == kLimit && !value.string()) return value.canonical();
   const auto text = value.string();
   if (!text || text->size() > kMaxArgumentBytes || text->find('\0') != std::string_view::npos)
-    throw Error(option.name + " must be a string of at most 4096 bytes, with no NUL", Error::Kind::Usage);
+    throw usageError(option.name + " must be a string of at most 4096 bytes, with no NUL");
   return std::string(*text);
 }
 
 /// Models fill in arguments that they do not need with null or "", so those count as left out.
-Invocation::Arguments checked(const std::vector<Option>& options, Json arguments) {
+Arguments::Given checked(const std::vector<Option>& options, Json arguments) {
   for (const auto& [name, value] : arguments.members()) {
     if (std::ranges::count(options, name, argumentName) > 0) continue;
-    throw Error("an argument is unknown; this tool takes " + joined(options, ", ", argumentName),
-                Error::Kind::Usage);
+    throw usageError("an argument is unknown; this tool takes " + joined(options, ", ", argumentName));
   }
-  Invocation::Arguments given;
+  Arguments::Given given;
   for (const Option& option : options) {
     const Json value = arguments[argumentName(option)];
     if (value.given() && value.string() != "") {
       given[option.name] = {textOf(option, value)};
     } else if (option.takes == Takes::RequiredValue) {
-      throw Error(option.name + " is required", Error::Kind::Usage);
+      throw usageError(option.name + " is required");
     }
   }
   return given;
 }
 
-std::vector<std::string> answerPage(const McpTool& tool, const Invocation& call, std::size_t pageBytes) {
+std::vector<std::string> answerPage(const McpTool& tool, const McpCall& call, std::size_t pageBytes) {
   Page page(call.value("--cursor"), pageBytes, call.number(kLimit, 1, kMaxLimit).value_or(kMaxLimit));
   std::vector<std::string> texts;
   JsonWriter out;
@@ -112,7 +111,7 @@ void writeOutputSchema(JsonWriter& out, const McpTool& tool) {
 std::vector<std::string> callTool(const McpTool& tool, Json arguments, std::size_t pageBytes) {
   const std::vector<Option> options = optionsOf(tool);
   try {
-    return answerPage(tool, Invocation(checked(options, arguments)), pageBytes);
+    return answerPage(tool, McpCall(checked(options, arguments)), pageBytes);
   } catch (const Error& error) {
     std::string message = error.what();
     for (const Option& option : options) {

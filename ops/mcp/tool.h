@@ -2,10 +2,27 @@
 
 // A tool takes its arguments as a command takes options, so both check and spell them alike.
 
-#include "ops/cli/command.h"
+#include "config/settings.h"
 #include "ops/mcp/page.h"
+#include "ops/query/store_access.h"
+#include "ops/text/arguments.h"
+#include "store/digests.h"
+#include "store/keys.h"
+#include "store/layout.h"
 
 namespace tacet {
+
+/// One call of a tool. The settings are read anew for each.
+struct McpCall : Arguments {
+  using Arguments::Arguments;
+
+  const Settings& settings() const { return trustworthy(settings_); }
+  Layout layout() const { return Layout(settings().dir); }
+  std::vector<LinkKey> linkKeys() const { return knownLinkKeys(layout(), settings()); }
+
+ private:
+  Settings settings_ = loadSettings();
+};
 
 struct McpTool {
   enum class Dialect : std::uint8_t {
@@ -26,7 +43,7 @@ struct McpTool {
   /// `--since` is the argument `since`. Every tool also takes `cursor` and `limit`.
   std::vector<Option> options;
   /// Writes the answer's members, or a `VeritioList`'s array. Throws `Error`.
-  std::function<void(const Invocation&, Page&, JsonWriter&)> answer;
+  std::function<void(const McpCall&, Page&, JsonWriter&)> answer;
   std::vector<Member> members;
   Dialect dialect = Dialect::Own;
 };

@@ -1,14 +1,14 @@
 #include "ops/mcp/tools.h"
 
 #include "config/text.h"
-#include "ops/cli/verdict_report.h"
-#include "ops/custody/cosigning.h"
-#include "ops/query/selection.h"
 #include "ops/query/session_lookup.h"
+#include "ops/query/verdicts.h"
 #include "ops/query/who.h"
+#include "ops/team/replica.h"
 #include "ops/team/replica_check.h"
+#include "ops/team/witness_protocol.h"
+#include "ops/text/wording.h"
 #include "store/keys.h"
-#include "store/machine.h"
 #include "store/proof/exporter.h"
 #include "store/proof/verify.h"
 
@@ -18,32 +18,24 @@ namespace {
 using Takes = Option::Takes;
 using WriteJson = std::function<void(JsonWriter&)>;
 
-std::string objectOf(const WriteJson& writeMembers) {
-  JsonWriter out;
-  out.object([&] { writeMembers(out); });
-  return out.take();
-}
-
 void writePaged(JsonWriter& out, Page& page, const WriteJson& writeMembers) {
-  page.writeMembers(out, JsonDocument(objectOf(writeMembers)).root());
+  page.writeMembers(out, JsonDocument(jsonObject(writeMembers)).root());
 }
 
-void writeUnsearchable(JsonWriter& out, Page& page, const Invocation& call, Index& index,
-                       const Filter& filter) {
-  const auto sessions = missedBy(filter, index, knownLinkKeys(call.layout(), call.settings()));
+void writeUnsearchable(JsonWriter& out, Page& page, const std::vector<Identifier>& sessions) {
   writePaged(out, page, [&sessions](JsonWriter& whole) { whole.field("unsearchable", sessions); });
 }
 
-void listSessions(const Invocation& call, Page& page, JsonWriter& out) {
-  const Filter filter = filterFrom(call);
+void listSessions(const McpCall& call, Page& page, JsonWriter& out) {
+  const Filter filter = filterFrom(call, call.settings());
   Index index(call.layout());
   writeSessionPage(out.key("sessions"), page, index.sessions(filter),
                    [](JsonWriter& item, const ListedSession& listed) { writeSummary(item, listed.summary); });
-  out.field("recordsLeftOut", index.recordsLeftOut(filter));
-  writeUnsearchable(out, page, call, index, filter);
+  const MissingEvidence missing = missingFrom(index, filter, call.linkKeys());
+  writeUnsearchable(out.field("recordsLeftOut", missing.records()), page, missing.unsearchable);
 }
 
-void getSession(const Invocation& call, Page& page, JsonWriter& out) {
+void getSession(const McpCall& call, Page& page, JsonWriter& out) {
   const SessionFile file = sessionNamed(call);
   const auto session = readSession(file);
   if (!session) throw Error("session " + file.id.text() + " has no records");
@@ -51,7 +43,7 @@ void getSession(const Invocation& call, Page& page, JsonWriter& out) {
 }
 
 Exporter exporterOf(const Layout& layout, const SessionFile& file) {
-  const Layout store = file.from ? Machine::layoutIn(layout, file.from->tenant, file.from->machine) : layout;
+  const Layout store = storeOf(layout, file);
   if (pathExists(store.checkpoint())) {
     Exporter exporter(store, {&file, 1});
     if (!exporter.logs().empty()) return exporter;
@@ -63,7 +55,7 @@ Exporter exporterOf(const Layout& layout, const SessionFile& file) {
 
 /// The checkpoint and the seal go with the first record. Later pages hold only records under that seal, which
 /// no later seal changes.
-void exportSession(const Invocation& call, Page& page, JsonWriter& out) {
+void exportSession(const McpCall& call, Page& page, JsonWriter& out) {
   const SessionFile file = sessionNamed(call);
   const Exporter exporter = exporterOf(call.layout(), file);
   const Exporter::Log& log = exporter.logs().front();
@@ -86,64 +78,62 @@ void exportSession(const Invocation& call, Page& page, JsonWriter& out) {
   out.key("bundle").raw('"' + bundle + '"');
 }
 
-void whoChangedFile(const Invocation& call, Page& page, JsonWriter& out) {
+void whoChangedFile(const McpCall& call, Page& page, JsonWriter& out) {
   const Layout layout = call.layout();
   Index index(layout);
   const WhoChanged answer = whoChanged(index, knownLinkKeys(layout, call.settings()), *call.value("--path"));
-  const Count leftOut = index.recordsLeftOut({});
   writePaged(out, page, [&](JsonWriter& whole) {
     whole.key("changes").objects(answer.changes, std::bind_front(writeChange, std::ref(whole)));
-    whole.field("complete", answer.unsearchable.empty() && leftOut == 0);
-    whole.field("recordsLeftOut", leftOut).field("unsearchable", answer.unsearchable);
+    whole.field("complete", !answer.missing.any());
+    whole.field("recordsLeftOut", answer.missing.records())
+        .field("unsearchable", answer.missing.unsearchable);
   });
 }
 
-void stats(const Invocation& call, Page& page, JsonWriter& out) {
-  const Filter filter = filterFrom(call);
+void stats(const McpCall& call, Page& page, JsonWriter& out) {
+  const Filter filter = filterFrom(call, call.settings());
   Index index(call.layout());
   JsonWriter whole;
   index.stats(filter).write(whole);
   page.writeMembers(out, JsonDocument(whole.take()).root());
-  writeUnsearchable(out, page, call, index, filter);
+  writeUnsearchable(out, page, missingFrom(index, filter, call.linkKeys()).unsearchable);
 }
 
-void verify(const Invocation& call, Page& page, JsonWriter& out) {
+void verify(const McpCall& call, Page& page, JsonWriter& out) {
   const Verdict verdict = verdictOnStore(call);
   writePaged(out, page, [&verdict](JsonWriter& whole) { writeVerdict(whole, verdict); });
 }
 
 /// Unlike the command, it takes no file's name: a model does not get to choose files to be read.
-std::optional<VerifierKey> keyArgument(const Invocation& call, const std::string& name, KeyRole role,
+std::optional<VerifierKey> keyArgument(const McpCall& call, const std::string& name, KeyRole role,
                                        const std::string& printedBy) {
   const auto text = call.value(name);
   if (!text) return std::nullopt;
   auto key = VerifierKey::parse(trimmed(*text));
-  if (!key || key->role != role)
-    throw Error(name + " must be the line that `" + printedBy + "` prints", Error::Kind::Usage);
+  if (!key || key->role != role) throw usageError(name + " must be the line that `" + printedBy + "` prints");
   return key;
 }
 
 }  // namespace
 
-SessionFile sessionNamed(const Invocation& call) {
+SessionFile sessionNamed(const McpCall& call) {
   return findSession(call.layout(), call.settings(), trimmed(*call.value(sessionIdOption().name)));
 }
 
 void writeSessionPage(JsonWriter& out, Page& page, const std::vector<ListedSession>& sessions,
                       const std::function<void(JsonWriter&, const ListedSession&)>& writeMembers) {
   page.writeList(out, "sessions", sessions.size(), [&](std::size_t index, std::size_t length) {
-    return objectOf(
+    return jsonObject(
         [&](JsonWriter& item) { writeMembers(item, sessions[sessions.size() - length + index]); });
   });
 }
 
-Verdict verdictOnStore(const Invocation& call) {
+Verdict verdictOnStore(const McpCall& call) {
   const auto witness = keyArgument(call, "--witness", KeyRole::Witness, "tacet serve vkey");
   const Trust trust{.signer = keyArgument(call, "--key", KeyRole::Signer, "tacet key show"),
                     .witness = witness ? witness : configuredWitness(call.settings())};
-  Verdict verdict = verifyWithMachines(existingStore(call), trust, Decoding::Unsealed);
-  if (verdict.ok() && witness && !verdict.witnessedAt)
-    verdict.problems.push_back({.fault = Fault::NotWitnessed});
+  Verdict verdict = verifyWithMachines(existingStore(call.settings()), trust, Decoding::Unsealed);
+  if (witness) requireWitness(verdict);
   return verdict;
 }
 

@@ -14,11 +14,11 @@ std::vector<McpTool> ownTools();
 std::vector<McpTool> veritioTools();
 
 /// The one that the argument `sessionId` names.
-SessionFile sessionNamed(const Invocation& call);
+SessionFile sessionNamed(const McpCall& call);
 /// `sessions` is newest first. Those that begin after the first page are left out of the later ones.
 void writeSessionPage(JsonWriter& out, Page& page, const std::vector<ListedSession>& sessions,
                       const std::function<void(JsonWriter&, const ListedSession&)>& writeMembers);
 /// On the whole store, under the arguments `key` and `witness` where they are given.
-Verdict verdictOnStore(const Invocation& call);
+Verdict verdictOnStore(const McpCall& call);
 
 }  // namespace tacet

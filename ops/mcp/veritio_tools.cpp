@@ -3,7 +3,7 @@
 #include "config/text.h"
 #include "ops/mcp/tools.h"
 #include "ops/text/moment.h"
-#include "spool/send/veritio_events.h"
+#include "ops/veritio/projection.h"
 #include "store/log.h"
 #include "store/proof/vevb.h"
 
@@ -33,11 +33,11 @@ void writeListed(JsonWriter& out, const ListedSession& listed) {
   out.field("changeCount", session.filesChanged).field("outcome", "in_progress");
 }
 
-void listSessions(const Invocation& call, Page& page, JsonWriter& out) {
+void listSessionsAsVeritio(const McpCall& call, Page& page, JsonWriter& out) {
   std::vector<ListedSession> sessions = Index(call.layout()).sessions();
   if (const auto day = call.value("--day")) {
     const std::string prefix = std::string(trimmed(*day)) + "T";
-    if (!parseDateTime(prefix + "00:00")) throw Error("--day must be YYYY-MM-DD", Error::Kind::Usage);
+    if (!parseDateTime(prefix + "00:00")) throw usageError("--day must be YYYY-MM-DD");
     std::erase_if(sessions, [&prefix](const ListedSession& listed) {
       return !listed.summary.startedAt.text().starts_with(prefix);
     });
@@ -52,16 +52,8 @@ class Chains {
     const auto file = File::openToRead(session.path);
     if (!file) throw Error("session " + session.id.text() + " has no records");
     VevbWriter writer;
-    std::optional<LogOpened> header;
-    unreadRecords_ = forEachRecord(LineReader(*file), [&](const Record& record, std::string_view line) {
-      if (const auto* opened = record.as<LogOpened>()) header = *opened;
-      JsonWriter event;
-      JsonWriter edges;
-      edges.array([&] { projectRecord({record, line, header ? &*header : nullptr}, event, edges); });
-      writer.addEvent(JsonDocument(event.take()).root());
-      const JsonDocument list(edges.take());
-      for (const Json edge : list.root().items()) writer.addEdge(edge);
-    });
+    VevbProjection projection(writer);
+    unreadRecords_ = forEachRecord(LineReader(*file), std::bind_front(&VevbProjection::add, &projection));
     // Only the chains are passed on, so any key will do.
     bundle_.emplace(writer.finish(SigningKey::generate("unused"), {}, Timestamp::now()));
   }
@@ -102,7 +94,7 @@ JsonDocument graphOf(const Chains& chains) {
   return JsonDocument(R"({"nodes":[)" + nodes.text() + R"(],"edges":[)" + edges.text() + "]}");
 }
 
-void getSession(const Invocation& call, Page& page, JsonWriter& out) {
+void getSessionAsVeritio(const McpCall& call, Page& page, JsonWriter& out) {
   const SessionFile session = sessionNamed(call);
   const Chains chains(session);
   out.field("sessionId", session.id).field("unreadRecords", chains.unreadRecords());
@@ -110,7 +102,7 @@ void getSession(const Invocation& call, Page& page, JsonWriter& out) {
   out.key("graph").object([&] { page.writeMembers(out, graphOf(chains).root()); });
 }
 
-void exportSession(const Invocation& call, Page& page, JsonWriter& out) {
+void exportSessionAsVeritio(const McpCall& call, Page& page, JsonWriter& out) {
   const SessionFile session = sessionNamed(call);
   const Chains chains(session);
   const Verdict verdict = verdictOnStore(call);
@@ -133,20 +125,20 @@ std::vector<McpTool> veritioTools() {
            .title = "List sessions as Veritio does",
            .description = "For programs written for Veritio. Otherwise use list_sessions.",
            .options = {{"--day", Option::Takes::Value, "Those that started on this UTC day, as YYYY-MM-DD"}},
-           .answer = listSessions,
+           .answer = listSessionsAsVeritio,
            .dialect = Dialect::VeritioList},
           {.name = "veritio.get_session",
            .title = "Show a session as Veritio does",
            .description = "Events and a graph, for programs written for Veritio. Otherwise use get_session.",
            .options = {sessionIdOption()},
-           .answer = getSession,
+           .answer = getSessionAsVeritio,
            .dialect = Dialect::Veritio},
           {.name = "veritio.export_session",
            .title = "Export a session as Veritio does",
            .description =
                "Unsigned events and edges, for programs written for Veritio. For proof use export_session.",
            .options = {sessionIdOption()},
-           .answer = exportSession,
+           .answer = exportSessionAsVeritio,
            .dialect = Dialect::Veritio}};
 }
 

@@ -1,9 +1,6 @@
 #include "ops/query/delivery_status.h"
 
-#include "ops/cli/commands/spool.h"
-#include "ops/cli/terminal.h"
-#include "ops/custody/cosigning.h"
-#include "ops/query/finding.h"
+#include "ops/text/wording.h"
 
 namespace tacet {
 namespace {
@@ -39,47 +36,6 @@ std::vector<DeliveryStatus::Concern> concernsOf(const DeliveryStatus& status, co
   return concerns;
 }
 
-std::vector<std::string> describe(const DeliveryStatus& status, const TargetSettings& target) {
-  const auto share = [](Survey::Share of) {
-    return counted(of.batches, "batch", "batches") + ", " + counted(of.bytes, "byte");
-  };
-  std::string last = "none";
-  if (const auto& outcome = status.lastOutcome) {
-    last = std::string(nameOf(outcome->disposition)) + " (" + outcome->cause + ") at " +
-           formatTime(outcome->at) + " UTC";
-    if (outcome->backingOff(Timestamp::now()))
-      last += "; backing off until " + formatTime(*outcome->retryAt) + " UTC";
-  }
-  const auto& oldest = status.queue.oldest;
-  std::vector<std::string> lines{
-      std::string("delivery     ") + (target.active       ? "on"
-                                      : target.configured ? "off"
-                                                          : "not set up"),
-      "pending      " + share(status.queue.of(Pending)),
-      "held         " + share(status.queue.of(Held)),
-      "quarantined  " + share(status.queue.of(Quarantine)),
-      "ceiling      " + share({target.hardBatches, target.hardBytes}),
-      "oldest       " +
-          (oldest ? formatDuration(std::max<Count>(0, Timestamp::now().ms - oldest->ms)) : "none"),
-      "unqueued     " + counted(status.unqueuedRecords, "record"),
-      "circuit      " + (status.circuit ? "open: " + status.circuit->code : "closed"),
-      "last answer  " + last};
-  for (const auto& concern : status.concerns)
-    lines.push_back("attention    " + concern.message + ". " + concern.remedy);
-  return lines;
-}
-
-int showStatus(const Invocation& call) {
-  return forEachTarget(call, TargetScope::SetUp,
-                       [&](const TargetSettings& target, const Queue& /*queue*/, TargetReport& report) {
-                         const DeliveryStatus status(call.settings(), target);
-                         report.members.field("active", target.active);
-                         status.writeMembers(report.members);
-                         report.lines = describe(status, target);
-                         return call.has("--check") && !status.concerns.empty() ? 1 : 0;
-                       });
-}
-
 }  // namespace
 
 DeliveryStatus::DeliveryStatus(const Settings& settings, const TargetSettings& target) {
@@ -91,7 +47,7 @@ DeliveryStatus::DeliveryStatus(const Settings& settings, const TargetSettings& t
   circuit = files.circuit();
   lastOutcome = files.lastOutcome();
   concerns = concernsOf(*this, target);
-  if (const auto cause = &target == &settings.ingest ? lastWitnessRefusal(layout) : std::nullopt) {
+  if (const auto cause = &target == &settings.ingest ? readFile(witnessRefusalPath(layout)) : std::nullopt) {
     concerns.push_back({"witness", "the witness refuses this store's checkpoint: " + *cause,
                         "Mend that (see docs/team.md), and `tacet flush` asks again."});
   }
@@ -116,22 +72,16 @@ void DeliveryStatus::writeMembers(JsonWriter& out) const {
   out.key("attention").array(concerns, [&out](const Concern& concern) { out.value(concern.code); });
 }
 
-void checkDelivery(const Settings& settings, Findings& findings) {
-  for (const TargetSettings* target : settings.activeTargets()) {
-    const DeliveryStatus status(settings, *target);
-    for (const auto& concern : status.concerns) {
-      findings.push_back(
-          {"delivery", Health::Warning, target->name + ": " + concern.message, concern.remedy});
-    }
-    if (status.concerns.empty())
-      findings.push_back({"delivery", Health::Ok, target->name + " is up to date"});
-  }
+std::string witnessRefusalPath(const Layout& layout) {
+  return layout.spool() + "/witness-refused";
 }
 
-Command spoolStatusCommand() {
-  return {"status", "Say what is queued, and what is neither queued nor delivered",
-          spoolOptions({{"--check", Option::Takes::Nothing, "Exit 1 if something needs attention"}}),
-          showStatus};
+std::vector<const TargetSettings*> targetsInUse(const Settings& settings) {
+  auto targets = settings.targets();
+  std::erase_if(targets, [&settings](const TargetSettings* target) {
+    return !target->configured && !Queue(Layout(settings.dir), *target).used();
+  });
+  return targets;
 }
 
 }  // namespace tacet

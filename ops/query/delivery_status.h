@@ -25,4 +25,10 @@ struct DeliveryStatus {
   void writeMembers(JsonWriter& out) const;
 };
 
+/// Holds why the witness refused, until it next cosigns.
+std::string witnessRefusalPath(const Layout& layout);
+
+/// A queue counts though this process lacks its settings, which are often in the agent's environment alone.
+std::vector<const TargetSettings*> targetsInUse(const Settings& settings);
+
 }  // namespace tacet

@@ -5,8 +5,10 @@
 #include <functional>
 #include <set>
 
-#include "ops/cli/command.h"
-#include "store/session_records.h"
+#include "config/settings.h"
+#include "ops/text/arguments.h"
+#include "store/risk.h"
+#include "store/vocabulary.h"
 
 namespace tacet {
 
@@ -37,6 +39,6 @@ enum class FilterScope : std::uint8_t { Sessions, Events };
 std::vector<Option> filterOptions(FilterScope scope);
 
 /// Reads those options. Throws a usage error that names a wrong one.
-Filter filterFrom(const Invocation& call);
+Filter filterFrom(const Arguments& given, const Settings& settings);
 
 }  // namespace tacet

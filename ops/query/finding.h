@@ -1,13 +1,12 @@
 #pragma once
 
-// What `tacet doctor` checks. No check writes anything.
+// What a check of the set-up found.
 
 #include <string>
 #include <vector>
 
-#include "config/settings.h"
 #include "store/enum_names.h"
-#include "store/layout.h"
+#include "store/proof/verdict.h"
 
 namespace tacet {
 
@@ -27,15 +26,5 @@ struct Finding {
   std::string remedy;
 };
 using Findings = std::vector<Finding>;
-
-/// Registration, disabled or unapproved hooks, and secrets in the clients' settings.
-void checkClients(Findings& findings);
-void checkSettings(const Settings& settings, Findings& findings);
-void checkPermissions(const Layout& layout, Findings& findings);
-/// The last capture, and the gaps of the past week.
-void checkCapture(const Layout& layout, Findings& findings);
-void checkDelivery(const Settings& settings, Findings& findings);
-/// The checkpoint, the signing key, refused seals and unfinished erasures.
-void checkSeals(const Layout& layout, Findings& findings);
 
 }  // namespace tacet

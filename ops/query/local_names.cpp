@@ -2,12 +2,8 @@
 
 #include "config/text.h"
 #include "hook/worktree/git.h"
-#include "ops/cli/terminal.h"
+#include "ops/text/wording.h"
 #include "store/file.h"
-#include "store/hex.h"
-#include "store/json.h"
-#include "store/json_writer.h"
-#include "store/keys.h"
 
 namespace tacet {
 namespace {
@@ -25,26 +21,12 @@ std::set<Digest> digestsOfRepository(const Repository& repository, const std::ve
   return digests;
 }
 
-std::string nameAsUtf8(std::string_view name) {
-  JsonWriter quoted;
-  quoted.value(name);
-  if (JsonDocument::tryParse(quoted.take())) return std::string(name);
-  std::string text;
-  for (const char letter : name) {
-    const auto byte = static_cast<std::uint8_t>(letter);
-    text += byte < 0x80 ? std::string(1, letter) : "\\x" + toHex({&byte, 1});
-  }
-  return text;
-}
-
 LocalNames::LocalNames(std::vector<LinkKey> keys, const std::string& folder)
     : keys_(std::move(keys)), repository_(Repository::containing(folder)) {
   if (!repository_) return;
   digests_ = digestsOfRepository(*repository_, keys_);
   if (const auto current = repository_->branch()) note(branches_, Linkable::Branch, *current, *current);
 }
-
-LocalNames::LocalNames(const Invocation& call) : LocalNames(knownLinkKeys(call.layout(), call.settings())) {}
 
 bool LocalNames::isHere(const std::optional<Digest>& repository) const {
   return repository && digests_.contains(*repository);

@@ -9,15 +9,11 @@
 #include <vector>
 
 #include "hook/worktree/repository.h"
-#include "ops/cli/command.h"
 
 namespace tacet {
 
 /// What records may call it under these keys: a repository is known by its folder until it has a remote.
 std::set<Digest> digestsOfRepository(const Repository& repository, const std::vector<LinkKey>& keys);
-
-/// The name itself if it is UTF-8. Otherwise each byte past ASCII is spelled `\xNN`.
-std::string nameAsUtf8(std::string_view name);
 
 /// Asks git only when a name is wanted, and for no more than it takes to find it. Each listing is made once,
 /// and is bounded in size and time, so make a new one for each answer. A name is users' text, and valid
@@ -26,8 +22,6 @@ class LocalNames {
  public:
   /// For the repository that holds `folder`.
   explicit LocalNames(std::vector<LinkKey> keys, const std::string& folder = ".");
-  /// For the working folder, under the link keys at hand.
-  explicit LocalNames(const Invocation& call);
 
   /// From the repository's root. Tracked, untracked, in recent history, or ignored.
   std::optional<std::string> file(const std::optional<Digest>& repository, const Digest& path);

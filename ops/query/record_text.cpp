@@ -49,6 +49,57 @@ std::string_view meaningOf(GapReason reason) {
   return {};
 }
 
+std::string spelled(NamedEnum auto value) {
+  return std::string(nameOf(value));
+}
+
+std::string named(const std::optional<Identifier>& name) {
+  return name ? " " + abbreviated(name->text()) : "";
+}
+
+// A record's own line, or "" if it has none.
+std::string sentence(const auto& /*body*/) {
+  return {};
+}
+std::string sentence(const SessionStarted& body) {
+  return "session started (" + spelled(body.source) + ")";
+}
+std::string sentence(const SessionEnded& body) {
+  return "session ended (" + spelled(body.reason) + ")";
+}
+std::string sentence(const PromptRecorded& body) {
+  return "prompt" + (body.mode ? " (" + spelled(*body.mode) + " mode)" : "");
+}
+std::string sentence(const SkillTyped& body) {
+  return "skill typed:" + named(body.name);
+}
+std::string sentence(const TaskNotified& body) {
+  return "background work reported: " + spelled(body.status);
+}
+std::string sentence(const TurnEnded& body) {
+  if (body.error) return "turn ended by an API error (" + spelled(*body.error) + ")";
+  return body.backgroundTasks == 0
+             ? "turn ended"
+             : "turn ended, " + counted(body.backgroundTasks, "task") + " still running";
+}
+std::string sentence(const SubagentStarted& body) {
+  return "subagent started:" + named(body.agentType) + named(body.agentId);
+}
+std::string sentence(const SubagentStopped& body) {
+  return "subagent stopped:" + named(body.agentType) + named(body.agentId);
+}
+std::string sentence(const EventObserved& body) {
+  return abbreviated(body.event.text()) + named(body.name) +
+         (body.detail ? " (" + spelled(*body.detail) + ")" : "");
+}
+std::string sentence(const CommitCreated& body) {
+  return "commit " + body.commit.text().substr(0, 12);
+}
+
+std::string sentence(const ContextCompacted& body) {
+  return "context compacted" + (body.peakDepth ? " at " + counted(*body.peakDepth, "token") : "");
+}
+
 }  // namespace
 
 std::string describeGap(const Gap& gap) {
@@ -57,6 +108,15 @@ std::string describeGap(const Gap& gap) {
   if (gap.line) text += " (line " + std::to_string(*gap.line) + ")";
   if (gap.bytes) text += " (" + std::to_string(*gap.bytes) + " bytes)";
   return text;
+}
+
+std::string describeRecord(const Record& record) {
+  return std::visit([](const auto& body) { return sentence(body); }, record.body);
+}
+
+Tone toneOf(CallStatus status) {
+  constexpr std::array kTones{Tone::Caution, Tone::Good, Tone::Bad, Tone::Bad};
+  return kTones.at(static_cast<std::size_t>(status));
 }
 
 }  // namespace tacet

@@ -2,11 +2,18 @@
 
 #include <string>
 
+#include "ops/text/wording.h"
+#include "store/record.h"
 #include "store/session_records.h"
 
 namespace tacet {
 
 /// What was not observed, for a person.
 std::string describeGap(const Gap& gap);
+
+/// What a record says, in a few words. Empty for a call, a file change, a gap and bookkeeping.
+std::string describeRecord(const Record& record);
+
+Tone toneOf(CallStatus status);
 
 }  // namespace tacet

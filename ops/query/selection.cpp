@@ -5,13 +5,13 @@
 #include <algorithm>
 
 #include "config/text.h"
-#include "ops/cli/terminal.h"
 #include "ops/team/ingest_keys.h"
+#include "ops/text/errors.h"
+#include "ops/text/wording.h"
 #include "store/error.h"
 #include "store/keys.h"
 #include "store/machine.h"
 #include "store/proof/ledger_audit.h"
-#include "store/proof/notary.h"
 #include "store/session.h"
 
 namespace tacet {
@@ -97,7 +97,7 @@ struct ActorSearch {
 
 ActorSearch searchFor(const Layout& layout, const Settings& settings, std::string_view name) {
   name = trimmed(name);
-  if (name.empty()) throw Error("--actor needs an id or an email address", Error::Kind::Usage);
+  if (name.empty()) throw usageError("--actor needs an id or an email address");
   if (const auto plain = Identifier::parse(name)) return {.spellings = {*plain}};
   ActorSearch search{.byAddress = true};
   for (const LinkKey& key : knownLinkKeys(layout, settings)) {
@@ -105,7 +105,7 @@ ActorSearch searchFor(const Layout& layout, const Settings& settings, std::strin
     search.linkKeyIds.insert(key.id());
   }
   bool hasKey = false;
-  for (const IngestKey& key : Access(layout).keys()) {
+  for (const IngestKey& key : IngestKeys(layout).all()) {
     if (!key.actor) continue;
     hasKey = hasKey || search.finds(*key.actor);
     if (key.linkKeyId && !search.linkKeyIds.contains(key.linkKeyId)) search.unmatchable.insert(*key.actor);
@@ -124,8 +124,8 @@ std::set<Identifier> spellingsOfActor(const Layout& layout, const Settings& sett
   return searchFor(layout, settings, name).spellings;
 }
 
-bool keepActor(std::vector<SessionFacts>& sessions, const Layout& layout, const Settings& settings,
-               std::string_view name) {
+std::optional<std::string> keepActor(std::vector<SessionFacts>& sessions, const Layout& layout,
+                                     const Settings& settings, std::string_view name) {
   const ActorSearch search = searchFor(layout, settings, name);
   Count unsearchable = 0;
   std::erase_if(sessions, [&](const SessionFacts& session) {
@@ -134,54 +134,14 @@ bool keepActor(std::vector<SessionFacts>& sessions, const Layout& layout, const 
     if (search.mayMiss(session)) ++unsearchable;
     return true;
   });
-  if (unsearchable > 0) {
-    printError(counted(unsearchable, "session") +
-               " under another link key could not be searched; set TACET_LINK_KEY_FILE");
-  }
-  return unsearchable == 0;
+  if (unsearchable == 0) return std::nullopt;
+  return counted(unsearchable, "session") +
+         " under another link key could not be searched; set TACET_LINK_KEY_FILE";
 }
 
-Option tenantOption() {
-  return {"--tenant", Option::Takes::Value, "Only this tenant's sessions", "ID"};
-}
-
-void keepTenant(std::vector<SessionFacts>& sessions, const Invocation& call) {
-  if (const auto tenant = call.value("--tenant"))
-    std::erase_if(sessions, [&](const SessionFacts& session) { return session.tenant.text() != *tenant; });
-}
-
-Layout existingStore(const Invocation& call) {
-  Layout layout = call.layout();
-  if (!pathExists(layout.root())) {
-    throw Error("there is no store at " + layout.root() +
-                "; set TACET_DIR, or run `tacet install` to record");
-  }
-  return layout;
-}
-
-bool canSign(const Layout& layout) {
-  const bool hasKey = isReadable(layout.signingKey()) || !pathExists(layout.checkpoint());
-  return hasKey && ::access(layout.keys().c_str(), W_OK) == 0 && ::access(layout.root().c_str(), W_OK) == 0;
-}
-
-void sealFirst(const Invocation& call, const std::vector<SessionFile>& sessions) {
-  const Layout layout = call.layout();
-  if (!canSign(layout)) return;
-  const auto attempt = [](const auto& work) {
-    try {
-      work();
-    } catch (const Error& error) {
-      printError(error.what());
-    }
-  };
-  attempt([&] {
-    Notary notary(call.store());
-    for (const SessionFile& session : sessions) {
-      if (!notary.refuses() && !session.from && pathExists(layout.sessionLog(session.id)))
-        attempt([&] { notary.seal(session.id); });
-    }
-    notary.sign();
-  });
+void keepTenant(std::vector<SessionFacts>& sessions, const std::optional<std::string>& tenant) {
+  std::erase_if(sessions,
+                [&](const SessionFacts& session) { return tenant && session.tenant.text() != *tenant; });
 }
 
 }  // namespace tacet

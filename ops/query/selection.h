@@ -6,7 +6,8 @@
 #include <set>
 #include <vector>
 
-#include "ops/cli/command.h"
+#include "config/settings.h"
+#include "store/layout.h"
 #include "store/session_records.h"
 
 namespace tacet {
@@ -33,23 +34,12 @@ std::set<Identifier> sessionsWithLostLogs(const Layout& layout);
 /// Each way that the link keys at hand would have recorded this person.
 std::set<Identifier> spellingsOfActor(const Layout& layout, const Settings& settings, std::string_view name);
 
-/// Keeps the person's sessions. Returns false, and says so on stderr, if there are some whose actor was
+/// Keeps the person's sessions. Returns a warning if some could not be searched, since their actor was
 /// digested under a link key that is not at hand.
-bool keepActor(std::vector<SessionFacts>& sessions, const Layout& layout, const Settings& settings,
-               std::string_view name);
+std::optional<std::string> keepActor(std::vector<SessionFacts>& sessions, const Layout& layout,
+                                     const Settings& settings, std::string_view name);
 
-Option tenantOption();
-/// Keeps the sessions of `--tenant`, if that is given.
-void keepTenant(std::vector<SessionFacts>& sessions, const Invocation& call);
-
-/// Throws if there is no store, so that a mistyped folder is not made into one.
-Layout existingStore(const Invocation& call);
-
-/// Whether the store can be signed here, as a read-only copy or one without keys cannot.
-bool canSign(const Layout& layout);
-
-/// Seals what it can of these sessions, if `canSign`. A refusal is printed, and leaves the earlier seals to
-/// go by.
-void sealFirst(const Invocation& call, const std::vector<SessionFile>& sessions);
+/// Keeps all if no tenant is given.
+void keepTenant(std::vector<SessionFacts>& sessions, const std::optional<std::string>& tenant);
 
 }  // namespace tacet

@@ -42,7 +42,7 @@ void forEachSession(const Layout& layout, const std::function<void(const Session
 }
 
 SessionFile findSession(const Layout& layout, const Settings& settings, std::string_view name) {
-  if (name.empty()) throw Error("name a session: its id, a unique prefix, or `last`", Error::Kind::Usage);
+  if (name.empty()) throw usageError("name a session: its id, a unique prefix, or `last`");
   if (name == "last") return lastActive(layout, std::nullopt);
   std::vector<SessionFile> files = listAllSessions(layout);
   if (const auto at = name.rfind('@'); at != std::string_view::npos && layout.isServers()) {
@@ -65,18 +65,21 @@ SessionFile findSession(const Layout& layout, const Settings& settings, std::str
                 [&exact](const SessionFile& file) { return std::ranges::count(exact, file.id.text()) == 0; });
   if (named.size() > 1 && named.back().from) {
     std::string choices;
-    for (const SessionFile& file : named) choices += " " + file.id.text() + "@" + placeOf(file);
-    throw Error("several logs have that session id; name one of:" + choices, Error::Kind::Usage);
+    for (const SessionFile& file : named) choices += " " + fullNameOf(file);
+    throw usageError("several logs have that session id; name one of:" + choices);
   }
   if (!named.empty()) return named.front();
   std::erase_if(files, [&prefix](const SessionFile& file) { return !file.id.text().starts_with(prefix); });
   if (files.empty()) throw Error("no session matches " + std::string(name) + "; `tacet sessions` lists them");
   if (files.size() > 1) {
-    throw Error(std::to_string(files.size()) + " sessions start with " + prefix + ", such as " +
-                    files[0].id.text() + " and " + files[1].id.text() + "; give more of the id",
-                Error::Kind::Usage);
+    throw usageError(std::to_string(files.size()) + " sessions start with " + prefix + ", such as " +
+                     files[0].id.text() + " and " + files[1].id.text() + "; give more of the id");
   }
   return files.front();
+}
+
+std::string fullNameOf(const SessionFile& file) {
+  return file.from ? file.id.text() + "@" + placeOf(file) : file.id.text();
 }
 
 }  // namespace tacet

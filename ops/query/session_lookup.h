@@ -17,4 +17,7 @@ void forEachSession(const Layout& layout, const std::function<void(const Session
 /// Throws if none matches, and a usage error if several do.
 SessionFile findSession(const Layout& layout, const Settings& settings, std::string_view name);
 
+/// As `findSession` takes it. On a server it tells apart logs that claim one id.
+std::string fullNameOf(const SessionFile& file);
+
 }  // namespace tacet

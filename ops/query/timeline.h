@@ -1,34 +1,35 @@
 #pragma once
 
-#include <vector>
+// One session in the order of its work, and what counts as a risky act.
 
-#include "ops/cli/terminal.h"
-#include "ops/query/local_names.h"
+#include <variant>
+
 #include "store/session.h"
 
 namespace tacet {
 
-/// What a record says, in a few words. Empty for a call, a file change, a gap and bookkeeping.
-std::string describeRecord(const Record& record);
-Tone toneOf(CallStatus status);
-Cell riskCell(std::optional<Risk> risk);
+/// Acts from this class up are risky: all but creating and updating files.
+inline constexpr Risk kRisky = Risk::Config;
 
-/// A session as rows for a person, in the order of its log.
-class Timeline {
- public:
-  /// Takes each record in turn. Calls, changes and gaps come from the fold instead, in `print`.
-  void add(const Record& record);
-  void print(const Session& session, LocalNames& names);
+struct TimelineEntry {
+  Position position;
+  /// A record is here only if `describeRecord` has words for it. The others point into the session.
+  std::variant<Record, const ToolCall*, const ChangedFile*, const SessionGap*> what;
+  std::optional<Risk> risk;
 
- private:
-  struct Row {
-    Position position;
-    std::vector<Cell> cells;
-  };
+  bool risky() const { return risk >= kRisky; }
+};
 
-  void addFolded(const Session& session, LocalNames& names);
+struct Timeline {
+  /// Throws if the log holds no record.
+  explicit Timeline(const SessionFile& file);
+  Timeline(const Timeline&) = delete;
 
-  std::vector<Row> rows_;
+  /// Whether a time of day is enough to tell when each entry was.
+  bool withinOneDay() const;
+
+  Session session;
+  std::vector<TimelineEntry> entries;
 };
 
 }  // namespace tacet

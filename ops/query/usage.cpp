@@ -6,6 +6,8 @@
 #include <tuple>
 #include <utility>
 
+#include "ops/query/session_lookup.h"
+
 namespace tacet {
 namespace {
 
@@ -56,8 +58,6 @@ void addResponse(UsageRow& row, const SessionUsage::Response& response) {
   addCost(row, response.microUsd);
 }
 
-}  // namespace
-
 SessionUsage usageOf(const Session& session) {
   SessionUsage usage{.sessionId = session.id.text(), .actorId = session.actorId.text()};
   if (session.machine) usage.tenant = session.tenant.text();
@@ -78,6 +78,8 @@ SessionUsage usageOf(const Session& session) {
   }
   return usage;
 }
+
+}  // namespace
 
 void UsageTally::add(SessionUsage session) {
   std::vector<SessionUsage::Response> responses = std::exchange(session.responses, {});
@@ -165,6 +167,28 @@ UsageReport UsageTally::report(UsageGrouping grouping, Timestamp since) const {
   report.compactions = compactionsSince(since);
   report.rows = rows.sorted();
   return report;
+}
+
+UsageCaveats tallyStore(const Layout& layout, Timestamp since, UsageTally& tally) {
+  UsageCaveats caveats;
+  forEachSession(layout, [&](const Session& session) {
+    tally.add(usageOf(session));
+    if (session.lastSeenAt < since) return;
+    if (session.responses.empty() && session.prompts > 0) ++caveats.withoutUsage;
+    if (!session.responses.empty() && !session.ended && !session.imported) ++caveats.provisional;
+    for (const auto& [position, gap] : session.gaps) {
+      if (gap.reason == GapReason::TranscriptLineUnread) caveats.badLines += gap.count.value_or(1);
+      if (gap.reason != GapReason::ForkUnresolved) continue;
+      caveats.warnings.push_back(session.id.text() + " is an unresolved fork: its parent was not found");
+    }
+    if (session.missingRecords > 0) {
+      caveats.problems.push_back(session.id.text() + " has records that have not arrived; see `tacet fleet`");
+    }
+    if (session.unreadRecords > 0) {
+      caveats.problems.push_back(session.id.text() + " has records that cannot be read; run `tacet verify`");
+    }
+  });
+  return caveats;
 }
 
 }  // namespace tacet

@@ -45,8 +45,6 @@ struct SessionUsage {
   std::string tenant;  ///< Set on a server, where one tenant's ids say nothing about another's.
 };
 
-SessionUsage usageOf(const Session& session);
-
 enum class UsageGrouping : std::uint8_t { Day, Session, Model, Project, Actor };
 constexpr auto namesOf(UsageGrouping /*tag*/) {
   return nameList("day", "session", "model", "project", "actor");
@@ -100,5 +98,16 @@ class UsageTally {
   std::vector<std::tuple<Timestamp, Timestamp, std::string>> seniority_;
   std::unordered_map<std::string, Counted> responses_;
 };
+
+/// What the figures leave out.
+struct UsageCaveats {
+  Count provisional = 0;  ///< Sessions whose end was not observed, so that more may follow.
+  Count badLines = 0;
+  Count withoutUsage = 0;             ///< Sessions with prompts and no token counts.
+  std::vector<std::string> warnings;  ///< The rest of that file was read.
+  std::vector<std::string> problems;  ///< That file was not.
+};
+
+UsageCaveats tallyStore(const Layout& layout, Timestamp since, UsageTally& tally);
 
 }  // namespace tacet

@@ -5,7 +5,7 @@
 #include <thread>
 #include <utility>
 
-#include "ops/cli/terminal.h"
+#include "ops/text/diagnostics.h"
 #include "spool/send/live.h"
 #include "store/error.h"
 

@@ -1,8 +1,10 @@
 #include "ops/server/routes.h"
 
 #include "config/text.h"
+#include "ops/server/ingest_body.h"
 #include "ops/server/veritio_ingest.h"
 #include "ops/team/witness.h"
+#include "ops/text/wording.h"
 #include "spool/queue.h"
 #include "spool/send/protocol.h"
 #include "store/proof/notary.h"
@@ -17,6 +19,12 @@ constexpr std::string_view kUnnamedStore = "key-";
 
 WebReply paused(unsigned status, std::string_view code, std::string_view message) {
   return WebReply::refusal(status, code, message, "pause");
+}
+
+WebReply inASecond(unsigned status, std::string_view code, std::string_view message) {
+  WebReply reply = WebReply::refusal(status, code, message, "retry");
+  reply.headers["Retry-After"] = "1";
+  return reply;
 }
 
 WebReply unauthorized() {
@@ -36,23 +44,49 @@ std::optional<Identifier> storeNamed(std::string_view name) {
   return hex ? Identifier::parse(name) : std::nullopt;
 }
 
+WebReply replyFor(const WitnessAnswer& answer) {
+  using enum WitnessAnswer::Kind;
+  switch (answer.kind) {
+    case Cosigned:
+      return {200, answer.line + "\n", "text/plain; charset=utf-8"};
+    case OtherOldSize:
+      return {409, answer.line + "\n", "text/x.tlog.size"};
+    case OtherLedger:
+      return WebReply::refusal(404, "unknown_origin", "this key's machine has another ledger");
+    case OldSizeAboveNew:
+      return WebReply::refusal(400, "malformed", "the old size is above the new one");
+    case TooManySignatures:
+      return WebReply::refusal(400, "malformed", "the checkpoint has too many signatures");
+    case BadProof:
+      return WebReply::refusal(422, "bad_proof", "the consistency proof does not hold");
+    case Fork:
+      return WebReply::refusal(422, "fork", "this checkpoint contradicts the history that the witness holds");
+    case ForeignSigner:
+      return WebReply::refusal(403, "foreign_signer",
+                               "the checkpoint is not signed by the pinned key, or one it handed over to");
+    case RecordsMissing:
+      break;
+  }
+  return inASecond(503, "records_missing", "deliver the records that this checkpoint covers first");
+}
+
 }  // namespace
 
-Gateway::Gateway(const Settings& settings, SigningKey witness, Count maxRate)
+ServerRoutes::ServerRoutes(const Settings& settings, SigningKey witness, Count maxRate)
     : settings_(settings),
       layout_(settings.dir),
-      access_(layout_),
+      keys_(layout_),
       witness_(std::move(witness)),
       maxRate_(maxRate),
       relay_(settings) {}
 
-std::optional<IngestKey> Gateway::keyOf(const WebRequest& request) const {
+std::optional<IngestKey> ServerRoutes::keyOf(const WebRequest& request) const {
   std::string_view credentials = request.header("authorization");
   if (lowercased(takeUntil(credentials, ' ')) != "bearer") return std::nullopt;
-  return access_.authenticate(trimmed(credentials));
+  return keys_.authenticate(trimmed(credentials));
 }
 
-bool Gateway::withinRate(const IngestKey& key) {
+bool ServerRoutes::withinRate(const IngestKey& key) {
   const std::lock_guard lock(counting_);
   const auto now = std::chrono::steady_clock::now();
   const auto rate = static_cast<double>(maxRate_);
@@ -63,7 +97,7 @@ bool Gateway::withinRate(const IngestKey& key) {
   return true;
 }
 
-std::optional<WebReply> Gateway::screen(const WebRequest& request) {
+std::optional<WebReply> ServerRoutes::screen(const WebRequest& request) {
   const bool reads = request.path == "/healthz" || request.path == "/metrics";
   if (!reads && request.path != kIngestPath && request.path != kWitnessPath && request.path != kLatestPath) {
     return WebReply::refusal(
@@ -80,33 +114,30 @@ std::optional<WebReply> Gateway::screen(const WebRequest& request) {
   const auto key = keyOf(request);
   if (!key) return unauthorized();
   if (key->revokedAt) return paused(403, "key_revoked", "this key was revoked");
-  if (access_.paused(key->tenant))
+  if (keys_.paused(key->tenant))
     return paused(403, "operator_pause", "the server's operator has paused this tenant");
-  if (!withinRate(*key)) {
-    WebReply reply = WebReply::refusal(429, "rate_limited", "this key makes too many requests", "retry");
-    reply.headers["Retry-After"] = "1";
-    return reply;
-  }
-  if (key->quota && request.path == kIngestPath && access_.recordsWritten(*key) >= key->quota) {
+  if (!withinRate(*key)) return inASecond(429, "rate_limited", "this key makes too many requests");
+  if (key->quota && request.path == kIngestPath && keys_.recordsWritten(*key) >= key->quota) {
     return paused(429, "monthly_event_quota_exceeded", "this key has used its quota for the month");
   }
   return std::nullopt;
 }
 
-WebReply Gateway::answer(WebRequest& request) {
+WebReply ServerRoutes::answer(WebRequest& request) {
   const auto key = keyOf(request);
   if (!key) return unauthorized();
   if (request.path == kLatestPath) return latestCheckpoint(*key, request);
   return request.path == kIngestPath ? ingest(*key, request) : addCheckpoint(*key, request);
 }
 
-std::variant<Machine, WebReply> Gateway::machineFor(const IngestKey& key, std::optional<Identifier> store) {
+std::variant<Machine, WebReply> ServerRoutes::machineFor(const IngestKey& key,
+                                                         std::optional<Identifier> store) {
   if (key.ephemeral && !store) {
     return WebReply::refusal(400, "store_unnamed",
                              "an ephemeral key needs the header " + std::string(kStoreHeader));
   }
   const std::lock_guard lock(admission_);
-  const auto bound = key.ephemeral ? std::nullopt : access_.machineOf(key);
+  const auto bound = key.ephemeral ? std::nullopt : keys_.machineOf(key);
   const auto known = bound ? Machine::load(layout_, key.tenant, *bound) : std::nullopt;
   if (known && !known->retiredAt) {
     if (!store || store == bound || bound->text().starts_with(kUnnamedStore))
@@ -116,11 +147,11 @@ std::variant<Machine, WebReply> Gateway::machineFor(const IngestKey& key, std::o
   }
   if (!store) store = Identifier::of(std::string(kUnnamedStore) + key.id.text());
   auto admitted = admit(key, *store, false);
-  if (!key.ephemeral && std::holds_alternative<Machine>(admitted)) access_.bind(key, *store);
+  if (!key.ephemeral && std::holds_alternative<Machine>(admitted)) keys_.bind(key, *store);
   return admitted;
 }
 
-std::variant<Machine, WebReply> Gateway::admit(const IngestKey& key, const Identifier& id, bool hosted) {
+std::variant<Machine, WebReply> ServerRoutes::admit(const IngestKey& key, const Identifier& id, bool hosted) {
   auto machine = Machine::load(layout_, key.tenant, id);
   if (!machine) {
     machine = {
@@ -131,7 +162,7 @@ std::variant<Machine, WebReply> Gateway::admit(const IngestKey& key, const Ident
   if (machine->keyId == key.id) return *machine;
 
   // A store passes to the same person's next key. Without a person, only once the last key is revoked.
-  const auto previous = access_.key(machine->keyId);
+  const auto previous = keys_.key(machine->keyId);
   if (machine->actor != key.actor || (!key.actor && previous && !previous->revokedAt)) {
     return paused(403, "store_taken", "this store belongs to another key");
   }
@@ -145,7 +176,7 @@ std::variant<Machine, WebReply> Gateway::admit(const IngestKey& key, const Ident
 /// After the machine's folder is made and before anything is stored there, so that a crash leaves neither a
 /// listed machine without a folder nor evidence that is not listed. An operator's erasure takes the signer's
 /// lock before a replica's, so the caller may not hold that.
-void Gateway::listAtFirstContact(const Machine& machine) {
+void ServerRoutes::listAtFirstContact(const Machine& machine) {
   if (firstSeen(machine)) return;
   const std::lock_guard lock(signing_);
   const Store server(settings_);
@@ -161,12 +192,12 @@ void Gateway::listAtFirstContact(const Machine& machine) {
   for (const LogSlice& slice : server.takeAppended()) relay_.add({&slice, 1});
 }
 
-std::mutex& Gateway::mutexOf(const Machine& machine) {
+std::mutex& ServerRoutes::mutexOf(const Machine& machine) {
   return machines_.at(std::hash<std::string>()(machine.id.text()) % machines_.size());
 }
 
-WebReply Gateway::ingest(const IngestKey& key, WebRequest& request) {
-  auto read = readIngestBody(request.body, access_.tenantsFor(key));
+WebReply ServerRoutes::ingest(const IngestKey& key, WebRequest& request) {
+  auto read = readIngestBody(request.body, keys_.tenantsFor(key));
   if (auto* refusal = std::get_if<WebReply>(&read)) return std::move(*refusal);
   auto& body = std::get<IngestBody>(read);
   const bool foreign = body.records.empty();
@@ -200,7 +231,7 @@ WebReply Gateway::ingest(const IngestKey& key, WebRequest& request) {
   Count added = 0;
   for (const LogSlice& slice : stored.added) added += slice.last - slice.first + 1;
   relay_.add(stored.added);
-  access_.countRecords(key, added);
+  keys_.countRecords(key, added);
   stored_ += added;
   repeated_ += stored.repeated;
   dropped_ += stored.dropped;
@@ -212,18 +243,16 @@ WebReply Gateway::ingest(const IngestKey& key, WebRequest& request) {
     return WebReply::refusal(409, "conflict",
                              subject + refusal->log.text() + " contradicts what the server holds");
   }
-  JsonWriter out;
-  out.object([&] {
-    out.key("appended").object([&] {
-      out.field("events", added).field("edges", added > 0 ? body.edges : 0);
-    });
-    out.key("tips").object([&] { out.field("event", nullptr).field("edge", nullptr); });
-    out.field("repeated", stored.repeated).field("dropped", stored.dropped);
-  });
-  return {200, out.take()};
+  return {200, jsonObject([&](JsonWriter& out) {
+            out.key("appended").object([&] {
+              out.field("events", added).field("edges", added > 0 ? body.edges : 0);
+            });
+            out.key("tips").object([&] { out.field("event", nullptr).field("edge", nullptr); });
+            out.field("repeated", stored.repeated).field("dropped", stored.dropped);
+          })};
 }
 
-WebReply Gateway::addCheckpoint(const IngestKey& key, const WebRequest& request) {
+WebReply ServerRoutes::addCheckpoint(const IngestKey& key, const WebRequest& request) {
   const auto asked = CosignRequest::parse(request.body);
   if (!asked) return WebReply::refusal(400, "malformed", "the body must be a C2SP add-checkpoint request");
   const auto store = storeNamed(lastPartOf(asked->checkpoint.origin));
@@ -235,14 +264,14 @@ WebReply Gateway::addCheckpoint(const IngestKey& key, const WebRequest& request)
   const Machine& machine = std::get<Machine>(admitted);
   const std::lock_guard lock(mutexOf(machine));
   listAtFirstContact(machine);
-  WebReply reply = cosign(machine, *asked, witness_);
+  WebReply reply = replyFor(cosign(machine, *asked, witness_));
   if (reply.status == 200) ++cosigned_;
   return reply;
 }
 
-WebReply Gateway::latestCheckpoint(const IngestKey& key, const WebRequest& request) const {
+WebReply ServerRoutes::latestCheckpoint(const IngestKey& key, const WebRequest& request) const {
   // A key's own machine goes before the origin that was asked for, which a replaced store would choose.
-  auto id = access_.machineOf(key);
+  auto id = keys_.machineOf(key);
   if (!id) id = storeNamed(lastPartOf(trimmed(request.body)));
   const auto machine = id ? Machine::load(layout_, key.tenant, *id) : std::nullopt;
   const bool own = machine && (machine->keyId == key.id || (key.actor && machine->actor == key.actor));
@@ -251,12 +280,12 @@ WebReply Gateway::latestCheckpoint(const IngestKey& key, const WebRequest& reque
   return {200, std::move(*text), "text/plain; charset=utf-8"};
 }
 
-void Gateway::count(const WebReply& reply) {
+void ServerRoutes::count(const WebReply& reply) {
   const std::lock_guard lock(counting_);
   ++responses_[reply.status];
 }
 
-WebReply Gateway::metrics() {
+WebReply ServerRoutes::metrics() {
   std::string text;
   const auto declare = [&text](const std::string& name, const std::string& help,
                                const char* type = "counter") {

@@ -7,18 +7,18 @@
 #include <variant>
 
 #include "ops/http/server.h"
-#include "ops/server/ingest_body.h"
 #include "ops/server/relay.h"
 #include "ops/team/ingest_keys.h"
+#include "store/machine.h"
 #include "store/proof/signing_key.h"
 
 namespace tacet {
 
 /// Safe to call on many threads.
-class Gateway {
+class ServerRoutes {
  public:
   /// Each key may make `maxRate` requests a second.
-  Gateway(const Settings& settings, SigningKey witness, Count maxRate);
+  ServerRoutes(const Settings& settings, SigningKey witness, Count maxRate);
 
   std::optional<WebReply> screen(const WebRequest& request);
   WebReply answer(WebRequest& request);
@@ -43,7 +43,7 @@ class Gateway {
 
   const Settings& settings_;
   const Layout layout_;
-  const Access access_;
+  const IngestKeys keys_;
   const SigningKey witness_;
   const Count maxRate_;
   Relay relay_;

@@ -3,7 +3,6 @@
 #include "ops/server/ingest_body.h"
 #include "ops/veritio/hosted_repeats.h"
 #include "ops/veritio/intake.h"
-#include "store/keys.h"
 #include "store/proof/notary.h"
 
 namespace tacet {
@@ -12,16 +11,6 @@ namespace {
 constexpr std::string_view kKnownSchema = "2026-06-10";
 
 }  // namespace
-
-Settings hostedSettings(const Settings& server, const Machine& machine) {
-  Settings settings;
-  settings.dir = machine.layout.root();
-  settings.tenantId = machine.tenant.text();
-  if (machine.actor) settings.actorId = machine.actor->text();
-  settings.sharedLinkKey =
-      server.sharedLinkKey.empty() ? ensureKeyFile(Layout(server.dir).linkKey()) : server.sharedLinkKey;
-  return settings;
-}
 
 std::optional<WebReply> hostEvents(const Settings& server, const Machine& machine, std::string body,
                                    ReplicaWriter::Stored& stored) {

@@ -9,9 +9,6 @@
 
 namespace tacet {
 
-/// The settings under which the server writes a hosted machine's store.
-Settings hostedSettings(const Settings& server, const Machine& machine);
-
 /// The caller holds the machine's lock. Nothing is stored if it returns a refusal, or sets `stored.refusal`
 /// to a conflict for the caller to report.
 std::optional<WebReply> hostEvents(const Settings& server, const Machine& machine, std::string body,

@@ -38,11 +38,11 @@ void IngestKey::writeMembers(JsonWriter& out) const {
   out.field("quota", quota).field("createdAt", createdAt).field("revokedAt", revokedAt);
 }
 
-std::string Access::pathOf(const IngestKey& key, std::string_view suffix) const {
+std::string IngestKeys::pathOf(const IngestKey& key, std::string_view suffix) const {
   return folder_ + "/keys/" + key.id.text() + std::string(suffix);
 }
 
-std::optional<IngestKey> Access::authenticate(std::string_view secret) const {
+std::optional<IngestKey> IngestKeys::authenticate(std::string_view secret) const {
   const Hash hash = sha256(secret);
   if (takeUntil(secret, '_') != kPrefix) return std::nullopt;
   const auto id = Identifier::parse(takeUntil(secret, '_'));
@@ -52,7 +52,7 @@ std::optional<IngestKey> Access::authenticate(std::string_view secret) const {
   return found;
 }
 
-std::optional<IngestKey> Access::key(const Identifier& id) const {
+std::optional<IngestKey> IngestKeys::key(const Identifier& id) const {
   const std::string path = pathOf({id}, kKeySuffix);
   auto text = readFile(path);
   if (!text) return std::nullopt;
@@ -74,7 +74,7 @@ std::optional<IngestKey> Access::key(const Identifier& id) const {
                    Identifier::parse(root["linkKeyId"].text())};
 }
 
-std::vector<IngestKey> Access::keys() const {
+std::vector<IngestKey> IngestKeys::all() const {
   std::vector<IngestKey> all;
   for (const std::string& name : listFolder(folder_ + "/keys")) {
     const auto id =
@@ -85,7 +85,7 @@ std::vector<IngestKey> Access::keys() const {
   return all;
 }
 
-void Access::save(const IngestKey& key) const {
+void IngestKeys::save(const IngestKey& key) const {
   JsonWriter out;
   out.object([&] {
     key.writeMembers(out);
@@ -101,36 +101,36 @@ void Access::save(const IngestKey& key) const {
   }
 }
 
-std::vector<Identifier> Access::tenantsFor(const IngestKey& key) const {
+std::vector<Identifier> IngestKeys::tenantsFor(const IngestKey& key) const {
   if (!listFolder(defaultTenantsKeys()).empty()) return {key.tenant};
   return {key.tenant, defaultTenant()};
 }
 
-bool Access::paused(const Identifier& tenant) const {
+bool IngestKeys::paused(const Identifier& tenant) const {
   return pathExists(folder_ + "/paused/" + tenant.text());
 }
 
-void Access::pause(const Identifier& tenant) const {
+void IngestKeys::pause(const Identifier& tenant) const {
   replaceFile(folder_ + "/paused/" + tenant.text(), "", Durability::Synced);
 }
 
-void Access::resume(const Identifier& tenant) const {
+void IngestKeys::resume(const Identifier& tenant) const {
   if (removeFile(folder_ + "/paused/" + tenant.text())) syncFolder(folder_ + "/paused");
 }
 
-std::optional<Identifier> Access::machineOf(const IngestKey& key) const {
+std::optional<Identifier> IngestKeys::machineOf(const IngestKey& key) const {
   return Identifier::parse(trimmed(readFile(pathOf(key, ".machine")).value_or("")));
 }
 
-void Access::bind(const IngestKey& key, const Identifier& machine) const {
+void IngestKeys::bind(const IngestKey& key, const Identifier& machine) const {
   replaceFile(pathOf(key, ".machine"), machine.text() + "\n", Durability::Synced);
 }
 
-Count Access::recordsWritten(const IngestKey& key) const {
+Count IngestKeys::recordsWritten(const IngestKey& key) const {
   return parseInteger(trimmed(readFile(pathOf(key, "." + thisMonth())).value_or(""))).value_or(0);
 }
 
-void Access::countRecords(const IngestKey& key, Count records) const {
+void IngestKeys::countRecords(const IngestKey& key, Count records) const {
   if (!key.quota || records == 0) return;
   const File only = openLocked(pathOf(key, ".lock"), std::chrono::seconds(5));
   replaceFile(pathOf(key, "." + thisMonth()), std::to_string(recordsWritten(key) + records) + "\n",

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "store/json_writer.h"
-#include "store/machine.h"
+#include "store/layout.h"
 #include "store/session_records.h"
 
 namespace tacet {
@@ -28,15 +28,15 @@ struct IngestKey {
   void writeMembers(JsonWriter& out) const;
 };
 
-class Access {
+class IngestKeys {
  public:
-  explicit Access(const Layout& server) : folder_(server.root() + "/server") {}
+  explicit IngestKeys(const Layout& server) : folder_(server.root() + "/server") {}
 
   /// Revoked ones too.
   std::optional<IngestKey> authenticate(std::string_view secret) const;
   std::optional<IngestKey> key(const Identifier& id) const;
   /// Oldest first.
-  std::vector<IngestKey> keys() const;
+  std::vector<IngestKey> all() const;
   void save(const IngestKey& key) const;
 
   /// What the key's records may name: its own tenant, and the default one unless that has a key here. A log

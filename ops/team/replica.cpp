@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "config/text.h"
+#include "store/keys.h"
 
 namespace tacet {
 namespace {
@@ -240,6 +241,20 @@ void ReplicaWriter::erase(const Identifier& log) const {
   const std::string folder = machine_.layout.sessions() + "/" + log.text() + "/";
   for (const std::string& name : listFolder(folder)) removeFile(folder + name);
   if (pathExists(folder)) syncFolder(folder);
+}
+
+Settings hostedSettings(const Settings& server, const Machine& machine) {
+  Settings settings;
+  settings.dir = machine.layout.root();
+  settings.tenantId = machine.tenant.text();
+  if (machine.actor) settings.actorId = machine.actor->text();
+  settings.sharedLinkKey =
+      server.sharedLinkKey.empty() ? ensureKeyFile(Layout(server.dir).linkKey()) : server.sharedLinkKey;
+  return settings;
+}
+
+Layout storeOf(const Layout& layout, const SessionFile& session) {
+  return session.from ? Machine::layoutIn(layout, session.from->tenant, session.from->machine) : layout;
 }
 
 }  // namespace tacet

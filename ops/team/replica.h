@@ -4,6 +4,7 @@
 
 #include <span>
 
+#include "config/settings.h"
 #include "store/enum_names.h"
 #include "store/log.h"
 #include "store/machine.h"
@@ -69,5 +70,11 @@ class ReplicaWriter {
   const Machine& machine_;
   File lock_;
 };
+
+/// The settings under which the server writes a hosted machine's store.
+Settings hostedSettings(const Settings& server, const Machine& machine);
+
+/// The store that holds the session's ledger: on a server, its machine's replica.
+Layout storeOf(const Layout& layout, const SessionFile& session);
 
 }  // namespace tacet

@@ -4,6 +4,7 @@
 
 #include "ops/team/ingest_keys.h"
 #include "ops/team/replica.h"
+#include "store/session.h"
 
 namespace tacet {
 namespace {
@@ -212,6 +213,12 @@ class ReplicaCheck {
 
 }  // namespace
 
+void ReplicaFindings::awaitMissing(const Machine& machine) {
+  if (machine.retiredAt) return;
+  for (const auto& [session, range] : missing)
+    verdict.problems.push_back({session, range.first, Fault::NotArrived});
+}
+
 ReplicaFindings checkReplica(const Machine& machine, const LedgerAudit& server,
                              const std::optional<VerifierKey>& witness, std::optional<Timestamp> skimBefore) {
   // The checkpoint is read first, and the witness stores one only after all that it covers. So records that
@@ -231,7 +238,7 @@ std::vector<Machine> missingMachines(const Layout& server) {
     const Layout folder = Machine::layoutIn(server, act->tenantId, *act->machineId);
     if (!met.insert(folder.root()).second || Machine::load(server, act->tenantId, *act->machineId))
       return true;
-    const IngestKey key = Access(server).key(*act->keyId).value_or(IngestKey());
+    const IngestKey key = IngestKeys(server).key(*act->keyId).value_or(IngestKey());
     missing.push_back({folder, act->tenantId, *act->machineId, *act->keyId, key.actor, key.ephemeral});
     return true;
   });
@@ -244,10 +251,7 @@ Verdict verifyWithMachines(const Layout& layout, const Trust& trust, Decoding de
   const LedgerAudit server = machines.empty() ? LedgerAudit() : auditLedger(layout);
   for (const Machine& machine : machines) {
     ReplicaFindings found = checkReplica(machine, server, trust.witness);
-    if (machine.retiredAt) found.missing.clear();
-    for (const MissingRange& missing : found.missing) {
-      found.verdict.problems.push_back({missing.session, missing.range.first, Fault::NotArrived});
-    }
+    found.awaitMissing(machine);
     for (Problem& problem : found.verdict.problems) problem.machine = machine.id;
     found.verdict.erasures.clear();
     verdict.absorb(found.verdict);

@@ -24,6 +24,9 @@ struct ReplicaFindings {
   bool hooksDisabled = false;
   std::optional<Identifier> linkKeyId;      ///< Of its latest session.
   std::vector<Identifier> erasureRequests;  ///< Sessions that the machine has erased and the server holds.
+
+  /// Adds the missing ranges to the verdict, unless the machine is retired and will never deliver them.
+  void awaitMissing(const Machine& machine);
 };
 
 /// `server` is the server's own ledger, which alone can order an erasure here. Of a log that ends in a
@@ -37,7 +40,7 @@ ReplicaFindings checkReplica(const Machine& machine, const LedgerAudit& server,
 std::vector<Machine> missingMachines(const Layout& server);
 
 /// The store, and with it each machine's replica if it is a server's. `trust`'s signer and checkpoint are for
-/// the store itself. What a retired machine never delivered is no longer waited for.
+/// the store itself.
 Verdict verifyWithMachines(const Layout& layout, const Trust& trust, Decoding decoding);
 
 }  // namespace tacet

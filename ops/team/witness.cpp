@@ -1,17 +1,15 @@
 #include "ops/team/witness.h"
 
-#include "config/text.h"
 #include "ops/team/ledger_replay.h"
 #include "ops/team/replica.h"
 #include "store/error.h"
-#include "store/proof/base64.h"
 #include "store/proof/ledger_audit.h"
 #include "store/store.h"
 
 namespace tacet {
 namespace {
 
-constexpr std::size_t kMaxProofLines = 63;
+using Objection = WitnessAnswer::Kind;
 
 enum class Backing : std::uint8_t { Held, NotArrived, Contradicted };
 
@@ -37,20 +35,9 @@ Backing backingOf(const std::string& path, const LedgerReplay::NewSeals& seals) 
   return seal == seals.heads.end() ? Backing::Held : Backing::NotArrived;
 }
 
-WebReply notYet() {
-  WebReply reply = WebReply::refusal(503, "records_missing",
-                                     "deliver the records that this checkpoint covers first", "retry");
-  reply.headers["Retry-After"] = "1";
-  return reply;
-}
-
-WebReply sizeIs(Count witnessed) {
-  return {409, std::to_string(witnessed) + "\n", "text/x.tlog.size"};
-}
-
-class Judgement {
+class CheckpointReview {
  public:
-  Judgement(const Machine& machine, const CosignRequest& request, const SigningKey& witness)
+  CheckpointReview(const Machine& machine, const CosignRequest& request, const SigningKey& witness)
       : machine_(machine),
         replica_(machine),
         request_(request),
@@ -61,12 +48,11 @@ class Judgement {
     replica_.noteContact();
   }
 
-  std::optional<WebReply> refusal() const {
+  std::optional<Objection> refusal() const {
     if (ledger_.id && originOf(*ledger_.id) != request_.checkpoint.origin) {
-      return WebReply::refusal(404, "unknown_origin", "this key's machine has another ledger");
+      return Objection::OtherLedger;
     }
-    if (request_.oldSize > offered_.size)
-      return WebReply::refusal(400, "malformed", "the old size is above the new one");
+    if (request_.oldSize > offered_.size) return Objection::OldSizeAboveNew;
     const bool held = ledger_.tree().size() == offered_.size;
     const auto signer = ledger_.rules().signers.current();
     const bool signedByIt = signer && request_.checkpoint.note.signedBy(*signer) == Signed::Yes;
@@ -75,18 +61,19 @@ class Judgement {
       report(ledger_.tree().root() == offered_.root ? IncidentKind::Rollback : IncidentKind::Fork,
              offered_.size);
     }
-    if (request_.oldSize != last_.size) return sizeIs(last_.size);
+    if (request_.oldSize != last_.size) return Objection::OtherOldSize;
     if (last_.size == 0 ? !request_.proof.empty() : !provesConsistency(request_.proof, last_, offered_)) {
       // With the right root, only the proof is at fault.
       const bool forked = signedByIt && last_.size > 0 && !(held && ledger_.tree().root() == offered_.root);
-      return forked ? fork(offered_.size)
-                    : WebReply::refusal(422, "bad_proof", "the consistency proof does not hold");
+      return forked ? fork(offered_.size) : Objection::BadProof;
     }
-    if (!held) return notYet();
+    if (!held) return Objection::RecordsMissing;
     if (ledger_.tree().root() != offered_.root) return fork(offered_.size);
     if (ledger_.rules().signers.judge(request_.checkpoint, ledger_.pinned)) return foreignSigner();
     return ledger_.brokenRule ? fork(*ledger_.brokenRule) : refusalOfSeals();
   }
+
+  Count lastSize() const { return last_.size; }
 
   void accept(const Note& cosigned, const SigningKey& witness) {
     replaceFile(machine_.layout.checkpoint(), cosigned.text(), Durability::Synced);
@@ -105,15 +92,15 @@ class Judgement {
     return checkpoint;
   }
 
-  std::optional<WebReply> refusalOfSeals() const {
-    std::optional<WebReply> waiting;
+  std::optional<Objection> refusalOfSeals() const {
+    std::optional<Objection> waiting;
     for (const auto& [log, seals] : ledger_.seals) {
       const LogState& state = ledger_.rules().logs.at(log);
       const Backing backing = backingOf(replicaLogPath(machine_.layout, log, state.session), seals);
       if (backing == Backing::Contradicted) return fork(seals.heads.back().length, log);
       // An erased log's records will never come. The ledger shows that it was erased.
       if (backing == Backing::NotArrived && state.erasure == Erasure::None && !erasedHere(machine_, log))
-        waiting = notYet();
+        waiting = Objection::RecordsMissing;
     }
     return waiting;
   }
@@ -122,15 +109,14 @@ class Judgement {
     replica_.report({kind, log.value_or(ledger_.id.value_or(machine_.id)), seq});
   }
 
-  WebReply fork(Count seq, const std::optional<Identifier>& log = {}) const {
+  Objection fork(Count seq, const std::optional<Identifier>& log = {}) const {
     report(IncidentKind::Fork, seq, log);
-    return WebReply::refusal(422, "fork", "this checkpoint contradicts the history that the witness holds");
+    return Objection::Fork;
   }
 
-  WebReply foreignSigner() const {
+  Objection foreignSigner() const {
     report(IncidentKind::ForeignSigner, offered_.size);
-    return WebReply::refusal(403, "foreign_signer",
-                             "the checkpoint is not signed by the pinned key, or one it handed over to");
+    return Objection::ForeignSigner;
   }
 
   const Machine& machine_;
@@ -144,40 +130,18 @@ class Judgement {
 
 }  // namespace
 
-std::optional<CosignRequest> CosignRequest::parse(std::string_view body) {
-  std::string_view first = takeUntil(body, '\n');
-  const auto oldSize = takeUntil(first, ' ') == "old" ? parseInteger(first) : std::nullopt;
-  if (!oldSize || *oldSize < 0 || std::to_string(*oldSize) != first) return std::nullopt;
-  MerkleProof proof;
-  for (auto line = takeUntil(body, '\n'); !line.empty(); line = takeUntil(body, '\n')) {
-    const auto hash = fromBase64As<Hash>(line);
-    if (!hash || proof.size() == kMaxProofLines) return std::nullopt;
-    proof.push_back(*hash);
-  }
-  auto checkpoint = Checkpoint::parse(body);
-  if (!checkpoint || checkpoint->tree.size == 0) return std::nullopt;
-  return CosignRequest{*oldSize, std::move(proof), std::move(*checkpoint)};
-}
-
-std::string CosignRequest::text() const {
-  std::string body = "old " + std::to_string(oldSize) + "\n";
-  for (const Hash& hash : proof) body += toBase64(hash.view()) + "\n";
-  return body + "\n" + checkpoint.note.text();
-}
-
-WebReply cosign(const Machine& machine, const CosignRequest& request, const SigningKey& witness) {
-  Judgement judgement(machine, request, witness);
-  if (auto refusal = judgement.refusal()) return std::move(*refusal);
+WitnessAnswer cosign(const Machine& machine, const CosignRequest& request, const SigningKey& witness) {
+  CheckpointReview review(machine, request, witness);
+  if (const auto refusal = review.refusal()) return {*refusal, std::to_string(review.lastSize())};
   Note note = request.checkpoint.note;
   const NoteSignature cosignature = note.signatureBy(witness);
   // Only the signer's line is kept, so that a client cannot crowd the witness's out of the note.
   std::erase_if(note.signatures,
                 [&](const NoteSignature& line) { return line.name != request.checkpoint.origin; });
   note.add(cosignature);
-  if (!Checkpoint::parse(note.text()))
-    return WebReply::refusal(400, "malformed", "the checkpoint has too many signatures");
-  judgement.accept(note, witness);
-  return {200, cosignature.text() + "\n", "text/plain; charset=utf-8"};
+  if (!Checkpoint::parse(note.text())) return {Objection::TooManySignatures};
+  review.accept(note, witness);
+  return {WitnessAnswer::Kind::Cosigned, cosignature.text()};
 }
 
 SigningKey witnessKeyOf(const Store& server) {

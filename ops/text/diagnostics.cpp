@@ -4,6 +4,8 @@
 
 #include <cstdio>
 
+#include "ops/text/wording.h"
+
 namespace tacet {
 
 ProgressLine::~ProgressLine() {
@@ -15,6 +17,11 @@ void ProgressLine::show(std::string_view text) {
   if (now - shown_ < std::chrono::milliseconds(100) || ::isatty(STDERR_FILENO) == 0) return;
   shown_ = now;
   std::fprintf(stderr, "\r%.*s\033[K", static_cast<int>(text.size()), text.data());
+}
+
+void printError(std::string_view message) {
+  std::fflush(stdout);
+  std::fprintf(stderr, "tacet: %s\n", printable(std::string(message)).c_str());
 }
 
 }  // namespace tacet

@@ -1,5 +1,7 @@
 #pragma once
 
+// What goes to stderr whichever front is running: a server's log, warnings and progress.
+
 #include <chrono>
 #include <string_view>
 
@@ -19,5 +21,8 @@ class ProgressLine {
  private:
   std::chrono::steady_clock::time_point shown_;
 };
+
+/// After the program's name.
+void printError(std::string_view message);
 
 }  // namespace tacet

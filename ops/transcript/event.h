@@ -9,6 +9,7 @@
 
 #include "hook/outcome.h"
 #include "ops/transcript/node.h"
+#include "store/session.h"
 #include "store/transcript_records.h"
 
 namespace tacet {

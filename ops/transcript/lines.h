@@ -5,6 +5,7 @@
 #include <stdexcept>
 
 #include "ops/transcript/adapter.h"
+#include "store/file.h"
 
 namespace tacet {
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "config/text.h"
+#include "ops/text/wording.h"
 #include "store/enum_names.h"
 
 namespace tacet {
@@ -42,16 +43,6 @@ std::size_t escapeLength(std::string_view text) {
   return text[end] == '\a' ? end + 1 : end;
 }
 
-/// The length of the C1 control, or the mark that reorders a line, that `text` starts with; else 0.
-std::size_t wideControlLength(std::string_view text) {
-  const auto byte = [text](std::size_t at) {
-    return static_cast<std::uint8_t>(at < text.size() ? text[at] : 0);
-  };
-  if (byte(0) == 0xc2) return byte(1) < 0xa0 ? 2 : 0;
-  const int point = byte(0) == 0xe2 ? 0x2000 | (byte(1) & 0x3f) << 6 | (byte(2) & 0x3f) : 0;
-  return (point >= 0x2028 && point <= 0x202e) || (point >= 0x2066 && point <= 0x2069) ? 3 : 0;
-}
-
 class Cleaner {
  public:
   explicit Cleaner(std::string_view text)
@@ -65,11 +56,11 @@ class Cleaner {
       std::size_t skipped = 0;
       if (next == '<') skipped = markupLength();
       if (next == '\x1b') skipped = escapeLength(rest_);
-      if (next == '\xc2' || next == '\xe2') skipped = wideControlLength(rest_);
+      const auto control = controlAt(rest_);
+      if (control && control->bytes > 1) skipped = control->bytes;
       if (next == '\t') plain += "    ";
       if (next == '\r' && !rest_.starts_with("\r\n")) plain += '\n';
-      const bool control = (next >= 0 && next < ' ' && next != '\n') || next == '\x7f';
-      if (skipped == 0 && !control) plain += next;
+      if (skipped == 0 && (!control || next == '\n')) plain += next;
       rest_.remove_prefix(std::clamp<std::size_t>(skipped, 1, rest_.size()));
     }
     return plain;

@@ -6,7 +6,10 @@
 #include <filesystem>
 
 #include "hook/recorder.h"
+#include "ops/graphql/endpoint.h"
+#include "ops/text/diagnostics.h"
 #include "ops/ui/assets.h"
+#include "ops/ui/view/parts.h"
 #include "store/error.h"
 #include "store/keys.h"
 #include "store/platform.h"
@@ -46,26 +49,26 @@ std::optional<std::string_view> runIn(std::string_view route) {
 Dashboard::Dashboard(const Settings& settings, DashboardOptions options)
     : settings_(settings),
       options_(std::move(options)),
-      gate_(options_.token, options_.traceOrigin),
+      guard_(options_.token, options_.traceOrigin),
       traces_(settings) {}
 
 WebServer::Handlers Dashboard::handlers() {
   return {.screen = [this](const WebRequest& request) -> std::optional<WebReply> {
             auto reply = screen(request);
-            return reply ? gate_.secured(request, std::move(*reply)) : reply;
+            return reply ? guard_.secured(request, std::move(*reply)) : reply;
           },
-          .answer = [this](WebRequest& request) { return gate_.secured(request, answer(request)); },
+          .answer = [this](WebRequest& request) { return guard_.secured(request, answer(request)); },
           .oversized =
               [this](const WebRequest& request, std::size_t bytes) {
-                if (DashboardGate::routeOf(request) == "/hook")
+                if (DashboardGuard::routeOf(request) == "/hook")
                   record({.bytes = static_cast<Count>(bytes), .fault = GapReason::InputTooLarge});
               }};
 }
 
 std::optional<WebReply> Dashboard::screen(const WebRequest& request) const {
-  if (auto refusal = gate_.refusal(request)) return refusal;
+  if (auto refusal = guard_.refusal(request)) return refusal;
   if (request.method == "OPTIONS") return WebReply{204};
-  const std::string_view route = DashboardGate::routeOf(request);
+  const std::string_view route = DashboardGuard::routeOf(request);
   if (route == "/hook" && !options_.acceptsHooks) {
     return WebReply::refusal(404, "hooks_not_accepted", "start `tacet ui` with --accept-hooks");
   }
@@ -77,7 +80,7 @@ std::optional<WebReply> Dashboard::screen(const WebRequest& request) const {
 }
 
 WebReply Dashboard::answer(WebRequest& request) {
-  const std::string_view route = DashboardGate::routeOf(request);
+  const std::string_view route = DashboardGuard::routeOf(request);
   if (route == "/hook") {
     const Count bytes = std::ssize(request.body);
     return record({std::move(request.body), bytes});
@@ -120,7 +123,7 @@ WebReply Dashboard::render(PageMaker make, const WebRequest& request) {
             heading("This cannot be shown", {}) += callout(prose(error.what()), Tone::Bad)};
     reply.status = error.kind() == Error::Kind::Usage ? 400 : make == sessionPage ? 404 : 500;
   }
-  reply.body = documentOf(page, gate_.base(), revision).markup();
+  reply.body = documentOf(page, guard_.base(), revision).markup();
   return reply;
 }
 
@@ -135,11 +138,9 @@ WebReply Dashboard::record(Input input) {
   for (const std::string& warning : recording.warnings) printError(warning);
   if (!recording.inputProblem.empty())
     return WebReply::refusal(400, "bad_payload", recording.inputProblem + "; a gap was recorded");
-  JsonWriter out;
-  out.object([&] {
-    if (!recording.notice.empty()) out.field("systemMessage", recording.notice);
-  });
-  return {200, out.take()};
+  return {200, jsonObject([&](JsonWriter& out) {
+            if (!recording.notice.empty()) out.field("systemMessage", recording.notice);
+          })};
 }
 
 }  // namespace tacet

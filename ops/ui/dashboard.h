@@ -6,7 +6,7 @@
 #include <shared_mutex>
 
 #include "hook/input.h"
-#include "ops/graphql/endpoint.h"
+#include "ops/query/store_access.h"
 #include "ops/ui/guard.h"
 #include "ops/ui/pages.h"
 #include "ops/ui/trace_server.h"
@@ -26,7 +26,7 @@ class Dashboard {
   Dashboard(const Settings& settings, DashboardOptions options);
 
   WebServer::Handlers handlers();
-  std::string base() const { return gate_.base(); }
+  std::string base() const { return guard_.base(); }
 
  private:
   using PageMaker = WebPage (*)(const PageRequest&);
@@ -38,7 +38,7 @@ class Dashboard {
 
   const Settings settings_;
   const DashboardOptions options_;
-  const DashboardGate gate_;
+  const DashboardGuard guard_;
   TraceServer traces_;
   std::mutex indexMutex_;
   std::optional<Index> index_;

@@ -35,19 +35,19 @@ bool isLoopbackName(std::string_view host) {
          (::inet_pton(AF_INET6, name.c_str(), &six) == 1 && IN6_IS_ADDR_LOOPBACK(&six));
 }
 
-std::string_view DashboardGate::routeOf(const WebRequest& request) {
+std::string_view DashboardGuard::routeOf(const WebRequest& request) {
   std::string_view path = request.path;
   if (path.starts_with(kBase)) path.remove_prefix(kBase.size() + tokenInPath(path).size());
   return path.empty() ? "/" : path;
 }
 
-bool DashboardGate::isTraceReader(const WebRequest& request) const {
+bool DashboardGuard::isTraceReader(const WebRequest& request) const {
   const std::string_view route = routeOf(request);
   return !traceOrigin_.empty() && request.header("origin") == traceOrigin_ &&
          (route == "/runs" || route.starts_with("/runs/"));
 }
 
-bool DashboardGate::hasToken(const WebRequest& request) const {
+bool DashboardGuard::hasToken(const WebRequest& request) const {
   std::string_view bearer = request.header("authorization");
   if (lowercased(takeUntil(bearer, ' ')) != "bearer") bearer = {};
   const auto isToken = [this](std::string_view given) {
@@ -56,7 +56,7 @@ bool DashboardGate::hasToken(const WebRequest& request) const {
   return isToken(trimmed(bearer)) || isToken(request.argument("token")) || isToken(tokenInPath(request.path));
 }
 
-std::optional<WebReply> DashboardGate::refusal(const WebRequest& request) const {
+std::optional<WebReply> DashboardGuard::refusal(const WebRequest& request) const {
   const std::string host = lowercased(request.header("host"));
   if (!namesLoopback(host))
     return WebReply::refusal(403, "wrong_host", "the Host header must name localhost or a loopback address");
@@ -72,7 +72,7 @@ std::optional<WebReply> DashboardGate::refusal(const WebRequest& request) const 
   return reply;
 }
 
-WebReply DashboardGate::secured(const WebRequest& request, WebReply reply) const {
+WebReply DashboardGuard::secured(const WebRequest& request, WebReply reply) const {
   reply.headers.insert(
       {{"Content-Security-Policy",
         "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
@@ -83,8 +83,8 @@ WebReply DashboardGate::secured(const WebRequest& request, WebReply reply) const
        {"Referrer-Policy", "no-referrer"},
        {"X-Content-Type-Options", "nosniff"}});
   if (isTraceReader(request)) {
-    reply.headers.insert(
-        {{"Access-Control-Allow-Origin", traceOrigin_}, {"Access-Control-Allow-Headers", "Last-Event-ID"}});
+    reply.headers.insert({{"IngestKeys-Control-Allow-Origin", traceOrigin_},
+                          {"IngestKeys-Control-Allow-Headers", "Last-Event-ID"}});
   }
   return reply;
 }

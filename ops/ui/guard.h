@@ -12,10 +12,10 @@ namespace tacet {
 /// `localhost`, or an address in 127.0.0.0/8 or ::1.
 bool isLoopbackName(std::string_view host);
 
-class DashboardGate {
+class DashboardGuard {
  public:
   /// A page from `traceOrigin`, unless that is empty, may read the traces.
-  DashboardGate(std::string token, std::string traceOrigin)
+  DashboardGuard(std::string token, std::string traceOrigin)
       : token_(std::move(token)), traceOrigin_(std::move(traceOrigin)) {}
 
   /// A path that carries the token, so that relative links do too.

@@ -1,8 +1,10 @@
 #include "ops/ui/pages.h"
 
 #include "config/text.h"
+#include "ops/query/store_access.h"
+#include "ops/query/verdicts.h"
 #include "ops/text/moment.h"
-#include "store/error.h"
+#include "ops/ui/view/parts.h"
 
 namespace tacet {
 namespace {
@@ -15,7 +17,7 @@ std::optional<Timestamp> sinceIn(const WebRequest& request) {
   const std::string_view text = trimmed(request.argument("since"));
   if (text.empty()) return std::nullopt;
   if (const auto since = parseMoment(text, Timestamp::now())) return since;
-  throw Error("`since` must be a date, or an age such as 30d", Error::Kind::Usage);
+  throw usageError("`since` must be a date, or an age such as 30d");
 }
 
 Html unusedCard() {
@@ -81,21 +83,21 @@ WebPage verdictPage(const PageRequest& request) {
   const Html title = heading("Verdict", "Worked out from the logs themselves, never from the index.");
   if (!wasEverUsed(layout)) return {"Verdict", "verdict", stacked({title, unusedCard()})};
   const Verdict verdict = verdictOn(request.settings);
-  const LedgerHistory history = LedgerHistory::read(layout);
+  const LedgerHistory history(layout);
   return {"Verdict", "verdict",
           stacked({title, verdictBanner(verdict), card("What was checked", verdictDetails(verdict, layout)),
                    card("Ledger",
-                        actsTable(history.acts, kMostActs, "No operator's act or gap is in the ledger."),
+                        actsTable(actsIn(history), kMostActs, "No operator's act or gap is in the ledger."),
                         "operators' acts, newest first"),
                    card("How to check it yourself", howToCheck(layout))})};
 }
 
 WebPage spoolPage(const PageRequest& request) {
-  const LedgerHistory history = LedgerHistory::read(Layout(request.settings.dir));
+  const LedgerHistory history{Layout(request.settings.dir)};
   return {"Spool", "spool",
           stacked({heading("Spool", "What waits to be delivered, and how each target last answered."),
                    deliveryCards(request.settings, request.index.sessions()),
-                   card("Operators' acts", actsTable(history.on(LedgerAct::Topic::Delivery), kMostActs,
+                   card("Operators' acts", actsTable(actsIn(history, LedgerTopic::Delivery), kMostActs,
                                                      "Nobody has steered delivery by hand."))})};
 }
 

@@ -1,20 +1,26 @@
 #include "ops/ui/report.h"
 
 #include "config/version.h"
+#include "ops/query/index/index.h"
+#include "ops/query/missing_evidence.h"
 #include "ops/query/record_text.h"
-#include "ops/query/who.h"
+#include "ops/query/verdicts.h"
 #include "ops/ui/assets.h"
+#include "ops/ui/view/ledger_acts.h"
+#include "ops/ui/view/parts.h"
+#include "ops/ui/view/sections.h"
+#include "spool/send/protocol.h"
 #include "store/keys.h"
+#include "store/proof/ledger_rules.h"
 
 namespace tacet {
 namespace {
 
-using enum LedgerAct::Topic;
 using Sessions = std::vector<ListedSession>;
 
 /// For each list. A longer one says how much is left out.
 constexpr std::size_t kMostRows = 1000;
-constexpr std::size_t kMostTools = 12;
+constexpr std::size_t kMostToolsOnPaper = 12;
 
 Html periodOf(const Filter& filter, Timestamp now) {
   const Html until("until {} UTC{}", {shown(std::min(now, filter.until.value_or(now))),
@@ -125,7 +131,7 @@ Html completenessCard(Index& index, Filter filter, const Sessions& sessions, con
         history.lastAudit ? Html("{} UTC", {shown(history.lastAudit)}) : badge("never", Tone::Caution),
         prose("`tacet audit` finds sessions that ran without the hook")}});
   return card("Completeness", stacked({figures, table.html(), cutShort(gaps, "tacet events"),
-                                       actsTable(history.on(Recording), kMostRows, "")}));
+                                       actsTable(actsIn(history, LedgerTopic::Recording), kMostRows, "")}));
 }
 
 }  // namespace
@@ -137,21 +143,23 @@ Report makeReport(const Settings& settings, const Filter& filter) {
   Index index(layout);
   const Sessions sessions = index.sessions(filter);
   const Stats stats = index.stats(filter);
-  const LedgerHistory history = LedgerHistory::read(layout, filter);
-  auto unsearchable = missedBy(filter, index, knownLinkKeys(layout, settings));
-  const auto steering = history.on(Delivery);
+  const LedgerHistory history(layout, filter);
+  auto unsearchable = missingFrom(index, filter, knownLinkKeys(layout, settings)).unsearchable;
+  const auto steering = actsIn(history, LedgerTopic::Delivery);
   const Html content = stacked(
       {heading("Evidence report on AI coding agents", periodOf(filter, now),
                {R"(<span class="brand">{}tacet</span>)", {Html::trusted(kIcon)}}),
        narrowingOf(filter), unsearchableWarning(unsearchable), verdictBanner(verdict), statsTiles(stats),
        whoCard(sessions), activityCharts(index, filter, sessions),
-       card("What", toolsTable(stats, kMostTools) += capabilitiesTable(stats), "tools and capabilities"),
+       card("What", toolsTable(stats, kMostToolsOnPaper) += capabilitiesTable(stats),
+            "tools and capabilities"),
        riskyCard(index, filter), completenessCard(index, filter, sessions, stats, history),
-       card("Erasures and holds", actsTable(history.on(Erasure), kMostRows,
+       card("Erasures and holds", actsTable(actsIn(history, LedgerTopic::Erasure), kMostRows,
                                             "Nothing was erased, pruned or put on hold in this period.")),
        deliveryCards(settings, index.sessions()),
        steering.empty() ? Html() : card("Operators' acts on delivery", actsTable(steering, kMostRows, "")),
-       card("Verdict", verdictDetails(verdict, layout) += actsTable(history.on(Signing), kMostRows, "")),
+       card("Verdict", verdictDetails(verdict, layout) +=
+                       actsTable(actsIn(history, LedgerTopic::Signing), kMostRows, "")),
        card("How to check it", howToCheck(layout)),
        card("Sessions", sessionsTable(std::span(sessions).first(std::min(kMostRows, sessions.size())),
                                       nullptr) += cutShort(std::ssize(sessions), "tacet sessions"))});

@@ -1,9 +1,9 @@
 #include "ops/query/record_text.h"
 #include "ops/query/session_lookup.h"
 #include "ops/query/timeline.h"
+#include "ops/query/verdicts.h"
 #include "ops/ui/pages.h"
 #include "ops/ui/view/charts.h"
-#include "store/error.h"
 
 namespace tacet {
 namespace {
@@ -19,13 +19,12 @@ constexpr auto namesOf(Strand /*tag*/) {
 }
 
 struct Row {
-  Position position;
   Html what;
   Html outcome;
-  std::optional<Risk> risk;
   Html duration;
   Html bar;
   std::set<Strand> strands;
+  const TimelineEntry* entry = nullptr;
 };
 
 Row rowOf(const ToolCall& call, const Session& session) {
@@ -35,58 +34,42 @@ Row rowOf(const ToolCall& call, const Session& session) {
                              call.exitCode > 0 ? "exit " + std::to_string(*call.exitCode) : "",
                              call.background ? "in the background" : "", call.agentId ? "by a subagent" : "",
                              call.recoveredBy == RecoveredBy::Reconcile ? "from the transcript" : ""});
-  Row row{call.position,
-          {"<b>{}</b> {}", {shown(call.tool), faint(notes)}},
+  Row row{{"<b>{}</b> {}", {shown(call.tool), faint(notes)}},
           badge(call.status),
-          call.risk,
           call.durationMs ? formatDuration(call.durationMs) : faint("n/a"),
           spanBar(call.position.at.ms - session.startedAt.ms, call.durationMs.value_or(0),
                   session.lastSeenAt.ms - session.startedAt.ms, error ? "error" : "first")};
   if (error) row.strands.insert(Strand::Errors);
-  if (call.risk >= kRisky) row.strands.insert(Strand::Risks);
   return row;
 }
 
 Row rowOf(const ChangedFile& file, LocalNames& names) {
-  Row row{.position = file.position,
-          .what = {R"(<span class="change {}">{}</span> <bdi>{}</bdi> {})",
+  return {.what = {R"(<span class="change {}">{}</span> <bdi>{}</bdi> {})",
                    {nameOf(file.change.action), nameOf(file.change.action),
                     code(names.fileLabel(file.repository, file.change.path)),
                     faint(file.source == ChangeSource::Scan ? "found by the scan" : "")}},
           .strands = {Strand::Files}};
-  if (file.change.action == FileAction::Deleted) {
-    row.risk = Risk::Delete;
-    row.strands.insert(Strand::Risks);
-  }
+}
+
+Row rowOf(const TimelineEntry& entry, const Session& session, LocalNames& names) {
+  if (const auto* call = std::get_if<const ToolCall*>(&entry.what)) return rowOf(**call, session);
+  if (const auto* file = std::get_if<const ChangedFile*>(&entry.what)) return rowOf(**file, names);
+  if (const auto* gap = std::get_if<const SessionGap*>(&entry.what))
+    return {
+        .what = describeGap((*gap)->gap), .outcome = badge("gap", Tone::Caution), .strands = {Strand::Gaps}};
+  const auto& record = std::get<Record>(entry.what);
+  Row row{faint(describeRecord(record))};
+  if (const auto* ended = record.as<TurnEnded>(); ended != nullptr && ended->error)
+    row.strands = {Strand::Errors};
   return row;
 }
 
-void addRowOf(const Record& record, std::vector<Row>& rows) {
-  const std::string text = describeRecord(record);
-  if (text.empty()) return;
-  Row& row = rows.emplace_back(Row{{record.seq, record.occurredAt()}, faint(text)});
-  if (const auto* observed = record.as<EventObserved>()) row.risk = observed->risk;
-  if (row.risk >= kRisky) row.strands.insert(Strand::Risks);
-  if (const auto* ended = record.as<TurnEnded>(); ended != nullptr && ended->error)
-    row.strands.insert(Strand::Errors);
-}
-
-/// `rows` are those of the records that the fold does not keep.
-Html timelineCard(const PageRequest& request, const SessionFile& file, const Session& session,
-                  std::vector<Row> rows) {
-  for (const ToolCall& call : session.toolCalls) rows.push_back(rowOf(call, session));
-  for (const ChangedFile& changed : session.fileChanges) rows.push_back(rowOf(changed, request.names));
-  for (const auto& [position, gap] : session.gaps) {
-    rows.push_back({.position = position,
-                    .what = describeGap(gap),
-                    .outcome = badge("gap", Tone::Caution),
-                    .strands = {Strand::Gaps}});
+Html timelineCard(const PageRequest& request, const SessionFile& file, const Timeline& timeline) {
+  std::vector<Row> rows;
+  for (const TimelineEntry& entry : timeline.entries) {
+    rows.emplace_back(rowOf(entry, timeline.session, request.names)).entry = &entry;
+    if (entry.risky()) rows.back().strands.insert(Strand::Risks);
   }
-  // What was recovered is written down later than it happened.
-  const auto place = [byTime = !session.rules.empty()](const Row& row) {
-    return std::pair(byTime ? row.position.at.ms : 0, row.position.seq);
-  };
-  std::ranges::stable_sort(rows, {}, place);
 
   const auto only = enumNamed<Strand>(request.web.argument("only"));
   std::vector<Tab> choices{{{"all {}", {faint(std::ssize(rows))}}, addressOf(file), !only}};
@@ -100,21 +83,27 @@ Html timelineCard(const PageRequest& request, const SessionFile& file, const Ses
   std::erase_if(rows, [only](const Row& row) { return only && !row.strands.contains(*only); });
 
   const Paging paging(request.web, rows.size(), kRowsPerPage);
-  const bool oneDay = session.startedAt.text().substr(0, 10) == session.lastSeenAt.text().substr(0, 10);
   HtmlTable table{"~>Record", "Time (UTC)", "What", "Outcome", "Risk", "~>Duration", "~"};
   for (const Row& row : std::span(rows).subspan(rows.size() - paging.skipped - paging.count, paging.count)) {
-    table.add({faint(row.position.seq),
-               oneDay ? formatTime(row.position.at).substr(11) : shown(row.position.at), row.what,
-               row.outcome, row.risk ? badge(*row.risk) : Html(), row.duration, row.bar});
+    const auto& [position, what, risk] = *row.entry;
+    table.add({faint(position.seq),
+               timeline.withinOneDay() ? formatTime(position.at).substr(11) : shown(position.at), row.what,
+               row.outcome, risk ? badge(*risk) : Html(), row.duration, row.bar});
   }
   return card("Timeline", table.html("There is nothing of this kind."),
               paging.links(std::ranges::find(choices, true, &Tab::current)->address) += tabs(choices));
 }
 
 /// The main agent's, since a subagent has a context of its own.
-Html contextCard(const Session& session, const std::vector<Timestamp>& compactions) {
+Html contextCard(const Timeline& timeline) {
+  std::vector<Timestamp> compactions;
+  for (const TimelineEntry& entry : timeline.entries) {
+    const auto* record = std::get_if<Record>(&entry.what);
+    const auto* compacted = record != nullptr ? record->as<ContextCompacted>() : nullptr;
+    if (compacted != nullptr && !compacted->agentId) compactions.push_back(entry.position.at);
+  }
   std::vector<std::pair<Timestamp, Count>> depths;
-  for (const auto& [position, usage] : session.responses) {
+  for (const auto& [position, usage] : timeline.session.responses) {
     if (usage.contextDepth && !usage.agentId) depths.emplace_back(position.at, *usage.contextDepth);
   }
   if (depths.empty())
@@ -160,15 +149,9 @@ Html sessionTiles(const SessionSummary& summary, const Session& session, const S
 WebPage sessionPage(const PageRequest& request) {
   const SessionFile file =
       findSession(Layout(request.settings.dir), request.settings, request.web.argument("id"));
-  std::vector<Row> rows;
-  std::vector<Timestamp> compactions;
-  const auto session = readSession(file, [&](const Record& record) {
-    addRowOf(record, rows);
-    if (const auto* compacted = record.as<ContextCompacted>(); compacted != nullptr && !compacted->agentId)
-      compactions.push_back(record.occurredAt());
-  });
-  if (!session) throw Error("the log of this session holds no record; run `tacet verify`");
-  const SessionSummary summary(*session);
+  const Timeline timeline(file);
+  const Session& session = timeline.session;
+  const SessionSummary summary(session);
   const Stats stats = request.index.stats({.log = file.path});
   const Verdict verdict = verdictOn(request.settings, file);
   const Html state("<div>{} {}</div>", {sessionState(summary), link("verdict", verdictBadge(verdict))});
@@ -178,15 +161,13 @@ WebPage sessionPage(const PageRequest& request) {
                              placeOf(summary, request.names),
                              summary.machine ? Html("on {}", {machineName(*summary.machine)}) : Html(),
                              {"started {} UTC", {shown(summary.startedAt)}}});
-  return {
-      "Session " + abbreviated(file.id.text()), "sessions",
-      stacked({heading({"Session {}", {sessionName(file, Medium::Paper)}}, about, state),
-               verdict.ok() ? Html()
-                            : card("This page may differ from what was recorded", problemsTable(verdict)),
-               leftOutWarning(stats), sessionTiles(summary, *session, stats),
-               columns({contextCard(*session, compactions), card("Tools", toolsTable(stats, kMostTools))}),
-               timelineCard(request, file, *session, std::move(rows)),
-               card("Capabilities", capabilitiesTable(stats))})};
+  return {"Session " + abbreviated(file.id.text()), "sessions",
+          stacked({heading({"Session {}", {sessionName(file, Medium::Paper)}}, about, state),
+                   verdict.ok() ? Html()
+                                : card("This page may differ from what was recorded", problemsTable(verdict)),
+                   leftOutWarning(stats), sessionTiles(summary, session, stats),
+                   columns({contextCard(timeline), card("Tools", toolsTable(stats, kMostTools))}),
+                   timelineCard(request, file, timeline), card("Capabilities", capabilitiesTable(stats))})};
 }
 
 }  // namespace tacet

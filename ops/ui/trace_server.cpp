@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "config/text.h"
+#include "ops/text/wording.h"
 #include "store/json_writer.h"
 #include "store/log.h"
 #include "store/machine.h"
@@ -77,15 +78,13 @@ WebReply TraceServer::list() {
   }
   std::ranges::stable_sort(listed, std::greater(),
                            [](const auto& entry) { return entry.second->modifiedAt; });
-  JsonWriter out;
-  out.object([&] {
-    out.field("dir", layout_.runs()).key("runs").objects(listed, [&out](const auto& entry) {
-      out.field("id", entry.first)
-          .field("bytes", entry.second->bytes)
-          .field("modifiedAt", entry.second->modifiedAt);
-    });
-  });
-  return {200, out.take()};
+  return {200, jsonObject([&](JsonWriter& out) {
+            out.field("dir", layout_.runs()).key("runs").objects(listed, [&out](const auto& entry) {
+              out.field("id", entry.first)
+                  .field("bytes", entry.second->bytes)
+                  .field("modifiedAt", entry.second->modifiedAt);
+            });
+          })};
 }
 
 WebReply TraceServer::events(std::string_view id, std::string_view lastEventId) const {

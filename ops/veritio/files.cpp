@@ -4,7 +4,7 @@
 #include <fstream>
 
 #include "config/text.h"
-#include "ops/cli/terminal.h"
+#include "ops/text/wording.h"
 #include "ops/transcript/folders.h"
 #include "ops/transcript/lines.h"
 #include "store/json_writer.h"

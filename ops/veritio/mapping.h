@@ -7,8 +7,10 @@
 #include <vector>
 
 #include "store/digests.h"
+#include "store/file.h"
 #include "store/json.h"
 #include "store/record.h"
+#include "store/session.h"
 
 namespace tacet {
 

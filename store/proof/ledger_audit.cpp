@@ -72,11 +72,8 @@ class LedgerAuditor {
       verdict.refusals.push_back({*refused, record.seq, record.at});
     } else if (const auto* adopted = record.as<SignerAdopted>()) {
       if (adopted->reason) verdict.resets.push_back({*adopted, record.seq, record.at});
-    } else if (const auto* placed = record.as<HoldPlaced>()) {
-      audit_.holds[placed->holdId] = {*placed, record.seq, record.at};
-    } else if (const auto* released = record.as<HoldReleased>()) {
-      audit_.holds.erase(released->holdId);
     }
+    followHolds(audit_.holds, record);
   }
 
   void judgeOwn() {
@@ -170,6 +167,11 @@ std::optional<Checkpoint> readWitnessed(const Layout& layout) {
   const auto file = File::openToRead(layout.witnessed());
   return file ? Checkpoint::parse(file->read(0, std::min<std::size_t>(file->size(), kMaxNoteBytes + 1)))
               : std::nullopt;
+}
+
+void followHolds(StandingHolds& holds, const Record& record) {
+  if (const auto* placed = record.as<HoldPlaced>()) holds[placed->holdId] = {*placed, record.seq, record.at};
+  if (const auto* released = record.as<HoldReleased>()) holds.erase(released->holdId);
 }
 
 }  // namespace tacet

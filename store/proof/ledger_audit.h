@@ -11,13 +11,19 @@
 
 namespace tacet {
 
+/// Those not released, by hold id.
+using StandingHolds = std::map<Identifier, Ledgered<HoldPlaced>>;
+
+/// Brings `holds` up to date with a ledger's next record.
+void followHolds(StandingHolds& holds, const Record& record);
+
 struct LedgerAudit {
   /// All that can be said without the sessions' logs.
   Verdict verdict;
   /// After the last record, whether a checkpoint covers it or not.
   LedgerRules rules;
   std::map<Identifier, std::vector<LogHead>> seals;  ///< Every seal, by log id.
-  std::map<Identifier, Ledgered<HoldPlaced>> holds;  ///< Those not released, by hold id.
+  StandingHolds holds;
 
   /// What the checkpoint covers of one log.
   struct Covered {

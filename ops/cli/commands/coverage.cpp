@@ -1,8 +1,8 @@
-#include "ops/cli/terminal.h"
-#include "ops/query/commands.h"
 #include "ops/query/coverage/coverage.h"
-#include "ops/query/who.h"
-#include "store/keys.h"
+
+#include "ops/cli/command.h"
+#include "ops/cli/commands.h"
+#include "ops/cli/terminal.h"
 
 namespace tacet {
 namespace {
@@ -99,8 +99,8 @@ void printCoverage(const Coverage& coverage, LocalNames names) {
 
 int showCoverage(const Invocation& call) {
   const auto repository = Repository::containing(".");
-  if (!repository) throw Error("run coverage inside a git repository", Error::Kind::Usage);
-  const std::vector<LinkKey> keys = knownLinkKeys(call.layout(), call.settings());
+  if (!repository) throw usageError("run coverage inside a git repository");
+  const std::vector<LinkKey> keys = call.linkKeys();
   Index index(call.layout());
   const Coverage coverage =
       coverageOf(index, keys, *repository, call.value("REV").value_or("HEAD"), kTimeLimit);
@@ -113,8 +113,7 @@ int showCoverage(const Invocation& call) {
   }
   if (coverage.unsearchable.empty() || coverage.count(Covered::Exact) == std::ssize(coverage.files))
     return coverage.count(Covered::Unknown) > 0 ? 1 : 0;
-  printError(describeUnsearchable(coverage.unsearchable));
-  return 1;
+  return reportMissing({.unsearchable = coverage.unsearchable});
 }
 
 }  // namespace
@@ -122,8 +121,7 @@ int showCoverage(const Invocation& call) {
 Command coverageCommand() {
   return {"coverage",
           "Say which files of a commit are as a recorded session left them",
-          {{"REV", Option::Takes::Value, "A commit (HEAD by default), or a range such as main..HEAD"},
-           jsonOption()},
+          {{"REV", Takes::Value, "A commit (HEAD by default), or a range such as main..HEAD"}, jsonOption()},
           showCoverage};
 }
 

@@ -6,12 +6,13 @@
 #include <utility>
 
 #include "config/joining.h"
-#include "ops/query/commands.h"
+#include "ops/cli/command.h"
+#include "ops/cli/commands.h"
+#include "ops/cli/terminal.h"
 #include "ops/query/event_feed.h"
+#include "ops/query/local_names.h"
+#include "ops/query/missing_evidence.h"
 #include "ops/query/record_text.h"
-#include "ops/query/timeline.h"
-#include "ops/query/who.h"
-#include "store/error.h"
 
 namespace tacet {
 namespace {
@@ -105,9 +106,7 @@ void printArray(EventFeed& feed, std::optional<Count> last) {
 
 void printLines(const std::vector<ListedEvent>& events) {
   for (const ListedEvent& event : events) {
-    JsonWriter out;
-    out.object([&] { writeEvent(out, event); });
-    printJson(out.text());
+    printJsonObject([&](JsonWriter& out) { writeEvent(out, event); });
   }
 }
 
@@ -119,15 +118,14 @@ bool stillRead() {
 
 int listEvents(const Invocation& call) {
   const bool follow = call.has("--follow");
-  if (follow && call.has("--until"))
-    throw Error("--follow never ends, so it takes no --until", Error::Kind::Usage);
+  if (follow && call.has("--until")) throw usageError("--follow never ends, so it takes no --until");
   auto last = call.number("--limit", 0, std::numeric_limits<std::int32_t>::max());
   if (follow && !last && !call.has("--since")) last = kShownBeforeFollowing;
-  const Filter filter = filterFrom(call);
+  const Filter filter = filterFrom(call, call.settings());
   EventFeed feed(call.layout(), filter);
 
   EventTable table;
-  LocalNames names(call);
+  LocalNames names(call.linkKeys());
   const auto print = [&](const std::vector<ListedEvent>& events) {
     call.json() ? printLines(events) : table.print(events, names);
   };
@@ -137,22 +135,22 @@ int listEvents(const Invocation& call) {
     feed.visitPast(last, print);
     if (!follow && !table.begun()) printNoMatch(call, feed.index(), "No event matches.");
   }
-  const bool incomplete = reportLeftOut(call, feed.index(), filter);
+  const int status = reportMissing(missingFrom(feed.index(), filter, call.linkKeys()));
   while (follow && stillRead()) {
     const std::vector<ListedEvent> events = feed.arrivals();
     if (events.empty()) continue;
-    names = LocalNames(call);  // They may be about new files.
+    names = LocalNames(call.linkKeys());  // They may be about new files.
     print(events);
   }
-  return incomplete ? 1 : 0;
+  return status;
 }
 
 }  // namespace
 
 Command eventsCommand() {
   std::vector<Option> options = filterOptions(FilterScope::Events);
-  options.push_back({"--limit", Option::Takes::Value, "Only the newest N", "N"});
-  options.push_back({"-f,--follow", Option::Takes::Nothing, "Go on printing events as they are recorded"});
+  options.push_back({"--limit", Takes::Value, "Only the newest N", "N"});
+  options.push_back({"-f,--follow", Takes::Nothing, "Go on printing events as they are recorded"});
   options.push_back(jsonOption());
   return {"events", "List records across sessions, oldest first", options, listEvents};
 }

@@ -2,16 +2,18 @@
 #include <cctype>
 
 #include "config/text.h"
+#include "ops/cli/command.h"
+#include "ops/cli/commands.h"
 #include "ops/cli/given_files.h"
 #include "ops/cli/terminal.h"
 #include "ops/custody/export/formats.h"
-#include "ops/proof/commands.h"
+#include "ops/custody/export/sealed_sessions.h"
 #include "ops/query/selection.h"
 #include "ops/query/session_lookup.h"
 #include "ops/text/arguments.h"
+#include "ops/text/diagnostics.h"
 #include "store/error.h"
 #include "store/json_writer.h"
-#include "store/machine.h"
 
 namespace tacet {
 namespace {
@@ -21,81 +23,32 @@ constexpr auto namesOf(Format /*tag*/) {
   return nameList("tacet", "vevb", "csv");
 }
 
-struct Choice {
-  std::vector<SessionFile> sessions;
-  bool complete = true;
-};
-
-Choice choose(const Invocation& call, const Layout& layout) {
-  const Period period = periodFrom(call);
+/// Clears `complete` if some could not be searched.
+std::vector<SessionFile> chooseSessions(const Invocation& call, const Layout& layout, bool& complete) {
+  const Period period = call.period();
   const bool filtered =
       call.has("--all") || call.has("--actor") || call.has("--tenant") || period.since || period.until;
   if (filtered == call.has("SESSION")) {
-    throw Error("either name sessions, or choose them with --since, --until, --actor, --tenant or --all",
-                Error::Kind::Usage);
+    throw usageError(
+        "either name sessions, or choose them with --since, --until, --actor, --tenant or --all");
   }
 
-  Choice choice;
+  std::vector<SessionFile> chosen;
   for (const std::string& name : call.values("SESSION"))
-    choice.sessions.push_back(findSession(layout, call.settings(), name));
-  if (!filtered) return choice;
+    chosen.push_back(findSession(layout, call.settings(), name));
+  if (!filtered) return chosen;
   std::vector<SessionFacts> all = factsOfAll(layout);
-  keepTenant(all, call);
+  keepTenant(all, call.value("--tenant"));
   std::erase_if(all, [&](const SessionFacts& session) {
     return session.lastSeenAt < period.since || (period.until && session.startedAt >= period.until);
   });
-  if (const auto actor = call.value("--actor"))
-    choice.complete = keepActor(all, layout, call.settings(), *actor);
-  for (const SessionFacts& session : all) choice.sessions.push_back(session.file);
+  const auto actor = call.value("--actor");
+  const auto warning = actor ? keepActor(all, layout, call.settings(), *actor) : std::nullopt;
+  if (warning) printError(*warning);
+  complete = !warning;
+  for (const SessionFacts& session : all) chosen.push_back(session.file);
   if (all.empty()) throw Error("no session matches; `tacet sessions` lists them");
-  return choice;
-}
-
-/// A lost log cannot show when it ran or for whom, so any filter might have chosen it.
-void noteLostLogs(const Invocation& call, const Layout& layout, Choice& choice) {
-  for (const Identifier& session : sessionsWithLostLogs(layout)) {
-    if (call.has("SESSION") && std::ranges::count(choice.sessions, session, &SessionFile::id) == 0) continue;
-    printError("left out a log of session " + session.text() + ", which is neither in the store nor erased");
-    choice.complete = false;
-  }
-}
-
-/// One for the store itself and one for each machine, of those that have something sealed.
-std::vector<Exporter> exportersFor(const Layout& layout, Choice& choice) {
-  std::map<std::string, std::vector<SessionFile>> byStore;
-  for (const SessionFile& session : choice.sessions) {
-    byStore[(session.from ? Machine::layoutIn(layout, session.from->tenant, session.from->machine) : layout)
-                .root()]
-        .push_back(session);
-  }
-  const auto leaveOut = [&choice](const std::vector<SessionFile>& sessions) {
-    for (const SessionFile& session : sessions) {
-      printError("left out session " + session.id.text() +
-                 (session.from ? ", which has no witnessed seal; run `tacet flush` on machine " +
-                                     session.from->machine.text()
-                               : ", which has no seal"));
-      choice.complete = false;
-    }
-  };
-  std::vector<Exporter> exporters;
-  for (const auto& [root, sessions] : byStore) {
-    if (sessions.front().from && !pathExists(Layout(root).checkpoint())) {
-      leaveOut(sessions);
-      continue;
-    }
-    Exporter exporter(Layout(root), sessions);
-    leaveOut(exporter.neverSealed());
-    if (!exporter.logs().empty()) exporters.push_back(std::move(exporter));
-  }
-  return exporters;
-}
-
-/// A server signs what it exports for its machines.
-VevbSigner vevbSigner(const Layout& layout, const Exporter& exporter) {
-  const auto key = SigningKey::load(layout.signingKey());
-  if (key && exporter.logs().front().file.from) return {*key, Exporter(layout, {}).rotations()};
-  if (key && key->verifier() == exporter.signer()) return {*key, exporter.rotations()};
-  throw Error("a vevb-1 bundle needs the signing key, which is not here; tacet's own format needs none");
+  return chosen;
 }
 
 std::string howToCheck(const std::string& path, Format format, const std::vector<Exporter>& exporters,
@@ -129,12 +82,10 @@ void report(const Invocation& call, Format format, const std::vector<Exporter>& 
   const std::string path = *call.value("--output");
   if (path == "-") return;
   if (call.json()) {
-    JsonWriter out;
-    out.object([&] {
+    return printJsonObject([&](JsonWriter& out) {
       out.field("format", format).field("sessions", sessions).field("records", records);
       out.field("unsealedRecords", unsealed).field("signer", signer);
     });
-    return printJson(out.text());
   }
   printLine("Wrote " + path + ": " + counted(sessions, "session") + ", " + counted(records, "record") + ".");
   printLine(howToCheck(path, format, exporters, signer));
@@ -142,14 +93,16 @@ void report(const Invocation& call, Format format, const std::vector<Exporter>& 
 
 int exportSessions(const Invocation& call) {
   const auto format = enumNamed<Format>(lowercased(call.value("--format").value_or("tacet")));
-  if (!format) throw Error("--format must be tacet, vevb or csv", Error::Kind::Usage);
-  const Layout layout = existingStore(call);
-  Choice choice = choose(call, layout);
+  if (!format) throw usageError("--format must be tacet, vevb or csv");
+  const Layout layout = existingStore(call.settings());
+  bool complete = true;
+  const std::vector<SessionFile> sessions = chooseSessions(call, layout, complete);
   OutputFile output(*call.value("--output"), layout);
-  sealFirst(call, choice.sessions);
-  noteLostLogs(call, layout, choice);
-
-  const std::vector<Exporter> exporters = exportersFor(layout, choice);
+  call.sealFirst(sessions);
+  const SealedSessions sealed =
+      sealedOf(layout, sessions, call.has("SESSION") ? Chosen::ByName : Chosen::ByFilter);
+  const std::vector<Exporter>& exporters = sealed.stores;
+  const int status = reportTroubles({}, sealed.leftOut);
   if (exporters.empty()) {
     throw Error(layout.isServers()
                     ? "there is nothing cosigned to export"
@@ -173,13 +126,12 @@ int exportSessions(const Invocation& call) {
   }
   output.commit();
   report(call, *format, exporters, signer);
-  return choice.complete ? 0 : 1;
+  return complete ? status : 1;
 }
 
 }  // namespace
 
 Command exportCommand() {
-  using Takes = Option::Takes;
   return {"export",
           "Write sessions to a signed bundle that can be checked offline",
           {{"SESSION", Takes::Values, "An id, a unique prefix, or `last`"},

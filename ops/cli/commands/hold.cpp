@@ -1,9 +1,11 @@
 #include <algorithm>
 
+#include "ops/cli/command.h"
+#include "ops/cli/commands.h"
 #include "ops/cli/terminal.h"
 #include "ops/custody/erase/plan.h"
-#include "ops/proof/commands.h"
 #include "ops/query/session_lookup.h"
+#include "ops/text/diagnostics.h"
 #include "store/error.h"
 #include "store/json_writer.h"
 #include "store/proof/notary.h"
@@ -15,12 +17,10 @@ using Holds = std::vector<Ledgered<HoldPlaced>>;
 
 int print(const Invocation& call, const Holds& holds) {
   if (call.json()) {
-    JsonWriter out;
-    out.objects(holds, [&out](const Ledgered<HoldPlaced>& hold) {
+    printJsonObjects(holds, [](JsonWriter& out, const Ledgered<HoldPlaced>& hold) {
       out.field("holdId", hold.holdId).field("sessionId", hold.sessionId).field("subjectId", hold.subjectId);
       out.field("at", hold.at).field("actorId", hold.actorId).field("reason", hold.reason);
     });
-    printJson(out.text());
     return 0;
   }
   Table table({"HOLD", "COVERS", "PLACED", "BY", "REASON"});
@@ -37,18 +37,20 @@ int print(const Invocation& call, const Holds& holds) {
 /// A hold on a mistyped name would keep nothing. False if it may miss some of the person's sessions.
 bool reachesActor(const Layout& layout, const Settings& settings, const std::string& actor) {
   std::vector<SessionFacts> sessions = factsOfAll(layout);
-  const bool complete = keepActor(sessions, layout, settings, actor);
-  if (!complete) printError("the hold does not cover those; place it again with that key, or use --all");
+  const auto warning = keepActor(sessions, layout, settings, actor);
+  if (warning)
+    reportTroubles({*warning, "the hold does not cover those; place it again with that key, or use --all"},
+                   {});
   if (sessions.empty()) printError("no session in the store ran for that actor; the hold covers future ones");
-  return complete;
+  return !warning;
 }
 
 int add(const Invocation& call) {
   if (int{call.has("--session")} + int{call.has("--actor")} + int{call.has("--all")} != 1) {
-    throw Error("give one of --session, --actor and --all", Error::Kind::Usage);
+    throw usageError("give one of --session, --actor and --all");
   }
   const Reason reason = *call.reason("--reason");
-  const Layout layout = existingStore(call);
+  const Layout layout = existingStore(call.settings());
   const Store& store = call.store();
   Notary notary(store);
 
@@ -76,20 +78,18 @@ int add(const Invocation& call) {
 
 int release(const Invocation& call) {
   const Reason reason = *call.reason("--reason");
-  const Layout layout = existingStore(call);
+  const Layout layout = existingStore(call.settings());
   Notary notary(call.store());
   const auto id = Identifier::parse(*call.value("HOLD"));
   if (!id || !ledgerForErasure(layout).holds.contains(*id))
     throw Error("no such hold is in place; `tacet hold list` shows them");
   notary.record(HoldReleased{call.store().actor(), *id, reason});
-  JsonWriter out;
-  out.object([&] { out.field("released", *id); });
-  call.json() ? printJson(out.text()) : printLine("Released " + id->text() + ".");
+  call.answer([&](JsonWriter& out) { out.field("released", *id); }, {"Released " + id->text() + "."});
   return 0;
 }
 
-int list(const Invocation& call) {
-  const LedgerAudit ledger = ledgerForErasure(existingStore(call));
+int listHolds(const Invocation& call) {
+  const LedgerAudit ledger = ledgerForErasure(existingStore(call.settings()));
   Holds holds;
   for (const auto& [id, hold] : ledger.holds) holds.push_back(hold);
   std::ranges::sort(holds, {}, &Ledgered<HoldPlaced>::seq);
@@ -99,7 +99,6 @@ int list(const Invocation& call) {
 }  // namespace
 
 Command holdCommand() {
-  using Takes = Option::Takes;
   const Option reason{"--reason", Takes::RequiredValue, "Why, for the ledger", "TEXT"};
   return {.name = "hold",
           .summary = "Keep sessions from being erased or pruned",
@@ -116,7 +115,7 @@ Command holdCommand() {
                "Lift a hold",
                {{"HOLD", Takes::RequiredValue, "Its id"}, reason, jsonOption()},
                release},
-              {"list", "List the holds in place", {jsonOption()}, list},
+              {"list", "List the holds in place", {jsonOption()}, listHolds},
           }};
 }
 

@@ -3,6 +3,7 @@
 #include "ops/cli/commands.h"
 #include "ops/cli/terminal.h"
 #include "ops/clients/registration.h"
+#include "ops/text/diagnostics.h"
 #include "store/error.h"
 #include "store/json_writer.h"
 #include "store/store.h"

@@ -1,7 +1,9 @@
 #include "config/text.h"
+#include "ops/cli/command.h"
+#include "ops/cli/commands.h"
 #include "ops/cli/terminal.h"
-#include "ops/proof/commands.h"
-#include "ops/query/selection.h"
+#include "ops/custody/settle.h"
+#include "ops/text/diagnostics.h"
 #include "store/error.h"
 #include "store/json_writer.h"
 #include "store/proof/ledger_audit.h"
@@ -19,17 +21,15 @@ Verdict signedLedger(const Layout& layout) {
 }
 
 int printCheckpoint(const Invocation& call) {
-  const Checkpoint checkpoint = *signedLedger(existingStore(call)).checkpoint;
+  const Checkpoint checkpoint = *signedLedger(existingStore(call.settings())).checkpoint;
   const std::string note = checkpoint.note.text();
   if (call.json()) {
-    JsonWriter out;
-    out.object([&] {
+    printJsonObject([&](JsonWriter& out) {
       out.field("origin", checkpoint.origin)
           .field("size", checkpoint.tree.size)
           .field("root", checkpoint.tree.root)
           .field("note", note);
     });
-    printJson(out.text());
   } else {
     for (const std::string_view line : split(note, '\n')) printLine(line);
   }
@@ -38,16 +38,14 @@ int printCheckpoint(const Invocation& call) {
 
 int printKey(const Invocation& call, const VerifierKey& key) {
   if (call.json()) {
-    JsonWriter out;
-    out.object([&] { out.field("key", key).field("publicKeyHex", key.key); });
-    printJson(out.text());
+    printJsonObject([&](JsonWriter& out) { out.field("key", key).field("publicKeyHex", key.key); });
   } else {
     printLine(key.text());
   }
   return 0;
 }
 
-int show(const Invocation& call) {
+int showKey(const Invocation& call) {
   const Layout layout = call.layout();
   // A key can be pinned before there is anything to sign.
   if (!pathExists(layout.checkpoint()) && (canSign(layout) || !pathExists(layout.ledger())))
@@ -56,7 +54,7 @@ int show(const Invocation& call) {
 }
 
 int rotate(const Invocation& call) {
-  existingStore(call);
+  existingStore(call.settings());
   Notary notary(call.store());
   notary.rotate();
   return printKey(call, notary.key().verifier());
@@ -64,7 +62,7 @@ int rotate(const Invocation& call) {
 
 int reset(const Invocation& call) {
   const Reason reason = *call.reason("--reason");
-  const Layout layout = existingStore(call);
+  const Layout layout = existingStore(call.settings());
   Notary notary(call.store());
   if (!notary.refuses() && auditLedger(layout).verdict.checkpoint) {
     throw Error(
@@ -84,11 +82,11 @@ Command checkpointCommand() {
 }
 
 Command keyCommand() {
-  const Option reason{"--reason", Option::Takes::RequiredValue, "What happened, for the ledger", "TEXT"};
+  const Option reason{"--reason", Takes::RequiredValue, "What happened, for the ledger", "TEXT"};
   return {.name = "key",
           .summary = "Show or change the key that signs checkpoints",
           .subcommands = {
-              {"show", "Print the public key, for verifiers to pin", {jsonOption()}, show},
+              {"show", "Print the public key, for verifiers to pin", {jsonOption()}, showKey},
               {"rotate", "Hand over to a new key; verifiers follow from the old one", {jsonOption()}, rotate},
               {"reset",
                "Go on under a new key after the key, checkpoint or ledger was lost",

@@ -1,9 +1,9 @@
-#include "ops/cli/commands/manual.h"
 
 #include <cstdio>
 #include <filesystem>
 #include <fstream>
 
+#include "ops/cli/commands.h"
 #include "ops/cli/manual/completions.h"
 #include "ops/cli/manual/man_pages.h"
 #include "store/error.h"
@@ -11,8 +11,6 @@
 
 namespace tacet {
 namespace {
-
-using Takes = Option::Takes;
 
 Command programOf(const std::vector<Command>& table) {
   return {.options = {{"--version", Takes::Nothing, "Print the version"}}, .subcommands = table};
@@ -22,7 +20,7 @@ int printCompletions(const Invocation& call, const Command& program) {
   const std::map<std::string, std::string (*)(const Command&)> byShell{
       {"bash", bashCompletions}, {"zsh", zshCompletions}, {"fish", fishCompletions}};
   const auto shell = byShell.find(*call.value("SHELL"));
-  if (shell == byShell.end()) throw Error("the shell must be bash, zsh or fish", Error::Kind::Usage);
+  if (shell == byShell.end()) throw usageError("the shell must be bash, zsh or fish");
   std::fputs(shell->second(program).c_str(), stdout);
   return 0;
 }
@@ -30,7 +28,7 @@ int printCompletions(const Invocation& call, const Command& program) {
 /// Not through store/file.h, whose files only their owner can read.
 int writeManPages(const Invocation& call, const Command& program) {
   const std::filesystem::path folder = *call.value("FOLDER");
-  if (folder.empty()) throw Error("name a folder", Error::Kind::Usage);
+  if (folder.empty()) throw usageError("name a folder");
   std::error_code failure;
   std::filesystem::create_directories(folder, failure);
   if (failure) throw Error("cannot create " + folder.string() + ": " + failure.message());

@@ -1,13 +1,15 @@
-#include "ops/cli/commands/mcp.h"
 
 #include <unistd.h>
 
 #include <cstdio>
 
 #include "config/text.h"
+#include "ops/cli/command.h"
+#include "ops/cli/commands.h"
 #include "ops/cli/terminal.h"
 #include "ops/mcp/server.h"
 #include "ops/mcp/tools.h"
+#include "ops/text/diagnostics.h"
 #include "store/file.h"
 
 namespace tacet {
@@ -48,11 +50,11 @@ int serveMcp(const Invocation& call) {
 
 }  // namespace
 
-std::vector<Command> mcpCommands() {
-  return {{"mcp",
-           "Answer an agent's questions about the evidence, as a read-only MCP server on stdio",
-           {{"--page-bytes", Option::Takes::Value, "The size of a page of results; 32768 unless given", "N"}},
-           serveMcp}};
+Command mcpCommand() {
+  return {"mcp",
+          "Answer an agent's questions about the evidence, as a read-only MCP server on stdio",
+          {{"--page-bytes", Takes::Value, "The size of a page of results; 32768 unless given", "N"}},
+          serveMcp};
 }
 
 }  // namespace tacet

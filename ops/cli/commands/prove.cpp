@@ -1,8 +1,8 @@
 #include "config/text.h"
+#include "ops/cli/command.h"
+#include "ops/cli/commands.h"
 #include "ops/cli/given_files.h"
 #include "ops/cli/terminal.h"
-#include "ops/proof/commands.h"
-#include "ops/query/selection.h"
 #include "ops/query/session_lookup.h"
 #include "store/error.h"
 #include "store/json_writer.h"
@@ -21,9 +21,8 @@ std::string lineOf(const SessionFile& session, Count seq) {
     forEachRecord(LineReader(*file), keep, seq);
   }
   if (!found.empty()) return found;
-  throw Error(
-      "session " + session.id.text() + " has no record " + std::to_string(seq) + "; `tacet show` lists them",
-      Error::Kind::Usage);
+  throw usageError("session " + session.id.text() + " has no record " + std::to_string(seq) +
+                   "; `tacet show` lists them");
 }
 
 PrivateField fieldOf(const Invocation& call, std::string_view line) {
@@ -32,14 +31,13 @@ PrivateField fieldOf(const Invocation& call, std::string_view line) {
     if (nameOf(field) == lowercased(*call.value("FIELD"))) return field;
     held.append(held.empty() ? "" : " or ").append(nameOf(field));
   }
-  throw Error(held.empty() ? "that record holds no prompt, input, output or message"
-                           : "for that record, FIELD must be " + held,
-              Error::Kind::Usage);
+  throw usageError(held.empty() ? "that record holds no prompt, input, output or message"
+                                : "for that record, FIELD must be " + held);
 }
 
 void disclose(const Invocation& call, const SessionFile& session, const Opening& opening) {
   OutputFile output(*call.value("--output"), call.layout());
-  sealFirst(call, {session});
+  call.sealFirst({session});
   const Exporter exporter(call.layout(), {&session, 1});
   if (exporter.logs().empty()) throw Error("that session is not sealed yet; run `tacet settle`");
   exporter.writeDisclosure(exporter.logs().front(), opening,
@@ -48,7 +46,7 @@ void disclose(const Invocation& call, const SessionFile& session, const Opening&
 }
 
 int prove(const Invocation& call) {
-  const Layout layout = existingStore(call);
+  const Layout layout = existingStore(call.settings());
   const SessionFile session = findSession(layout, call.settings(), *call.value("SESSION"));
   const Count seq = *call.number("SEQ", 1, Count{1} << 53);
   const std::string line = lineOf(session, seq);
@@ -68,15 +66,13 @@ int prove(const Invocation& call) {
 
   const std::string subject = "the " + std::string(nameOf(field)) + " of record " + std::to_string(seq);
   if (call.json()) {
-    JsonWriter out;
-    out.object([&] {
+    printJsonObject([&](JsonWriter& out) {
       out.field("match", opening.has_value())
           .field("sessionId", session.id)
           .field("seq", seq)
           .field("field", field)
           .field("form", form);
     });
-    printJson(out.text());
   } else if (opening) {
     printLine("MATCH: the text, " + std::string(*form) + ", is " + subject + ".", Tone::Good);
     if (output)
@@ -93,7 +89,6 @@ int prove(const Invocation& call) {
 }  // namespace
 
 Command proveCommand() {
-  using Takes = Option::Takes;
   return {
       "prove",
       "Say whether the text on standard input is what a record's digest stands for",

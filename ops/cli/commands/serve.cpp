@@ -1,19 +1,18 @@
 #include <cstdio>
 
 #include "config/endpoint.h"
+#include "ops/cli/command.h"
+#include "ops/cli/commands.h"
 #include "ops/cli/terminal.h"
-#include "ops/serve/commands.h"
 #include "ops/server/routes.h"
 #include "ops/team/witness.h"
+#include "ops/text/diagnostics.h"
 #include "store/error.h"
-#include "store/store.h"
 
 namespace tacet {
 namespace {
 
-using Takes = Option::Takes;
-
-constexpr int kDefaultPort = 4983;
+constexpr int kServerPort = 4983;
 constexpr Count kDefaultRate = 1000;
 constexpr std::int64_t kMaxPemBytes = 1 << 20;
 
@@ -22,14 +21,13 @@ std::string pemFile(const Invocation& call, std::string_view option) {
   if (!path) return {};
   const auto file = File::openToRead(*path);
   if (!file || file->size() == 0 || file->size() > kMaxPemBytes)
-    throw Error(std::string(option) + " must name a PEM file of at most 1 MiB", Error::Kind::Usage);
+    throw usageError(std::string(option) + " must name a PEM file of at most 1 MiB");
   return file->read(0, file->size());
 }
 
 WebOptions webOptions(const Invocation& call) {
-  if (call.has("--tls-cert") != call.has("--tls-key"))
-    throw Error("give both --tls-cert and --tls-key", Error::Kind::Usage);
-  WebOptions options{.port = kDefaultPort,
+  if (call.has("--tls-cert") != call.has("--tls-key")) throw usageError("give both --tls-cert and --tls-key");
+  WebOptions options{.port = kServerPort,
                      .certificate = pemFile(call, "--tls-cert"),
                      .privateKey = pemFile(call, "--tls-key")};
   if (const auto address = call.value("--listen")) options.listenOn(*address);
@@ -43,21 +41,19 @@ int serve(const Invocation& call) {
   const WebOptions options = webOptions(call);
   const Count rate = call.number("--max-rate", 1, 1'000'000).value_or(kDefaultRate);
   const Settings& settings = call.settings();
-  if (!settings.problems.empty()) throw Error(settings.problems.front().message, Error::Kind::Usage);
+  if (!settings.problems.empty()) throw usageError(settings.problems.front().message);
   SigningKey witness = witnessKeyOf(call.store());
   const std::string vkey = witness.verifier().text();
   const File only = File::openToAppend(call.layout().root() + "/server/lock");
   if (!only.tryLock(std::chrono::seconds(1))) throw Error("another server is using " + call.layout().root());
 
   const StopSignal stop;
-  Gateway gateway(settings, std::move(witness), rate);
-  const WebServer server(options, {[&](const WebRequest& request) { return gateway.screen(request); },
-                                   [&](WebRequest& request) { return gateway.answer(request); },
-                                   [&](const WebReply& reply) { gateway.count(reply); }});
+  ServerRoutes routes(settings, std::move(witness), rate);
+  const WebServer server(options, {[&](const WebRequest& request) { return routes.screen(request); },
+                                   [&](WebRequest& request) { return routes.answer(request); },
+                                   [&](const WebReply& reply) { routes.count(reply); }});
   if (call.json()) {
-    JsonWriter out;
-    out.object([&] { out.field("url", server.url()).field("witness", vkey); });
-    printJson(out.text());
+    printJsonObject([&](JsonWriter& out) { out.field("url", server.url()).field("witness", vkey); });
   } else {
     printLine("Listening on " + server.url() + ", storing in " + call.layout().root());
     printLine("  TACET_INGEST_URL=" + server.url() + "/api/ingest");
@@ -76,7 +72,7 @@ int serve(const Invocation& call) {
 Command serveCommand() {
   return {"serve",
           "Take in a team's evidence, and witness it",
-          {{"--listen", Takes::Value, "By default 127.0.0.1:" + std::to_string(kDefaultPort), "HOST:PORT"},
+          {{"--listen", Takes::Value, "By default 127.0.0.1:" + std::to_string(kServerPort), "HOST:PORT"},
            {"--tls-cert", Takes::Value, "Speak TLS, with this certificate chain", "FILE"},
            {"--tls-key", Takes::Value, "Its private key", "FILE"},
            {"--max-body-bytes", Takes::Value, "For one request; 4 MiB by default", "N"},
@@ -84,7 +80,7 @@ Command serveCommand() {
            {"--request-timeout-ms", Takes::Value, "For a client to send one request; 30000 by default", "N"},
            jsonOption()},
           serve,
-          accessCommands()};
+          serveKeyCommands()};
 }
 
 }  // namespace tacet

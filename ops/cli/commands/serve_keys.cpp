@@ -1,32 +1,20 @@
 #include "config/text.h"
+#include "ops/cli/command.h"
+#include "ops/cli/commands.h"
 #include "ops/cli/terminal.h"
-#include "ops/serve/commands.h"
+#include "ops/custody/server_acts.h"
 #include "ops/team/ingest_keys.h"
 #include "ops/team/witness.h"
 #include "store/error.h"
-#include "store/proof/notary.h"
+#include "store/server_records.h"
 
 namespace tacet {
 namespace {
 
-using Takes = Option::Takes;
-
 Identifier tenantIn(const Invocation& call, std::string_view option) {
   const auto tenant = Identifier::parse(trimmed(call.value(option).value_or("")));
-  if (!tenant)
-    throw Error("a tenant is 1 to 128 letters, digits and `_.:-`, such as acme", Error::Kind::Usage);
+  if (!tenant) throw usageError("a tenant is 1 to 128 letters, digits and `_.:-`, such as acme");
   return *tenant;
-}
-
-void report(const Invocation& call, const std::function<void(JsonWriter&)>& writeMembers,
-            const std::vector<std::string>& lines) {
-  if (!call.json()) {
-    for (const std::string& line : lines) printLine(line);
-    return;
-  }
-  JsonWriter out;
-  out.object([&] { writeMembers(out); });
-  printJson(out.text());
 }
 
 int addKey(const Invocation& call) {
@@ -34,14 +22,12 @@ int addKey(const Invocation& call) {
                 .ephemeral = call.has("--ephemeral"),
                 .quota = call.number("--quota", 1, Count{1} << 48)};
   if (const auto actor = call.value("--actor")) {
-    if (trimmed(*actor).empty()) throw Error("--actor must name a person", Error::Kind::Usage);
+    if (trimmed(*actor).empty()) throw usageError("--actor must name a person");
     key.actor = call.store().linkKey().actor(trimmed(*actor));
     if (key.actor->digested()) key.linkKeyId = call.store().linkKey().id();
   }
   const std::string witness = witnessKeyOf(call.store()).verifier().text();
-  const std::string secret = key.mint();
-  ledgerAct(call, {.act = ServerAct::KeyAdded, .keyId = key.id, .tenantId = key.tenant});
-  Access(call.layout()).save(key);
+  const std::string secret = addIngestKey(call.store(), key);
   std::vector<std::string> lines{
       "Added key " + key.id.text() + ". Only its hash is kept, so this is the one time it is shown:",
       "  TACET_INGEST_KEY=" + secret, "  TACET_TENANT_ID=" + key.tenant.text(),
@@ -49,37 +35,28 @@ int addKey(const Invocation& call) {
   if (key.actor)
     lines.emplace_back(
         "Set TACET_ACTOR_ID there to the same person, or its records and bundles name nobody.");
-  report(
-      call, [&](JsonWriter& out) { key.writeMembers(out.field("key", secret).field("witness", witness)); },
-      lines);
+  call.answer([&](JsonWriter& out) { key.writeMembers(out.field("key", secret).field("witness", witness)); },
+              lines);
   return 0;
 }
 
 int revokeKey(const Invocation& call) {
   const auto reason = call.reason("--reason");
-  const Access access(call.layout());
+  const IngestKeys keys(call.layout());
   const std::string name(trimmed(*call.value("ID")));
   const auto id = Identifier::parse(name);
-  auto key = access.authenticate(name);
-  if (!key && id) key = access.key(*id);
+  auto key = keys.authenticate(name);
+  if (!key && id) key = keys.key(*id);
   if (!key) throw Error("no key has that id; `tacet serve key list` lists them");
-  if (!key->revokedAt) {
-    // Shutting a key out comes first: it must work even if the ledger cannot be signed.
-    key->revokedAt = Timestamp::now();
-    access.save(*key);
-    ledgerAct(call,
-              {.act = ServerAct::KeyRevoked, .keyId = key->id, .reason = reason, .tenantId = key->tenant});
-  }
-  report(call, [&](JsonWriter& out) { key->writeMembers(out); }, {"Key " + key->id.text() + " is revoked."});
+  revokeIngestKey(call.store(), *key, reason);
+  call.answer([&](JsonWriter& out) { key->writeMembers(out); }, {"Key " + key->id.text() + " is revoked."});
   return 0;
 }
 
 int listKeys(const Invocation& call) {
-  const std::vector<IngestKey> keys = Access(call.layout()).keys();
+  const std::vector<IngestKey> keys = IngestKeys(call.layout()).all();
   if (call.json()) {
-    JsonWriter out;
-    out.objects(keys, [&out](const IngestKey& key) { key.writeMembers(out); });
-    printJson(out.text());
+    printJsonObjects(keys, [](JsonWriter& out, const IngestKey& key) { key.writeMembers(out); });
     return 0;
   }
   Table table({"ID", "TENANT", "ACTOR", "STORES", "QUOTA", "ADDED (UTC)", "REVOKED"});
@@ -92,36 +69,30 @@ int listKeys(const Invocation& call) {
   return 0;
 }
 
-int steerTenant(const Invocation& call, ServerAct act) {
+int pauseOrResume(const Invocation& call, ServerAct act) {
   const Identifier tenant = tenantIn(call, "TENANT");
   const auto reason = call.reason("--reason");
-  const Access access(call.layout());
-  if (std::ranges::count(access.keys(), tenant, &IngestKey::tenant) == 0) {
+  const IngestKeys keys(call.layout());
+  if (std::ranges::count(keys.all(), tenant, &IngestKey::tenant) == 0) {
     throw Error("no key belongs to that tenant; `tacet serve key list` lists them");
   }
   const bool pausing = act == ServerAct::TenantPaused;
-  pausing ? access.pause(tenant) : access.resume(tenant);
-  ledgerAct(call, {.act = act, .reason = reason, .tenantId = tenant});
-  report(call, [&](JsonWriter& out) { out.field("tenantId", tenant).field("paused", pausing); },
-         {pausing ? "Paused. Its machines hold their evidence."
-                  : "Resumed. Each machine that was told to pause needs `tacet spool resume`."});
+  steerTenant(call.store(), tenant, act, reason);
+  call.answer([&](JsonWriter& out) { out.field("tenantId", tenant).field("paused", pausing); },
+              {pausing ? "Paused. Its machines hold their evidence."
+                       : "Resumed. Each machine that was told to pause needs `tacet spool resume`."});
   return 0;
 }
 
 int showWitness(const Invocation& call) {
   const std::string witness = witnessKeyOf(call.store()).verifier().text();
-  report(call, [&](JsonWriter& out) { out.field("witness", witness); }, {witness});
+  call.answer([&](JsonWriter& out) { out.field("witness", witness); }, {witness});
   return 0;
 }
 
 }  // namespace
 
-void ledgerAct(const Invocation& call, ServerOperated act) {
-  act.actorId = call.store().actor();
-  Notary(call.store()).record(act);
-}
-
-std::vector<Command> accessCommands() {
+std::vector<Command> serveKeyCommands() {
   const Option reason{"--reason", Takes::Value, "Why, for the ledger", "TEXT"};
   const std::vector<Option> ofTenant{
       {"TENANT", Takes::RequiredValue, "As its keys name it"}, reason, jsonOption()};
@@ -142,9 +113,9 @@ std::vector<Command> accessCommands() {
                         revokeKey},
                        {"list", "List the keys", {jsonOption()}, listKeys}}},
       {"pause", "Tell a tenant's machines to hold their evidence", ofTenant,
-       [](const Invocation& call) { return steerTenant(call, ServerAct::TenantPaused); }},
+       [](const Invocation& call) { return pauseOrResume(call, ServerAct::TenantPaused); }},
       {"resume", "End a tenant's pause", ofTenant,
-       [](const Invocation& call) { return steerTenant(call, ServerAct::TenantResumed); }},
+       [](const Invocation& call) { return pauseOrResume(call, ServerAct::TenantResumed); }},
       {"vkey", "Print the witness's public key", {jsonOption()}, showWitness},
   };
 }

@@ -2,9 +2,14 @@
 #include <future>
 #include <limits>
 
+#include "ops/cli/command.h"
+#include "ops/cli/commands.h"
 #include "ops/cli/terminal.h"
-#include "ops/query/commands.h"
-#include "ops/query/who.h"
+#include "ops/query/filter.h"
+#include "ops/query/index/index.h"
+#include "ops/query/local_names.h"
+#include "ops/query/missing_evidence.h"
+#include "store/session_records.h"
 
 namespace tacet {
 namespace {
@@ -52,28 +57,27 @@ void printSessions(const std::vector<ListedSession>& sessions, LocalNames names)
 
 int listSessions(const Invocation& call) {
   const auto limit = call.number("--limit", 1, std::numeric_limits<std::int32_t>::max());
-  const Filter filter = filterFrom(call);
+  const Filter filter = filterFrom(call, call.settings());
   Index index(call.layout());
   std::vector<ListedSession> sessions = index.sessions(filter);
   if (limit && *limit < std::ssize(sessions)) sessions.resize(*limit);
 
   if (call.json()) {
-    JsonWriter out;
-    out.objects(sessions, [&out](const ListedSession& session) { writeSummary(out, session.summary); });
-    printJson(out.text());
+    printJsonObjects(
+        sessions, [](JsonWriter& out, const ListedSession& session) { writeSummary(out, session.summary); });
   } else if (sessions.empty()) {
     printNoMatch(call, index, "No session matches.");
   } else {
-    printSessions(sessions, LocalNames(call));
+    printSessions(sessions, LocalNames(call.linkKeys()));
   }
-  return reportLeftOut(call, index, filter) ? 1 : 0;
+  return reportMissing(missingFrom(index, filter, call.linkKeys()));
 }
 
 }  // namespace
 
 Command sessionsCommand() {
   std::vector<Option> options = filterOptions(FilterScope::Events);
-  options.push_back({"--limit", Option::Takes::Value, "Only the newest N", "N"});
+  options.push_back({"--limit", Takes::Value, "Only the newest N", "N"});
   options.push_back(jsonOption());
   return {"sessions", "List the recorded sessions, newest first", options, listSessions};
 }

@@ -4,6 +4,7 @@
 #include "ops/cli/commands.h"
 #include "ops/cli/terminal.h"
 #include "ops/custody/sending.h"
+#include "ops/text/diagnostics.h"
 #include "store/error.h"
 #include "store/json_writer.h"
 
@@ -33,9 +34,8 @@ File claimAfterWaiting(const Job& job) {
 
 void print(const SettleReport& report, const Invocation& call) {
   if (call.json()) {
-    JsonWriter out;
-    out.object([&] { out.field("sessions", report.sessions).field("problems", report.problems); });
-    printJson(out.text());
+    printJsonObject(
+        [&](JsonWriter& out) { out.field("sessions", report.sessions).field("problems", report.problems); });
     return;
   }
   printLine("Settled " + counted(report.sessions, "session") + ".");
@@ -73,12 +73,11 @@ int settle(const Invocation& call) {
 }  // namespace
 
 Command settleCommand() {
-  return {
-      "settle",
-      "Do now what hooks leave to the background worker",
-      {{"--worker", Option::Takes::Value, "As a hook starts it: give way to a running worker", "seal|send"},
-       jsonOption()},
-      settle};
+  return {"settle",
+          "Do now what hooks leave to the background worker",
+          {{"--worker", Takes::Value, "As a hook starts it: give way to a running worker", "seal|send"},
+           jsonOption()},
+          settle};
 }
 
 }  // namespace tacet

@@ -1,9 +1,13 @@
-#include "ops/query/commands.h"
+#include "ops/cli/command.h"
+#include "ops/cli/commands.h"
+#include "ops/cli/terminal.h"
+#include "ops/query/local_names.h"
+#include "ops/query/missing_evidence.h"
+#include "ops/query/record_text.h"
 #include "ops/query/session_json.h"
 #include "ops/query/session_lookup.h"
 #include "ops/query/stats.h"
 #include "ops/query/timeline.h"
-#include "store/error.h"
 
 namespace tacet {
 namespace {
@@ -32,41 +36,66 @@ void printHeading(const Session& whole, LocalNames& names) {
   printLine();
 }
 
+std::string notesOn(const ToolCall& call) {
+  std::string notes;
+  const auto note = [&notes](std::string_view text) { notes.append(notes.empty() ? "" : ", ").append(text); };
+  if (call.exitCode) note("exit " + std::to_string(*call.exitCode));
+  for (const Program program : call.programs) note(nameOf(program));
+  if (call.capability && call.category != Category::Mcp) note(abbreviated(call.capability->name.text()));
+  if (call.background) note("background");
+  if (call.agentId) note("in subagent " + abbreviated(call.agentId->text()));
+  if (call.recoveredBy == RecoveredBy::Reconcile) note("from the transcript");
+  return notes;
+}
+
+std::vector<Cell> cellsOf(const ToolCall& call) {
+  return {abbreviated(call.tool.text()),
+          nameOf(call.category),
+          {std::string(nameOf(call.status)), toneOf(call.status)},
+          formatDuration(call.durationMs),
+          riskCell(call.risk),
+          notesOn(call)};
+}
+
+std::vector<Cell> cellsOf(const TimelineEntry& entry, LocalNames& names) {
+  if (const auto* call = std::get_if<const ToolCall*>(&entry.what)) return cellsOf(**call);
+  if (const auto* record = std::get_if<Record>(&entry.what)) return {{describeRecord(*record), Tone::Faint}};
+  if (const auto* gap = std::get_if<const SessionGap*>(&entry.what))
+    return {{"GAP " + describeGap((*gap)->gap), Tone::Caution}};
+  const ChangedFile& file = *std::get<const ChangedFile*>(entry.what);
+  return {"  " + std::string(nameOf(file.change.action)) + " file " +
+          names.fileLabel(file.repository, file.change.path) +
+          (file.source == ChangeSource::Scan ? " (found by the scan)" : "")};
+}
+
+void printTimeline(const Timeline& timeline, LocalNames names) {
+  printHeading(timeline.session, names);
+  Table table({"SEQ", "TIME (UTC)", "TOOL", "CATEGORY", "STATUS", "DURATION", "RISK", "NOTES"});
+  for (const TimelineEntry& entry : timeline.entries) {
+    std::vector<Cell> row = cellsOf(entry, names);
+    row.insert(row.begin(),
+               {entry.position.seq, formatTime(entry.position.at).substr(timeline.withinOneDay() ? 11 : 0)});
+    table.add(std::move(row));
+  }
+  table.print();
+}
+
 int showSession(const Invocation& call) {
   const SessionFile file =
       findSession(call.layout(), call.settings(), call.value("SESSION").value_or("last"));
-  Timeline timeline;
-  const auto session = readSession(file, [&](const Record& record) {
-    if (!call.json()) timeline.add(record);
-  });
-  if (!session) throw Error("the log of " + file.id.text() + " holds no record; run `tacet verify`");
-
-  if (call.json()) {
-    JsonWriter out;
-    out.object([&] { writeSession(out, *session); });
-    printJson(out.text());
-  } else {
-    LocalNames names(call);
-    printHeading(*session, names);
-    timeline.print(*session, names);
-  }
-  if (session->missingRecords > 0)
-    printError("incomplete: " + counted(session->missingRecords, "record has", "records have") +
-               " not arrived");
-  if (session->unreadRecords == 0) return session->missingRecords > 0 ? 1 : 0;
-  printError(counted(session->unreadRecords, "record") +
-             " left out, damaged or from a later version of tacet; run `tacet verify`");
-  return 1;
+  const Timeline timeline(file);
+  call.json() ? printJsonObject([&](JsonWriter& out) { writeSession(out, timeline.session); })
+              : printTimeline(timeline, LocalNames(call.linkKeys()));
+  return reportTroubles({}, missingFrom(SessionSummary(timeline.session)).reasons());
 }
 
 }  // namespace
 
 Command showCommand() {
-  return {
-      "show",
-      "Show one session's timeline",
-      {{"SESSION", Option::Takes::Value, "Its id, a unique prefix, or `last` (the default)"}, jsonOption()},
-      showSession};
+  return {"show",
+          "Show one session's timeline",
+          {{"SESSION", Takes::Value, "Its id, a unique prefix, or `last` (the default)"}, jsonOption()},
+          showSession};
 }
 
 }  // namespace tacet

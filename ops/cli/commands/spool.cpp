@@ -2,8 +2,8 @@
 
 #include "config/joining.h"
 #include "ops/cli/terminal.h"
+#include "ops/query/delivery_status.h"
 #include "spool/enqueue.h"
-#include "store/error.h"
 
 namespace tacet {
 
@@ -15,8 +15,7 @@ Command spoolCommand() {
 }
 
 std::vector<Option> spoolOptions(std::vector<Option> options) {
-  options.push_back(
-      {"--target", Option::Takes::Value, "Only this one: ingest, clickhouse, loki or otlp", "NAME"});
+  options.push_back({"--target", Takes::Value, "Only this one: ingest, clickhouse, loki or otlp", "NAME"});
   options.push_back(jsonOption());
   return options;
 }
@@ -26,18 +25,15 @@ std::vector<const TargetSettings*> chosenTargets(const Invocation& call, TargetS
   const auto name = call.value("--target");
   if (!name) {
     auto chosen = settings.configuredTargets();
-    if (chosen.empty() || reach == TargetScope::Queued) {
-      for (const TargetSettings* target : settings.targets()) {
-        if (!target->configured && Queue(call.layout(), *target).used()) chosen.push_back(target);
-      }
-    }
+    if (chosen.empty() || reach == TargetScope::Queued)
+      std::ranges::copy_if(targetsInUse(settings), std::back_inserter(chosen),
+                           std::not_fn(&TargetSettings::configured));
     return chosen.empty() ? std::vector{&settings.ingest} : chosen;
   }
   for (const TargetSettings* target : settings.targets()) {
     if (target->name == name) return {target};
   }
-  throw Error("--target must be one of: " + joined(settings.targets(), ", ", &TargetSettings::name),
-              Error::Kind::Usage);
+  throw usageError("--target must be one of: " + joined(settings.targets(), ", ", &TargetSettings::name));
 }
 
 int forEachTarget(const Invocation& call, TargetScope reach,
@@ -55,14 +51,12 @@ int forEachTarget(const Invocation& call, TargetScope reach,
       printLine(targets.size() > 1 ? target->name + ": " + line : line);
   }
   if (call.json()) {
-    JsonWriter out;
-    out.object([&] {
+    printJsonObject([&](JsonWriter& out) {
       out.raw(objects.front());
       out.key("otherTargets").objects(std::span(objects).subspan(1), [&](const std::string& text) {
         out.raw(text);
       });
     });
-    printJson(out.text());
   }
   return status;
 }

@@ -2,27 +2,24 @@
 
 #include "config/delivery.h"
 #include "ops/cli/commands/spool.h"
-#include "ops/cli/terminal.h"
 #include "ops/custody/erase/erasure.h"
 #include "ops/query/delivery_status.h"
 #include "ops/text/diagnostics.h"
+#include "ops/text/wording.h"
 #include "spool/enqueue.h"
 #include "spool/send/backfill.h"
 #include "spool/send/drain.h"
-#include "store/error.h"
 
 namespace tacet {
 namespace {
-
-using Takes = Option::Takes;
 
 /// A wrong setting stops the whole command before it sends anything.
 void requireDelivery(const Invocation& call) {
   for (const TargetSettings* target : chosenTargets(call, TargetScope::SetUp)) {
     if (target->active) continue;
-    throw Error(target->configured ? "delivery is off: " + call.settings().problemOf(*target)
-                                   : "delivery to " + target->name + " is not set up; see docs/delivery.md",
-                Error::Kind::Usage);
+    throw usageError(target->configured
+                         ? "delivery is off: " + call.settings().problemOf(*target)
+                         : "delivery to " + target->name + " is not set up; see docs/delivery.md");
   }
 }
 
@@ -176,7 +173,7 @@ int sendCanary(const Invocation& call) {
 int backfillQueue(const Invocation& call) {
   const auto since = call.moment("--since");
   const auto reason = call.reason("--reason");
-  if (reason && !call.has("--resend")) throw Error("--reason goes with --resend", Error::Kind::Usage);
+  if (reason && !call.has("--resend")) throw usageError("--reason goes with --resend");
   requireDelivery(call);
   finishErasuresFirst(call);
   const Layout layout = call.layout();

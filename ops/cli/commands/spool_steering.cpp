@@ -3,13 +3,11 @@
 #include "config/text.h"
 #include "ops/cli/commands/spool.h"
 #include "ops/cli/terminal.h"
+#include "ops/text/diagnostics.h"
 #include "store/error.h"
-#include "store/store.h"
 
 namespace tacet {
 namespace {
-
-using Takes = Option::Takes;
 
 int pauseDelivery(const Invocation& call) {
   const auto reason = call.reason("--reason");
@@ -72,7 +70,7 @@ std::vector<Quarantined> named(const Invocation& call) {
   if (found.empty()) throw Error("no quarantined batch has that id; `tacet spool quarantine` lists them");
   for (const Quarantined& one : found) {
     if (one.entry.id == found.front().entry.id && one.target == found.front().target) continue;
-    throw Error("several batches match; give more of the id, or --target", Error::Kind::Usage);
+    throw usageError("several batches match; give more of the id, or --target");
   }
   return found;
 }
@@ -84,9 +82,7 @@ void writeMembers(JsonWriter& out, const Quarantined& one) {
 
 void print(const Invocation& call, const std::vector<Quarantined>& batches, const std::string& closing) {
   if (call.json()) {
-    JsonWriter out;
-    out.objects(batches, [&out](const Quarantined& one) { writeMembers(out, one); });
-    printJson(out.text());
+    printJsonObjects(batches, [](JsonWriter& out, const Quarantined& one) { writeMembers(out, one); });
     return;
   }
   Table table({"ID", "TARGET", "MADE (UTC)", "RECORDS", "BYTES", "CAUSE"});
@@ -97,24 +93,22 @@ void print(const Invocation& call, const std::vector<Quarantined>& batches, cons
   if (batches.empty() || !closing.empty()) printLine(batches.empty() ? "Nothing is in quarantine." : closing);
 }
 
-int list(const Invocation& call) {
+int listQuarantined(const Invocation& call) {
   print(call, quarantined(call), "");
   return 0;
 }
 
-int show(const Invocation& call) {
+int showQuarantined(const Invocation& call) {
   const Quarantined one = named(call).front();
   const auto text = one.queue.read(one.entry);
   std::vector<std::string> lines;
   forEachBatched(text.value_or(""),
                  [&lines](const BatchedRecord& batched) { lines.emplace_back(batched.line); });
   if (call.json()) {
-    JsonWriter out;
-    out.object([&] {
+    printJsonObject([&](JsonWriter& out) {
       writeMembers(out, one);
       out.field("readable", text.has_value()).field("lines", lines);
     });
-    printJson(out.text());
     return 0;
   }
   print(call, {one},
@@ -124,7 +118,7 @@ int show(const Invocation& call) {
 }
 
 int requeue(const Invocation& call) {
-  if (call.has("ID") == call.has("--all")) throw Error("give either an id or --all", Error::Kind::Usage);
+  if (call.has("ID") == call.has("--all")) throw usageError("give either an id or --all");
   const auto reason = call.reason("--reason");
   std::vector<Quarantined> batches = call.has("--all") ? quarantined(call) : named(call);
   const auto corrupt =
@@ -173,8 +167,8 @@ std::vector<Command> spoolSteeringCommands() {
       {"quarantine",
        "List the batches that were rejected or are corrupt",
        spoolOptions(),
-       list,
-       {{"show", "Print a batch's records", spoolOptions({id}), show},
+       listQuarantined,
+       {{"show", "Print a batch's records", spoolOptions({id}), showQuarantined},
         {"requeue", "Make a batch backlog again",
          spoolOptions({{"ID", Takes::Value, id.help},
                        {"--all", Takes::Nothing, "Every batch"},

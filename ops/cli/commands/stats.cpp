@@ -1,9 +1,15 @@
+#include "ops/query/stats.h"
+
 #include <cmath>
 
 #include "config/joining.h"
+#include "ops/cli/command.h"
+#include "ops/cli/commands.h"
 #include "ops/cli/terminal.h"
-#include "ops/query/commands.h"
-#include "ops/query/who.h"
+#include "ops/query/filter.h"
+#include "ops/query/index/index.h"
+#include "ops/query/missing_evidence.h"
+#include "store/session_records.h"
 
 namespace tacet {
 namespace {
@@ -59,7 +65,7 @@ void print(const Stats& stats) {
 }
 
 int showStats(const Invocation& call) {
-  const Filter filter = filterFrom(call);
+  const Filter filter = filterFrom(call, call.settings());
   Index index(call.layout());
   const Stats stats = index.stats(filter);
   if (call.json()) {
@@ -69,7 +75,7 @@ int showStats(const Invocation& call) {
   } else {
     print(stats);
   }
-  return reportLeftOut(call, index, filter) ? 1 : 0;
+  return reportMissing(missingFrom(index, filter, call.linkKeys()));
 }
 
 }  // namespace

@@ -3,16 +3,14 @@
 #include <limits>
 
 #include "config/text.h"
+#include "ops/cli/command.h"
+#include "ops/cli/commands.h"
 #include "ops/cli/terminal.h"
 #include "ops/clients/transcript_search.h"
-#include "ops/transcript/commands.h"
-#include "store/error.h"
 #include "store/json_writer.h"
 
 namespace tacet {
 namespace {
-
-using Takes = Option::Takes;
 
 struct LineRange {
   Count first = 1;
@@ -25,7 +23,7 @@ LineRange rangeOf(const std::optional<std::string>& given) {
   const auto first = parseInteger(takeUntil(rest, '-'));
   const auto last = given->ends_with('-') ? LineRange().last : rest.empty() ? first : parseInteger(rest);
   if (!first || !last || *first < 1 || *last < *first) {
-    throw Error("--lines must be a line or a range, such as 40, 40-60 or 40-", Error::Kind::Usage);
+    throw usageError("--lines must be a line or a range, such as 40, 40-60 or 40-");
   }
   return {*first, *last};
 }
@@ -82,7 +80,7 @@ void writeViewLine(JsonWriter& out, const Source& source, const ViewLine& line) 
   });
 }
 
-int show(const Invocation& call) {
+int showTranscript(const Invocation& call) {
   requireContentAccess(call.settings());
   const LineRange range = rangeOf(call.value("--lines"));
   const Discovery found = findTranscripts(call.settings(), call.value("SESSION").value_or("last"));
@@ -164,7 +162,7 @@ Command transcriptCommand() {
              {"--all", Takes::Nothing, "Also the start-up context and other text from the harness"},
              {"--lines", Takes::Value, "Only these lines of the full view", "FIRST-LAST"},
              jsonOption()},
-            show},
+            showTranscript},
            {"search",
             "Find text in prompts, replies, inputs and outputs",
             {{"TEXT", Takes::RequiredValue, "Plain text, in any case"},

@@ -3,13 +3,15 @@
 
 #include "config/joining.h"
 #include "config/text.h"
+#include "ops/cli/command.h"
+#include "ops/cli/commands.h"
 #include "ops/cli/given_files.h"
 #include "ops/cli/terminal.h"
 #include "ops/cli/verdict_report.h"
 #include "ops/custody/cosigning.h"
-#include "ops/proof/commands.h"
-#include "ops/query/selection.h"
+#include "ops/query/verdicts.h"
 #include "ops/team/replica_check.h"
+#include "ops/team/witness_protocol.h"
 #include "store/proof/base64.h"
 #include "store/proof/bundle_check.h"
 #include "store/proof/vevb.h"
@@ -17,17 +19,13 @@
 namespace tacet {
 namespace {
 
-Error usage(const std::string& message) {
-  return Error(message, Error::Kind::Usage);
-}
-
 /// A bare public key, as Veritio gives it, has no name.
 std::optional<VerifierKey> keyIn(std::string_view saved) {
   const std::string_view text = trimmed(withoutBom(saved));
   if (text.starts_with("PRIVATE+KEY+"))
-    throw usage("--key is a private key; give the one that `tacet key show` prints");
+    throw usageError("--key is a private key; give the one that `tacet key show` prints");
   if (auto key = VerifierKey::parse(text)) {
-    if (key->role == KeyRole::Witness) throw usage("--key is a witness's key; give it with --witness");
+    if (key->role == KeyRole::Witness) throw usageError("--key is a witness's key; give it with --witness");
     return key;
   }
   auto bare = PublicKey::parse(lowercased(text));
@@ -41,14 +39,15 @@ std::optional<VerifierKey> pinnedKey(const Invocation& call) {
   auto key = keyIn(*given);
   if (!key && isReadable(*given)) key = keyIn(readGivenFile(*given, kMaxNoteBytes));
   if (!key)
-    throw usage("--key must be the line that `tacet key show` prints, or a UTF-8 file that holds only that");
+    throw usageError(
+        "--key must be the line that `tacet key show` prints, or a UTF-8 file that holds only that");
   return key;
 }
 
 std::optional<VerifierKey> namedKey(const Invocation& call) {
   auto key = pinnedKey(call);
   if (key && key->name.empty())
-    throw usage("a bare key checks only a vevb-1 bundle; give the line that `tacet key show` prints");
+    throw usageError("a bare key checks only a vevb-1 bundle; give the line that `tacet key show` prints");
   return key;
 }
 
@@ -58,9 +57,10 @@ std::optional<VerifierKey> witnessKey(const Invocation& call) {
   auto key = VerifierKey::parse(trimmed(*given));
   if (!key && isReadable(*given))
     key = VerifierKey::parse(trimmed(withoutBom(readGivenFile(*given, kMaxNoteBytes))));
-  if (key && key->role == KeyRole::Signer) throw usage("--witness is a signer's key; give it with --key");
+  if (key && key->role == KeyRole::Signer)
+    throw usageError("--witness is a signer's key; give it with --key");
   if (key) return key;
-  throw usage(
+  throw usageError(
       "--witness must be the line that `tacet serve vkey` prints, or a UTF-8 file that holds only that");
 }
 
@@ -68,25 +68,25 @@ std::optional<Checkpoint> keptCheckpoint(const Invocation& call) {
   if (call.has("--online")) {
     const auto witness = witnessKey(call);
     if (!witness || call.has("--checkpoint"))
-      throw usage("--online needs --witness, and takes the place of --checkpoint");
+      throw usageError("--online needs --witness, and takes the place of --checkpoint");
     return latestAtWitness(call.settings(), *witness);
   }
   const auto path = call.value("--checkpoint");
   if (!path) return std::nullopt;
   auto kept = Checkpoint::parse(readGivenFile(*path, kMaxNoteBytes));
   if (!kept || kept->note.signatures.empty())
-    throw usage(*path + " is not a checkpoint as `tacet checkpoint` prints it, whole and in UTF-8");
+    throw usageError(*path + " is not a checkpoint as `tacet checkpoint` prints it, whole and in UTF-8");
   return kept;
 }
 
 Level requiredLevel(const Invocation& call) {
   const auto level = enumNamed<Level>(lowercased(call.value("--require").value_or("none")));
   if (level) return *level;
-  throw usage("--require must be one of " + joined(std::span(kNames<Level>).subspan(1)));
+  throw usageError("--require must be one of " + joined(std::span(kNames<Level>).subspan(1)));
 }
 
 void forbid(const Invocation& call, std::string_view option, std::string_view where) {
-  if (call.has(option)) throw usage(std::string(option) + " applies only to " + std::string(where));
+  if (call.has(option)) throw usageError(std::string(option) + " applies only to " + std::string(where));
 }
 
 /// What one kind of evidence adds to the report.
@@ -97,18 +97,15 @@ struct Particulars {
 };
 
 int conclude(const Invocation& call, Verdict& verdict, const Particulars& particulars) {
-  if (verdict.ok() && call.has("--witness") && !verdict.witnessedAt)
-    verdict.problems.push_back({.fault = Fault::NotWitnessed});
+  if (call.has("--witness")) requireWitness(verdict);
   if (verdict.ok() && verdict.level() < requiredLevel(call))
     verdict.problems.push_back({.fault = Fault::BelowLevel});
   if (call.json()) {
-    JsonWriter out;
-    out.object([&] {
+    printJsonObject([&](JsonWriter& out) {
       writeVerdict(out, verdict);
       out.field("format", particulars.format);
       if (particulars.write) particulars.write(out);
     });
-    printJson(out.text());
   } else {
     printOutcome(verdict, particulars.format == "store" ? "(ledger)" : "(file)");
     if (verdict.level() != Level::None) particulars.print();
@@ -214,11 +211,11 @@ int checkVevb(const Invocation& call, const File& file) {
 int verify(const Invocation& call) {
   requiredLevel(call);
   const auto path = call.value("FILE");
-  if (!path) return checkStore(call, existingStore(call));
+  if (!path) return checkStore(call, existingStore(call.settings()));
   if (std::filesystem::is_directory(*path)) {
     const Layout copy(*path);
     if (!pathExists(copy.ledger()) && !pathExists(copy.sessions()) && !pathExists(copy.checkpoint())) {
-      throw usage(*path + " is not a store: it has no ledger.jsonl");
+      throw usageError(*path + " is not a store: it has no ledger.jsonl");
     }
     return checkStore(call, copy);
   }
@@ -226,15 +223,14 @@ int verify(const Invocation& call) {
   forbid(call, "--online", "a store");
   const auto file = std::filesystem::is_regular_file(*path) ? File::openToRead(*path) : std::nullopt;
   if (!file && (*path == "-" || pathExists(*path)))
-    throw usage("cannot check a pipe or a device; save it to a file first");
-  if (!file) throw usage("there is no file at " + *path);
+    throw usageError("cannot check a pipe or a device; save it to a file first");
+  if (!file) throw usageError("there is no file at " + *path);
   return isBundle(*file) ? checkBundle(call, *file) : checkVevb(call, *file);
 }
 
 }  // namespace
 
 Command verifyCommand() {
-  using Takes = Option::Takes;
   return {"verify",
           "Check that the evidence is whole and unaltered",
           {{"FILE", Takes::Value, "A bundle, a disclosure or a copy of a store; by default, the store"},

@@ -1,9 +1,11 @@
-#include "ops/cli/terminal.h"
-#include "ops/query/commands.h"
 #include "ops/query/who.h"
-#include "store/error.h"
+
+#include "ops/cli/command.h"
+#include "ops/cli/commands.h"
+#include "ops/cli/terminal.h"
+#include "ops/query/local_names.h"
+#include "ops/text/diagnostics.h"
 #include "store/file.h"
-#include "store/json_writer.h"
 #include "store/keys.h"
 
 namespace tacet {
@@ -26,28 +28,23 @@ void printChanges(const std::vector<Attribution>& changes, LocalNames names, con
 int findChanges(const Invocation& call) {
   const Layout layout = call.layout();
   const std::string path = call.value("PATH").value_or("");
-  if (path.empty()) throw Error("name a file", Error::Kind::Usage);
+  if (path.empty()) throw usageError("name a file");
   Index index(layout);
   const std::vector<LinkKey> keys = knownLinkKeys(layout, call.settings());
   const WhoChanged answer = whoChanged(index, keys, path);
 
   if (call.json()) {
-    JsonWriter out;
-    out.objects(answer.changes, std::bind_front(writeChange, std::ref(out)));
-    printJson(out.text());
+    printJsonObjects(answer.changes, writeChange);
   } else if (!answer.changes.empty()) {
     printChanges(answer.changes, LocalNames(keys, parentOf(path)), path);
-  } else if (answer.unsearchable.empty()) {
+  } else if (answer.missing.unsearchable.empty()) {
     printNoMatch(call, index, "No recorded session changed " + nameAsUtf8(path) + ".");
     if (!locate(resolvedPath(path)).repository)
       printError(
           "that path is in no git repository; to ask about a project's file, run this in a clone of it");
   }
 
-  reportLeftOut(call, index, {});
-  if (answer.unsearchable.empty()) return 0;
-  printError(describeUnsearchable(answer.unsearchable));
-  return 1;
+  return reportMissing(answer.missing);
 }
 
 }  // namespace
@@ -55,7 +52,7 @@ int findChanges(const Invocation& call) {
 Command whoCommand() {
   return {"who",
           "List the sessions that changed a file",
-          {{"PATH", Option::Takes::RequiredValue, "The file, which need not exist any more"}, jsonOption()},
+          {{"PATH", Takes::RequiredValue, "The file, which need not exist any more"}, jsonOption()},
           findChanges};
 }
 

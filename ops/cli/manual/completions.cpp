@@ -66,7 +66,7 @@ complete -c tacet -f
 
 std::vector<Option> optionsWithHelp(const Command& command) {
   std::vector<Option> options = command.options;
-  options.push_back({"-h,--help", Option::Takes::Nothing, "Print help"});
+  options.push_back({"-h,--help", Takes::Nothing, "Print help"});
   return options;
 }
 

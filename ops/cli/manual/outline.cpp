@@ -5,8 +5,6 @@
 
 namespace tacet {
 
-using Takes = Option::Takes;
-
 std::vector<OutlinedCommand> outline(const Command& command, const std::string& path) {
   std::vector<OutlinedCommand> all{{path, &command}};
   for (const Command& inner : command.subcommands)

@@ -91,4 +91,39 @@ Count finishErasures(const Store& store, Notary& notary) {
   return std::ssize(orders);
 }
 
+ErasurePlan executeErasure(const Store& store, ErasureCause cause, const std::optional<Reason>& reason,
+                           const ErasurePlan& shown, const std::function<ErasurePlan()>& makePlan) {
+  std::map<std::string, std::set<Identifier>> agreed;
+  for (const PlannedErasure& planned : shown) {
+    if (planned.taken()) agreed[planned.session.file.path] = planned.logs;
+  }
+  Notary notary(store);
+  ErasurePlan plan = makePlan();
+  std::vector<Body> orders;
+  for (PlannedErasure& planned : plan) {
+    const Identifier& session = planned.session.file.id;
+    if (planned.taken() && agreed[planned.session.file.path] != planned.logs)
+      planned.sparedFor = "it changed meanwhile";
+    if (!planned.taken()) continue;
+    for (const Identifier& log : planned.logs) {
+      if (const auto& from = planned.session.file.from) markForErasure(store.layout(), *from, log);
+      orders.emplace_back(SessionErased{store.actor(), cause, log, reason, session});
+    }
+  }
+  notary.record(orders);
+  finishErasures(store, notary);
+  return plan;
+}
+
+std::vector<std::string> beyondReach(const Settings& settings) {
+  std::vector<std::string> places{"backups and exports", "metadata that was delivered",
+                                  "the client's own transcript",
+                                  "the ledger's session ids, times and actor ids"};
+  if (Layout(settings.dir).isServers())
+    places.insert(places.end(), {"each machine's own store", "the actor of each ingest key and machine"});
+  if (!settings.traceDir.empty() && !settings.traceDir.starts_with('/'))
+    places.push_back("traces in each project's " + settings.traceDir);
+  return places;
+}
+
 }  // namespace tacet

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "ops/query/session_lookup.h"
+#include "spool/purge.h"
 #include "store/error.h"
 #include "store/machine.h"
 
@@ -32,6 +33,13 @@ std::vector<SessionFacts> pooled(std::vector<SessionFacts> logs) {
     if (log.log) session.earlierLogs[*log.log] = log.records;
   }
   return sessions;
+}
+
+bool awaitsDelivery(const Settings& settings, const SessionFacts& session) {
+  const auto awaits = [&](const std::pair<Identifier, Count>& log) {
+    return undelivered(settings, log.first, log.second, session.file.from);
+  };
+  return awaits({*session.log, session.records}) || std::ranges::any_of(session.earlierLogs, awaits);
 }
 
 }  // namespace
@@ -72,14 +80,14 @@ SessionFacts findErasable(const Layout& layout, const Settings& settings, const 
   return logs.empty() ? SessionFacts{named} : pooled(std::move(logs)).front();
 }
 
-std::vector<Planned> planErasure(std::vector<SessionFacts> sessions, const LedgerAudit& ledger) {
+ErasurePlan planErasure(std::vector<SessionFacts> sessions, const LedgerAudit& ledger) {
   std::map<Identifier, std::set<Identifier>> standing;
   for (const auto& [id, log] : ledger.rules.logs) {
     if (log.erasure != Erasure::Finished) standing[log.session].insert(id);
   }
-  std::vector<Planned> plan;
+  ErasurePlan plan;
   for (SessionFacts& session : sessions) {
-    Planned planned{.logs = session.file.from ? std::set<Identifier>() : standing[session.file.id]};
+    PlannedErasure planned{.logs = session.file.from ? std::set<Identifier>() : standing[session.file.id]};
     if (session.log) planned.logs.insert(*session.log);
     for (const auto& [log, records] : session.earlierLogs) planned.logs.insert(log);
     for (const auto& [id, hold] : ledger.holds) {
@@ -92,6 +100,28 @@ std::vector<Planned> planErasure(std::vector<SessionFacts> sessions, const Ledge
     }
     planned.session = std::move(session);
     if (!planned.logs.empty()) plan.push_back(std::move(planned));
+  }
+  return plan;
+}
+
+ErasurePlan planPruning(const Settings& settings, const Pruning& asked) {
+  const Layout layout(settings.dir);
+  const Timestamp allowed{Timestamp::now().ms - settings.retentionMinDays * kDayMs};
+  const LedgerAudit ledger = ledgerForErasure(layout);
+  std::vector<SessionFacts> old = erasableSessions(layout);
+  keepTenant(old, asked.tenant);
+  std::erase_if(old, [&](const SessionFacts& session) {
+    return !session.log || session.lastSeenAt >= asked.lastActiveBefore;
+  });
+  ErasurePlan plan = planErasure(std::move(old), ledger);
+  for (PlannedErasure& planned : plan) {
+    const SessionFacts& session = planned.session;
+    if (!planned.taken()) continue;
+    if (settings.retentionMinDays > 0 && session.lastSeenAt >= allowed) {
+      planned.sparedFor = "retention_min_days is " + std::to_string(settings.retentionMinDays);
+    } else if (!asked.includeUndelivered && awaitsDelivery(settings, session)) {
+      planned.sparedFor = "undelivered";
+    }
   }
   return plan;
 }

@@ -10,11 +10,15 @@
 
 namespace tacet {
 
-struct Planned {
+struct PlannedErasure {
   SessionFacts session;
   std::set<Identifier> logs;  ///< The one in the store, and any that the ledger lists and the store has lost.
   std::string sparedFor;      ///< For a person. Empty if it is to be erased.
+
+  bool taken() const { return sparedFor.empty(); }
 };
+
+using ErasurePlan = std::vector<PlannedErasure>;
 
 /// Throws unless the ledger is sound enough to show every hold.
 LedgerAudit ledgerForErasure(const Layout& layout);
@@ -28,6 +32,15 @@ SessionFacts findErasable(const Layout& layout, const Settings& settings, const 
                           const std::string& name);
 
 /// Spares what is under a hold.
-std::vector<Planned> planErasure(std::vector<SessionFacts> sessions, const LedgerAudit& ledger);
+ErasurePlan planErasure(std::vector<SessionFacts> sessions, const LedgerAudit& ledger);
+
+struct Pruning {
+  Timestamp lastActiveBefore;
+  std::optional<std::string> tenant;
+  bool includeUndelivered = false;
+};
+
+/// Also spares what `retention_min_days` keeps, and what a target has not acknowledged.
+ErasurePlan planPruning(const Settings& settings, const Pruning& asked);
 
 }  // namespace tacet

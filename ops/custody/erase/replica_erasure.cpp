@@ -4,8 +4,9 @@
 
 #include "config/joining.h"
 #include "ops/custody/erase/erasure.h"
-#include "ops/server/veritio_ingest.h"
+#include "ops/team/replica.h"
 #include "spool/queue.h"
+#include "store/machine.h"
 
 namespace tacet {
 namespace {

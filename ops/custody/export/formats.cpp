@@ -3,9 +3,8 @@
 #include <set>
 
 #include "ops/custody/export/csv.h"
-#include "spool/send/veritio_events.h"
+#include "ops/veritio/projection.h"
 #include "store/error.h"
-#include "store/json_writer.h"
 #include "store/proof/vevb.h"
 
 namespace tacet {
@@ -34,20 +33,14 @@ void writeVevb(std::span<const Exporter> stores, const VevbSigner& signer, const
   VevbWriter bundle;
   std::set<Identifier> tenants;
   forEachLog(stores, [&](const Exporter& exporter, const Exporter::Log& log) {
-    std::optional<LogOpened> header;
+    VevbProjection projection(bundle);
     exporter.forEachSealed(log, [&](const Record& claimed, std::string_view line) {
       const Record record = attributed(claimed, log.file.from);
-      if (const auto* opened = record.as<LogOpened>()) header = *opened;
       if (record.seq == 1) tenants.insert(record.tenant);
       if (tenants.size() > 1)
         throw Error(
             "a vevb-1 bundle names one tenant, and these sessions have several; choose with --tenant");
-      JsonWriter event;
-      JsonWriter edges;
-      edges.array([&] { projectRecord({record, line, header ? &*header : nullptr}, event, edges); });
-      bundle.addEvent(JsonDocument(event.take()).root());
-      const JsonDocument list(edges.take());
-      for (const Json edge : list.root().items()) bundle.addEdge(edge);
+      projection.add(record, line);
     });
   });
   write(bundle.finish(signer.key, signer.rotations, Timestamp::now()));
@@ -64,6 +57,13 @@ void writeCsv(std::span<const Exporter> stores, const LineSink& write) {
       write(csvRow(line, actor, log.file.from));
     });
   });
+}
+
+VevbSigner vevbSigner(const Layout& layout, const Exporter& exporter) {
+  const auto key = SigningKey::load(layout.signingKey());
+  if (key && exporter.logs().front().file.from) return {*key, Exporter(layout, {}).rotations()};
+  if (key && key->verifier() == exporter.signer()) return {*key, exporter.rotations()};
+  throw Error("a vevb-1 bundle needs the signing key, which is not here; tacet's own format needs none");
 }
 
 }  // namespace tacet

@@ -11,7 +11,9 @@ struct VevbSigner {
   std::vector<std::string> rotations;  ///< The ledger lines that lead to the key.
 };
 
-/// The events and edges are those that the ingest target is sent.
+/// A server signs what it exports for its machines. Throws if the key is not here.
+VevbSigner vevbSigner(const Layout& layout, const Exporter& exporter);
+
 void writeVevb(std::span<const Exporter> stores, const VevbSigner& signer, const LineSink& write);
 
 void writeCsv(std::span<const Exporter> stores, const LineSink& write);

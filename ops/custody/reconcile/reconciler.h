@@ -7,6 +7,7 @@
 
 #include "ops/custody/reconcile/lineage.h"
 #include "ops/query/erasure_times.h"
+#include "store/proof/opening.h"
 #include "store/store.h"
 
 namespace tacet {

@@ -45,11 +45,11 @@ Count offsetFrom(const Data& arguments) {
   return offset;
 }
 
-HookChoice choiceFrom(Inquiry& inquiry, const Data& given, HookChoice choice) {
+HookChoice choiceFrom(RequestContext& context, const Data& given, HookChoice choice) {
   Filter& filter = choice.filter;
   if (const auto name = given["sessionId"].string())
-    narrow(filter.log, inquiry.logNamed(*name), "the session");
-  if (const auto place = given["cwd"].string()) filter.repositories = inquiry.repositoriesAt(*place);
+    narrow(filter.log, context.logNamed(*name), "the session");
+  if (const auto place = given["cwd"].string()) filter.repositories = context.repositoriesAt(*place);
   if (const auto name = given["toolName"].string()) {
     const auto tool = Identifier::parse(trimmed(*name));
     if (!tool) throw Error("toolName must be a tool's name, as `tacet stats` lists them");

@@ -23,7 +23,7 @@ std::span<const T> pageFrom(const Data& arguments, const std::vector<T>& items) 
 }
 
 /// Narrows `choice` by the members of a `HooksFilter`, or by arguments with the same names.
-HookChoice choiceFrom(Inquiry& inquiry, const Data& given, HookChoice choice = {});
+HookChoice choiceFrom(RequestContext& context, const Data& given, HookChoice choice = {});
 Order orderFrom(const Data& arguments);
 
 std::string cursorText(const EventCursor& cursor);

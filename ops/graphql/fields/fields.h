@@ -1,39 +1,41 @@
 #pragma once
 
-// The schema's types as data. What they return refers to the `Inquiry`, and must not outlive it.
+// The schema's types as data. What they return refers to the `RequestContext`, and must not outlive it.
 
 #include <algorithm>
 
-#include "ops/graphql/fields/arguments.h"
+#include "ops/graphql/hook_list.h"
+#include "ops/query/index/index.h"
+#include "store/session_records.h"
 
 namespace tacet::graphql {
 
 /// What it costs to make an object with many fields.
 inline constexpr Count kObjectCost = 5;
 
-Data describeQuery(Inquiry& inquiry);
+Data describeQuery(RequestContext& context);
 
 /// Null for null.
-Data describeSession(Inquiry& inquiry, const ListedSession* session);
-Data describeProject(Inquiry& inquiry, const std::set<Digest>& repositories);
+Data describeSession(RequestContext& context, const ListedSession* session);
+Data describeProject(RequestContext& context, const std::set<Digest>& repositories);
 /// Those in which a session started, the one that was active last first.
-std::vector<Digest> knownRepositories(Inquiry& inquiry);
+std::vector<Digest> knownRepositories(RequestContext& context);
 
-Data describeHook(Inquiry& inquiry, const ListedEvent& hook);
+Data describeHook(RequestContext& context, const ListedEvent& hook);
 /// The fields `hooks`, `hooksPaged` and `errors`.
-Data hooksField(Inquiry& inquiry, const HookChoice& among);
-Data describeConnection(Inquiry& inquiry, const Data& arguments);
-Data describeErrors(Inquiry& inquiry, HookChoice among, const EventPage& page);
+Data hooksField(RequestContext& context, const HookChoice& among);
+Data describeConnection(RequestContext& context, const Data& arguments);
+Data describeErrors(RequestContext& context, HookChoice among, const EventPage& page);
 
-Data describeStats(Inquiry& inquiry);
+Data describeStats(RequestContext& context);
 Data describeToolUsage(const Stats& stats);
 Data describeTokens(const std::optional<UsageCounts>& counts);
 
 /// The field `transcript`, of a subagent or with no `agentId` of the main thread.
-Data transcriptField(Inquiry& inquiry, const SessionFile& file, const std::string& agentId = {});
+Data transcriptField(RequestContext& context, const SessionFile& file, const std::string& agentId = {});
 Data describeInput(const std::string& tool, const std::string& json);
 
-Data describeSearch(Inquiry& inquiry, const Data& arguments);
+Data describeSearch(RequestContext& context, const Data& arguments);
 
 /// A map's entries as `{name, count}`, largest first.
 Data describeCounts(const auto& counts, std::string_view name) {

@@ -1,5 +1,6 @@
 #include "hook/event_types.h"
 #include "ops/graphql/content.h"
+#include "ops/graphql/fields/arguments.h"
 #include "ops/graphql/fields/fields.h"
 
 namespace tacet::graphql {
@@ -78,24 +79,24 @@ Data readPath(const SessionContent& content, const ListedEvent& /*hook*/, Budget
   return content.threads().front().path;
 }
 
-Data fromContent(Inquiry& inquiry, const Hook& hook, Reading read) {
-  return lazy([&inquiry, hook, read] {
-    const auto content = inquiry.content(hook->file);
-    return content ? read(*content, *hook, inquiry.budget()) : Data();
+Data fromContent(RequestContext& context, const Hook& hook, Reading read) {
+  return lazy([&context, hook, read] {
+    const auto content = context.content(hook->file);
+    return content ? read(*content, *hook, context.budget()) : Data();
   });
 }
 
 /// The fields of both `Hook` and `ToolError`. Of two with one name, the first counts.
-Data hookFields(Inquiry& inquiry, const Hook& hook) {
-  inquiry.budget().spend(kObjectCost);
+Data hookFields(RequestContext& context, const Hook& hook) {
+  context.budget().spend(kObjectCost);
   const Record& record = hook->record;
-  const Data error = fromContent(inquiry, hook, readError);
-  const Data input = fromContent(inquiry, hook, readInput);
+  const Data error = fromContent(context, hook, readError);
+  const Data input = fromContent(context, hook, readInput);
   Data::Members members = ownFields(record);
   std::erase_if(members, [](const auto& own) { return own.second.isNull(); });
   members.insert(members.end(), {{"id", record.log.text() + ":" + std::to_string(record.seq)},
                                  {"sessionId", hook->file.id},
-                                 {"session", describeSession(inquiry, inquiry.sessionOf(hook->file))},
+                                 {"session", describeSession(context, context.sessionOf(hook->file))},
                                  {"eventType", hookTypeOf(*hook)},
                                  {"recordedAt", record.occurredAt()},
                                  {"recovered", record.recovered() != nullptr},
@@ -108,48 +109,48 @@ Data hookFields(Inquiry& inquiry, const Hook& hook) {
                                  {"errorMessage", error},
                                  {"toolInput", input},
                                  {"input", input},
-                                 {"cwd", fromContent(inquiry, hook, readFolder)},
-                                 {"transcriptPath", fromContent(inquiry, hook, readPath)},
-                                 {"prompt", fromContent(inquiry, hook, readPrompt)},
-                                 {"parsedInput", fromContent(inquiry, hook, readParsedInput)},
-                                 {"toolResponse", fromContent(inquiry, hook, readResponse)},
-                                 {"toolResponseFull", fromContent(inquiry, hook, readSavedResponse)},
-                                 {"lastAssistantMessage", fromContent(inquiry, hook, readReply)}});
+                                 {"cwd", fromContent(context, hook, readFolder)},
+                                 {"transcriptPath", fromContent(context, hook, readPath)},
+                                 {"prompt", fromContent(context, hook, readPrompt)},
+                                 {"parsedInput", fromContent(context, hook, readParsedInput)},
+                                 {"toolResponse", fromContent(context, hook, readResponse)},
+                                 {"toolResponseFull", fromContent(context, hook, readSavedResponse)},
+                                 {"lastAssistantMessage", fromContent(context, hook, readReply)}});
   return Data(std::move(members));
 }
 
-Data describeHooks(Inquiry& inquiry, const HookChoice& choice, const EventPage& page) {
-  return listOf(listHooks(inquiry, choice, page), std::bind_front(describeHook, std::ref(inquiry)));
+Data describeHooks(RequestContext& context, const HookChoice& choice, const EventPage& page) {
+  return listOf(listHooks(context, choice, page), std::bind_front(describeHook, std::ref(context)));
 }
 
 }  // namespace
 
-Data describeHook(Inquiry& inquiry, const ListedEvent& hook) {
+Data describeHook(RequestContext& context, const ListedEvent& hook) {
   return lazy(
-      [&inquiry, kept = std::make_shared<const ListedEvent>(hook)] { return hookFields(inquiry, kept); });
+      [&context, kept = std::make_shared<const ListedEvent>(hook)] { return hookFields(context, kept); });
 }
 
-Data hooksField(Inquiry& inquiry, const HookChoice& among) {
-  return withArguments([&inquiry, among](const Data& arguments) {
-    return describeHooks(inquiry, choiceFrom(inquiry, arguments["filter"], among),
+Data hooksField(RequestContext& context, const HookChoice& among) {
+  return withArguments([&context, among](const Data& arguments) {
+    return describeHooks(context, choiceFrom(context, arguments["filter"], among),
                          {orderFrom(arguments), sizeFrom(arguments), offsetFrom(arguments)});
   });
 }
 
-Data describeErrors(Inquiry& inquiry, HookChoice among, const EventPage& page) {
+Data describeErrors(RequestContext& context, HookChoice among, const EventPage& page) {
   among.onlyErrors = true;
-  return describeHooks(inquiry, among, page);
+  return describeHooks(context, among, page);
 }
 
-Data describeConnection(Inquiry& inquiry, const Data& arguments) {
-  const HookChoice choice = choiceFrom(inquiry, arguments["filter"], choiceFrom(inquiry, arguments));
+Data describeConnection(RequestContext& context, const Data& arguments) {
+  const HookChoice choice = choiceFrom(context, arguments["filter"], choiceFrom(context, arguments));
   const Count size = sizeFrom(arguments, "first");
   const auto after = cursorFrom(arguments);
-  std::vector<ListedEvent> hooks = listHooks(inquiry, choice, {orderFrom(arguments), size + 1, 0, after});
+  std::vector<ListedEvent> hooks = listHooks(context, choice, {orderFrom(arguments), size + 1, 0, after});
   const bool more = std::ssize(hooks) > size;
   if (more) hooks.pop_back();
-  const auto describeEdge = [&inquiry](const ListedEvent& hook) {
-    return object({{"node", describeHook(inquiry, hook)}, {"cursor", cursorText(hook.cursor)}});
+  const auto describeEdge = [&context](const ListedEvent& hook) {
+    return object({{"node", describeHook(context, hook)}, {"cursor", cursorText(hook.cursor)}});
   };
   const Data pageInfo = object({{"hasNextPage", more},
                                 {"hasPreviousPage", after.has_value()},
@@ -157,7 +158,7 @@ Data describeConnection(Inquiry& inquiry, const Data& arguments) {
                                 {"endCursor", hooks.empty() ? Data() : cursorText(hooks.back().cursor)}});
   return object({{"edges", listOf(hooks, describeEdge)},
                  {"pageInfo", pageInfo},
-                 {"totalCount", lazy([&inquiry, choice] { return Data(countHooks(inquiry, choice)); })}});
+                 {"totalCount", lazy([&context, choice] { return Data(countHooks(context, choice)); })}});
 }
 
 }  // namespace tacet::graphql

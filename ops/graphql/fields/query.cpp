@@ -1,11 +1,12 @@
+#include "ops/graphql/fields/arguments.h"
 #include "ops/graphql/fields/fields.h"
 
 namespace tacet::graphql {
 namespace {
 
-Data describeSkills(Inquiry& inquiry) {
+Data describeSkills(RequestContext& context) {
   constexpr std::string_view kKind = "skill:";
-  Stats stats = inquiry.indexFor({}).stats({});
+  Stats stats = context.indexFor({}).stats({});
   stats.available.merge(stats.used);
   Data::List skills;
   for (const std::string& label : stats.available) {
@@ -18,41 +19,41 @@ Data describeSkills(Inquiry& inquiry) {
 
 }  // namespace
 
-Data describeQuery(Inquiry& inquiry) {
-  const auto sessions = [&inquiry](const Data& arguments) {
-    return listOf(pageFrom(arguments, inquiry.sessions()),
-                  [&inquiry](const ListedSession& each) { return describeSession(inquiry, &each); });
+Data describeQuery(RequestContext& context) {
+  const auto sessions = [&context](const Data& arguments) {
+    return listOf(pageFrom(arguments, context.sessions()),
+                  [&context](const ListedSession& each) { return describeSession(context, &each); });
   };
-  const auto session = [&inquiry](const Data& arguments) {
-    return describeSession(inquiry, inquiry.sessionNamed(*arguments["id"].string()));
+  const auto session = [&context](const Data& arguments) {
+    return describeSession(context, context.sessionNamed(*arguments["id"].string()));
   };
-  const auto errors = [&inquiry](const Data& arguments) {
-    return describeErrors(inquiry, choiceFrom(inquiry, arguments),
+  const auto errors = [&context](const Data& arguments) {
+    return describeErrors(context, choiceFrom(context, arguments),
                           {Order::NewestFirst, sizeFrom(arguments), offsetFrom(arguments)});
   };
-  const auto projects = [&inquiry] {
-    return listOf(knownRepositories(inquiry), [&inquiry](const Digest& each) {
-      return lazy([&inquiry, each] { return describeProject(inquiry, {each}); });
+  const auto projects = [&context] {
+    return listOf(knownRepositories(context), [&context](const Digest& each) {
+      return lazy([&context, each] { return describeProject(context, {each}); });
     });
   };
-  const auto project = [&inquiry](const Data& arguments) {
-    return describeProject(inquiry, inquiry.repositoriesAt(*arguments["path"].string()));
+  const auto project = [&context](const Data& arguments) {
+    return describeProject(context, context.repositoriesAt(*arguments["path"].string()));
   };
-  const auto transcript = [&inquiry](const Data& arguments) {
-    const ListedSession* found = inquiry.sessionNamed(*arguments["sessionId"].string());
-    return found == nullptr ? Data() : transcriptField(inquiry, found->file);
+  const auto transcript = [&context](const Data& arguments) {
+    const ListedSession* found = context.sessionNamed(*arguments["sessionId"].string());
+    return found == nullptr ? Data() : transcriptField(context, found->file);
   };
   return object({{"sessions", withArguments(sessions)},
                  {"session", withArguments(session)},
-                 {"hooks", hooksField(inquiry, {})},
-                 {"hooksPaged", withArguments(std::bind_front(describeConnection, std::ref(inquiry)))},
+                 {"hooks", hooksField(context, {})},
+                 {"hooksPaged", withArguments(std::bind_front(describeConnection, std::ref(context)))},
                  {"errors", withArguments(errors)},
-                 {"stats", lazy([&inquiry] { return describeStats(inquiry); })},
+                 {"stats", lazy([&context] { return describeStats(context); })},
                  {"projects", lazy(projects)},
                  {"project", withArguments(project)},
-                 {"userSkills", lazy([&inquiry] { return describeSkills(inquiry); })},
+                 {"userSkills", lazy([&context] { return describeSkills(context); })},
                  {"transcript", withArguments(transcript)},
-                 {"search", withArguments(std::bind_front(describeSearch, std::ref(inquiry)))}});
+                 {"search", withArguments(std::bind_front(describeSearch, std::ref(context)))}});
 }
 
 }  // namespace tacet::graphql

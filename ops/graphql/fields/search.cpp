@@ -6,6 +6,7 @@
 #include "config/text.h"
 #include "ops/graphql/content.h"
 #include "ops/graphql/engine/strings.h"
+#include "ops/graphql/fields/arguments.h"
 #include "ops/graphql/fields/fields.h"
 
 namespace tacet::graphql {
@@ -93,8 +94,8 @@ std::map<const Passage*, std::string> findText(const SessionContent& content, st
 
 class Search {
  public:
-  Search(Inquiry& inquiry, const Data& arguments)
-      : inquiry_(inquiry), among_(choiceFrom(inquiry, arguments)), limit_(sizeFrom(arguments)) {}
+  Search(RequestContext& context, const Data& arguments)
+      : context_(context), among_(choiceFrom(context, arguments)), limit_(sizeFrom(arguments)) {}
 
   void inMetadata(std::string_view text) {
     const std::string spaced = asWords(text);
@@ -109,18 +110,18 @@ class Search {
 
   void inContent(std::string_view text) {
     const Filter& scope = among_.filter;
-    for (const ListedSession& session : inquiry_.sessions()) {
+    for (const ListedSession& session : context_.sessions()) {
       if (isFullAt(session.summary.lastSeenAt)) return;
       if (scope.log && scope.log != session.file.path) continue;
       if (scope.repositories &&
-          !std::ranges::binary_search(inquiry_.sessionsIn(*scope.repositories), &session))
+          !std::ranges::binary_search(context_.sessionsIn(*scope.repositories), &session))
         continue;
-      if (const auto content = inquiry_.content(session.file)) inSession(session, *content, text);
+      if (const auto content = context_.content(session.file)) inSession(session, *content, text);
     }
   }
 
   Data results() const {
-    return listOf(hits_, [this](const auto& hit) {
+    return listOf(hits_, [](const auto& hit) {
       const auto& [hook, match] = hit.second;
       return object({{"hook", hook}, {"matchField", match.field}, {"snippet", match.snippet}});
     });
@@ -133,7 +134,7 @@ class Search {
   }
 
   void inSession(const ListedSession& session, const SessionContent& content, std::string_view text) {
-    for (const Source& thread : content.threads()) inquiry_.budget().spend(thread.bytes / kBytesPerCost);
+    for (const Source& thread : content.threads()) context_.budget().spend(thread.bytes / kBytesPerCost);
     const auto snippets = findText(content, text);
     if (snippets.empty()) return;
     collect({.log = session.file.path}, [&](const ListedEvent& hook) -> std::optional<Match> {
@@ -143,7 +144,7 @@ class Search {
            {std::pair("prompt", content.prompt(record)),
             {"toolInput", hook.status ? content.call(record) : nullptr},
             {"toolResponse", content.result(record)},
-            {"lastAssistantMessage", content.lastReply(record, inquiry_.budget())}}) {
+            {"lastAssistantMessage", content.lastReply(record, context_.budget())}}) {
         if (const auto found = snippets.find(passage); found != snippets.end())
           return Match{field, found->second};
       }
@@ -154,13 +155,13 @@ class Search {
   void collect(const Filter& filter, const Matcher& match) {
     const auto accepts = [&match](const ListedEvent& hook) { return match(hook).has_value(); };
     for (const ListedEvent& hook :
-         listHooks(inquiry_, {.filter = filter, .accepts = accepts}, {Order::NewestFirst, limit_})) {
-      hits_.insert_or_assign(placeInTime(hook), std::pair(describeHook(inquiry_, hook), *match(hook)));
+         listHooks(context_, {.filter = filter, .accepts = accepts}, {Order::NewestFirst, limit_})) {
+      hits_.insert_or_assign(placeInTime(hook), std::pair(describeHook(context_, hook), *match(hook)));
       if (std::ssize(hits_) > limit_) hits_.erase(std::prev(hits_.end()));
     }
   }
 
-  Inquiry& inquiry_;
+  RequestContext& context_;
   HookChoice among_;
   Count limit_;
   std::map<std::tuple<Timestamp, std::int64_t, Count>, std::pair<Data, Match>, std::greater<>> hits_;
@@ -168,16 +169,16 @@ class Search {
 
 }  // namespace
 
-Data describeSearch(Inquiry& inquiry, const Data& arguments) {
+Data describeSearch(RequestContext& context, const Data& arguments) {
   const std::string text(trimmed(*arguments["query"].string()));
   if (text.empty() || text.size() > kMaxSearchBytes)
     throw Error("query must have from 1 to " + std::to_string(kMaxSearchBytes) + " bytes");
-  Search search(inquiry, arguments);
+  Search search(context, arguments);
   search.inMetadata(text);
-  if (inquiry.hasContentAccess()) {
+  if (context.hasContentAccess()) {
     search.inContent(text);
   } else {
-    inquiry.warn("only metadata was searched; content needs --content and content_access");
+    context.warn("only metadata was searched; content needs --content and content_access");
   }
   return search.results();
 }

@@ -1,3 +1,4 @@
+#include "ops/graphql/fields/arguments.h"
 #include "ops/graphql/fields/fields.h"
 
 namespace tacet::graphql {
@@ -15,11 +16,11 @@ Data describeErrorRates(const Stats& stats) {
   });
 }
 
-Data describeDays(Inquiry& inquiry, const Data& arguments) {
+Data describeDays(RequestContext& context, const Data& arguments) {
   const Count tomorrow = (Timestamp::now().ms / kDayMs + 1) * kDayMs;
   const Filter filter = onlyHooks({.since = Timestamp{tomorrow - sizeFrom(arguments, "days") * kDayMs}});
   Data::List days;
-  for (const auto& [day, activity] : inquiry.indexFor(filter).activity(filter, kDayMs)) {
+  for (const auto& [day, activity] : context.indexFor(filter).activity(filter, kDayMs)) {
     if (activity.events > 0)
       days.push_back(object({{"date", day.text().substr(0, 10)}, {"count", activity.events}}));
   }
@@ -27,13 +28,13 @@ Data describeDays(Inquiry& inquiry, const Data& arguments) {
   return days;
 }
 
-Data describeBusiestProjects(Inquiry& inquiry, const Data& arguments) {
+Data describeBusiestProjects(RequestContext& context, const Data& arguments) {
   std::vector<std::pair<Count, Digest>> ranked;
-  for (const Digest& repository : knownRepositories(inquiry))
-    ranked.emplace_back(countHooks(inquiry, {{.repositories = std::set{repository}}}), repository);
+  for (const Digest& repository : knownRepositories(context))
+    ranked.emplace_back(countHooks(context, {{.repositories = std::set{repository}}}), repository);
   std::ranges::sort(ranked, std::greater());
-  return listOf(pageFrom(arguments, ranked), [&inquiry](const auto& each) {
-    const Data project = describeProject(inquiry, {each.second});
+  return listOf(pageFrom(arguments, ranked), [&context](const auto& each) {
+    const Data project = describeProject(context, {each.second});
     return object(
         {{"cwd", project["path"]}, {"hookCount", each.first}, {"sessionCount", project["sessionCount"]}});
   });
@@ -55,29 +56,29 @@ Data describeToolUsage(const Stats& stats) {
   });
 }
 
-Data describeStats(Inquiry& inquiry) {
-  const Count sessions = std::ssize(inquiry.sessions());
-  const auto stats = [&inquiry, kept = std::make_shared<std::optional<Stats>>()]() -> const Stats& {
-    if (!*kept) *kept = inquiry.indexFor({}).stats({});
+Data describeStats(RequestContext& context) {
+  const Count sessions = std::ssize(context.sessions());
+  const auto stats = [&context, kept = std::make_shared<std::optional<Stats>>()]() -> const Stats& {
+    if (!*kept) *kept = context.indexFor({}).stats({});
     return **kept;
   };
-  const auto average = [&inquiry, sessions] {
+  const auto average = [&context, sessions] {
     return sessions == 0 ? Data()
-                         : static_cast<double>(countHooks(inquiry, {})) / static_cast<double>(sessions);
+                         : static_cast<double>(countHooks(context, {})) / static_cast<double>(sessions);
   };
   const auto topTools = [stats](const Data& arguments) {
     return listOf(pageFrom(arguments, describeToolUsage(stats()).items()), std::identity());
   };
   return object({{"totalSessions", sessions},
-                 {"totalHooks", lazy([&inquiry] { return Data(countHooks(inquiry, {})); })},
+                 {"totalHooks", lazy([&context] { return Data(countHooks(context, {})); })},
                  {"avgHooksPerSession", lazy(average)},
                  {"totalErrors", lazy([stats] { return Data(stats().calls.errors); })},
                  {"topTools", withArguments(topTools)},
                  {"toolErrorRates", lazy([stats] { return describeErrorRates(stats()); })},
                  {"hooksByEventType",
-                  lazy([&inquiry] { return describeCounts(countHooksByType(inquiry, {}), "eventType"); })},
-                 {"hooksByDay", withArguments(std::bind_front(describeDays, std::ref(inquiry)))},
-                 {"hooksByCwd", withArguments(std::bind_front(describeBusiestProjects, std::ref(inquiry)))},
+                  lazy([&context] { return describeCounts(countHooksByType(context, {}), "eventType"); })},
+                 {"hooksByDay", withArguments(std::bind_front(describeDays, std::ref(context)))},
+                 {"hooksByCwd", withArguments(std::bind_front(describeBusiestProjects, std::ref(context)))},
                  {"totalTokenUsage", lazy([stats] { return describeTokens(stats().tokens); })}});
 }
 

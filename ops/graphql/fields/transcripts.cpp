@@ -1,4 +1,5 @@
 #include "ops/graphql/content.h"
+#include "ops/graphql/fields/arguments.h"
 #include "ops/graphql/fields/fields.h"
 
 namespace tacet::graphql {
@@ -35,22 +36,22 @@ std::optional<std::string_view> roleOf(EntryKind kind) {
   return std::nullopt;
 }
 
-Data describeMessage(Inquiry& inquiry, const Content& content, const Message& message) {
+Data describeMessage(RequestContext& context, const Content& content, const Message& message) {
   const Passage& first = *message.front();
   Data::List blocks;
   std::string text;
   std::optional<UsageCounts> usage;
   for (const Passage* passage : message) {
-    inquiry.budget().spend(kObjectCost +
+    context.budget().spend(kObjectCost +
                            (std::ssize(passage->text) + std::ssize(passage->json)) / kBytesPerCost);
     if (const Data block = describeBlock(*passage); !block.isNull()) blocks.push_back(block);
     if (!passage->text.empty()) text.append(text.empty() ? "" : "\n").append(passage->text);
     if (passage->usage) usage = passage->usage;
   }
   const auto fromLine = [&](std::string_view key) {
-    return lazy([&inquiry, content, &first, key] {
+    return lazy([&context, content, &first, key] {
       const std::string_view line = content->rawLine(first).value_or("");
-      inquiry.budget().spend(std::ssize(line) / 64);
+      context.budget().spend(std::ssize(line) / 64);
       const auto parsed = JsonDocument::tryParse(std::string(line));
       return parsed ? Data((*parsed)[key].string()) : Data();
     });
@@ -69,11 +70,11 @@ Data describeMessage(Inquiry& inquiry, const Content& content, const Message& me
 
 }  // namespace
 
-Data transcriptField(Inquiry& inquiry, const SessionFile& file, const std::string& agentId) {
-  return withArguments([&inquiry, &file, agentId](const Data& arguments) -> Data {
-    const Content content = inquiry.content(file);
+Data transcriptField(RequestContext& context, const SessionFile& file, const std::string& agentId) {
+  return withArguments([&context, &file, agentId](const Data& arguments) -> Data {
+    const Content content = context.content(file);
     if (!content || std::ranges::count(content->threads(), agentId, &Source::agentId) == 0) return {};
-    inquiry.budget().spend(std::ssize(content->passages()) / 10);
+    context.budget().spend(std::ssize(content->passages()) / 10);
     std::vector<Message> messages;
     const Passage* last = nullptr;
     for (const Passage& passage : content->passages()) {
@@ -83,7 +84,7 @@ Data transcriptField(Inquiry& inquiry, const SessionFile& file, const std::strin
       messages.back().push_back(last = &passage);
     }
     return listOf(pageFrom(arguments, messages), [&](const Message& message) {
-      return lazy([&inquiry, content, message] { return describeMessage(inquiry, content, message); });
+      return lazy([&context, content, message] { return describeMessage(context, content, message); });
     });
   });
 }

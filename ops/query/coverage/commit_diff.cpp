@@ -1,6 +1,7 @@
 #include "ops/query/coverage/commit_diff.h"
 
 #include "config/text.h"
+#include "ops/text/errors.h"
 
 namespace tacet {
 namespace {
@@ -17,8 +18,8 @@ std::string commitNamed(const Git& git, const std::string& name) {
   if (commit) return *commit;
   if (!gitAnswer(git, {"rev-parse", "--git-dir"}))
     throw Error("git is not installed, or refuses this repository; `git status` says why");
-  throw Error("'" + name + "' names no commit here; give one such as HEAD, or a range such as main..HEAD",
-              Error::Kind::Usage);
+  throw usageError("'" + name +
+                   "' names no commit here; give one such as HEAD, or a range such as main..HEAD");
 }
 
 struct CommitHeader {

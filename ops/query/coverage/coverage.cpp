@@ -2,6 +2,7 @@
 
 #include "ops/query/coverage/conversions.h"
 #include "ops/query/who.h"
+#include "ops/text/wording.h"
 
 namespace tacet {
 namespace {
@@ -26,11 +27,10 @@ class Matcher {
 
   Coverage run() {
     Coverage coverage{.base = diff_.base, .tip = diff_.tip, .madeIn = facts_.madeIn};
-    coverage.unsearchable = unsearchableUnder(index_, keys_);
+    coverage.unsearchable = missingFromChanges(index_, keys_).unsearchable;
     for (const ListedSession& listed : index_.sessions({.repositories = repositories_})) {
-      const SessionSummary& session = listed.summary;
       ++coverage.sessions;
-      if (session.gaps + session.unreadRecords + session.missingRecords > 0) ++coverage.incompleteSessions;
+      if (mayHaveMissedWork(listed.summary)) ++coverage.incompleteSessions;
     }
     for (const DiffedFile& file : diff_.files) {
       CoveredFile covered = cover(file);

@@ -12,7 +12,7 @@ std::string places(std::size_t count) {
 }
 
 /// Each word becomes a quoted prefix, so that nothing in it is FTS5's syntax.
-std::string searchFor(std::string_view words) {
+std::string fullTextQuery(std::string_view words) {
   std::string query = "\"";
   for (const char letter : words) {
     if (letter == ' ') query += "\"* \"";
@@ -59,7 +59,8 @@ void Conditions::addSessionTraits(const Filter& filter, const IndexTables& table
   if (filter.actors) marked(Mark::Actor, *filter.actors);
   if (filter.repositories) marked(Mark::Repository, *filter.repositories);
   if (filter.runtime) add("log IN (SELECT log FROM sessions WHERE runtime = ?)", {filter.runtime});
-  if (filter.words) add("log IN (SELECT rowid FROM words WHERE words MATCH ?)", {searchFor(*filter.words)});
+  if (filter.words)
+    add("log IN (SELECT rowid FROM words WHERE words MATCH ?)", {fullTextQuery(*filter.words)});
 }
 
 void Conditions::addEventTraits(const Filter& filter) {

@@ -269,15 +269,15 @@ Stats Index::stats(const Filter& filter) {
   return stats;
 }
 
-Count Index::recordsLeftOut(const Filter& filter) {
+std::pair<Count, Count> Index::recordsLeftOut(const Filter& filter) {
   const Filter sessions{filter.since,  filter.until,   filter.log,
                         filter.actors, filter.runtime, filter.repositories};
-  Count records = 0;
+  std::pair<Count, Count> records;
   ask([&] {
-    auto row =
-        choose(FilterScope::Sessions, sessions, "SELECT sum(unreadRecords + missingRecords) FROM sessions",
-               "AND unreadRecords + missingRecords > 0");
-    records = row.step() ? row.integer(0) : 0;
+    auto row = choose(FilterScope::Sessions, sessions,
+                      "SELECT sum(unreadRecords), sum(missingRecords) FROM sessions",
+                      "AND unreadRecords + missingRecords > 0");
+    if (row.step()) records = {row.integer(0), row.integer(1)};
   });
   return records;
 }

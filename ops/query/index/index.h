@@ -4,6 +4,7 @@
 // always be made again from the logs, and does so by itself when it finds the index damaged.
 
 #include "ops/query/filter.h"
+#include "ops/query/index/log_rows.h"
 #include "ops/query/index/tables.h"
 #include "ops/query/session_json.h"
 #include "ops/query/stats.h"
@@ -88,9 +89,9 @@ class Index {
   std::map<Timestamp, ActivitySpan> activity(const Filter& filter, Count stretchMs);
   /// Over whole sessions.
   Stats stats(const Filter& filter);
-  /// Unreadable or not yet on the server, in the sessions that the filter may concern. Whether they would
-  /// match cannot be told.
-  Count recordsLeftOut(const Filter& filter);
+  /// How many are unreadable, and how many not yet on the server, in the sessions that the filter may
+  /// concern. Whether they would match cannot be told.
+  std::pair<Count, Count> recordsLeftOut(const Filter& filter);
 
   /// Oldest first.
   std::vector<Attribution> changesTo(const std::set<Digest>& paths);

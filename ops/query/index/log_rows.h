@@ -2,6 +2,7 @@
 
 // What the index keeps of one log.
 
+#include "hook/worktree/repository.h"
 #include "store/session.h"
 
 namespace tacet {

@@ -47,7 +47,7 @@ std::string tickOf(Timestamp start, Count stretchMs) {
 }
 
 /// What a record without a call of its own did.
-Html actOf(const ListedEvent& event) {
+Html riskyActOf(const ListedEvent& event) {
   if (const auto* changed = event.record.as<FilesChanged>()) {
     return amount(std::ranges::count(changed->files, FileAction::Deleted, &FileChange::action), "file") +=
            " deleted";
@@ -180,7 +180,7 @@ Html riskyActsTable(const std::vector<ListedEvent>& events, Medium medium) {
   const bool paper = medium == Medium::Paper;
   HtmlTable table{"Time (UTC)", "Risk", "Act", "~Outcome", "~For", "Session", "~>Record"};
   for (const ListedEvent& event : events) {
-    table.add({shown(event.cursor.at), badge(event.risk.value_or(kRisky)), actOf(event),
+    table.add({shown(event.cursor.at), badge(event.risk.value_or(kRisky)), riskyActOf(event),
                event.status ? badge(*event.status) : Html(), paper ? shown(event.actorId) : Html(),
                sessionName(event.file, medium), paper ? Html(event.cursor.seq) : Html()});
   }

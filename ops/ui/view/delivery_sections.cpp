@@ -1,19 +1,11 @@
 #include "ops/query/delivery_status.h"
 #include "ops/team/replica.h"
+#include "ops/ui/view/parts.h"
 #include "ops/ui/view/sections.h"
 #include "store/machine.h"
 
 namespace tacet {
 namespace {
-
-/// A queue counts though this process lacks its settings, which are often in the agent's environment alone.
-std::vector<const TargetSettings*> targetsInUse(const Settings& settings) {
-  auto targets = settings.targets();
-  std::erase_if(targets, [&settings](const TargetSettings* target) {
-    return !target->configured && !Queue(Layout(settings.dir), *target).used();
-  });
-  return targets;
-}
 
 Html stateOf(const DeliveryStatus& status) {
   if (status.circuit) return badge("paused", Tone::Bad);

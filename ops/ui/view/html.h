@@ -7,6 +7,8 @@
 #include <string>
 #include <string_view>
 
+#include "ops/text/wording.h"
+
 namespace tacet {
 
 struct MarkupLiteral {
@@ -21,8 +23,7 @@ class Html {
   Html(std::string_view text);
   Html(const std::string& text) : Html(std::string_view(text)) {}
   Html(const char* text) : Html(std::string_view(text)) {}
-  /// `1,234`
-  Html(std::int64_t number);
+  Html(std::int64_t number) : markup_(grouped(number)) {}
   /// Each `{}` takes the next of `parts`.
   Html(MarkupLiteral markup, std::initializer_list<Html> parts);
 

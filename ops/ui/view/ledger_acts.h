@@ -2,15 +2,18 @@
 
 // What the ledgers say that no session does, in words.
 
-#include "ops/query/filter.h"
+#include "hook/recorder.h"
+#include "ops/query/ledger_history.h"
 #include "ops/ui/view/html.h"
+#include "spool/send/protocol.h"
+#include "store/proof/ledger_rules.h"
 
 namespace tacet {
 
-struct LedgerAct {
-  enum class Topic : std::uint8_t { Recording, Erasure, Delivery, Signing };
+enum class LedgerTopic : std::uint8_t { Recording, Erasure, Delivery, Signing };
 
-  Topic topic{};
+struct LedgerAct {
+  LedgerTopic topic{};
   Html what;
   std::optional<Identifier> actor;
   std::optional<Reason> reason;
@@ -18,15 +21,7 @@ struct LedgerAct {
   std::optional<Identifier> machine;  ///< On a server, if it is from a machine's ledger.
 };
 
-struct LedgerHistory {
-  std::vector<LedgerAct> acts;  ///< Oldest first.
-  Count gaps = 0;               ///< Events that could be put down to no session.
-  std::optional<Timestamp> lastAudit;
-
-  /// From the store's ledger and its machines', within the filter's times. An earlier hold or removal of
-  /// hooks counts if it still stood at their start. Nothing is verified.
-  static LedgerHistory read(const Layout& layout, const Filter& filter = {});
-  std::vector<LedgerAct> on(LedgerAct::Topic topic) const;
-};
+/// Oldest first: all of them, or those on one topic.
+std::vector<LedgerAct> actsIn(const LedgerHistory& history, std::optional<LedgerTopic> topic = {});
 
 }  // namespace tacet

@@ -25,7 +25,7 @@ Html badge(CallStatus status) {
 
 Html badge(Risk risk) {
   return badge(nameOf(risk), risk == Risk::Destructive ? Tone::Bad
-                             : risk >= Risk::Config    ? Tone::Caution
+                             : risk >= kRisky          ? Tone::Caution
                                                        : Tone::Faint);
 }
 

@@ -5,7 +5,6 @@
 #include <optional>
 #include <vector>
 
-#include "ops/cli/terminal.h"
 #include "ops/ui/view/html.h"
 #include "store/session_records.h"
 

@@ -4,8 +4,8 @@
 
 #include "ops/query/index/index.h"
 #include "ops/query/local_names.h"
+#include "ops/query/timeline.h"
 #include "ops/ui/view/ledger_acts.h"
-#include "ops/ui/view/parts.h"
 #include "store/proof/verdict.h"
 
 namespace tacet {
@@ -23,8 +23,6 @@ Html activityCharts(Index& index, const Filter& filter, const std::vector<Listed
 Html toolsTable(const Stats& stats, std::size_t most);
 Html capabilitiesTable(const Stats& stats);
 
-/// Acts from this class up are risky: all but creating and updating files.
-inline constexpr Risk kRisky = Risk::Config;
 Html programsOf(const std::vector<Program>& programs);
 Html riskyActsTable(const std::vector<ListedEvent>& events, Medium medium);
 
@@ -43,12 +41,6 @@ Html sessionsTable(std::span<const ListedSession> sessions, LocalNames* names);
 
 // trust_sections.cpp
 
-/// As `tacet verify` without options gives it.
-Verdict verdictOn(const Settings& settings);
-/// For one session and the ledger that seals it. On a server, the level is its machine's.
-Verdict verdictOn(const Settings& settings, const SessionFile& file);
-/// Whether the store has held anything, even if it is all gone now.
-bool wasEverUsed(const Layout& layout);
 /// The outcome, and what its level means.
 Html verdictBanner(const Verdict& verdict, const Html& aside = {});
 /// The signer, the problems, and whatever else bears on how far the verdict goes.

@@ -1,5 +1,6 @@
+#include "ops/query/session_lookup.h"
+#include "ops/ui/view/parts.h"
 #include "ops/ui/view/sections.h"
-#include "store/file.h"
 
 namespace tacet {
 namespace {
@@ -10,13 +11,7 @@ constexpr Count kRunningMs = 5 * 60'000;
 }  // namespace
 
 std::string addressOf(const SessionFile& file) {
-  // As `findSession` takes it, which on a server tells apart logs that claim one id.
-  std::string name = file.id.text();
-  if (file.from) {
-    name += "@" + file.from->tenant.text() + "/" + file.from->machine.text() + "/" +
-            std::string(lastPartOf(parentOf(file.path)));
-  }
-  return "session?id=" + urlEncoded(name);
+  return "session?id=" + urlEncoded(fullNameOf(file));
 }
 
 Html sessionName(const SessionFile& file, Medium medium) {

@@ -1,7 +1,6 @@
-#include "ops/custody/cosigning.h"
-#include "ops/team/replica_check.h"
+#include "ops/query/verdicts.h"
+#include "ops/ui/view/parts.h"
 #include "ops/ui/view/sections.h"
-#include "store/error.h"
 #include "store/proof/base64.h"
 
 namespace tacet {
@@ -23,7 +22,7 @@ std::string_view meaningOf(Level level) {
 Html outcomeOf(const Verdict& verdict) {
   if (verdict.ok()) return {"Verified: {}", {nameOf(verdict.level())}};
   return {"{}: {}{}",
-          {verdict.level() == Level::None ? "Failed" : "Incomplete", verdict.cutShort() ? "at least " : "",
+          {onlyAwaitsDelivery(verdict) ? "Incomplete" : "Failed", verdict.cutShort() ? "at least " : "",
            amount(std::ssize(verdict.problems), "problem")}};
 }
 
@@ -52,41 +51,15 @@ Html remarksOn(const Verdict& verdict, const Layout& layout) {
 
 }  // namespace
 
-Verdict verdictOn(const Settings& settings) {
-  return verifyWithMachines(Layout(settings.dir), {.witness = configuredWitness(settings)},
-                            Decoding::Unsealed);
-}
-
-Verdict verdictOn(const Settings& settings, const SessionFile& file) {
-  const Layout layout(settings.dir);
-  const auto witness = configuredWitness(settings);
-  if (!file.from) return verifySession(layout, {.witness = witness}, file.id);
-  const auto machine = Machine::load(layout, file.from->tenant, file.from->machine);
-  if (!machine) throw Error("the machine of this session is no longer described; run `tacet verify`");
-  ReplicaFindings found = checkReplica(*machine, auditLedger(layout), witness);
-  for (const MissingRange& missing : found.missing) {
-    if (!machine->retiredAt)
-      found.verdict.problems.push_back({missing.session, missing.range.first, Fault::NotArrived});
-  }
-  std::erase_if(found.verdict.problems,
-                [&file](const Problem& problem) { return problem.session && problem.session != file.id; });
-  return std::move(found.verdict);
-}
-
-bool wasEverUsed(const Layout& layout) {
-  return pathExists(layout.ledger()) || pathExists(layout.checkpoint()) || layout.isServers() ||
-         !layout.listSessions().empty();
-}
-
 Html verdictBadge(const Verdict& verdict) {
-  return badge(outcomeOf(verdict), verdict.ok()                     ? Tone::Good
-                                   : verdict.level() == Level::None ? Tone::Bad
-                                                                    : Tone::Caution);
+  return badge(outcomeOf(verdict), verdict.ok()                  ? Tone::Good
+                                   : onlyAwaitsDelivery(verdict) ? Tone::Caution
+                                                                 : Tone::Bad);
 }
 
 Html verdictBanner(const Verdict& verdict, const Html& aside) {
   const Level level = verdict.level();
-  const bool incomplete = !verdict.ok() && level != Level::None;
+  const bool incomplete = onlyAwaitsDelivery(verdict);
   return {R"(<div class="verdict {}"><strong>{}</strong><span>{}</span><aside>{}</aside></div>)",
           {verdict.ok() ? "good"
            : incomplete ? "caution"

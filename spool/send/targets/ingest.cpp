@@ -10,7 +10,7 @@ namespace {
 /// What Veritio's servers said before they had `deliveryDisposition`.
 constexpr auto kPauseCodes = nameList("economic_safety_hold", "monthly_event_quota_exceeded",
                                       "operator_pause", "provider_block", "tenant_db_quota_blocked");
-constexpr std::int64_t kMaxRetryAfterSeconds = 1 << 30;
+constexpr std::int64_t kLongestHintSeconds = 1 << 30;
 
 Disposition dispositionOf(const HttpResponse& response, Json body) {
   const auto stated = enumNamed<Disposition>(body["deliveryDisposition"].text());
@@ -37,7 +37,7 @@ Answer judgeIngest(const HttpResponse& response) {
   const auto document = JsonDocument::tryParse(response.body);
   const Json body = document ? document->root() : Json();
   const auto seconds =
-      std::clamp<std::int64_t>(body["retryAfterSeconds"].integer().value_or(0), 0, kMaxRetryAfterSeconds);
+      std::clamp<std::int64_t>(body["retryAfterSeconds"].integer().value_or(0), 0, kLongestHintSeconds);
   return {dispositionOf(response, body), response.status, Identifier::parse(body["code"].text()),
           Identifier::parse(body["circuitId"].text()), seconds * 1000};
 }

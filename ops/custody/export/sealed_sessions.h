@@ -1,0 +1,19 @@
+#pragma once
+
+#include "store/proof/exporter.h"
+
+namespace tacet {
+
+/// What an export can take of some sessions.
+struct SealedSessions {
+  std::vector<Exporter> stores;      ///< The store itself and each machine, if it has something sealed.
+  std::vector<std::string> leftOut;  ///< For a person.
+};
+
+enum class Chosen : std::uint8_t { ByName, ByFilter };
+
+/// A lost log cannot show when it ran or for whom, so any filter might have chosen it, and it counts as left
+/// out.
+SealedSessions sealedOf(const Layout& layout, const std::vector<SessionFile>& sessions, Chosen chosen);
+
+}  // namespace tacet

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "ops/custody/cosigning.h"
+#include "ops/custody/settle.h"
+
+namespace tacet {
+
+struct FlushReport : SettleReport {
+  Count delivered = 0;  ///< Records.
+  CosignOutcome cosigning{Cosigning::Waiting};
+};
+
+/// Seals, sends all that each target lacks, and has the checkpoint cosigned. Whatever is left undone is a
+/// problem.
+FlushReport flushStore(const Store& store, std::chrono::seconds timeout);
+
+}  // namespace tacet

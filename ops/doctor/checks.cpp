@@ -1,0 +1,39 @@
+#include "ops/doctor/checks.h"
+
+#include "ops/clients/client_checks.h"
+#include "store/file.h"
+
+namespace tacet {
+namespace {
+
+bool onlyServes(const Layout& layout) {
+  return isReadable(layout.witnessKey()) && !pathExists(layout.sessions());
+}
+
+}  // namespace
+
+Findings examine(const Settings& settings) {
+  Findings findings;
+  const auto attempt = [&findings](const char* check, const std::function<void()>& work) {
+    try {
+      work();
+    } catch (const std::exception& error) {
+      findings.push_back({check, Health::Problem, error.what(), "Mend that, and run `tacet doctor` again."});
+    }
+  };
+  const bool records = settings.dir.empty() || !onlyServes(Layout(settings.dir));
+  if (records) {
+    attempt("registration", [&] { checkClients(findings); });
+  } else {
+    findings.push_back(
+        {"registration", Health::Ok, "a server needs no hook; `tacet fleet --check` checks its machines"});
+  }
+  checkSettings(settings, findings);
+  attempt("permissions", [&] { checkPermissions(Layout(settings.dir), findings); });
+  if (records) attempt("last capture", [&] { checkCapture(Layout(settings.dir), findings); });
+  attempt("delivery", [&] { checkDelivery(settings, findings); });
+  attempt("seals", [&] { checkSeals(Layout(settings.dir), findings); });
+  return findings;
+}
+
+}  // namespace tacet

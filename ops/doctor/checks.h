@@ -1,0 +1,22 @@
+#pragma once
+
+// What `tacet doctor` checks. No check writes anything.
+
+#include "config/settings.h"
+#include "ops/query/finding.h"
+#include "store/layout.h"
+
+namespace tacet {
+
+/// All of them. One that cannot be made is a problem.
+Findings examine(const Settings& settings);
+
+void checkSettings(const Settings& settings, Findings& findings);
+void checkPermissions(const Layout& layout, Findings& findings);
+/// The last capture, and the gaps of the past week.
+void checkCapture(const Layout& layout, Findings& findings);
+void checkDelivery(const Settings& settings, Findings& findings);
+/// The checkpoint, the signing key, refused seals and unfinished erasures.
+void checkSeals(const Layout& layout, Findings& findings);
+
+}  // namespace tacet

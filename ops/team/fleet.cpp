@@ -1,0 +1,135 @@
+#include "ops/team/fleet.h"
+
+#include "config/text.h"
+#include "ops/text/diagnostics.h"
+#include "ops/text/wording.h"
+#include "store/digests.h"
+#include "store/error.h"
+
+namespace tacet {
+namespace {
+
+/// The server's shared key; else the one that most of the tenant's machines share, if any two do.
+std::map<Identifier, Identifier> expectedLinkKeys(const std::vector<MachineStatus>& fleet,
+                                                  const Settings& settings) {
+  std::map<Identifier, std::map<Identifier, Count>> uses;
+  for (const MachineStatus& one : fleet) {
+    if (one.found.linkKeyId && !one.machine.retiredAt && !one.machine.hosted)
+      ++uses[one.machine.tenant][*one.found.linkKeyId];
+  }
+  std::map<Identifier, Identifier> expected;
+  for (const auto& [tenant, keys] : uses) {
+    const auto most = std::ranges::max_element(keys, {}, [](const auto& key) { return key.second; });
+    if (most->second > 1) expected[tenant] = most->first;
+    if (!settings.sharedLinkKey.empty()) expected[tenant] = LinkKey(settings.sharedLinkKey).id();
+  }
+  return expected;
+}
+
+void flag(MachineStatus& one, const std::map<Identifier, Identifier>& linkKeys,
+          const FleetQuestion& question) {
+  const auto add = [&one](bool holds, std::string_view name) {
+    if (holds && std::ranges::count(one.flags, name) == 0) one.flags.emplace_back(name);
+  };
+  const Verdict& verdict = one.found.verdict;
+  add(!verdict.ok(), "damaged");
+  if (one.machine.retiredAt) return;
+  // A key that was tried on a second machine says nothing against this one's history, so that flag passes.
+  for (const Incident& incident : one.incidents)
+    add(incident.kind != IncidentKind::OtherStore || incident.at >= question.since, nameOf(incident.kind));
+  const bool settled = one.seen <= question.busyAfter;
+  if (one.machine.ephemeral && !one.machine.hosted) {
+    add(settled && (!one.found.missing.empty() || verdict.unsealedRecords > 0 ||
+                    one.witnessedSize() < verdict.ledgerRecords),
+        "unflushed");
+    return;
+  }
+  const auto expected = linkKeys.find(one.machine.tenant);
+  add(settled && !one.found.missing.empty(), "missing_ranges");
+  add(one.gaps > 0, "gaps");
+  add(one.found.hooksDisabled, "hooks_disabled");
+  add(!one.machine.hosted && one.found.linkKeyId && expected != linkKeys.end() &&
+          one.found.linkKeyId != expected->second,
+      "other_link_key");
+  add(one.seen < question.silentBefore, "silent");
+}
+
+void writeMachine(JsonWriter& out, const MachineStatus& one) {
+  const Machine& machine = one.machine;
+  out.field("machineId", machine.id)
+      .field("tenantId", machine.tenant)
+      .field("actorId", machine.actor)
+      .field("keyId", machine.keyId);
+  out.field("ephemeral", machine.ephemeral)
+      .field("retiredAt", machine.retiredAt)
+      .field("lastSeenAt", one.seen);
+  out.field("sessions", one.found.verdict.sessions).field("records", one.found.verdict.records);
+  out.field("ledgerRecords", one.found.verdict.ledgerRecords).field("witnessedSize", one.witnessedSize());
+  out.key("missingRanges").objects(one.found.missing, [&out](const MissingRange& missing) {
+    out.field("sessionId", missing.session)
+        .field("first", missing.range.first)
+        .field("last", missing.range.last);
+  });
+  out.key("conflicts").objects(one.incidents, [&out](const Incident& incident) {
+    out.field("kind", incident.kind)
+        .field("logId", incident.log)
+        .field("seq", incident.seq)
+        .field("at", incident.at);
+  });
+  out.field("gaps", one.gaps)
+      .field("hooksDisabled", one.found.hooksDisabled)
+      .field("linkKeyId", one.found.linkKeyId);
+  out.field("erasureRequests", one.found.erasureRequests).field("flags", one.flags);
+}
+
+}  // namespace
+
+bool Fleet::ok() const {
+  return unusedKeys.empty() &&
+         std::ranges::all_of(machines, [](const MachineStatus& one) { return one.flags.empty(); });
+}
+
+void Fleet::writeMembers(JsonWriter& out) const {
+  out.field("ok", ok()).key("machines").objects(machines, std::bind_front(writeMachine, std::ref(out)));
+  out.key("unusedKeys").objects(unusedKeys, [&out](const IngestKey& key) { key.writeMembers(out); });
+}
+
+Fleet inspectFleet(const Settings& server, const FleetQuestion& question) {
+  const Layout layout(server.dir);
+  const LedgerAudit ledger = auditLedger(layout);
+  const IngestKeys keys(layout);
+  const auto asked = [&question](const auto& it) {
+    return (!question.tenant || it.tenant.text() == trimmed(*question.tenant)) &&
+           (!question.actors || (it.actor && question.actors->contains(*it.actor)));
+  };
+  std::vector<IngestKey> unused = keys.all();
+  std::erase_if(unused, [&](const IngestKey& key) { return !asked(key); });
+  if ((question.tenant || question.actors) && unused.empty())
+    throw Error("no key matches; `tacet serve key list` lists them");
+
+  std::vector<MachineStatus> fleet;
+  std::set<Identifier> usedKeys;
+  ProgressLine progress;
+  for (const Machine& machine : listMachines(layout)) {
+    if (!asked(machine)) continue;
+    progress.show("Read " + counted(std::ssize(fleet), "machine"));
+    MachineStatus& one = fleet.emplace_back(MachineStatus{
+        machine, checkReplica(machine, ledger, {}, question.since), incidentsOf(machine), lastSeen(machine)});
+    one.gaps = std::ranges::count_if(one.found.gaps, [&](Timestamp at) { return at >= question.since; });
+    usedKeys.insert(machine.keyId);
+  }
+  const auto linkKeys = expectedLinkKeys(fleet, server);
+  for (MachineStatus& one : fleet) flag(one, linkKeys, question);
+  for (const Machine& machine : missingMachines(layout)) {
+    if (!asked(machine)) continue;
+    fleet.push_back({.machine = machine, .flags = {"missing_machine"}});
+    usedKeys.insert(machine.keyId);
+  }
+  std::erase_if(unused, [&](const IngestKey& key) {
+    return key.revokedAt || key.createdAt > question.busyAfter || usedKeys.contains(key.id) ||
+           keys.machineOf(key);
+  });
+  return {std::move(fleet), std::move(unused)};
+}
+
+}  // namespace tacet

@@ -1,0 +1,46 @@
+#pragma once
+
+// What is amiss with each machine that delivers to a server.
+
+#include "config/settings.h"
+#include "ops/team/ingest_keys.h"
+#include "ops/team/replica.h"
+#include "ops/team/replica_check.h"
+
+namespace tacet {
+
+/// A machine with no `flags` is in order.
+struct MachineStatus {
+  Machine machine;
+  ReplicaFindings found;
+  std::vector<Incident> incidents;
+  std::optional<Timestamp> seen;
+  Count gaps = 0;
+  std::vector<std::string> flags;
+
+  Count witnessedSize() const {
+    return !machine.hosted && found.verdict.checkpoint ? found.verdict.checkpoint->tree.size : 0;
+  }
+};
+
+/// Which machines to look at, and how strictly.
+struct FleetQuestion {
+  std::optional<std::string> tenant;
+  std::optional<std::set<Identifier>> actors;
+  Timestamp since;         ///< Logs are read, and gaps counted, from this time on.
+  Timestamp silentBefore;  ///< A machine that was last heard from earlier is silent.
+  Timestamp busyAfter;     ///< A machine heard from later, or a key made later, may still be delivering.
+};
+
+struct Fleet {
+  std::vector<MachineStatus> machines;
+  std::vector<IngestKey> unusedKeys;
+
+  bool ok() const;
+  void writeMembers(JsonWriter& out) const;
+};
+
+/// Throws if the question names a tenant or a person that no key has.
+Fleet inspectFleet(const Settings& server, const FleetQuestion& question);
+
+}  // namespace tacet

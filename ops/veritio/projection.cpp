@@ -1,0 +1,19 @@
+#include "ops/veritio/projection.h"
+
+#include "spool/send/protocol.h"
+#include "spool/send/veritio_events.h"
+#include "store/json_writer.h"
+
+namespace tacet {
+
+void VevbProjection::add(const Record& record, std::string_view line) {
+  if (const auto* opened = record.as<LogOpened>()) header_ = *opened;
+  JsonWriter event;
+  JsonWriter edges;
+  edges.array([&] { projectRecord({record, line, header_ ? &*header_ : nullptr}, event, edges); });
+  bundle_.addEvent(JsonDocument(event.take()).root());
+  const JsonDocument list(edges.take());
+  for (const Json edge : list.root().items()) bundle_.addEdge(edge);
+}
+
+}  // namespace tacet
