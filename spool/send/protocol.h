@@ -16,7 +16,7 @@ inline constexpr std::string_view kStoreHeader = "x-tacet-store";
 
 enum class Delivery : std::uint8_t { Live, Replay };
 
-struct RequestContext {
+struct EncodingContext {
   Delivery delivery{};
   std::optional<Identifier> store;  ///< The ledger's id.
 };
@@ -33,7 +33,7 @@ enum class Merging : std::uint8_t {
 struct Protocol {
   /// `batch` is the text of one or more batches.
   HttpRequest (*encode)(const TargetSettings& settings, std::string_view batch,
-                        const RequestContext& context);
+                        const EncodingContext& context);
   /// Given only responses that arrived and are no captive portal's: those others are a retry for every
   /// target.
   Answer (*judge)(const HttpResponse& response);

@@ -32,7 +32,7 @@ class Server {
         execute(bench_.tacet({"serve", "key", "add", "--tenant", "acme", "--json"})).out);
     const TargetSettings target{
         .name = "ingest", .url = url_ + "/api/ingest", .key = std::string(added["key"].text())};
-    const RequestContext context{Delivery::Live, Identifier::of(randomHex(12))};
+    const EncodingContext context{Delivery::Live, Identifier::of(randomHex(12))};
     const auto file = File::openToRead(path);
     std::deque<LogSlice> slices{{path, firstRecord(LineReader(*file))->log, 1, records}};
     Requests made;

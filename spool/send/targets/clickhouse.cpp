@@ -33,7 +33,7 @@ std::optional<Count> exceptionIn(const HttpResponse& response) {
 }
 
 HttpRequest encodeClickHouse(const TargetSettings& settings, std::string_view batch,
-                             const RequestContext& /*context*/) {
+                             const EncodingContext& /*context*/) {
   std::string body = "INSERT INTO " + settings.table + " (at_ms, record";
   for (const std::string_view name : kColumns) body.append(", ").append(name);
   body += ") FORMAT JSONEachRow\n";

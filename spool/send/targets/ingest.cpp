@@ -21,7 +21,7 @@ Disposition dispositionOf(const HttpResponse& response, Json body) {
 }
 
 HttpRequest encodeIngest(const TargetSettings& settings, std::string_view batch,
-                         const RequestContext& context) {
+                         const EncodingContext& context) {
   JsonWriter events;
   JsonWriter edges;
   forEachBatched(batch, [&](const BatchedRecord& batched) { projectRecord(batched, events, edges); });

@@ -13,7 +13,7 @@ namespace {
 constexpr int kIngestionBlocked = 260;
 
 HttpRequest encodeLoki(const TargetSettings& settings, std::string_view batch,
-                       const RequestContext& context) {
+                       const EncodingContext& context) {
   std::map<std::string, JsonWriter> streams;
   const std::int64_t now = Timestamp::now().ms;
   std::int64_t order = 0;

@@ -36,7 +36,7 @@ void writeLogRecord(JsonWriter& out, const BatchedRecord& batched) {
 }
 
 HttpRequest encodeOtlp(const TargetSettings& settings, std::string_view batch,
-                       const RequestContext& /*context*/) {
+                       const EncodingContext& /*context*/) {
   JsonWriter records;
   forEachBatched(batch, [&records](const BatchedRecord& batched) {
     records.object([&] { writeLogRecord(records, batched); });
