@@ -23,6 +23,12 @@ target_link_libraries(tacet_test_support PUBLIC tacet_ops GTest::gmock GTest::gt
 set_source_files_properties(support/sandbox.cpp PROPERTIES COMPILE_DEFINITIONS
   "TACET_SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\";TACET_PROGRAM_DIR=\"${CMAKE_RUNTIME_OUTPUT_DIRECTORY}\"")
 
+# Each program again as PROGRAM-manual-clock, whose waits take no time. These are never installed.
+foreach(program tacet tacet-hook)
+  add_executable(${program}-manual-clock clock/manual_clock_program.cpp $<TARGET_OBJECTS:${program}>)
+  target_link_libraries(${program}-manual-clock PRIVATE $<TARGET_PROPERTY:${program},LINK_LIBRARIES>)
+endforeach()
+
 # One program a folder, from every source in it.
 foreach(suite config store spool targets serve hook ops query mcp graphql ui proof transcript faults e2e fuzz
               limits)
@@ -38,6 +44,8 @@ foreach(suite config store spool targets serve hook ops query mcp graphql ui pro
                        PROPERTIES TIMEOUT 600)
 endforeach()
 target_sources(graphql_tests PRIVATE ui/ui_sandbox.cpp)
+add_dependencies(serve_tests tacet-manual-clock)
+add_dependencies(limits_tests tacet-hook-manual-clock)
 
 add_subdirectory(library)
 

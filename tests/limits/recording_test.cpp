@@ -129,7 +129,8 @@ TEST_F(Recording, OverTwoHundredThousandDirtyFilesAreAGap) {
 
 TEST_F(Recording, ALogThatStaysLockedIsGivenUpOn) {
   const File held = openLocked(logPath(), std::chrono::seconds(1));
-  const RunResult result = hook(payload("PreToolUse", bashCall("a")));
+  const RunResult result =
+      run({programPath("tacet-hook-manual-clock")}, payload("PreToolUse", bashCall("a")));
   EXPECT_EQ(result.status, 1);
   EXPECT_THAT(result.err, HasSubstr("not recorded: cannot lock"));
 }

@@ -1,3 +1,5 @@
+#include <sys/file.h>
+
 #include "config/text.h"
 #include "store/jobs.h"
 #include "tests/support/sandbox.h"
@@ -18,7 +20,10 @@ class Worker : public Sandbox {
     return root + "/bin/tacet-hook";
   }
 
-  void awaitWorker() const { ASSERT_TRUE(Job(layout(), JobName::Seal).claim(std::chrono::seconds(60))); }
+  void awaitWorker() const {
+    const File lock = File::openToAppend(Job(layout(), JobName::Seal).lockPath());
+    ASSERT_EQ(::flock(lock.fd(), LOCK_EX), 0);
+  }
 };
 
 TEST_F(Worker, SettlesOnlyWhatHasGrownUnlessTheCacheWasLost) {

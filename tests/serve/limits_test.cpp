@@ -1,3 +1,4 @@
+#include <poll.h>
 #include <sys/resource.h>
 
 #include "tests/serve/ingest_sandbox.h"
@@ -20,11 +21,13 @@ TEST_F(Ingest, RefusesTooMuchOrTooFast) {
 }
 
 TEST_F(Ingest, ARequestThatTricklesInIsCutOff) {
-  startServer({"--request-timeout-ms", "1500"});
+  startServer({"--request-timeout-ms", "500"});
   const File trickle = connect();
   trickle.write("POST /api/ingest HTTP/1.1\r\nX-Slow: ");
   int bytes = 0;
-  while (bytes < 600 && ::send(trickle.fd(), "x", 1, MSG_NOSIGNAL) == 1) bytes += ::usleep(50'000) + 1;
+  // A byte every 50 ms, until the server hangs up.
+  for (pollfd hangUp{trickle.fd(), POLLRDHUP}; bytes < 600 && ::poll(&hangUp, 1, 50) == 0; ++bytes)
+    ::send(trickle.fd(), "x", 1, MSG_NOSIGNAL);
   EXPECT_LT(bytes, 600);
 }
 

@@ -34,7 +34,7 @@ TEST_F(Team, ThrowawayMachinesLeaveAnExportThatIsWitnessedGivenOnlyTheWitnesssKe
 
   join("job3", "acme", key);
   killServer();
-  EXPECT_EQ(tacet({"flush", "--timeout", "1"}).status, 1);
+  EXPECT_EQ(run({programPath("tacet-manual-clock"), "flush"}).status, 1);
 }
 
 TEST_F(Team, ARetiredMachinesMissingRangesAreListedButNotWaitedFor) {
@@ -154,8 +154,8 @@ TEST_F(Team, AfterAnOutageEachMessageNamesTheStepThatIsLeft) {
   join("ann");
   killServer();
   turn();
-  tacet({"spool", "drain"});  // Sealing could take all of the flush's time, before it had tried the server.
-  EXPECT_THAT(tacet({"flush", "--timeout", "3"}).err, HasSubstr("could not take a batch (connect)"));
+  EXPECT_THAT(run({programPath("tacet-manual-clock"), "flush"}).err,
+              HasSubstr("could not take a batch (connect)"));
   startServer();
   EXPECT_THAT(tacet({"spool", "drain", "--backfill"}).out, HasSubstr("`tacet flush`"));
   EXPECT_THAT(onServer({"verify"}).out, HasSubstr("`tacet flush` on each machine"));

@@ -1,9 +1,11 @@
 #include <gmock/gmock-matchers.h>
 #include <netinet/in.h>
 #include <sys/socket.h>
+#include <sys/stat.h>
 
 #include <csignal>
-#include <thread>
+#include <fstream>
+#include <future>
 
 #include "config/text.h"
 #include "spool/send/http.h"
@@ -65,7 +67,7 @@ class Node {
         "<networks><ip>127.0.0.1</ip></networks><profile>default</profile>"
         "<quota>default</quota>";
     std::string config = R"(<yandex>
-      <logger><level>error</level><console>1</console></logger>
+      <logger><level>information</level><console>1</console></logger>
       <listen_host>127.0.0.1</listen_host><timezone>UTC</timezone><mark_cache_size>10000000</mark_cache_size>
       <users_config>config.xml</users_config><quotas><default/></quotas>
       <profiles><default>
@@ -77,10 +79,18 @@ class Node {
     config += "<writer><password>right one</password>" + login + "</writer></users>";
     if (!shards.empty()) config += "<remote_servers><tacet>" + shards + "</tacet></remote_servers>";
     writeText(folder_ + "/config.xml", config + "</yandex>");
-    process_.emplace(Strings{kServerProgram, "--config-file=" + folder_ + "/config.xml"}, Variables(),
-                     folder_);
-    for (int tries = 0; tries < 1200 && post("SELECT 1").failure; ++tries)
-      std::this_thread::sleep_for(std::chrono::milliseconds(50));
+    const std::string pipe = folder_ + "/log";
+    ::mkfifo(pipe.c_str(), 0600);
+    process_.emplace(Strings{"/bin/sh", "-c", R"(exec "$@" >"$0" 2>&1)", pipe, kServerProgram,
+                             "--config-file=" + folder_ + "/config.xml"},
+                     Variables(), folder_);
+    std::ifstream log(pipe);
+    for (std::string line, before; !contains(line, "Ready for connections"); before += line + "\n")
+      ASSERT_TRUE(std::getline(log, line)) << before;
+    // The server would stall on a full pipe.
+    reading_ = std::async(std::launch::async, [rest = std::move(log)]() mutable {
+      rest.ignore(std::numeric_limits<std::streamsize>::max());
+    });
   }
 
   void kill() { process_.reset(); }
@@ -103,6 +113,7 @@ class Node {
   std::string folder_;
   std::string http_ = freePort();
   std::string tcp_ = freePort();
+  std::future<void> reading_;  ///< Ends with the process, which is destroyed first.
   std::optional<Process> process_;
 };
 
