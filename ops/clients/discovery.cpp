@@ -48,7 +48,8 @@ class Finder {
   }
 
   void addNamed(const std::string& path) {
-    if (!pathExists(path)) throw Error("cannot read " + path + ": there is no such file or folder");
+    if (!pathExists(path))
+      throw Error("cannot read " + path + ": there is no such file or folder", Error::Failure::Io);
     const std::size_t problems = found_.problems.size();
     found_.roots.push_back(path);
     if (addPath(path) == 0 && found_.problems.size() == problems) {

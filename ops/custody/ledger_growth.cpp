@@ -30,7 +30,8 @@ LedgerGrowth::LedgerGrowth(const Layout& layout, std::int64_t oldSize, const Tre
   }
   older_ = {};
   read(layout.ledger(), oldSize, now.size);
-  if (newer_.size() < now.size) throw Error("the ledger is shorter than its checkpoint; run `tacet verify`");
+  if (newer_.size() < now.size)
+    throw Error("the ledger is shorter than its checkpoint; run `tacet verify`", Error::Failure::Damage);
 }
 
 void LedgerGrowth::read(const std::string& ledger, std::int64_t oldSize, std::int64_t size) {

@@ -12,7 +12,9 @@ Timeline::Timeline(const SessionFile& file) {
     entries.push_back(
         {{record.seq, record.occurredAt()}, record, observed != nullptr ? observed->risk : std::nullopt});
   });
-  if (!folded) throw Error("the log of " + file.id.text() + " holds no record; run `tacet verify`");
+  if (!folded)
+    throw Error("the log of " + file.id.text() + " holds no record; run `tacet verify`",
+                Error::Failure::Damage);
   session = std::move(*folded);
   for (const ToolCall& call : session.toolCalls) entries.push_back({call.position, &call, call.risk});
   for (const ChangedFile& changed : session.fileChanges) {

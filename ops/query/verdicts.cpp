@@ -18,7 +18,9 @@ Verdict verdictOn(const Settings& settings, const SessionFile& file) {
   const auto witness = configuredWitness(settings);
   if (!file.from) return verifySession(layout, {.witness = witness}, file.id);
   const auto machine = Machine::load(layout, file.from->tenant, file.from->machine);
-  if (!machine) throw Error("the machine of this session is no longer described; run `tacet verify`");
+  if (!machine)
+    throw Error("the machine of this session is no longer described; run `tacet verify`",
+                Error::Failure::Damage);
   ReplicaFindings found = checkReplica(*machine, auditLedger(layout), witness);
   found.awaitMissing(*machine);
   std::erase_if(found.verdict.problems,

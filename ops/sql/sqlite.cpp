@@ -7,10 +7,11 @@ namespace {
 
 [[noreturn]] void fail(sqlite3* database) {
   const int code = sqlite3_errcode(database);
+  const bool damaged = code == SQLITE_CORRUPT || code == SQLITE_NOTADB || code == SQLITE_ERROR;
   const char* path = sqlite3_db_filename(database, "main");
   throw SqlError("cannot use " + std::string(path == nullptr || *path == 0 ? "a database" : path) + ": " +
                      sqlite3_errmsg(database),
-                 code == SQLITE_CORRUPT || code == SQLITE_NOTADB || code == SQLITE_ERROR);
+                 damaged ? Error::Failure::Damage : Error::Failure::Io);
 }
 
 }  // namespace
@@ -52,7 +53,7 @@ Database::Database(const std::string& name, int flags, int patienceMs) {
   const int status = sqlite3_open_v2(name.c_str(), &handle, flags | SQLITE_OPEN_NOMUTEX, nullptr);
   handle_.reset(handle, sqlite3_close);
   if (status != SQLITE_OK)
-    throw SqlError(std::string("cannot open a database: ") + sqlite3_errstr(status), false);
+    throw SqlError(std::string("cannot open a database: ") + sqlite3_errstr(status), Error::Failure::Io);
   sqlite3_busy_timeout(handle, patienceMs);
 }
 

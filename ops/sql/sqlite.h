@@ -19,9 +19,9 @@ struct sqlite3_stmt;
 
 namespace tacet {
 
+/// Its failure is `Damage` if the file is at fault, rather than the disk or another user of it.
 struct SqlError : Error {
-  SqlError(const std::string& message, bool isDamage) : Error(message), damage(isDamage) {}
-  bool damage;  ///< The file is at fault, rather than the disk or another user of it.
+  using Error::Error;
 };
 
 /// An enum is stored as its number, and a time in milliseconds.

@@ -62,7 +62,7 @@ std::optional<IngestKey> IngestKeys::key(const Identifier& id) const {
   const auto tenant = Identifier::parse(root["tenantId"].text());
   const auto createdAt = Timestamp::parse(root["createdAt"].text());
   if (!hash || !tenant || !createdAt)
-    throw Error(path + " is damaged; restore it, or remove it and add a new key");
+    throw Error(path + " is damaged; restore it, or remove it and add a new key", Error::Failure::Damage);
   return IngestKey{id,
                    *hash,
                    *tenant,

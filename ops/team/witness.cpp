@@ -88,7 +88,8 @@ class CheckpointReview {
     const auto text = readCheckpoint(machine.layout);
     auto checkpoint = text ? Checkpoint::parse(*text) : std::nullopt;
     if (text && !checkpoint)
-      throw Error(machine.layout.checkpoint() + " is damaged; restore it from a backup");
+      throw Error(machine.layout.checkpoint() + " is damaged; restore it from a backup",
+                  Error::Failure::Damage);
     return checkpoint;
   }
 
@@ -149,7 +150,7 @@ SigningKey witnessKeyOf(const Store& server) {
   const LogWriter ledger = server.openLedger();
   if (auto key = SigningKey::load(path)) return std::move(*key);
   if (pathExists(path) || !listMachines(server.layout()).empty()) {
-    throw Error(path + " is missing or damaged; restore it from a backup");
+    throw Error(path + " is missing or damaged; restore it from a backup", Error::Failure::Damage);
   }
   SigningKey key = SigningKey::generate("tacet-witness/" + ledger.id().text(), KeyRole::Witness);
   key.save(path);

@@ -31,7 +31,7 @@ struct RawLine {
 void forEachLine(const std::string& path, Count offset, std::size_t capacity,
                  const std::function<bool(const RawLine&)>& visit) {
   const auto file = File::openToRead(path);
-  if (!file) throw Error("cannot read " + path + ": there is no such file");
+  if (!file) throw Error("cannot read " + path + ": there is no such file", Error::Failure::Io);
   std::vector<char> buffer(capacity + NodeParser::kPadding);
   std::size_t held = 0;
   bool tooLong = false;

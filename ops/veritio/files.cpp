@@ -55,9 +55,11 @@ void readChain(const std::string& path, std::vector<std::string>& warnings,
     }
     const auto fault = envelope ? faultOf(envelope->root(), ++sequence, previousHash) : "not JSON";
     if (!fault.empty()) {
-      throw Error(
-          path + ": the chain is broken at line " + std::to_string(number) + " (" + std::string(fault) +
-          "), so nothing was imported; import a copy that ends before that line, and then the transcripts");
+      throw Error(path + ": the chain is broken at line " + std::to_string(number) + " (" +
+                      std::string(fault) +
+                      "), so nothing was imported; import a copy that ends before that line, and then the "
+                      "transcripts",
+                  Error::Failure::Damage);
     }
     previousHash = (*envelope)["hash"].text();
     visit(envelope->root());

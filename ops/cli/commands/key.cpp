@@ -17,7 +17,8 @@ Verdict signedLedger(const Layout& layout) {
   Verdict verdict = auditLedger(layout).verdict;
   if (verdict.checkpoint) return verdict;
   if (verdict.ok()) throw Error("no checkpoint has been signed yet; run `tacet settle`");
-  throw Error(std::string(explain(verdict.problems.back().fault)) + "; `tacet verify` says more");
+  throw Error(std::string(explain(verdict.problems.back().fault)) + "; `tacet verify` says more",
+              Error::Failure::Damage);
 }
 
 int printCheckpoint(const Invocation& call) {

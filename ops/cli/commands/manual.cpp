@@ -31,7 +31,7 @@ int writeManPages(const Invocation& call, const Command& program) {
   if (folder.empty()) throw usageError("name a folder");
   std::error_code failure;
   std::filesystem::create_directories(folder, failure);
-  if (failure) throw Error("cannot create " + folder.string() + ": " + failure.message());
+  if (failure) throw Error("cannot create " + folder.string() + ": " + failure.message(), Error::Failure::Io);
   for (const auto& [name, text] : manPages(program)) {
     if (!(std::ofstream(folder / name) << text << std::flush))
       throwSystemError("write", (folder / name).string());

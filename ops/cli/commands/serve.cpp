@@ -45,7 +45,8 @@ int serve(const Invocation& call) {
   SigningKey witness = witnessKeyOf(call.store());
   const std::string vkey = witness.verifier().text();
   const File only = File::openToAppend(call.layout().root() + "/server/lock");
-  if (!only.tryLock(std::chrono::seconds(1))) throw Error("another server is using " + call.layout().root());
+  if (!only.tryLock(std::chrono::seconds(1)))
+    throw Error("another server is using " + call.layout().root(), Error::Failure::Io);
 
   const StopSignal stop;
   ServerRoutes routes(settings, std::move(witness), rate);

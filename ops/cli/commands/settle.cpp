@@ -27,7 +27,9 @@ std::optional<File> claimAsWorker(const Job& job) {
 
 File claimAfterWaiting(const Job& job) {
   auto lock = job.claim(kWaitForWorker);
-  if (!lock) throw Error("another `tacet settle` has been running for two minutes; try again later");
+  if (!lock)
+    throw Error("another `tacet settle` has been running for two minutes; try again later",
+                Error::Failure::Io);
   job.request();
   return std::move(*lock);
 }

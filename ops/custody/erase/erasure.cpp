@@ -22,7 +22,7 @@ class Shredder {
   void remove(const std::string& path) {
     std::error_code failure;
     std::filesystem::remove_all(path, failure);
-    if (failure) throw Error("cannot remove " + path + ": " + failure.message());
+    if (failure) throw Error("cannot remove " + path + ": " + failure.message(), Error::Failure::Io);
     folders_.insert(parentOf(path));
   }
 

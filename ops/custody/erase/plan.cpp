@@ -52,8 +52,9 @@ LedgerAudit ledgerForErasure(const Layout& layout) {
   LedgerAudit ledger = auditLedger(layout);
   if (!ledger.verdict.ok() && !ledger.verdict.checkpoint) {
     throw Error("the ledger cannot be trusted to show every hold: " +
-                std::string(explain(ledger.verdict.problems.back().fault)) + ". " +
-                std::string(remedyFor(Refusal::LedgerRewritten)));
+                    std::string(explain(ledger.verdict.problems.back().fault)) + ". " +
+                    std::string(remedyFor(Refusal::LedgerRewritten)),
+                Error::Failure::Damage);
   }
   return ledger;
 }

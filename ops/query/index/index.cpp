@@ -39,7 +39,8 @@ class Columns {
  private:
   template <class T>
   static T required(std::optional<T> value) {
-    if (!value) throw SqlError("the index is damaged; delete the store's cache folder", true);
+    if (!value)
+      throw SqlError("the index is damaged; delete the store's cache folder", Error::Failure::Damage);
     return std::move(*value);
   }
 

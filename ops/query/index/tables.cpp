@@ -87,7 +87,7 @@ Database openIndex(const Layout& layout) {
 /// Another version's index counts as damaged.
 std::int64_t generationOf(const Database& database) {
   Statement row = database.prepare("SELECT generation FROM version WHERE name = ?", {versionName()});
-  if (!row.step()) throw SqlError("another version of tacet made the index", true);
+  if (!row.step()) throw SqlError("another version of tacet made the index", Error::Failure::Damage);
   return row.integer(0);
 }
 
@@ -296,7 +296,7 @@ void IndexTables::withRepair(const std::function<void()>& work) {
     } catch (const SqlError& error) {
       if (failures >= kTriesOnDisk) throw;
       generation_.reset();
-      damaged = error.damage;
+      damaged = error.failure() == Error::Failure::Damage;
       // The disk is full, say, or other processes keep resetting the file.
       if (!damaged || failures + 1 == kTriesOnDisk) database_ = inMemory();
     }
