@@ -1,21 +1,19 @@
 #include "ops/custody/flush.h"
 
-#include <thread>
-
 #include "ops/query/delivery_status.h"
 #include "spool/send/drain.h"
+#include "store/clock.h"
 #include "store/jobs.h"
 
 namespace tacet {
 namespace {
 
-using Clock = std::chrono::steady_clock;
 using std::chrono::milliseconds;
 
 class Flush {
  public:
   Flush(const Store& store, std::chrono::seconds timeout)
-      : store_(store), deadline_(Clock::now() + timeout) {}
+      : store_(store), deadline_(timeSource().steadyNow() + timeout) {}
 
   FlushReport run() {
     const Job seal(store_.layout(), JobName::Seal);
@@ -49,7 +47,8 @@ class Flush {
 
  private:
   milliseconds left() const {
-    return std::max(milliseconds(), std::chrono::duration_cast<milliseconds>(deadline_ - Clock::now()));
+    return std::max(milliseconds(),
+                    std::chrono::duration_cast<milliseconds>(deadline_ - timeSource().steadyNow()));
   }
 
   /// A throwaway machine has no later, so a passing failure is tried again for as long as there is time.
@@ -77,12 +76,12 @@ class Flush {
       const auto last = queue.lastOutcome();
       const milliseconds pause(last && last->retryAt ? last->retryAt->ms - Timestamp::now().ms : 1000);
       again = again && pause < left();
-      if (again) std::this_thread::sleep_for(pause);
+      if (again) timeSource().sleep(pause);
     }
   }
 
   const Store& store_;
-  const Clock::time_point deadline_;
+  const std::chrono::steady_clock::time_point deadline_;
   FlushReport report_;
 };
 

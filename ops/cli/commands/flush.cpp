@@ -1,7 +1,5 @@
 #include "ops/custody/flush.h"
 
-#include <thread>
-
 #include "ops/cli/commands.h"
 #include "ops/cli/terminal.h"
 #include "ops/custody/cosigning.h"

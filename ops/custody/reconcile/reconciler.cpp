@@ -1,11 +1,11 @@
 #include "ops/custody/reconcile/reconciler.h"
 
 #include <algorithm>
-#include <thread>
 
 #include "ops/custody/reconcile/cursor.h"
 #include "ops/custody/reconcile/pairing.h"
 #include "ops/custody/reconcile/repairs.h"
+#include "store/clock.h"
 #include "store/jobs.h"
 
 namespace tacet {
@@ -106,8 +106,7 @@ class Reconciler::Pass {
       newest = std::max(newest, call.finishedAt.value_or(call.place.at));
     for (const SeenPrompt& prompt : activity_.prompts) newest = std::max(newest, prompt.place.at);
     const Count age = Timestamp::now().ms - newest.ms;
-    if (age >= 0 && age < kHookGraceMs)
-      std::this_thread::sleep_for(std::chrono::milliseconds(kHookGraceMs - age));
+    if (age >= 0 && age < kHookGraceMs) timeSource().sleep(std::chrono::milliseconds(kHookGraceMs - age));
   }
 
   /// False if the session was erased in the meantime.
