@@ -15,7 +15,9 @@ Command spoolCommand() {
 }
 
 std::vector<Option> spoolOptions(std::vector<Option> options) {
-  options.push_back({"--target", Takes::Value, "Only this one: ingest, clickhouse, loki or otlp", "NAME"});
+  std::string names = joined(Settings().targets(), ", ", &TargetSettings::name);
+  names.replace(names.rfind(','), 1, " or");
+  options.push_back({"--target", Takes::Value, "Only this one: " + names, "NAME"});
   options.push_back(jsonOption());
   return options;
 }

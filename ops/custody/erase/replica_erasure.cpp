@@ -1,11 +1,12 @@
 #include "ops/custody/erase/replica_erasure.h"
 
+#include <algorithm>
 #include <set>
 
-#include "config/joining.h"
 #include "ops/custody/erase/erasure.h"
 #include "ops/team/replica.h"
 #include "spool/queue.h"
+#include "spool/send/protocol.h"
 #include "store/machine.h"
 
 namespace tacet {
@@ -65,31 +66,14 @@ void eraseFromReplicas(const Settings& server, std::span<const ErasureFinished> 
 }
 
 std::vector<std::string> downstreamDeletions(const Settings& settings, const std::vector<Identifier>& logs) {
-  const auto reached = [&](const TargetSettings& target) {
-    return !logs.empty() && (target.configured || Queue(Layout(settings.dir), target).used());
-  };
+  const Layout layout(settings.dir);
   std::vector<std::string> steps;
-  if (reached(settings.ingest))
-    steps.emplace_back(
-        "Ingest server: it is sent this erasure as a request, which its operator must carry out");
-  // An identifier holds no quote, and so stays text in each of these.
-  for (const auto& [tenant, ids] : byTenant(Layout(settings.dir), logs)) {
-    const auto scope = [name = tenant](const char* before, const char* after) {
-      return name.empty() ? "" : before + name + after;
-    };
-    if (reached(settings.clickhouse)) {
-      steps.push_back("ClickHouse (the _shard table on each shard, if it is sharded): ALTER TABLE " +
-                      settings.clickhouse.table + " DELETE WHERE log IN ('" +
-                      joined(ids, "', '", &Identifier::text) + "')" + scope(" AND tenant = '", "'"));
-    }
-    if (reached(settings.loki)) {
-      steps.push_back(R"(Loki: POST /loki/api/v1/delete with a start and the query {service_name="tacet")" +
-                      scope(R"(, tenant=")", "\"") + R"(} | log=")" +
-                      joined(ids, R"(" or log=")", &Identifier::text) + "\"");
-    }
-    if (reached(settings.otlp)) {
-      steps.push_back("OTLP backend: delete the log records whose tacet.log is " +
-                      joined(ids, " or ", &Identifier::text) + scope(", and whose tacet.tenant is ", ""));
+  for (const auto& [tenant, ids] : byTenant(layout, logs)) {
+    for (const TargetSettings* target : settings.targets()) {
+      if (!target->configured && !Queue(layout, *target).used()) continue;
+      // A step that names no tenant is given once.
+      std::string step = protocolOf(*target).deletionStep(*target, tenant, ids);
+      if (std::ranges::find(steps, step) == steps.end()) steps.push_back(std::move(step));
     }
   }
   return steps;
