@@ -2,7 +2,7 @@
 
 // A machine's side of the witness protocol.
 
-#include "spool/send/courier.h"
+#include "spool/send/target_connection.h"
 #include "store/proof/note.h"
 
 namespace tacet {

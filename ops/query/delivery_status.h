@@ -1,6 +1,6 @@
 #pragma once
 
-#include "spool/send/survey.h"
+#include "spool/send/queue_summary.h"
 
 namespace tacet {
 

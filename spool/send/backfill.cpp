@@ -1,6 +1,6 @@
 #include "spool/send/backfill.h"
 
-#include "spool/send/survey.h"
+#include "spool/send/queue_summary.h"
 
 namespace tacet {
 

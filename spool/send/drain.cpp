@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "spool/send/backfill.h"
-#include "spool/send/courier.h"
-#include "spool/send/survey.h"
+#include "spool/send/target_connection.h"
+#include "spool/send/queue_summary.h"
 #include "store/clock.h"
 #include "store/error.h"
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "spool/send/courier.h"
+#include "spool/send/target_connection.h"
 
 namespace tacet {
 

@@ -1,4 +1,4 @@
-#include "spool/send/survey.h"
+#include "spool/send/queue_summary.h"
 
 #include <sys/stat.h>
 

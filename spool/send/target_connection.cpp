@@ -1,4 +1,4 @@
-#include "spool/send/courier.h"
+#include "spool/send/target_connection.h"
 
 #include "config/text.h"
 
