@@ -44,7 +44,7 @@ CosignOutcome keep(const Layout& layout, Note note, std::string_view lines,
   return {Cosigning::Done};
 }
 
-CosignOutcome ask(const Settings& settings, const Queue& queue, Courier& courier,
+CosignOutcome ask(const Settings& settings, const Queue& queue, TargetConnection& connection,
                   std::chrono::milliseconds limit) {
   const Layout layout(settings.dir);
   std::optional<VerifierKey> witness;
@@ -61,7 +61,7 @@ CosignOutcome ask(const Settings& settings, const Queue& queue, Courier& courier
   std::optional<LedgerGrowth> growth;
   const auto post = [&](Count old) {
     const CosignRequest request{old, growth.emplace(layout, old, checkpoint->tree).proof(), *checkpoint};
-    return courier.post(requestTo(settings, "/add-checkpoint", request.text()), limit);
+    return connection.post(requestTo(settings, "/add-checkpoint", request.text()), limit);
   };
   HttpResponse response = post(last && last->tree.size <= size ? last->tree.size : 0);
   if (const auto held = response.status == 409 ? parseInteger(trimmed(response.body)) : std::nullopt;
@@ -70,7 +70,7 @@ CosignOutcome ask(const Settings& settings, const Queue& queue, Courier& courier
       return {Cosigning::Refused, "the witness has cosigned a longer ledger, so this store was rolled back"};
     response = post(*held);
   }
-  const Answer answer = courier.judge(response);
+  const Answer answer = connection.judge(response);
   if (answer.disposition == Disposition::Delivered) {
     growth->remember();
     return keep(layout, checkpoint->note, response.body, witness);
@@ -85,10 +85,10 @@ CosignOutcome ask(const Settings& settings, const Queue& queue, Courier& courier
 
 }  // namespace
 
-CosignOutcome fetchCosignature(const Settings& settings, const Queue& queue, Courier& courier,
+CosignOutcome fetchCosignature(const Settings& settings, const Queue& queue, TargetConnection& connection,
                                std::chrono::milliseconds limit) {
   const std::string path = witnessRefusalPath(Layout(settings.dir));
-  CosignOutcome outcome = ask(settings, queue, courier, limit);
+  CosignOutcome outcome = ask(settings, queue, connection, limit);
   if (outcome.state == Cosigning::Done) removeFile(path);
   if (outcome.state == Cosigning::Refused) replaceFile(path, outcome.cause, Durability::Unsynced);
   return outcome;
@@ -96,12 +96,12 @@ CosignOutcome fetchCosignature(const Settings& settings, const Queue& queue, Cou
 
 Checkpoint latestAtWitness(const Settings& settings, const VerifierKey& witness) {
   if (!settings.ingest.active) throw usageError("--online needs TACET_INGEST_URL and this machine's key");
-  Courier courier(Layout(settings.dir), settings.ingest);
+  TargetConnection connection(Layout(settings.dir), settings.ingest);
   const auto own = Checkpoint::parse(readCheckpoint(Layout(settings.dir)).value_or(""));
   const HttpResponse response =
-      courier.post(requestTo(settings, "/latest-checkpoint", own ? own->origin : ""));
+      connection.post(requestTo(settings, "/latest-checkpoint", own ? own->origin : ""));
   auto latest = response.status == 200 ? Checkpoint::parse(response.body) : std::nullopt;
-  if (!latest) throw Error("the witness gave no checkpoint (" + courier.judge(response).cause() + ")");
+  if (!latest) throw Error("the witness gave no checkpoint (" + connection.judge(response).cause() + ")");
   if (!latest->note.cosignedAt(witness))
     throw Error("the server's checkpoint is not cosigned by that witness");
   return std::move(*latest);

@@ -20,7 +20,7 @@ struct CosignOutcome {
 };
 
 /// Asks through the ingest target, never under an open circuit. A refusal is kept at `witnessRefusalPath`.
-CosignOutcome fetchCosignature(const Settings& settings, const Queue& queue, Courier& courier,
+CosignOutcome fetchCosignature(const Settings& settings, const Queue& queue, TargetConnection& connection,
                                std::chrono::milliseconds limit = std::chrono::milliseconds::max());
 
 /// The last checkpoint that the witness cosigned for this machine's key. Throws if it cannot be had.

@@ -68,8 +68,8 @@ class Flush {
       }
       again = done.stoppedBy == DrainStop::Retry;
       if (!done.stoppedBy && &target == &store_.settings().ingest) {
-        Courier courier(store_.layout(), target);
-        report_.cosigning = fetchCosignature(store_.settings(), queue, courier, left());
+        TargetConnection connection(store_.layout(), target);
+        report_.cosigning = fetchCosignature(store_.settings(), queue, connection, left());
         again = report_.cosigning.state == Cosigning::Waiting && !queue.circuit() &&
                 queue.entries().empty() && report_.problems.empty();
       }

@@ -15,7 +15,7 @@ namespace {
 struct Lane {
   const TargetSettings& target;
   Queue queue;
-  Courier courier;
+  TargetConnection connection;
 };
 
 /// Otherwise the witness would only answer retry, after each hook of an outage.
@@ -27,11 +27,11 @@ bool worthAsking(const Layout& layout, const Queue& queue) {
 }
 
 void send(const Settings& settings, Lane& lane, bool background) {
-  sendLive(lane.queue, lane.courier);
+  sendLive(lane.queue, lane.connection);
   if (&lane.target != &settings.ingest || (settings.witnessKey.empty() && settings.witnessUrl.empty()))
     return;
   if (background && !worthAsking(Layout(settings.dir), lane.queue)) return;
-  const CosignOutcome outcome = fetchCosignature(settings, lane.queue, lane.courier);
+  const CosignOutcome outcome = fetchCosignature(settings, lane.queue, lane.connection);
   if (outcome.state == Cosigning::Refused)
     throw Error("the witness refused the checkpoint: " + outcome.cause);
 }
@@ -45,13 +45,13 @@ void serveSending(const Settings& settings, std::optional<File> lock, std::chron
   const bool background = linger.count() > 0;
   std::list<Lane> lanes;
   for (const TargetSettings* target : settings.activeTargets())
-    lanes.push_back({*target, Queue(layout, *target), Courier(layout, *target)});
+    lanes.push_back({*target, Queue(layout, *target), TargetConnection(layout, *target)});
 
   const auto pass = [&] {
     // Side by side, so that one target's hang does not keep another's batches from being tried.
     std::vector<std::future<void>> running;
     for (Lane& lane : lanes) {
-      if (background && stillGathering(lane.queue, lane.courier.protocol())) {
+      if (background && stillGathering(lane.queue, lane.connection.protocol())) {
         job.request();
         continue;
       }

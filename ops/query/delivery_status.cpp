@@ -41,7 +41,7 @@ std::vector<DeliveryStatus::Concern> concernsOf(const DeliveryStatus& status, co
 DeliveryStatus::DeliveryStatus(const Settings& settings, const TargetSettings& target) {
   const Layout layout(settings.dir);
   const Queue files(layout, target);
-  if (target.configured || files.used()) queue = survey(layout, files);
+  if (target.configured || files.used()) queue = summarizeQueue(layout, files);
   unqueuedRecords = queue.unqueuedRecords();
   full = files.full();
   circuit = files.circuit();

@@ -15,7 +15,7 @@ struct DeliveryStatus {
 
   DeliveryStatus(const Settings& settings, const TargetSettings& target);
 
-  Survey queue;
+  QueueSummary queue;
   Count unqueuedRecords = 0;  ///< Zero if the target was never set up.
   bool full = false;
   std::optional<Circuit> circuit;

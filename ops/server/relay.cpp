@@ -15,7 +15,7 @@ namespace tacet {
 class Relay::Lane {
  public:
   Lane(const Layout& layout, const TargetSettings& target)
-      : queue_(layout, target), courier_(layout, target), thread_([this] { run(); }) {}
+      : queue_(layout, target), connection_(layout, target), thread_([this] { run(); }) {}
 
   ~Lane() {
     {
@@ -40,9 +40,9 @@ class Relay::Lane {
       lock.unlock();
       if (slices.empty()) continue;
       try {
-        while (!slices.empty() && queue_.enqueue(slices, Origin::Capture, courier_.protocol().request)) {
+        while (!slices.empty() && queue_.enqueue(slices, Origin::Capture, connection_.protocol().request)) {
         }
-        sendLive(queue_, courier_);
+        sendLive(queue_, connection_);
       } catch (const Error& error) {
         printError(error.what());
       }
@@ -50,7 +50,7 @@ class Relay::Lane {
   }
 
   const Queue queue_;
-  Courier courier_;
+  TargetConnection connection_;
   std::mutex mutex_;
   std::condition_variable stop_;
   std::deque<LogSlice> waiting_;

@@ -5,7 +5,7 @@
 namespace tacet {
 
 Backfill::Backfill(const Layout& layout, const Queue& queue, std::optional<Timestamp> since)
-    : queue_(queue), slices_(survey(layout, queue, since).unqueued) {}
+    : queue_(queue), slices_(summarizeQueue(layout, queue, since).unqueued) {}
 
 std::optional<Entry> Backfill::next(BatchLimits limits) {
   // A writer may have died before its sync, and a target must never hold a record that a power cut takes

@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "spool/send/backfill.h"
-#include "spool/send/target_connection.h"
 #include "spool/send/queue_summary.h"
+#include "spool/send/target_connection.h"
 #include "store/clock.h"
 #include "store/error.h"
 
@@ -16,15 +16,15 @@ constexpr std::int64_t kWireGrowth = 8;
 /// Fewer batches are quickly sent one by one.
 constexpr Count kLongBacklog = 32;
 
-class Epoch {
+class Drain {
  public:
-  Epoch(const Layout& layout, const Queue& queue, const TargetSettings& target, const DrainPlan& plan)
-      : queue_(queue), courier_(layout, target), plan_(plan), budget_(plan.budget) {}
+  Drain(const Layout& layout, const Queue& queue, const TargetSettings& target, const DrainPlan& plan)
+      : queue_(queue), connection_(layout, target), plan_(plan), budget_(plan.budget) {}
 
   void sendQueued() {
     std::vector<Entry> entries = queue_.entries();
     std::erase_if(entries, [](const Entry& entry) { return entry.state == QueueState::Quarantine; });
-    const Merging merging = courier_.protocol().backlog;
+    const Merging merging = connection_.protocol().backlog;
     bool worthMerging =
         merging == Merging::WhileHealthy && std::min(std::ssize(entries), budget_.batches) >= kLongBacklog;
     Offered last = Offered::Over;
@@ -57,8 +57,8 @@ class Epoch {
   /// What `sendUnqueued` would attempt once only the quarantine is left in the queue.
   void countUnqueued(const Layout& layout, const TargetSettings& target) {
     if (report_.stoppedBy) return;
-    Survey found = survey(layout, queue_);
-    const Survey::Share staying = found.of(QueueState::Quarantine);
+    QueueSummary found = summarizeQueue(layout, queue_);
+    const QueueSummary::Share staying = found.of(QueueState::Quarantine);
     const std::int64_t freeBytes =
         staying.batches < target.hardBatches ? target.hardBytes - staying.bytes : 0;
     while (!found.unqueued.empty() && mayGoOn()) {
@@ -68,7 +68,7 @@ class Epoch {
         report_.stoppedBy = DrainStop::NoRoom;
         return;
       }
-      const auto bytes = std::ssize(courier_.encode(batch.text, Delivery::Replay).body);
+      const auto bytes = std::ssize(connection_.encode(batch.text, Delivery::Replay).body);
       if (spent().bytes + bytes > budget_.bytes) {
         report_.stoppedBy = DrainStop::MaxBytes;
         return;
@@ -114,7 +114,7 @@ class Epoch {
 
   /// What is sure to fit one request and the budgets.
   BatchLimits room() const {
-    const BatchLimits usual = courier_.protocol().request;
+    const BatchLimits usual = connection_.protocol().request;
     return {std::min(usual.records, budget_.records - spent().records),
             std::min(usual.bytes, (budget_.bytes - spent().bytes) / kWireGrowth)};
   }
@@ -155,7 +155,7 @@ class Epoch {
       if (!plan_.dryRun) queue_.claim(entry);
     }
     if (whole.empty()) return Offered::Over;
-    const HttpRequest request = courier_.encode(merged.text, Delivery::Replay);
+    const HttpRequest request = connection_.encode(merged.text, Delivery::Replay);
     if (!affordable(whole.front().id, merged.records, std::ssize(request.body))) return Offered::Over;
 
     std::vector<Claim> claims;
@@ -176,15 +176,15 @@ class Epoch {
   }
 
   Offered send(std::span<const Claim> claims, Count records, const HttpRequest& request) {
-    const Answer answer =
-        courier_.judge(courier_.post(request, std::chrono::milliseconds(budget_.elapsedMs - elapsedMs())));
+    const Answer answer = connection_.judge(
+        connection_.post(request, std::chrono::milliseconds(budget_.elapsedMs - elapsedMs())));
     // Running out of the operator's time is not the target's failure, and starts no backoff.
     if (!answer.status && elapsedMs() + 1 >= budget_.elapsedMs) {
       report_.stoppedBy = DrainStop::MaxElapsed;
       return Offered::Over;
     }
     if (answer.disposition == Disposition::Reject && claims.size() > 1 &&
-        courier_.protocol().backlog == Merging::WhileHealthy) {
+        connection_.protocol().backlog == Merging::WhileHealthy) {
       report_.lastCause = answer.cause();
       return Offered::RejectedTogether;
     }
@@ -206,7 +206,7 @@ class Epoch {
   }
 
   const Queue& queue_;
-  Courier courier_;
+  TargetConnection connection_;
   const DrainPlan& plan_;
   const Spending budget_;
   const std::chrono::steady_clock::time_point started_ = timeSource().steadyNow();
@@ -227,10 +227,10 @@ DrainReport drain(const Layout& layout, const TargetSettings& target, const Drai
   }
   if (!plan.despitePause && queue.circuit()) return {.stoppedBy = DrainStop::Pause};
 
-  Epoch epoch(layout, queue, target, plan);
-  epoch.sendQueued();
-  if (plan.backfill) plan.dryRun ? epoch.countUnqueued(layout, target) : epoch.sendUnqueued(layout);
-  return epoch.finish();
+  Drain run(layout, queue, target, plan);
+  run.sendQueued();
+  if (plan.backfill) plan.dryRun ? run.countUnqueued(layout, target) : run.sendUnqueued(layout);
+  return run.finish();
 }
 
 }  // namespace tacet

@@ -1,6 +1,6 @@
 #pragma once
 
-// The only way that backlog is sent: one epoch, oldest first, within four budgets.
+// The only way that backlog is sent: one pass, oldest first, within four budgets.
 
 #include <functional>
 

@@ -33,15 +33,15 @@ bool stillGathering(const Queue& queue, const Protocol& protocol) {
          std::abs(now.ms - live.front().made.ms) < protocol.gatherMs;
 }
 
-void sendLive(const Queue& queue, Courier& courier) {
+void sendLive(const Queue& queue, TargetConnection& connection) {
   while (maySend(queue)) {
-    const std::vector<Claim> claims = claimLive(queue, courier.protocol().request);
+    const std::vector<Claim> claims = claimLive(queue, connection.protocol().request);
     if (claims.empty()) return;
     queue.sync(claims);
     std::string text;
     for (const Claim& claim : claims) text += claim.text;
     if (queue.circuit()) return;
-    queue.conclude(claims, courier.judge(courier.post(courier.encode(text, Delivery::Live))));
+    queue.conclude(claims, connection.judge(connection.post(connection.encode(text, Delivery::Live))));
   }
 }
 

@@ -63,7 +63,7 @@ RangeSet readableOf(const LineReader& lines, const LogSlice& slice, SeqRange wan
   return readable;
 }
 
-void addGaps(const LogSlice& slice, const std::vector<SeqRange>& gaps, Survey& survey) {
+void addGaps(const LogSlice& slice, const std::vector<SeqRange>& gaps, QueueSummary& summary) {
   const auto file = gaps.empty() ? std::nullopt : File::openToRead(slice.path);
   if (!file) return;
   const LineReader lines(*file);
@@ -71,10 +71,10 @@ void addGaps(const LogSlice& slice, const std::vector<SeqRange>& gaps, Survey& s
     const RangeSet readable = readableOf(lines, slice, gap);
     Count lacking = gap.size();
     for (const SeqRange& range : readable.ranges()) {
-      survey.unqueued.push_back({slice.path, slice.log, range.first, range.last, {}, slice.from});
+      summary.unqueued.push_back({slice.path, slice.log, range.first, range.last, {}, slice.from});
       lacking -= range.size();
     }
-    if (!slice.from) survey.damagedRecords += lacking;
+    if (!slice.from) summary.damagedRecords += lacking;
   }
 }
 
@@ -98,26 +98,26 @@ std::deque<LogSlice> storedRecords(const Layout& layout, const Queue& queue, std
   return slices;
 }
 
-Survey::Share Survey::total() const {
+QueueSummary::Share QueueSummary::total() const {
   Share sum;
   for (const Share& share : shares) sum = {sum.batches + share.batches, sum.bytes + share.bytes};
   return sum;
 }
 
-Count Survey::queueableRecords() const {
+Count QueueSummary::queueableRecords() const {
   Count records = 0;
   for (const LogSlice& slice : unqueued) records += slice.last - slice.first + 1;
   return records;
 }
 
-Survey survey(const Layout& layout, const Queue& queue, std::optional<Timestamp> since) {
+QueueSummary summarizeQueue(const Layout& layout, const Queue& queue, std::optional<Timestamp> since) {
   // In the order that a record moves, so that one that moves meanwhile is still seen.
   const std::deque<LogSlice> stored = storedRecords(layout, queue, since);
-  Survey result;
+  QueueSummary result;
   LogRanges covered;
   for (const Entry& entry : queue.entries()) {
     struct stat status {};
-    Survey::Share& share = result.shares.at(static_cast<std::size_t>(entry.state));
+    QueueSummary::Share& share = result.shares.at(static_cast<std::size_t>(entry.state));
     ++share.batches;
     share.bytes += ::stat(queue.pathOf(entry).c_str(), &status) == 0 ? status.st_size : entry.bytes;
     if (const auto text = queue.read(entry)) addRangesOf(*text, covered);

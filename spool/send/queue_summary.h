@@ -13,7 +13,7 @@ namespace tacet {
 std::deque<LogSlice> storedRecords(const Layout& layout, const Queue& queue,
                                    std::optional<Timestamp> since = {});
 
-struct Survey {
+struct QueueSummary {
   struct Share {
     Count batches = 0;
     std::int64_t bytes = 0;
@@ -31,6 +31,6 @@ struct Survey {
   Count unqueuedRecords() const { return queueableRecords() + damagedRecords; }
 };
 
-Survey survey(const Layout& layout, const Queue& queue, std::optional<Timestamp> since = {});
+QueueSummary summarizeQueue(const Layout& layout, const Queue& queue, std::optional<Timestamp> since = {});
 
 }  // namespace tacet

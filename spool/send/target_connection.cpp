@@ -13,18 +13,18 @@ bool echoes(std::string_view code, std::string_view key) {
 
 }  // namespace
 
-Courier::Courier(const Layout& layout, const TargetSettings& target)
+TargetConnection::TargetConnection(const Layout& layout, const TargetSettings& target)
     : target_(target), protocol_(protocolOf(target)) {
   const auto ledger = File::openToRead(layout.ledger());
   if (const auto record = ledger ? lastRecord(LineReader(*ledger)) : std::nullopt) store_ = record->log;
 }
 
-HttpResponse Courier::post(const HttpRequest& request, std::chrono::milliseconds limit) {
+HttpResponse TargetConnection::post(const HttpRequest& request, std::chrono::milliseconds limit) {
   if (!client_) client_.emplace(target_);
   return client_->post(request, std::min(limit, std::chrono::milliseconds(target_.timeoutMs)));
 }
 
-Answer Courier::judge(const HttpResponse& response) const {
+Answer TargetConnection::judge(const HttpResponse& response) const {
   if (response.failure) return {.disposition = Disposition::Retry, .code = response.failure};
   if (response.successful() && response.isPage()) {
     return {Disposition::Retry, response.status, Identifier::of("web_page")};

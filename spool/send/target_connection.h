@@ -9,9 +9,9 @@ namespace tacet {
 inline constexpr std::size_t kMaxMergedBatches = 100;
 
 /// Makes one target's requests, and reduces each response to an answer.
-class Courier {
+class TargetConnection {
  public:
-  Courier(const Layout& layout, const TargetSettings& target);
+  TargetConnection(const Layout& layout, const TargetSettings& target);
 
   const Protocol& protocol() const { return protocol_; }
   HttpRequest encode(std::string_view batch, Delivery delivery) const {

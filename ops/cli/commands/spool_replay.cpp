@@ -66,7 +66,7 @@ std::string describeStop(const DrainReport& done, const TargetSettings& target) 
          (done.attempted.batches > 0 ? ". Run it again to go on." : ". Raise it to go on.");
 }
 
-void noteDamage(const Survey& queue, TargetReport& report) {
+void noteDamage(const QueueSummary& queue, TargetReport& report) {
   report.members.field("damagedRecords", queue.damagedRecords);
   if (queue.damagedRecords == 0) return;
   report.lines.push_back("Damaged in the log, and so beyond delivery: " +
@@ -191,7 +191,7 @@ int backfillQueue(const Invocation& call) {
           records += entry->records;
           progress.show("Queued " + amount(++batches, records));
         }
-        const Survey after = survey(layout, queue, since);
+        const QueueSummary after = summarizeQueue(layout, queue, since);
         const Count left = after.queueableRecords();
         report.members.field("queuedBatches", batches)
             .field("queuedRecords", records)

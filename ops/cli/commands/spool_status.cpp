@@ -8,7 +8,7 @@ namespace {
 using enum QueueState;
 
 std::vector<std::string> statusLines(const DeliveryStatus& status, const TargetSettings& target) {
-  const auto share = [](Survey::Share of) {
+  const auto share = [](QueueSummary::Share of) {
     return counted(of.batches, "batch", "batches") + ", " + counted(of.bytes, "byte");
   };
   std::string last = "none";
