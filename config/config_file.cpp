@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <cstdint>
 #include <fstream>
 #include <iterator>
 
@@ -20,27 +21,28 @@ constexpr off_t kMaxFileBytes = 1 << 20;
 // Each dot of a key is a level that the library recurses into, and it sets no bound of its own.
 constexpr std::ptrdiff_t kMaxDots = 2000;
 
-void flatten(const toml::table& table, const std::string& prefix, ConfigFile& file) {
-  for (const auto& [name, node] : table) {
-    const std::string key = prefix + std::string(name.str());
-    if (const auto* inner = node.as_table()) {
-      flatten(*inner, key + ".", file);
-    } else if (const auto* text = node.as_string()) {
-      file.values[key] = text->get();
-    } else if (const auto* number = node.as_integer()) {
-      file.values[key] = std::to_string(number->get());
-    } else if (const auto* flag = node.as_boolean()) {
-      file.values[key] = flag->get() ? "true" : "false";
-    } else {
-      file.error = file.path + " line " + std::to_string(node.source().begin.line) +
-                   ": a value must be a quoted string, a whole number, true or false";
-    }
+enum class Owner : std::uint8_t { Tacet, Other };
+
+void flatten(const toml::node& node, const std::string& key, Owner owner, ConfigFile& file) {
+  const std::string prefix = key.empty() ? "" : key + ".";
+  if (const auto* table = node.as_table()) {
+    for (const auto& [name, inner] : *table) flatten(inner, prefix + std::string(name.str()), owner, file);
+  } else if (const auto* text = node.as_string()) {
+    file.values[key] = text->get();
+  } else if (const auto* number = node.as_integer()) {
+    file.values[key] = std::to_string(number->get());
+  } else if (const auto* flag = node.as_boolean()) {
+    file.values[key] = flag->get() ? "true" : "false";
+  } else if (owner == Owner::Tacet) {
+    file.error = file.path + " line " + std::to_string(node.source().begin.line) +
+                 ": a value must be a quoted string, a whole number, true or false";
+  } else if (const auto* list = node.as_array()) {
+    for (std::size_t i = 0; i < list->size(); ++i)
+      flatten((*list)[i], prefix + std::to_string(i), owner, file);
   }
 }
 
-}  // namespace
-
-ConfigFile readConfigFile(const std::string& path) {
+ConfigFile readToml(const std::string& path, Owner owner) {
   ConfigFile file{.path = path};
   struct stat status {};
   if (::stat(path.c_str(), &status) != 0 && (errno == ENOENT || errno == ENOTDIR)) return file;
@@ -55,7 +57,7 @@ ConfigFile readConfigFile(const std::string& path) {
     return file;
   }
   try {
-    flatten(toml::parse(text), "", file);
+    flatten(toml::parse(text), "", owner, file);
   } catch (const toml::parse_error& error) {
     // The library's description can quote the file, which may hold a secret.
     file.error = path + " line " + std::to_string(error.source().begin.line) + ", column " +
@@ -63,6 +65,16 @@ ConfigFile readConfigFile(const std::string& path) {
                  ": not valid TOML (save it as UTF-8, quote text values, set each key once)";
   }
   return file;
+}
+
+}  // namespace
+
+ConfigFile readConfigFile(const std::string& path) {
+  return readToml(path, Owner::Tacet);
+}
+
+ConfigFile readForeignConfigFile(const std::string& path) {
+  return readToml(path, Owner::Other);
 }
 
 }  // namespace tacet

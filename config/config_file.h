@@ -15,4 +15,8 @@ struct ConfigFile {
 /// A file that does not exist is empty.
 ConfigFile readConfigFile(const std::string& path);
 
+/// The same for another program's file, which may hold any TOML. A list's items have the keys 0, 1 and so on.
+/// Fractions and dates are left out.
+ConfigFile readForeignConfigFile(const std::string& path);
+
 }  // namespace tacet

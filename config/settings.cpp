@@ -171,6 +171,12 @@ class Layers {
     return inFile(user_, row, kFromEnvironment - 1);
   }
 
+  /// Zero for a variable, and higher for the stronger file.
+  int fileRank(const std::string& origin) const {
+    if (origin.empty()) return 0;
+    return origin == managed_.path ? 2 : int{origin == user_.path};
+  }
+
   void reportFileProblems(const std::vector<Row>& table, std::vector<SettingProblem>& problems) const {
     for (const ConfigFile* file : {&managed_, &user_}) {
       if (!file->error.empty()) problems.push_back({Area::Capture, file->error});
@@ -198,6 +204,35 @@ class Layers {
   ConfigFile managed_;
   ConfigFile user_;
 };
+
+/// A client gives its hooks whatever variables a repository's settings name. So what decides who receives a
+/// key from a file must come from that file, or from a stronger file.
+void confineKey(const TargetSettings& target, const Layers& layers, Settings& s) {
+  const auto originOf = [&](const char* suffix) {
+    const auto found = std::ranges::find(s.origins, target.name + suffix, &SettingOrigin::key);
+    return found == s.origins.end() ? "" : found->origin;
+  };
+  const std::string keyOrigin = originOf("_key_file");
+  for (const char* suffix : {"_url", "_ca_file"}) {
+    const std::string origin = originOf(suffix);
+    if (origin.empty() || layers.fileRank(origin) >= layers.fileRank(keyOrigin)) continue;
+    const std::string given = layers.fileRank(origin) == 0 ? origin : target.name + suffix + " in " + origin;
+    s.problems.push_back(
+        {Area::Delivery,
+         given + " cannot be used with the key file that " + keyOrigin + " names; set both in the same place",
+         target.name});
+  }
+}
+
+std::vector<std::string> variablesOf(std::vector<std::string> names, bool (*wanted)(const Row&)) {
+  Settings unused;
+  for (const Row& row : settingsTable(unused)) {
+    if (!wanted(row)) continue;
+    names.push_back(variableFor(row.key));
+    if (!row.alias.empty()) names.emplace_back(row.alias);
+  }
+  return names;
+}
 
 void applyRows(const std::vector<Row>& table, const Layers& layers, const std::string& home, Settings& s) {
   std::map<std::string, int> inlineKeyStrength;
@@ -243,6 +278,7 @@ Settings loadSettings(const Environment& environment, std::string_view managedFi
   const auto table = settingsTable(settings);
   layers.reportFileProblems(table, settings.problems);
   applyRows(table, layers, home, settings);
+  for (const TargetSettings* target : settings.targets()) confineKey(*target, layers, settings);
   decideDelivery(settings);
 
   constexpr std::string_view kUser = "{user}";
@@ -253,13 +289,18 @@ Settings loadSettings(const Environment& environment, std::string_view managedFi
 }
 
 std::vector<std::string> settingVariables() {
-  std::vector<std::string> names{"HOME", "XDG_CONFIG_HOME", "XDG_STATE_HOME", "LOGNAME", "USER"};
-  Settings unused;
-  for (const Row& row : settingsTable(unused)) {
-    names.push_back(variableFor(row.key));
-    if (!row.alias.empty()) names.emplace_back(row.alias);
-  }
-  return names;
+  return variablesOf({"HOME", "XDG_CONFIG_HOME", "XDG_STATE_HOME", "LOGNAME", "USER"},
+                     [](const Row& /*row*/) { return true; });
+}
+
+std::vector<std::string> secretVariables() {
+  return variablesOf({}, [](const Row& row) { return std::holds_alternative<Secret>(row.target); });
+}
+
+std::vector<std::string> destinationVariables() {
+  return variablesOf({"HOME", "XDG_CONFIG_HOME", "XDG_STATE_HOME"}, [](const Row& row) {
+    return row.key == "dir" || std::holds_alternative<Url>(row.target);
+  });
 }
 
 }  // namespace tacet

@@ -105,5 +105,9 @@ Settings loadSettings(const Environment& environment = processVariable,
 
 /// Every variable that `loadSettings` reads.
 std::vector<std::string> settingVariables();
+/// Those that hold a secret itself, rather than the path of one.
+std::vector<std::string> secretVariables();
+/// Those that can change which store or server the evidence goes to.
+std::vector<std::string> destinationVariables();
 
 }  // namespace tacet
