@@ -14,7 +14,7 @@ void wakeWorker(const Layout& layout, JobName job) {
   std::vector<std::string> variables = settingVariables();
   for (const Client* client : kClients) variables.emplace_back(client->folderVariable);
   variables.insert(variables.end(), {"TZ", "http_proxy", "https_proxy", "HTTPS_PROXY", "all_proxy",
-                                     "ALL_PROXY", "no_proxy", "NO_PROXY", "SSL_CERT_FILE", "SSL_CERT_DIR"});
+                                     "ALL_PROXY", "no_proxy", "NO_PROXY"});
   startDetached({{parentOf(executablePath()) + "/tacet", "settle", "--worker", std::string(nameOf(job))},
                  inheritedVariables(variables)},
                 lock->fd(), kWorkerLockFd);

@@ -33,7 +33,7 @@ bool isVeritios(std::string_view name) {
 
 /// Nothing for another user's file either, such as `sudo` leaves behind.
 std::optional<File> openEntry(const std::string& path) {
-  return isReadable(path) ? File::openToRead(path) : std::nullopt;
+  return isReadable(path) ? File::openToLock(path) : std::nullopt;
 }
 
 std::optional<std::string> contentOf(const File& file, const Entry& entry) {
@@ -75,7 +75,7 @@ std::vector<Entry> Queue::list(QueueState state) const {
 std::vector<Entry> Queue::entries() const {
   std::vector<Entry> all;
   if (!pathExists(folder_)) return all;
-  const auto held = File::openToRead(folder_ + "/lock");
+  const auto held = File::openToLock(folder_ + "/lock");
   if (held) held->lock(kLockWait);
   for (const QueueState state : kStates) std::ranges::move(list(state), std::back_inserter(all));
   std::ranges::stable_sort(all, {}, &Entry::made);
@@ -104,7 +104,7 @@ std::optional<std::string> Queue::read(const Entry& entry) const {
 
 bool Queue::inFlight(const Entry& entry) const {
   // Under the queue's lock, so that no sender takes this probe for another sender.
-  const auto held = File::openToRead(folder_ + "/lock");
+  const auto held = File::openToLock(folder_ + "/lock");
   if (held) held->lock(kLockWait);
   const auto file = openEntry(pathOf(entry));
   return file ? !file->tryLock() : !pathExists(pathOf(entry));
@@ -142,7 +142,7 @@ std::optional<Entry> Queue::enqueue(std::deque<LogSlice>& slices, Origin origin,
   const Load before = load();
   if (origin == Origin::Backfill) limits.bytes = std::min(limits.bytes, ceiling_.bytes - before.bytes);
   // A batch spans no more slices than it has records, bar those that are gone.
-  const auto reach = slices.begin() + std::min(std::ssize(slices), limits.records);
+  const auto reach = slices.begin() + std::min<Count>(std::ssize(slices), limits.records);
   std::deque<LogSlice> front(slices.begin(), reach);
   const Batch batch = cutBatch(front, limits);
 

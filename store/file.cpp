@@ -39,6 +39,29 @@ struct stat statusOf(const File& file) {
   return status;
 }
 
+void grant(const File& file, FileAccess access) {
+  // Another user keeps the group if they belong to it, and becomes the owner.
+  const bool root = ::geteuid() == 0;
+  const bool owned = ::fchown(file.fd(), root ? access.owner : FileAccess().owner, access.group) == 0;
+  if ((root && !owned) || ::fchmod(file.fd(), access.mode) != 0)
+    throwSystemError("set the permissions of", file.path());
+}
+
+void replaceThrough(const std::string& draft, const std::string& path, std::string_view bytes,
+                    Durability durability, std::optional<FileAccess> access) {
+  try {
+    const File file = openCreating(draft, O_WRONLY | O_TRUNC, durability);
+    if (access) grant(file, *access);
+    file.write(bytes);
+    if (durability == Durability::Synced) file.sync();
+    if (!moveFile(draft, path)) throwSystemError("replace", path);
+  } catch (const Error&) {
+    ::unlink(draft.c_str());
+    throw;
+  }
+  if (durability == Durability::Synced) syncFolder(parentOf(path));
+}
+
 }  // namespace
 
 void throwSystemError(std::string_view operation, std::string_view path) {
@@ -52,6 +75,11 @@ std::optional<File> File::openToRead(const std::string& path) {
   if (fd >= 0) return File(fd, path);
   if (errno == ENOENT) return std::nullopt;
   throwSystemError("open", path);
+}
+
+std::optional<File> File::openToLock(const std::string& path) {
+  const int fd = ::open(path.c_str(), O_RDWR | kAlways);
+  return fd >= 0 ? File(fd, path) : openToRead(path);
 }
 
 File File::openToAppend(const std::string& path) {
@@ -159,16 +187,11 @@ void replaceFile(const std::string& path, std::string_view bytes, Durability dur
 
 void replaceFile(const std::string& path, std::string_view bytes, Durability durability,
                  const std::string& draft) {
-  try {
-    const File file = openCreating(draft, O_WRONLY | O_TRUNC, durability);
-    file.write(bytes);
-    if (durability == Durability::Synced) file.sync();
-    if (!moveFile(draft, path)) throwSystemError("replace", path);
-  } catch (const Error&) {
-    ::unlink(draft.c_str());
-    throw;
-  }
-  if (durability == Durability::Synced) syncFolder(parentOf(path));
+  replaceThrough(draft, path, bytes, durability, std::nullopt);
+}
+
+void replaceSharedFile(const std::string& path, std::string_view bytes, FileAccess access) {
+  replaceThrough(path + ".tmp", path, bytes, Durability::Synced, access);
 }
 
 bool moveFile(const std::string& from, const std::string& to) {

@@ -3,6 +3,8 @@
 // Every durability decision is in this file. Failures throw `Error` with the operation and the path.
 // Files are made 0600 and folders 0700, and no descriptor survives an exec.
 
+#include <sys/types.h>
+
 #include <chrono>
 #include <cstdint>
 #include <optional>
@@ -25,6 +27,8 @@ class File {
  public:
   /// Nothing if there is no such file.
   static std::optional<File> openToRead(const std::string& path);
+  /// The same, and for writing too where that is allowed, since NFS locks no other file.
+  static std::optional<File> openToLock(const std::string& path);
   /// Opens for reading and appending. Creates the file and its folders if need be.
   static File openToAppend(const std::string& path);
   /// Creates the folder if need be.
@@ -70,6 +74,16 @@ void replaceFile(const std::string& path, std::string_view bytes, Durability dur
 /// The same through a draft of the caller's choosing, which keeps half-written files out of `path`'s folder.
 void replaceFile(const std::string& path, std::string_view bytes, Durability durability,
                  const std::string& draft);
+
+/// Who may use a file that is not the store's.
+struct FileAccess {
+  mode_t mode = 0;
+  uid_t owner = static_cast<uid_t>(-1);  ///< Only root can give a file away. -1: as for any new file.
+  gid_t group = static_cast<gid_t>(-1);
+};
+
+/// Replaces `path` whole and synced. The new file has its owner and mode before it has its name.
+void replaceSharedFile(const std::string& path, std::string_view bytes, FileAccess access);
 
 /// Renames, unsynced, and creates the new folder if need be. False if there is no such file.
 bool moveFile(const std::string& from, const std::string& to);

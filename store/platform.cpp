@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include <array>
+#include <cerrno>
 #include <climits>
 #include <cstdlib>
 
@@ -27,7 +28,9 @@ std::int64_t nanoseconds(const timespec& time) {
 
 int syncToDisk(int fd) {
 #ifdef __APPLE__
-  return ::fcntl(fd, F_FULLFSYNC);
+  // Some file systems, such as network ones, have no full sync. A failed write must still be reported.
+  if (::fcntl(fd, F_FULLFSYNC) == 0) return 0;
+  return errno == EIO || errno == ENOSPC || errno == EDQUOT ? -1 : ::fsync(fd);
 #else
   return ::fdatasync(fd);
 #endif

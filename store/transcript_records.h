@@ -82,9 +82,11 @@ struct AuditCompleted {
   std::optional<Timestamp> since;
   Count unverifiable = 0;
   Identifier version;
+  std::vector<Runtime> hooksBlocked;  ///< Clients whose settings name the hook, and that would not run it.
 
   static void members(auto& r, auto& each) {
-    each("complete", r.complete)("erased", r.erased)("hooksRegistered", r.hooksRegistered);
+    each("complete", r.complete)("erased", r.erased)("hooksBlocked", r.hooksBlocked);
+    each("hooksRegistered", r.hooksRegistered);
     each("neverRecorded", r.neverRecorded)("repaired", r.repaired)("since", r.since);
     each("unverifiable", r.unverifiable)("version", r.version);
   }

@@ -25,8 +25,8 @@ class Drain {
     std::vector<Entry> entries = queue_.entries();
     std::erase_if(entries, [](const Entry& entry) { return entry.state == QueueState::Quarantine; });
     const Merging merging = connection_.protocol().backlog;
-    bool worthMerging =
-        merging == Merging::WhileHealthy && std::min(std::ssize(entries), budget_.batches) >= kLongBacklog;
+    bool worthMerging = merging == Merging::WhileHealthy &&
+                        std::min<Count>(std::ssize(entries), budget_.batches) >= kLongBacklog;
     Offered last = Offered::Over;
     for (std::span<const Entry> rest = entries; !rest.empty() && mayGoOn();) {
       const bool merges = merging == Merging::Always || (worthMerging && last == Offered::Delivered);
