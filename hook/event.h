@@ -54,6 +54,8 @@ struct HookEvent {
   std::vector<CallReport> calls;
   Count backgroundTasks = 0;
   std::optional<bool> stopHookActive;
+  /// It may tell of work that is not in these fields, and a tool that it names may not exist.
+  bool partlyRead = false;
 };
 
 /// All that a call's name and input say of it.

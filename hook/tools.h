@@ -34,6 +34,8 @@ struct NamedCapability {
   CapabilityKind kind{};
   std::string name;
   std::string server;
+  /// What the model calls the agent that it starts. The client then accepts any text as `name` too.
+  std::string agentName;
 
   auto operator<=>(const NamedCapability&) const = default;
 };

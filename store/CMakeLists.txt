@@ -1,6 +1,7 @@
 find_path(RAPIDJSON_INCLUDE_DIR rapidjson/reader.h REQUIRED)
 
 add_library(tacet_store STATIC
+  call_ids.cpp
   clock.cpp
   digests.cpp
   file.cpp

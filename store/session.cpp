@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <set>
+#include <utility>
 
+#include "store/call_ids.h"
 #include "store/log.h"
 
 namespace tacet {
@@ -90,27 +92,66 @@ void SessionFold::apply(const PromptRecorded& /*body*/) {
   changedThisTurn_.clear();
 }
 
-ToolCall& SessionFold::describeCall(const auto& body) {
-  const auto [entry, isNew] = callIndex_.try_emplace(body.toolCallId.text(), session_.toolCalls.size());
-  if (isNew) {
-    session_.toolCalls.push_back(
-        {.position = position_, .id = body.toolCallId, .tool = body.tool, .recoveredBy = recoveredBy_});
+std::optional<std::size_t> SessionFold::callOf(const ToolRequested& body) const {
+  const auto last = callIndex_.find(body.toolCallId.text());
+  if (last == callIndex_.end()) return std::nullopt;
+  const ToolCall& call = session_.toolCalls[last->second];
+  const CallProgress& progress = callProgress_[last->second];
+  // A client waits for a request's hooks, so a request never comes again once its call has ended.
+  const bool another = (progress.requested && progress.answered) ||
+                       (!call.recoveredBy && call.input && body.input && call.input != body.input);
+  return another ? std::nullopt : std::optional(last->second);
+}
+
+std::optional<std::size_t> SessionFold::callOf(const ToolCalled& body) const {
+  constexpr int kMostAtOnce = 64;
+  const auto last = callIndex_.find(body.toolCallId.text());
+  if (last == callIndex_.end()) return std::nullopt;
+  const ToolCall& newest = session_.toolCalls[last->second];
+  // Another hook can rewrite a call's input, so an outcome with another input can still be an open call's.
+  const bool open = !callProgress_[last->second].answered || newest.status == CallStatus::Unknown;
+  std::optional<std::size_t> index = last->second;
+  for (int tried = 0; index && tried < kMostAtOnce; index = callProgress_[*index].earlier, ++tried) {
+    if (session_.toolCalls[*index].input == body.input && (!open || !callProgress_[*index].answered))
+      return index;
   }
-  ToolCall& call = session_.toolCalls[entry->second];
+  const bool another = !open && !callProgress_[last->second].requested && newest.input && body.input &&
+                       !newest.recoveredBy && !recoveredBy_;
+  return another ? std::nullopt : std::optional(last->second);
+}
+
+std::size_t SessionFold::describeCall(const auto& body) {
+  const std::size_t index = callOf(body).value_or(session_.toolCalls.size());
+  if (index == session_.toolCalls.size()) {
+    const auto [last, isFirst] = callIndex_.try_emplace(body.toolCallId.text(), index);
+    const Identifier id = isFirst ? body.toolCallId : laterCallId(body.toolCallId, position_.seq);
+    callProgress_.emplace_back();
+    if (!isFirst) {
+      callProgress_.back().earlier = std::exchange(last->second, index);
+      callIndex_[id.text()] = index;
+    }
+    session_.toolCalls.push_back(
+        {.position = position_, .id = id, .tool = body.tool, .recoveredBy = recoveredBy_});
+  }
+  ToolCall& call = session_.toolCalls[index];
+  call.lastRecord = static_cast<std::size_t>(session_.records - 1);
+  if (!call.input) call.input = body.input;
   if (call.tool.digested()) call.tool = body.tool;
   if (call.category == Category::Other) call.category = body.category;
   if (call.programs.empty()) call.programs = body.programs;
   if (!call.agentId) call.agentId = body.agentId;
   call.risk = std::max(call.risk, body.risk);
-  return call;
+  return index;
 }
 
 void SessionFold::apply(const ToolRequested& body) {
-  describeCall(body);
+  callProgress_[describeCall(body)].requested = true;
 }
 
 void SessionFold::apply(const ToolCalled& body) {
-  ToolCall& call = describeCall(body);
+  const std::size_t index = describeCall(body);
+  callProgress_[index].answered = true;
+  ToolCall& call = session_.toolCalls[index];
   if (!call.capability) call.capability = body.capability;
   if (call.status != CallStatus::Unknown) return;
   call.status = body.status;
@@ -122,9 +163,10 @@ void SessionFold::apply(const ToolCalled& body) {
 
 void SessionFold::apply(const TaskNotified& body) {
   const auto entry = body.toolCallId ? callIndex_.find(body.toolCallId->text()) : callIndex_.end();
-  if (entry == callIndex_.end() || body.status == CallStatus::Unknown) return;
+  if (entry == callIndex_.end()) return;
   ToolCall& call = session_.toolCalls[entry->second];
-  if (call.status != CallStatus::Unknown) return;
+  call.lastRecord = static_cast<std::size_t>(session_.records - 1);
+  if (body.status == CallStatus::Unknown || call.status != CallStatus::Unknown) return;
   call.status = body.status;
   call.exitCode = body.exitCode;
   call.background = true;

@@ -21,7 +21,7 @@ struct Position {
   Timestamp at;  ///< When it happened.
 };
 
-/// One call, from all the records that mention its id.
+/// One call, from all the records that mention it. No other call of the session has its id.
 struct ToolCall {
   Position position;
   Identifier id;
@@ -36,6 +36,8 @@ struct ToolCall {
   std::optional<Capability> capability;
   bool background = false;
   std::optional<RecoveredBy> recoveredBy;  ///< Set when no hook saw the call.
+  std::optional<Digest> input;             ///< As its first record has it.
+  std::size_t lastRecord = 0;              ///< Among those folded, the index of the last that mentions it.
 };
 
 struct ChangedFile {
@@ -91,7 +93,8 @@ struct Session {
   UsageCounts usage() const;
 };
 
-/// Counts a call once by its id, and keeps its first known outcome: a later record only settles `unknown`.
+/// Counts a call once, and keeps its first known outcome: a later record only settles `unknown`. Where the
+/// records of several calls have one id, it tells the calls apart by their order and their inputs.
 class SessionFold {
  public:
   explicit SessionFold(Identifier id) { session_.id = std::move(id); }
@@ -119,7 +122,18 @@ class SessionFold {
   void apply(const ContextCompacted& body) { session_.compactions.push_back(body); }
   void apply(const auto& /*body*/) {}
 
-  ToolCall& describeCall(const auto& body);
+  /// What has been seen of the call with the same index.
+  struct CallProgress {
+    bool requested = false;
+    bool answered = false;
+    std::optional<std::size_t> earlier;  ///< The call that had its id before it.
+  };
+
+  /// The index of the call that the record belongs to. Nothing if it is a new one.
+  std::optional<std::size_t> callOf(const ToolRequested& body) const;
+  std::optional<std::size_t> callOf(const ToolCalled& body) const;
+  /// Returns the call's index.
+  std::size_t describeCall(const auto& body);
 
   Session session_;
   Position position_;
@@ -127,7 +141,8 @@ class SessionFold {
   bool onlyOpened_ = true;
   bool hooked_ = false;
   std::unordered_map<std::string, std::size_t> responseIndex_;
-  std::unordered_map<std::string, std::size_t> callIndex_;
+  std::unordered_map<std::string, std::size_t> callIndex_;  ///< The last call with each id.
+  std::vector<CallProgress> callProgress_;
   std::map<Digest, std::size_t> changedThisTurn_;
 };
 

@@ -140,11 +140,13 @@ struct ToolRequested {
   std::optional<Risk> risk;
   Identifier tool;
   Identifier toolCallId;
-  std::vector<FileBefore> files;  ///< In place of `file`, when a patch names several.
+  std::vector<FileBefore> files;        ///< In place of `file`, when a patch names several.
+  std::optional<Identifier> agentName;  ///< What the model calls the agent that this starts. Always digested.
 
   static void members(auto& r, auto& each) {
-    each("agentId", r.agentId)("category", r.category)("file", r.file)("files", r.files)("input", r.input);
-    each("mode", r.mode)("programs", r.programs)("risk", r.risk)("tool", r.tool)("toolCallId", r.toolCallId);
+    each("agentId", r.agentId)("agentName", r.agentName)("category", r.category)("file", r.file);
+    each("files", r.files)("input", r.input)("mode", r.mode)("programs", r.programs)("risk", r.risk);
+    each("tool", r.tool)("toolCallId", r.toolCallId);
   }
 };
 
@@ -278,6 +280,15 @@ struct CommitCreated {
   Digest repository;
 
   static void members(auto& r, auto& each) { each("commit", r.commit)("repository", r.repository); }
+};
+
+/// Ties a repository's present name to its first commit, which a new name does not change.
+struct RepositoryIdentified {
+  static constexpr std::string_view kAction = "change.repository.identified";
+  Digest repository;
+  Digest root;
+
+  static void members(auto& r, auto& each) { each("repository", r.repository)("root", r.root); }
 };
 
 }  // namespace tacet

@@ -9,9 +9,9 @@
 
 namespace tacet {
 
-enum class Runtime : std::uint8_t { ClaudeCode, Codex, Cursor, Hermes };
+enum class Runtime : std::uint8_t { ClaudeCode, Codex, Cursor, Hermes, Copilot, Gemini, OpenCode, Unknown };
 constexpr auto namesOf(Runtime /*tag*/) {
-  return nameList("claude-code", "codex", "cursor", "hermes");
+  return nameList("claude-code", "codex", "cursor", "hermes", "copilot", "gemini", "opencode", "unknown");
 }
 /// Assumed where nothing names the client.
 inline constexpr Runtime kDefaultRuntime = Runtime::ClaudeCode;
@@ -118,13 +118,14 @@ enum class GapReason : std::uint8_t {
   HookMissed,
   TranscriptLineUnread,
   ForkUnresolved,
+  EventUnread,
 };
 constexpr auto namesOf(GapReason /*tag*/) {
   return nameList("input_empty", "input_not_json", "input_wrongly_typed", "input_too_large", "input_too_deep",
                   "input_not_closed", "torn_tail", "start_not_seen", "file_unread", "inventory_too_long",
                   "baseline_missing", "scan_failed", "scan_timed_out", "scan_too_many_files",
                   "turn_not_scanned", "history_unknown", "nested_repository", "hook_missed",
-                  "transcript_line_unread", "fork_unresolved");
+                  "transcript_line_unread", "fork_unresolved", "event_unread");
 }
 
 }  // namespace tacet

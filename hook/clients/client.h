@@ -41,6 +41,11 @@ struct Client {
   /// holds.
   HookEvent (*read)(const Client& client, Json payload) = nullptr;
 
+  /// It may take a hook's failure or output for a refusal, so the hook must exit 0 in silence.
+  bool failsClosed = false;
+  /// Is set for its hooks. An agent that it starts inherits it, so it does not tell who sent a payload.
+  std::string_view hookVariable;
+
   /// Its own event, else the default client's, else one of kind `Unknown`.
   const EventType& eventNamed(std::string_view name) const;
   /// A call's traits, capability and edits. Clients borrow each other's tools, so a name that is not its own

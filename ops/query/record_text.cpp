@@ -45,6 +45,8 @@ std::string_view meaningOf(GapReason reason) {
       return "a line of the transcript could not be read";
     case GapReason::ForkUnresolved:
       return "this fork's parent was not found, so the history that it copied counts as its own";
+    case GapReason::EventUnread:
+      return "calls and prompts are unknown: the client sent events that tacet cannot fully read";
   }
   return {};
 }
@@ -94,6 +96,10 @@ std::string sentence(const EventObserved& body) {
 }
 std::string sentence(const CommitCreated& body) {
   return "commit " + body.commit.text().substr(0, 12);
+}
+
+std::string sentence(const RepositoryIdentified& body) {
+  return "repository with the root " + abbreviated(body.root.text());
 }
 
 std::string sentence(const ContextCompacted& body) {

@@ -1,6 +1,7 @@
 #include "config/text.h"
 #include "hook/clients/claude_code/payload.h"
 #include "hook/clients/table.h"
+#include "store/file.h"
 
 namespace tacet::claude_code {
 namespace {
@@ -55,7 +56,16 @@ NamedCapability skillOf(Json input) {
 
 NamedCapability subagentOf(Json input) {
   const auto type = trimmed(input.firstOf({"subagent_type", "subagentType"}).text());
-  return {CapabilityKind::Agent, std::string(type)};
+  return {.kind = CapabilityKind::Agent,
+          .name = std::string(type),
+          .agentName = std::string(input["name"].text())};
+}
+
+/// Its transcript is `projects/<project>/<session>.jsonl`.
+bool namesItsTranscript(Json payload) {
+  const auto path = payload["transcript_path"].text();
+  return path.ends_with("/" + std::string(payload["session_id"].text()) + ".jsonl") &&
+         parentOf(parentOf(path)).ends_with("/projects");
 }
 
 using enum Category;
@@ -109,4 +119,5 @@ constinit const tacet::Client tacet::kClaudeCode{.runtime = Runtime::ClaudeCode,
                                                  .projectVariable = "CLAUDE_PROJECT_DIR",
                                                  .events = claude_code::kEventTypes,
                                                  .tools = claude_code::kTools,
+                                                 .sent = claude_code::namesItsTranscript,
                                                  .read = claude_code::readEvent};

@@ -27,6 +27,8 @@ class EventReader {
       const EventType& type = client_.eventNamed(event_.name);
       event_.kind = type.kind;
       if (type.kind != EventKind::Unknown && type.kind != EventKind::Ignored) readKnown(type);
+      event_.partlyRead = type.kind == EventKind::Unknown &&
+                          payload_.firstOf({"tool_name", "tool_input", "tool_calls"}).given();
     }
     return std::move(event_);
   }

@@ -22,7 +22,7 @@ class RowMaker {
   LogRows finish(Session session, const SessionFile& file) {
     endTurn();
     for (const ToolCall& call : session.toolCalls) {
-      EventRow& row = rows_.events.at(lastMention_.at(call.id.text()));
+      EventRow& row = rows_.events.at(call.lastRecord);
       row = {row.position, row.action, call.tool, call.status, call.risk, call.durationMs};
       mark(Mark::Tool, call.tool.text());
     }
@@ -40,11 +40,6 @@ class RowMaker {
  private:
   EventRow& row() { return rows_.events.back(); }
   void mark(Mark kind, std::string name) { rows_.marks.emplace(kind, std::move(name)); }
-
-  void mention(const Identifier& call, const Identifier& tool) {
-    lastMention_[call.text()] = rows_.events.size() - 1;
-    row().tool = tool;
-  }
 
   void endTurn() {
     if (began_ && stopped_ >= began_) rows_.turnLatencies.push_back(stopped_->ms - began_->ms);
@@ -72,19 +67,14 @@ class RowMaker {
   }
 
   void note(const ToolRequested& body) {
-    mention(body.toolCallId, body.tool);
+    row().tool = body.tool;
     began_ = std::min(began_.value_or(row().position.at), row().position.at);
   }
 
   void note(const ToolCalled& body) {
-    mention(body.toolCallId, body.tool);
+    row().tool = body.tool;
     if (body.capability && (body.lost || body.status != CallStatus::Refused))
       mark(body.lost ? Mark::Lost : Mark::Used, labelOf(*body.capability));
-  }
-
-  void note(const TaskNotified& body) {
-    const auto call = body.toolCallId ? lastMention_.find(body.toolCallId->text()) : lastMention_.end();
-    if (call != lastMention_.end()) call->second = rows_.events.size() - 1;
   }
 
   void note(const FilesChanged& body) {
@@ -97,7 +87,6 @@ class RowMaker {
   }
 
   LogRows rows_;
-  std::unordered_map<std::string, std::size_t> lastMention_;
   std::set<Identifier> actors_;
   std::optional<Timestamp> began_;
   std::optional<Timestamp> stopped_;
