@@ -87,9 +87,21 @@ constexpr auto namesOf(FileAction /*tag*/) {
   return nameList("created", "modified", "deleted");
 }
 
-enum class ChangeSource : std::uint8_t { Edit, Scan };
+/// How a change is known. All but the first two were found by a scan, and may be anyone's.
+enum class ChangeSource : std::uint8_t {
+  Edit,
+  Scan,          ///< It happened during a call of this session, and of no other.
+  OutsideCalls,  ///< No call was known to be running, though a background job may have been.
+  Overlap,       ///< Another session had a call or a background job running too.
+  Untimed,       ///< When it happened is not known closely enough.
+  Git,           ///< The call had git put stored content into the worktree.
+};
 constexpr auto namesOf(ChangeSource /*tag*/) {
-  return nameList("edit", "scan");
+  return nameList("edit", "scan", "outside_calls", "overlap", "untimed", "git");
+}
+/// Whether the change counts as the work of the session that recorded it.
+constexpr bool isOwnWork(ChangeSource source) {
+  return source == ChangeSource::Edit || source == ChangeSource::Scan;
 }
 
 enum class RecoveredBy : std::uint8_t { Reconcile, Import, VeritioImport };
@@ -119,13 +131,14 @@ enum class GapReason : std::uint8_t {
   TranscriptLineUnread,
   ForkUnresolved,
   EventUnread,
+  WorkNotFollowed,
 };
 constexpr auto namesOf(GapReason /*tag*/) {
   return nameList("input_empty", "input_not_json", "input_wrongly_typed", "input_too_large", "input_too_deep",
                   "input_not_closed", "torn_tail", "start_not_seen", "file_unread", "inventory_too_long",
                   "baseline_missing", "scan_failed", "scan_timed_out", "scan_too_many_files",
                   "turn_not_scanned", "history_unknown", "nested_repository", "hook_missed",
-                  "transcript_line_unread", "fork_unresolved", "event_unread");
+                  "transcript_line_unread", "fork_unresolved", "event_unread", "work_not_followed");
 }
 
 }  // namespace tacet
