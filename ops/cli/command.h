@@ -61,6 +61,7 @@ struct Command {
   /// Returns the exit status: 0 done, 1 the check failed or the work is incomplete. Throws `Error`.
   std::function<int(const Invocation&)> run;
   std::vector<Command> subcommands;
+  std::string group = "Commands";  ///< The heading that the help lists it under.
 };
 
 Option jsonOption();

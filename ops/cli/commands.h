@@ -37,9 +37,14 @@ Command fleetCommand();
 Command mcpCommand();
 Command queryCommand();
 Command schemaCommand();
+Command completionsCommand();
+Command manualCommand();
 /// The subcommands of `serve` that say who may write.
 std::vector<Command> serveKeyCommands();
-/// Adds `completions` and `manual`, which describe the table as it is when they run. It must outlive them.
-void addManualCommands(std::vector<Command>& table);
+
+/// Every command, group by group.
+const std::vector<Command>& commandTable();
+/// Whole command lines for a command such as `tacet spool`, and for those under it.
+std::vector<std::string_view> examplesOf(const std::string& path);
 
 }  // namespace tacet

@@ -2,8 +2,9 @@
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
 
+#include "config/joining.h"
 #include "config/version.h"
-#include "ops/cli/command.h"
+#include "ops/cli/commands.h"
 #include "ops/text/diagnostics.h"
 
 namespace tacet {
@@ -21,12 +22,13 @@ void declare(CLI::App& app, const Option& option) {
   }
 }
 
-void declare(CLI::App& app, const std::vector<Command>& commands) {
+void declare(CLI::App& app, const std::vector<Command>& commands, const std::string& path) {
   app.require_subcommand(0, commands.empty() ? 0 : 1);
   for (const Command& command : commands) {
-    CLI::App& inner = *app.add_subcommand(command.name, command.summary);
+    CLI::App& inner = *app.add_subcommand(command.name, command.summary)->group(command.group);
+    inner.footer("Examples:\n  " + joined(examplesOf(path + " " + command.name), "\n  "));
     for (const Option& option : command.options) declare(inner, option);
-    declare(inner, command.subcommands);
+    declare(inner, command.subcommands, path + " " + command.name);
   }
 }
 
@@ -55,7 +57,8 @@ int run(const CLI::App& app, const Command& command) {
 int dispatch(const std::vector<Command>& commands, int argc, char** argv) {
   CLI::App app("Shows what a coding agent did, and keeps nothing of what was said.", "tacet");
   app.set_version_flag("--version", "tacet " + std::string(version()));
-  declare(app, commands);
+  app.footer("`tacet COMMAND --help` gives a command's options and an example.");
+  declare(app, commands, "tacet");
   try {
     app.parse(argc, argv);
   } catch (const CLI::Success& done) {

@@ -1,10 +1,8 @@
-#include <algorithm>
 #include <csignal>
 #include <cstdio>
 #include <exception>
 
 #include "ops/cli/commands.h"
-#include "ops/cli/commands/spool.h"
 #include "ops/text/diagnostics.h"
 #include "store/error.h"
 #include "store/file.h"
@@ -14,16 +12,7 @@ int main(int argc, char** argv) {
   std::signal(SIGXFSZ, SIG_IGN);
   try {
     occupyStandardDescriptors();
-    std::vector<Command> commands{
-        installCommand(), uninstallCommand(),  doctorCommand(),   sessionsCommand(), showCommand(),
-        eventsCommand(),  whoCommand(),        coverageCommand(), statsCommand(),    uiCommand(),
-        reportCommand(),  usageCommand(),      auditCommand(),    importCommand(),   transcriptCommand(),
-        verifyCommand(),  checkpointCommand(), keyCommand(),      exportCommand(),   proveCommand(),
-        eraseCommand(),   pruneCommand(),      holdCommand(),     settleCommand(),   spoolCommand(),
-        flushCommand(),   serveCommand(),      fleetCommand(),    mcpCommand(),      queryCommand(),
-        schemaCommand()};
-    addManualCommands(commands);
-    const int status = dispatch(commands, argc, argv);
+    const int status = dispatch(commandTable(), argc, argv);
     if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0) throwSystemError("write", "the output");
     return status;
   } catch (const Error& error) {

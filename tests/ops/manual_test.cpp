@@ -2,7 +2,12 @@
 
 #include <gmock/gmock.h>
 
+#include <iomanip>
+#include <sstream>
+
 #include "config/text.h"
+#include "ops/cli/commands.h"
+#include "ops/cli/manual/outline.h"
 #include "tests/support/sandbox.h"
 
 namespace tacet::test {
@@ -46,9 +51,56 @@ TEST_F(Manual, EachCommandHasAPageThatRendersCleanlyWithAllItsOptions) {
   for (const std::string& command : commands) {
     EXPECT_THAT(overview, HasSubstr("tacet-" + command + "(1)"));
     const std::string page = rendered("tacet-" + command);
+    EXPECT_THAT(page, HasSubstr("EXAMPLES\n       tacet " + command));
     const std::string help = "'" + programPath("tacet") + "' " + command + " --help";
     for (const std::string& option : sortedLines(shell(help + " | grep -o -e '--[a-z-]*'")))
       EXPECT_TRUE(option == "--help" || contains(page, option)) << command << " " << option;
+  }
+}
+
+TEST_F(Manual, TheHelpListsEachCommandUnderWhatItIsFor) {
+  const std::string help = tacet({"--help"}).out;
+  EXPECT_THAT(help, HasSubstr("Set up recording:\n  install "));
+  EXPECT_THAT(help, HasSubstr("Erase or keep sessions:\n  erase "));
+  for (const Command& command : commandTable()) EXPECT_THAT(help, HasSubstr("\n  " + command.name + " "));
+}
+
+/// As a shell would split it, without a redirection.
+Strings exampleWords(std::string_view example) {
+  std::istringstream line{std::string(example.substr(0, example.find_first_of("<>")))};
+  Strings words;
+  for (std::string word; line >> std::quoted(word);) words.push_back(word);
+  return words;
+}
+
+/// Makes each command note its path in `reached`, and do nothing else.
+void disarm(std::vector<Command>& commands, const std::string& parent, Strings& reached) {
+  for (Command& command : commands) {
+    const std::string path = parent + " " + command.name;
+    command.run = [path, &reached](const Invocation&) {
+      reached.push_back(path);
+      return 0;
+    };
+    disarm(command.subcommands, path, reached);
+  }
+}
+
+TEST_F(Manual, EachCommandsHelpHasAnExampleThatTheParserAccepts) {
+  Strings reached;
+  std::vector<Command> disarmed = commandTable();
+  disarm(disarmed, "tacet", reached);
+  for (const std::string_view example : examplesOf("tacet")) {
+    Strings words = exampleWords(example);
+    std::vector<char*> arguments;
+    for (std::string& word : words) arguments.push_back(word.data());
+    EXPECT_EQ(dispatch(disarmed, static_cast<int>(arguments.size()), arguments.data()), 0) << example;
+  }
+  for (const Command& top : commandTable()) {
+    for (const auto& [path, command] : outline(top, "tacet " + top.name)) {
+      EXPECT_TRUE(!command->run || std::ranges::count(reached, path) > 0) << path << " has no example";
+      const Strings words = exampleWords(path + " --help");
+      EXPECT_THAT(tacet({words.begin() + 1, words.end()}).out, HasSubstr("Examples:\n  " + path));
+    }
   }
 }
 

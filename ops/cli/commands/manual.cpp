@@ -12,27 +12,27 @@
 namespace tacet {
 namespace {
 
-Command programOf(const std::vector<Command>& table) {
-  return {.options = {{"--version", Takes::Nothing, "Print the version"}}, .subcommands = table};
+Command wholeProgram() {
+  return {.options = {{"--version", Takes::Nothing, "Print the version"}}, .subcommands = commandTable()};
 }
 
-int printCompletions(const Invocation& call, const Command& program) {
+int printCompletions(const Invocation& call) {
   const std::map<std::string, std::string (*)(const Command&)> byShell{
       {"bash", bashCompletions}, {"zsh", zshCompletions}, {"fish", fishCompletions}};
   const auto shell = byShell.find(*call.value("SHELL"));
   if (shell == byShell.end()) throw usageError("the shell must be bash, zsh or fish");
-  std::fputs(shell->second(program).c_str(), stdout);
+  std::fputs(shell->second(wholeProgram()).c_str(), stdout);
   return 0;
 }
 
 /// Not through store/file.h, whose files only their owner can read.
-int writeManPages(const Invocation& call, const Command& program) {
+int writeManPages(const Invocation& call) {
   const std::filesystem::path folder = *call.value("FOLDER");
   if (folder.empty()) throw usageError("name a folder");
   std::error_code failure;
   std::filesystem::create_directories(folder, failure);
   if (failure) throw Error("cannot create " + folder.string() + ": " + failure.message(), Error::Failure::Io);
-  for (const auto& [name, text] : manPages(program)) {
+  for (const auto& [name, text] : manPages(wholeProgram())) {
     if (!(std::ofstream(folder / name) << text << std::flush))
       throwSystemError("write", (folder / name).string());
   }
@@ -41,15 +41,18 @@ int writeManPages(const Invocation& call, const Command& program) {
 
 }  // namespace
 
-void addManualCommands(std::vector<Command>& table) {
-  table.push_back({"completions",
-                   "Print a shell's completion script",
-                   {{"SHELL", Takes::RequiredValue, "bash, zsh or fish"}},
-                   [&table](const Invocation& call) { return printCompletions(call, programOf(table)); }});
-  table.push_back({"manual",
-                   "Write the man pages",
-                   {{"FOLDER", Takes::RequiredValue, "Where to, such as ~/.local/share/man/man1"}},
-                   [&table](const Invocation& call) { return writeManPages(call, programOf(table)); }});
+Command completionsCommand() {
+  return {"completions",
+          "Print a shell's completion script",
+          {{"SHELL", Takes::RequiredValue, "bash, zsh or fish"}},
+          printCompletions};
+}
+
+Command manualCommand() {
+  return {"manual",
+          "Write the man pages",
+          {{"FOLDER", Takes::RequiredValue, "Where to, such as ~/.local/share/man/man1"}},
+          writeManPages};
 }
 
 }  // namespace tacet

@@ -2,8 +2,10 @@
 
 #include <cctype>
 #include <span>
+#include <utility>
 
 #include "config/version.h"
+#include "ops/cli/commands.h"
 #include "ops/cli/manual/outline.h"
 
 namespace tacet {
@@ -121,6 +123,9 @@ std::string commandPage(const Command& command) {
   if (entries.size() > 1) page += ".SH COMMANDS\n";
   for (const auto& [path, inner] : std::span(entries).subspan(1))
     page += ".SS " + roff(path) + "\n" + roff(inner->summary) + "\n" + optionsOf(*inner);
+  page += ".SH EXAMPLES\n";
+  for (const std::string_view example : examplesOf(entries.front().path))
+    page += ".PP\n" + roff(example) + "\n";
   return page.append(kSeeTacet);
 }
 
@@ -128,8 +133,10 @@ std::string programPage(const Command& program) {
   std::string page = heading("tacet", "Show what a coding agent did, and keep nothing of what was said");
   page.append(".SH SYNOPSIS\n\\fBtacet\\fR \\fICOMMAND\\fR [\\fIARGUMENT\\fR...]\n").append(kOverview);
   page += ".SH OPTIONS\n" + optionsOf(program) + ".SH COMMANDS\n";
-  for (const Command& command : program.subcommands)
+  for (std::string_view group; const Command& command : program.subcommands) {
+    if (std::exchange(group, command.group) != command.group) page += ".SS " + roff(group) + "\n";
     page += ".TP\n\\fB" + roff("tacet-" + command.name) + "\\fR(1)\n" + roff(command.summary) + "\n";
+  }
   return page.append(kReference);
 }
 
