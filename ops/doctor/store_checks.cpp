@@ -56,7 +56,7 @@ void checkSettings(const Settings& settings, Findings& findings) {
   }
   if (!settings.activeTargets().empty() && settings.actorId == kDefaultActorId) {
     findings.push_back({"actor", Health::Warning,
-                        "evidence is delivered under the default actor id, which names nobody",
+                        "evidence is delivered under the default actor_id, which names nobody",
                         "Set TACET_ACTOR_ID to your id, or to {user} for your login name."});
   }
 }

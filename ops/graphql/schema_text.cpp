@@ -107,7 +107,7 @@ type Session {
   errors: [ToolError!]!
   "How many times something could not be observed."
   gapCount: Int!
-  "Null until its transcript has been reconciled."
+  "Null until its transcript has been read."
   tokenUsage: TokenUsage
   subagents: [Subagent!]!
   "Every changed file: its path inside the repository, and elsewhere its digest."

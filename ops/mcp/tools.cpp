@@ -144,7 +144,7 @@ std::vector<McpTool> ownTools() {
   return {
       {"list_sessions",
        "List sessions",
-       "The recorded agent sessions, newest first, each with its human and its counts of calls, errors, "
+       "The recorded agent sessions, newest first, each with its person and its counts of calls, errors, "
        "changed files and gaps.",
        filterOptions(FilterScope::Events),
        listSessions,
@@ -159,7 +159,7 @@ std::vector<McpTool> ownTools() {
        {sessionIdOption()},
        getSession,
        {{"sessionId", "string"},
-        {"actorId", "string", "The enforcing human"},
+        {"actorId", "string", "The person for whom the agent worked"},
         {"prompts", "integer"},
         {"toolCalls", "array",
          "{id, tool, status, durationMs, at}; status is succeeded, failed, refused (never ran) or unknown"},
@@ -180,7 +180,7 @@ std::vector<McpTool> ownTools() {
         {"bundle", "string", "This page's lines"}}},
       {"who_changed",
        "Find who changed a file",
-       "The sessions and humans that created, modified or deleted a file, oldest first.",
+       "The sessions and people that created, modified or deleted a file, oldest first.",
        {{"--path", Takes::RequiredValue,
          "Absolute, or from the folder where the server started. The file need not exist any more."}},
        whoChangedFile,

@@ -49,7 +49,7 @@ DeliveryStatus::DeliveryStatus(const Settings& settings, const TargetSettings& t
   concerns = concernsOf(*this, target);
   if (const auto cause = &target == &settings.ingest ? readFile(witnessRefusalPath(layout)) : std::nullopt) {
     concerns.push_back({"witness", "the witness refuses this store's checkpoint: " + *cause,
-                        "Mend that (see docs/team.md), and `tacet flush` asks again."});
+                        "Mend that (see docs/troubleshooting.md), and `tacet flush` asks again."});
   }
   if (target.configured && !target.active) {
     concerns.push_back(

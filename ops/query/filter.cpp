@@ -17,8 +17,8 @@ std::vector<Option> filterOptions(FilterScope scope) {
   std::vector<Option> options{
       {"--since", kValue, "At or after this time: a date, or an age such as 30d", "DATE"},
       {"--until", kValue, "Before this time; a date includes that day", "DATE"},
-      {"--actor", kValue, "The human's id or email address", "ID"},
-      {"--runtime", kValue, "One of: " + joined(kNames<Runtime>), "NAME"},
+      {"--actor", kValue, "The person's id or email address", "ID"},
+      {"--runtime", kValue, "The client: " + joined(kNames<Runtime>), "NAME"},
       {"--project", kValue, "A folder in the repository", "FOLDER"},
       {"--session", kValue, "Its id, a unique prefix, or `last`", "ID"}};
   if (scope == FilterScope::Sessions) return options;

@@ -87,8 +87,9 @@ VeritioBatch readVeritioStore(const std::string& path, std::vector<std::string>&
   const Count unnamed = std::ranges::count_if(
       batch.events, [&batch](const auto& session) { return !batch.humans.contains(session.first); });
   if (unnamed > 0) {
-    warnings.push_back(edges + (pathExists(edges) ? " names no human" : " is missing") + ", so " +
-                       counted(unnamed, "session is", "sessions are") + " put down to the configured actor");
+    warnings.push_back(edges + (pathExists(edges) ? " names no person" : " is missing") + ", so " +
+                       counted(unnamed, "session is", "sessions are") +
+                       " put down to the person in actor_id");
   }
   if (batch.unsupported > 0) {
     warnings.push_back(events + ": left out " + std::to_string(batch.unsupported) +

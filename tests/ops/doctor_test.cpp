@@ -59,7 +59,7 @@ TEST_F(Doctor, NamesGapsOpenPermissionsAndTheDefaultActorUnderDelivery) {
   variables["TACET_INGEST_URL"] = "http://127.0.0.1:9/api/ingest";
   variables["TACET_INGEST_KEY"] = "CANARY";
   const Strings warnings = found("warning");
-  for (const char* part : {"default actor id", "link.key is open", "input_not_json"}) {
+  for (const char* part : {"default actor_id", "link.key is open", "input_not_json"}) {
     EXPECT_THAT(warnings, Contains(HasSubstr(part)));
   }
   EXPECT_THAT(tacet({"doctor"}).out, Not(HasSubstr("CANARY")));

@@ -50,9 +50,10 @@ TEST_F(CommitCoverage, EachFileIsAsLeftChangedSinceOrWithoutEvidence) {
   EXPECT_THAT(column(coverage["files"], "sessionId"), ElementsAre(session, session, "null", session));
   EXPECT_THAT(column(coverage["files"], "source"), ElementsAre("edit", "scan", "null", "scan"));
   EXPECT_EQ(coverage["totals"].canonical(), R"({"changed":1,"exact":2,"none":1,"unknown":0})");
-  EXPECT_THAT(tacet({"coverage"}).out,
-              AllOf(HasSubstr("local_developer"),
-                    HasSubstr("as the agent left it: 2, changed since: 1, no agent evidence: 1")));
+  EXPECT_THAT(
+      tacet({"coverage"}).out,
+      AllOf(HasSubstr("local_developer"),
+            HasSubstr("as the agent left it: 2, differs from what the agent left: 1, no agent evidence: 1")));
 }
 
 TEST_F(CommitCoverage, RunningOutOfTimeIsNotBlamedOnGitOrTheClone) {

@@ -202,7 +202,7 @@ TEST_F(Import, AVeritioStoreWithAnEmptiedFileIsNamed) {
   EXPECT_THAT(tacet({"import", veritio}).err, HasSubstr("events.jsonl has no line with an event"));
   writeText(veritio + "/events.jsonl", events);
   writeText(veritio + "/edges.jsonl", "");
-  EXPECT_THAT(tacet({"import", veritio}).err, HasSubstr("names no human, so 1 session is put down"));
+  EXPECT_THAT(tacet({"import", veritio}).err, HasSubstr("names no person, so 1 session is put down"));
 }
 
 TEST_F(Import, ABrokenVeritioChainIsRefusedAndATornEndIsNot) {

@@ -37,7 +37,7 @@ std::string noteOn(const AuditedSession& session) {
 
 void printForPeople(const AuditReport& report, const AuditCompleted& heartbeat) {
   constexpr std::array kTones{Tone::Good, Tone::Caution, Tone::Faint, Tone::Caution, Tone::Bad};
-  Table table({"SESSION", "LAST SEEN (UTC)", "RUNTIME", "STATUS"});
+  Table table({"SESSION", "LAST SEEN (UTC)", "CLIENT", "STATUS"});
   for (const AuditedSession& session : report.sessions) {
     table.add({abbreviated(session.id.text()),
                formatTime(session.lastSeenAt),

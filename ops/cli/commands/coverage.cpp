@@ -15,7 +15,7 @@ Cell verdictOn(Covered status) {
     case Covered::Exact:
       return {"as the agent left it", Tone::Good};
     case Covered::Changed:
-      return {"changed since", Tone::Caution};
+      return {"differs from what the agent left", Tone::Caution};
     case Covered::None:
       return {"no agent evidence", Tone::Plain};
     case Covered::Unknown:
@@ -64,7 +64,7 @@ void printHeading(const Coverage& coverage) {
 void printCoverage(const Coverage& coverage, LocalNames names) {
   printHeading(coverage);
   if (coverage.files.empty()) return;
-  std::vector<std::string> headings{"FILE", "CHANGE", "CONTENT", "HUMAN", "SESSION", "TIME (UTC)"};
+  std::vector<std::string> headings{"FILE", "CHANGE", "CONTENT", "PERSON", "SESSION", "TIME (UTC)"};
   if (std::ranges::any_of(coverage.files,
                           [&](const CoveredFile& each) { return !noteOn(each, names).empty(); }))
     headings.emplace_back("NOTE");

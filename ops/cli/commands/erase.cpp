@@ -97,7 +97,7 @@ int erase(const Invocation& call) {
     if (warning) printError(*warning);
     complete = !warning;
     if (sessions.empty())
-      throw Error("no session in the store ran for that actor; `tacet sessions` lists them");
+      throw Error("no session in the store ran for that person; `tacet sessions` lists them");
     return planErasure(std::move(sessions), ledger);
   });
   if (plan && !std::ranges::all_of(*plan, &PlannedErasure::taken)) {

@@ -60,7 +60,7 @@ class EventTable {
   void print(const std::vector<ListedEvent>& events, LocalNames& names) {
     Table table;
     if (!std::exchange(begun_, true)) {
-      std::vector<Cell> headings{"TIME (UTC)", "SESSION", "SEQ", "ACTOR", "STATUS", "RISK", "EVENT"};
+      std::vector<Cell> headings{"TIME (UTC)", "SESSION", "SEQ", "PERSON", "STATUS", "RISK", "EVENT"};
       for (Cell& heading : headings) heading.tone = Tone::Faint;
       table.add(widened(std::move(headings)));
     }

@@ -15,7 +15,7 @@ namespace tacet {
 namespace {
 
 void print(const std::vector<MachineStatus>& fleet, const std::vector<IngestKey>& unused) {
-  Table table({"MACHINE", "TENANT", "ACTOR", "LAST SEEN (UTC)", "SESSIONS", "WITNESSED", "STATE"});
+  Table table({"MACHINE", "TENANT", "PERSON", "LAST SEEN (UTC)", "SESSIONS", "WITNESSED", "STATE"});
   for (const MachineStatus& one : fleet) {
     const std::string flags = joined(one.flags);
     const Machine& machine = one.machine;

@@ -41,7 +41,7 @@ int flush(const Invocation& call) {
 
 Command flushCommand() {
   return {"flush",
-          "Seal, deliver and witness everything now, as after an outage or at the end of a CI job",
+          "Settle, send everything and have it cosigned, as at the end of a CI job",
           {{"--timeout", Takes::Value, "In seconds; 60 by default, at most 600", "S"}, jsonOption()},
           flush};
 }

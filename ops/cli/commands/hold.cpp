@@ -25,7 +25,7 @@ int print(const Invocation& call, const Holds& holds) {
   }
   Table table({"HOLD", "COVERS", "PLACED", "BY", "REASON"});
   for (const auto& hold : holds) {
-    std::string scope = hold.subjectId ? "actor " + abbreviated(hold.subjectId->text()) : "every session";
+    std::string scope = hold.subjectId ? "person " + abbreviated(hold.subjectId->text()) : "every session";
     if (hold.sessionId) scope = "session " + hold.sessionId->text();
     table.add({hold.holdId.text(), scope, formatTime(hold.at), abbreviated(hold.actorId.text()),
                hold.reason.text()});
@@ -41,7 +41,8 @@ bool reachesActor(const Layout& layout, const Settings& settings, const std::str
   if (warning)
     reportTroubles({*warning, "the hold does not cover those; place it again with that key, or use --all"},
                    {});
-  if (sessions.empty()) printError("no session in the store ran for that actor; the hold covers future ones");
+  if (sessions.empty())
+    printError("no session in the store ran for that person; the hold covers future ones");
   return !warning;
 }
 

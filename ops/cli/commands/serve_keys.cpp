@@ -59,7 +59,7 @@ int listKeys(const Invocation& call) {
     printJsonObjects(keys, [](JsonWriter& out, const IngestKey& key) { key.writeMembers(out); });
     return 0;
   }
-  Table table({"ID", "TENANT", "ACTOR", "STORES", "QUOTA", "ADDED (UTC)", "REVOKED"});
+  Table table({"ID", "TENANT", "PERSON", "STORES", "QUOTA", "ADDED (UTC)", "REVOKED"});
   for (const IngestKey& key : keys) {
     table.add({key.id.text(), key.tenant.text(), key.actor ? abbreviated(key.actor->text()) : "",
                key.ephemeral ? "many" : "one", key.quota ? std::to_string(*key.quota) : "",

@@ -44,8 +44,8 @@ void printSessions(const std::vector<ListedSession>& sessions, LocalNames names)
                     {}});
   }
   std::vector<std::string> branches = naming.get();
-  std::vector<std::string> headings{"SESSION", "STARTED (UTC)", "RUNTIME", "ACTOR", "CALLS",
-                                    "ERRORS",  "FILES",         "GAPS",    "ENDED"};
+  std::vector<std::string> headings{"SESSION", "STARTED (UTC)", "CLIENT", "PERSON", "CALLS",
+                                    "ERRORS",  "FILES",         "GAPS",   "ENDED"};
   if (!std::ranges::all_of(branches, &std::string::empty)) headings.emplace_back("BRANCH");
   Table table(headings);
   for (std::size_t i = 0; i < rows.size(); ++i) {

@@ -76,7 +76,7 @@ int settle(const Invocation& call) {
 
 Command settleCommand() {
   return {"settle",
-          "Do now what hooks leave to the background worker",
+          "Read transcripts and seal now, as is otherwise done after each turn",
           {{"--worker", Takes::Value, "As a hook starts it: give way to a running worker", "seal|send"},
            jsonOption()},
           settle};

@@ -16,9 +16,9 @@ void printHeading(const Session& whole, LocalNames& names) {
   const SessionSummary session(whole);
   Table heading;
   heading.add({"Session", session.id.text()});
-  heading.add({"Agent", std::string(session.runtime ? nameOf(*session.runtime) : "unknown") +
-                            (session.model ? ", " + abbreviated(session.model->text()) : "")});
-  heading.add({"Human", abbreviated(session.actorId.text())});
+  heading.add({"Client", std::string(session.runtime ? nameOf(*session.runtime) : "unknown") +
+                             (session.model ? ", " + abbreviated(session.model->text()) : "")});
+  heading.add({"Person", abbreviated(session.actorId.text())});
   if (const auto project = names.project(session.repository)) {
     const auto branch = names.branch(session.repository, session.branch);
     heading.add({"Project", *project + (branch ? ", on " + *branch : "")});

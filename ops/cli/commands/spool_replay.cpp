@@ -19,7 +19,7 @@ void requireDelivery(const Invocation& call) {
     if (target->active) continue;
     throw usageError(target->configured
                          ? "delivery is off: " + call.settings().problemOf(*target)
-                         : "delivery to " + target->name + " is not set up; see docs/delivery.md");
+                         : "delivery to " + target->name + " is not set up; see docs/reference/delivery.md");
   }
 }
 
@@ -165,7 +165,7 @@ int sendCanary(const Invocation& call) {
                            : done.stoppedBy == DrainStop::Retry ? adviceFor(done.lastCause, target)
                                                                 : "It asks for a pause.")};
         }
-        if (queue.circuit()) report.lines.emplace_back("The circuit stays open until `tacet spool resume`.");
+        if (queue.circuit()) report.lines.emplace_back("Delivery stays paused until `tacet spool resume`.");
         return failed ? 1 : 0;
       });
 }
@@ -219,7 +219,7 @@ Option budgetOption(const char* name, const char* unit, std::int64_t Spending::*
 std::vector<Command> spoolReplayCommands() {
   return {
       {"canary", "Send one batch, even while paused", spoolOptions(), sendCanary},
-      {"drain", "Send backlog, oldest first, within four budgets",
+      {"drain", "Send the backlog, oldest first, within a budget",
        spoolOptions({budgetOption("--max-batches", "Batches", &Spending::batches),
                      budgetOption("--max-records", "Records", &Spending::records),
                      budgetOption("--max-bytes", "Bytes of request bodies", &Spending::bytes),
@@ -227,7 +227,7 @@ std::vector<Command> spoolReplayCommands() {
                      {"--backfill", Takes::Nothing, "Go on with the records that are not queued"},
                      {"--dry-run", Takes::Nothing, "Say what would be sent, and change nothing"}}),
        drainBacklog},
-      {"backfill", "Queue, from the log, what is neither delivered nor queued",
+      {"backfill", "Queue the records that are neither delivered nor queued; this sends nothing",
        spoolOptions({{"--since", Takes::Value, "Only records from this time on", "DATE"},
                      {"--resend", Takes::Nothing, "Delivered records too, for a server that has lost them"},
                      {"--reason", Takes::Value, "Why they are sent again, for the ledger", "TEXT"}}),

@@ -30,7 +30,7 @@ std::vector<std::string> statusLines(const DeliveryStatus& status, const TargetS
       "oldest       " +
           (oldest ? formatDuration(std::max<Count>(0, Timestamp::now().ms - oldest->ms)) : "none"),
       "unqueued     " + counted(status.unqueuedRecords, "record"),
-      "circuit      " + (status.circuit ? "open: " + status.circuit->code : "closed"),
+      "paused       " + (status.circuit ? "yes: " + status.circuit->code : "no"),
       "last answer  " + last};
   for (const auto& concern : status.concerns)
     lines.push_back("attention    " + concern.message + ". " + concern.remedy);

@@ -38,7 +38,7 @@ int resumeDelivery(const Invocation& call) {
         report.lines = {
             !stopped ? "Delivery was not paused."
             : queue.full()
-                ? "The circuit is closed, but the queue is full: run `tacet spool drain --backfill`."
+                ? "The pause has ended, but the queue is full: run `tacet spool drain --backfill`."
                 : "Delivery is resumed. What was held is backlog: `tacet spool drain --backfill` sends it."};
         return 0;
       });
@@ -160,7 +160,7 @@ std::vector<Command> spoolSteeringCommands() {
   const Option id{"ID", Takes::RequiredValue, "The batch's id, or the start of it"};
   return {
       {"pause", "Stop all sending; recording goes on", spoolOptions({reason}), pauseDelivery},
-      {"resume", "Close the circuit; this sends nothing",
+      {"resume", "End a pause; this sends nothing",
        spoolOptions(
            {{"--acknowledge", Takes::RequiredValue, "Why it is safe to send again, for the ledger", "TEXT"}}),
        resumeDelivery},

@@ -41,7 +41,7 @@ std::string dollars(std::optional<Count> microUsd) {
 
 void printTable(const UsageReport& report, UsageGrouping grouping,
                 const std::map<std::string, std::string>& names) {
-  constexpr auto kHeadings = nameList("DAY (UTC)", "SESSION", "MODEL", "PROJECT", "ACTOR");
+  constexpr auto kHeadings = nameList("DAY (UTC)", "SESSION", "MODEL", "PROJECT", "PERSON");
   Table table({std::string(kHeadings.at(static_cast<std::size_t>(grouping))), "RESPONSES", "INPUT",
                "CACHE WRITE", "CACHE READ", "OUTPUT", "COST", "PEAK CONTEXT"});
   const auto add = [&table](const std::string& label, const UsageRow& row) {
@@ -109,7 +109,7 @@ int usage(const Invocation& call) {
   const Timestamp since = call.moment("--since").value_or(Timestamp{});
   const bool direct = call.has("--from") || call.has("PATH");
   if (direct && grouping == UsageGrouping::Actor) {
-    throw usageError("a transcript names no actor; leave out --from");
+    throw usageError("a transcript names no person; leave out --from");
   }
   if (direct && grouping == UsageGrouping::Project) requireContentAccess(call.settings());
 

@@ -14,7 +14,7 @@ namespace {
 void printChanges(const std::vector<Attribution>& changes, LocalNames names, const std::string& path) {
   const ChangedFile& last = changes.back().file;
   printLine(names.file(last.repository, last.change.path).value_or(nameAsUtf8(path)));
-  Table table({"TIME (UTC)", "ACTION", "HUMAN", "SESSION", "SEEN AS", "BRANCH"});
+  Table table({"TIME (UTC)", "ACTION", "PERSON", "SESSION", "SEEN AS", "BRANCH"});
   for (const Attribution& change : changes) {
     const ChangedFile& file = change.file;
     table.add({formatTime(file.position.at), nameOf(file.change.action), abbreviated(file.actorId.text()),

@@ -118,9 +118,9 @@ ErasurePlan executeErasure(const Store& store, ErasureCause cause, const std::op
 std::vector<std::string> beyondReach(const Settings& settings) {
   std::vector<std::string> places{"backups and exports", "metadata that was delivered",
                                   "the client's own transcript",
-                                  "the ledger's session ids, times and actor ids"};
+                                  "the ledger's session ids, times and people's ids"};
   if (Layout(settings.dir).isServers())
-    places.insert(places.end(), {"each machine's own store", "the actor of each ingest key and machine"});
+    places.insert(places.end(), {"each machine's own store", "the person of each ingest key and machine"});
   if (!settings.traceDir.empty() && !settings.traceDir.starts_with('/'))
     places.push_back("traces in each project's " + settings.traceDir);
   return places;

@@ -38,7 +38,7 @@ Html targetCard(const Settings& settings, const TargetSettings& target) {
       {{"Last answer",
         last ? Html("{} ({}) at {} UTC", {nameOf(last->disposition), last->cause, shown(last->at)})
              : faint("none yet")},
-       {"Circuit", status.circuit ? "open: " + status.circuit->code : "closed"},
+       {"Paused", status.circuit ? "yes: " + status.circuit->code : "no"},
        {"Oldest batch", status.queue.oldest ? Html("{} UTC", {shown(*status.queue.oldest)}) : Html()},
        {"Ceiling", target.configured ? Html("{}, {} bytes", {amount(target.hardBatches, "batch", "batches"),
                                                              compact(target.hardBytes)})
