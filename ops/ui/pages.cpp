@@ -97,7 +97,7 @@ WebPage spoolPage(const PageRequest& request) {
   return {"Spool", "spool",
           stacked({heading("Spool", "What waits to be delivered, and how each target last answered."),
                    deliveryCards(request.settings, request.index.sessions()),
-                   card("Operators' acts", actsTable(actsIn(history, LedgerTopic::Delivery), kMostActs,
+                   card("Operators' acts", actsTable(actsIn(history, LedgerTopic::Deliveries), kMostActs,
                                                      "Nobody has steered delivery by hand."))})};
 }
 

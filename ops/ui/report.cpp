@@ -131,7 +131,7 @@ Html completenessCard(Index& index, Filter filter, const Sessions& sessions, con
         history.lastAudit ? Html("{} UTC", {shown(history.lastAudit)}) : badge("never", Tone::Caution),
         prose("`tacet audit` finds sessions that ran without the hook")}});
   return card("Completeness", stacked({figures, table.html(), cutShort(gaps, "tacet events"),
-                                       actsTable(actsIn(history, LedgerTopic::Recording), kMostRows, "")}));
+                                       actsTable(actsIn(history, LedgerTopic::Capture), kMostRows, "")}));
 }
 
 }  // namespace
@@ -145,7 +145,7 @@ Report makeReport(const Settings& settings, const Filter& filter) {
   const Stats stats = index.stats(filter);
   const LedgerHistory history(layout, filter);
   auto unsearchable = missingFrom(index, filter, knownLinkKeys(layout, settings)).unsearchable;
-  const auto steering = actsIn(history, LedgerTopic::Delivery);
+  const auto steering = actsIn(history, LedgerTopic::Deliveries);
   const Html content = stacked(
       {heading("Evidence report on AI coding agents", periodOf(filter, now),
                {R"(<span class="brand">{}tacet</span>)", {Html::trusted(kIcon)}}),
@@ -154,7 +154,7 @@ Report makeReport(const Settings& settings, const Filter& filter) {
        card("What", toolsTable(stats, kMostToolsOnPaper) += capabilitiesTable(stats),
             "tools and capabilities"),
        riskyCard(index, filter), completenessCard(index, filter, sessions, stats, history),
-       card("Erasures and holds", actsTable(actsIn(history, LedgerTopic::Erasure), kMostRows,
+       card("Erasures and holds", actsTable(actsIn(history, LedgerTopic::Erasures), kMostRows,
                                             "Nothing was erased, pruned or put on hold in this period.")),
        deliveryCards(settings, index.sessions()),
        steering.empty() ? Html() : card("Operators' acts on delivery", actsTable(steering, kMostRows, "")),

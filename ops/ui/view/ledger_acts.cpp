@@ -18,11 +18,11 @@ MaybeAct actOf(const auto& /*body*/) {
 }
 
 MaybeAct actOf(const Gap& gap) {
-  return LedgerAct{LedgerTopic::Recording, "Gap in no known session, " + describeGap(gap)};
+  return LedgerAct{LedgerTopic::Capture, "Gap in no known session, " + describeGap(gap)};
 }
 
 MaybeAct actOf(const HooksChanged& body) {
-  return LedgerAct{LedgerTopic::Recording,
+  return LedgerAct{LedgerTopic::Capture,
                    {"Hooks {} for {}", {body.registered ? "installed" : "removed", nameOf(body.runtime)}},
                    body.actorId};
 }
@@ -30,7 +30,7 @@ MaybeAct actOf(const HooksChanged& body) {
 MaybeAct actOf(const AuditCompleted& body) {
   if (body.neverRecorded + body.repaired + body.unverifiable == 0) return std::nullopt;
   return LedgerAct{
-      LedgerTopic::Recording,
+      LedgerTopic::Capture,
       {"An audit of the transcripts found sessions: {} never recorded, {} repaired, {} unverifiable",
        {body.neverRecorded, body.repaired, body.unverifiable}}};
 }
@@ -38,14 +38,14 @@ MaybeAct actOf(const AuditCompleted& body) {
 MaybeAct actOf(const SessionErased& body) {
   const char* verb = body.cause == ErasureCause::Retention ? "Pruned" : "Erased";
   return LedgerAct{
-      LedgerTopic::Erasure, {"{} session {}", {verb, idOf(body.sessionId)}}, body.actorId, body.reason};
+      LedgerTopic::Erasures, {"{} session {}", {verb, idOf(body.sessionId)}}, body.actorId, body.reason};
 }
 
 MaybeAct actOf(const HoldPlaced& body) {
   const Html covered = body.sessionId   ? Html("session {}", {idOf(*body.sessionId)})
                        : body.subjectId ? Html("the sessions of {}", {shown(*body.subjectId)})
                                         : Html("the whole store");
-  return LedgerAct{LedgerTopic::Erasure,
+  return LedgerAct{LedgerTopic::Erasures,
                    {"Hold {} placed on {}", {idOf(body.holdId), covered}},
                    body.actorId,
                    body.reason};
@@ -53,11 +53,11 @@ MaybeAct actOf(const HoldPlaced& body) {
 
 MaybeAct actOf(const HoldReleased& body) {
   return LedgerAct{
-      LedgerTopic::Erasure, {"Hold {} released", {idOf(body.holdId)}}, body.actorId, body.reason};
+      LedgerTopic::Erasures, {"Hold {} released", {idOf(body.holdId)}}, body.actorId, body.reason};
 }
 
 MaybeAct actOf(const SpoolOperated& body) {
-  return LedgerAct{LedgerTopic::Delivery,
+  return LedgerAct{LedgerTopic::Deliveries,
                    {"Delivery to {}: {} {}",
                     {shown(body.target), nameOf(body.act), body.entryId ? idOf(*body.entryId) : Html()}},
                    body.actorId,
@@ -68,7 +68,7 @@ MaybeAct actOf(const ServerOperated& body) {
   std::string act(nameOf(body.act));
   std::ranges::replace(act, '_', ' ');
   const auto& subject = body.machineId ? body.machineId : body.keyId;
-  return LedgerAct{LedgerTopic::Delivery,
+  return LedgerAct{LedgerTopic::Deliveries,
                    {"Tenant {}: {} {}", {shown(body.tenantId), act, subject ? idOf(*subject) : Html()}},
                    body.actorId,
                    body.reason};
@@ -103,7 +103,7 @@ std::vector<LedgerAct> actsIn(const LedgerHistory& history, std::optional<Ledger
       act->machine = from->machine;
       if (act->actor && from->actor) act->actor = from->actor;
       // Only the server's own ledger can order an erasure there.
-      if (act->topic == LedgerTopic::Erasure) act->what += ", on that machine alone";
+      if (act->topic == LedgerTopic::Erasures) act->what += ", on that machine alone";
     }
     if (earlier) act->what += faint(" (before the period, and still so at its start)");
     acts.push_back(std::move(*act));

@@ -10,7 +10,7 @@
 
 namespace tacet {
 
-enum class LedgerTopic : std::uint8_t { Recording, Erasure, Delivery, Signing };
+enum class LedgerTopic : std::uint8_t { Capture, Erasures, Deliveries, Signing };
 
 struct LedgerAct {
   LedgerTopic topic{};
