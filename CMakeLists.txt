@@ -36,7 +36,7 @@ include(cmake/Packages.cmake)
 
 get_directory_property(product_folders SUBDIRECTORIES)
 tacet_add_precompiled_headers(tacet_headers)
-tacet_use_precompiled_headers(tacet_headers ${product_folders})
+tacet_use_precompiled_headers(tacet_headers ${product_folders} store/proof)
 
 if(TACET_FUZZ)
   add_subdirectory(tests/fuzz)

@@ -5,6 +5,9 @@ pkg_check_modules(Microhttpd REQUIRED IMPORTED_TARGET libmicrohttpd>=0.9.71)
 find_package(simdjson REQUIRED)
 find_package(SQLite3 REQUIRED)
 
+# These layers spend their time in store/ and in libraries, so a lighter optimiser costs little and builds far sooner.
+add_compile_options($<$<CONFIG:Release>:-O1> $<$<CXX_COMPILER_ID:GNU>:-fno-inline-functions-called-once>)
+
 # The library tacet_FOLDER, from every source in the folder and below it. It may include the folders that it USES,
 # those that they use, and config/, store/, spool/ and hook/. scripts/layers checks that against the lines below.
 function(tacet_layer folder)
