@@ -1,7 +1,5 @@
 #include "hook/observations.h"
 
-#include <algorithm>
-
 #include "hook/worktree/file_view.h"
 
 namespace tacet {

@@ -1,7 +1,5 @@
 #include "spool/entry.h"
 
-#include <array>
-
 #include "config/text.h"
 
 namespace tacet {

@@ -6,7 +6,6 @@
 #include <array>
 
 #include "config/text.h"
-#include "store/error.h"
 #include "store/platform.h"
 
 namespace tacet {

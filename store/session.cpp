@@ -1,7 +1,6 @@
 #include "store/session.h"
 
 #include <algorithm>
-#include <set>
 
 #include "store/log.h"
 

@@ -3,9 +3,7 @@
 // A command is described by data and run with typed arguments, so only one file needs the parsing library.
 
 #include <functional>
-#include <map>
 #include <memory>
-#include <optional>
 #include <string>
 #include <vector>
 

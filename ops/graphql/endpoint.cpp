@@ -1,6 +1,7 @@
 #include "ops/graphql/endpoint.h"
 
-#include "ops/graphql/answer.h"
+#include "ops/graphql/fields/fields.h"
+#include "ops/graphql/schema_text.h"
 
 namespace tacet {
 namespace {
@@ -15,6 +16,15 @@ WebReply refuse(unsigned status, const std::string& message) {
 
 }  // namespace
 
+graphql::Response runGraphql(const Settings& settings, ContentAccess access,
+                             const graphql::Request& request) {
+  graphql::RequestContext context(settings, access);
+  graphql::Response response =
+      graphql::execute(graphql::evidenceSchema(), request, graphql::describeQuery(context), context.budget());
+  response.warnings = context.warnings();
+  return response;
+}
+
 WebReply answerGraphql(const Settings& settings, ContentAccess access, std::string_view body) {
   if (body.size() > kMaxBodyBytes)
     return refuse(413, "the body has more than " + std::to_string(kMaxBodyBytes) + " bytes");
@@ -24,9 +34,9 @@ WebReply answerGraphql(const Settings& settings, ContentAccess access, std::stri
     if (!request["query"].string())
       return refuse(400, "the body must be a JSON object whose query is a string");
     if (name.given() && !name.string()) return refuse(400, "operationName must be a string");
-    return {200,
-            graphql::answer(settings, access, {request["query"].text(), request["variables"], name.text()})
-                .json()};
+    return {
+        200,
+        runGraphql(settings, access, {request["query"].text(), request["variables"], name.text()}).json()};
   } catch (const JsonError& error) {
     return refuse(400, std::string("the body cannot be read: ") + error.what());
   }

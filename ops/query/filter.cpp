@@ -6,7 +6,6 @@
 #include "ops/query/local_names.h"
 #include "ops/query/selection.h"
 #include "ops/query/session_lookup.h"
-#include "ops/text/arguments.h"
 #include "store/file.h"
 #include "store/keys.h"
 

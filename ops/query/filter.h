@@ -2,7 +2,6 @@
 
 // What every front narrows its answers by, and how people spell it.
 
-#include <functional>
 #include <set>
 
 #include "config/settings.h"

@@ -1,7 +1,5 @@
 #include "ops/query/selection.h"
 
-#include <unistd.h>
-
 #include <algorithm>
 
 #include "config/text.h"

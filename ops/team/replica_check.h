@@ -3,8 +3,6 @@
 // Reads one machine's replica. What the witness has cosigned must all be there. Beyond that, a range
 // that is not held has merely not arrived.
 
-#include <set>
-
 #include "spool/ranges.h"
 #include "store/machine.h"
 #include "store/proof/ledger_audit.h"

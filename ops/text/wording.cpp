@@ -4,7 +4,6 @@
 
 #include "store/hex.h"
 #include "store/json.h"
-#include "store/json_writer.h"
 #include "store/values.h"
 
 namespace tacet {

@@ -3,7 +3,6 @@
 // The contract between tacet and one runtime's transcripts. Nothing outside an adapter branches on the
 // runtime: a new one is a file in adapters/ and a line in the table in sources.cpp.
 
-#include <optional>
 #include <string>
 #include <vector>
 

@@ -8,7 +8,6 @@
 #include "config/text.h"
 #include "ops/text/moment.h"
 #include "store/error.h"
-#include "store/file.h"
 
 namespace tacet {
 namespace {

@@ -9,9 +9,7 @@
 #include "ops/ui/view/ledger_acts.h"
 #include "ops/ui/view/parts.h"
 #include "ops/ui/view/sections.h"
-#include "spool/send/protocol.h"
 #include "store/keys.h"
-#include "store/proof/ledger_rules.h"
 
 namespace tacet {
 namespace {

@@ -1,7 +1,5 @@
 #include "ops/veritio/mapping.h"
 
-#include <algorithm>
-
 #include "hook/call_mapping.h"
 #include "hook/change_records.h"
 #include "ops/text/moment.h"

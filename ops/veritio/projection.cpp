@@ -1,6 +1,5 @@
 #include "ops/veritio/projection.h"
 
-#include "spool/send/protocol.h"
 #include "spool/send/veritio_events.h"
 #include "store/json_writer.h"
 

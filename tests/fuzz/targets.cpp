@@ -9,7 +9,7 @@
 #include "hook/mapping.h"
 #include "hook/payload.h"
 #include "hook/trace.h"
-#include "ops/graphql/answer.h"
+#include "ops/graphql/endpoint.h"
 #include "ops/server/ingest_body.h"
 #include "ops/transcript/adapter.h"
 #include "ops/veritio/intake.h"
@@ -147,7 +147,7 @@ void query(std::string_view input) {
   Settings settings;
   settings.dir = "/dev/null/store";
   const auto response =
-      graphql::answer(settings, ContentAccess::Withheld, {input.substr(0, end), variables->root(), ""});
+      runGraphql(settings, ContentAccess::Withheld, {input.substr(0, end), variables->root(), ""});
   require(response.data || !response.errors.empty(), "an answer has data or says why not");
   require(JsonDocument::tryParse(response.json()).has_value(), "an answer is JSON");
 }

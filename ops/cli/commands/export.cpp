@@ -81,14 +81,13 @@ void report(const Invocation& call, Format format, const std::vector<Exporter>& 
   if (unsealed > 0) printError("left out " + counted(unsealed, "record") + " not sealed yet");
   const std::string path = *call.value("--output");
   if (path == "-") return;
-  if (call.json()) {
-    return printJsonObject([&](JsonWriter& out) {
-      out.field("format", format).field("sessions", sessions).field("records", records);
-      out.field("unsealedRecords", unsealed).field("signer", signer);
-    });
-  }
-  printLine("Wrote " + path + ": " + counted(sessions, "session") + ", " + counted(records, "record") + ".");
-  printLine(howToCheck(path, format, exporters, signer));
+  call.answer(
+      [&](JsonWriter& out) {
+        out.field("format", format).field("sessions", sessions).field("records", records);
+        out.field("unsealedRecords", unsealed).field("signer", signer);
+      },
+      {"Wrote " + path + ": " + counted(sessions, "session") + ", " + counted(records, "record") + ".",
+       howToCheck(path, format, exporters, signer)});
 }
 
 int exportSessions(const Invocation& call) {

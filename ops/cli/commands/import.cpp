@@ -1,7 +1,5 @@
 #include "ops/custody/import.h"
 
-#include <algorithm>
-
 #include "ops/cli/command.h"
 #include "ops/cli/commands.h"
 #include "ops/cli/terminal.h"

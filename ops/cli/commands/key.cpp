@@ -38,11 +38,7 @@ int printCheckpoint(const Invocation& call) {
 }
 
 int printKey(const Invocation& call, const VerifierKey& key) {
-  if (call.json()) {
-    printJsonObject([&](JsonWriter& out) { out.field("key", key).field("publicKeyHex", key.key); });
-  } else {
-    printLine(key.text());
-  }
+  call.answer([&](JsonWriter& out) { out.field("key", key).field("publicKeyHex", key.key); }, {key.text()});
   return 0;
 }
 

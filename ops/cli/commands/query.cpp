@@ -6,7 +6,7 @@
 #include "ops/cli/commands.h"
 #include "ops/cli/given_files.h"
 #include "ops/cli/terminal.h"
-#include "ops/graphql/answer.h"
+#include "ops/graphql/endpoint.h"
 #include "ops/graphql/schema_text.h"
 
 namespace tacet {
@@ -34,8 +34,8 @@ JsonDocument variablesOf(const Invocation& call) {
 
 int query(const Invocation& call) {
   const graphql::Response response =
-      graphql::answer(call.settings(), call.contentAccess(),
-                      {queryOf(call), variablesOf(call).root(), call.value("--operation").value_or("")});
+      runGraphql(call.settings(), call.contentAccess(),
+                 {queryOf(call), variablesOf(call).root(), call.value("--operation").value_or("")});
   printJson(response.json());
   if (!response.data) return 2;
   return response.errors.empty() ? 0 : 1;

@@ -53,13 +53,9 @@ int serve(const Invocation& call) {
   const WebServer server(options, {[&](const WebRequest& request) { return routes.screen(request); },
                                    [&](WebRequest& request) { return routes.answer(request); },
                                    [&](const WebReply& reply) { routes.count(reply); }});
-  if (call.json()) {
-    printJsonObject([&](JsonWriter& out) { out.field("url", server.url()).field("witness", vkey); });
-  } else {
-    printLine("Listening on " + server.url() + ", storing in " + call.layout().root());
-    printLine("  TACET_INGEST_URL=" + server.url() + "/api/ingest");
-    printLine("  TACET_WITNESS_VKEY=" + vkey);
-  }
+  call.answer([&](JsonWriter& out) { out.field("url", server.url()).field("witness", vkey); },
+              {"Listening on " + server.url() + ", storing in " + call.layout().root(),
+               "  TACET_INGEST_URL=" + server.url() + "/api/ingest", "  TACET_WITNESS_VKEY=" + vkey});
   if (const auto endpoint = inspectUrl(server.url()); endpoint && !endpoint->encrypted && !endpoint->loopback)
     printError(
         "keys cross the network in the clear; give --tls-cert and --tls-key, or put a TLS proxy in front");

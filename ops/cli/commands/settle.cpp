@@ -34,16 +34,6 @@ File claimAfterWaiting(const Job& job) {
   return std::move(*lock);
 }
 
-void print(const SettleReport& report, const Invocation& call) {
-  if (call.json()) {
-    printJsonObject(
-        [&](JsonWriter& out) { out.field("sessions", report.sessions).field("problems", report.problems); });
-    return;
-  }
-  printLine("Settled " + counted(report.sessions, "session") + ".");
-  for (const std::string& problem : report.problems) printError(problem);
-}
-
 int settle(const Invocation& call) {
   const bool worker = call.has("--worker");
   const Settings& settings = worker ? call.settingsWithProblems() : call.settings();
@@ -68,7 +58,10 @@ int settle(const Invocation& call) {
     serveSending(settings, claim(Job(layout, JobName::Send)),
                  worker && settings.background ? kSenderLinger : std::chrono::milliseconds(), report);
   }
-  print(report, call);
+  call.answer(
+      [&](JsonWriter& out) { out.field("sessions", report.sessions).field("problems", report.problems); },
+      {"Settled " + counted(report.sessions, "session") + "."});
+  if (!call.json()) std::ranges::for_each(report.problems, printError);
   return report.problems.empty() ? 0 : 1;
 }
 

@@ -3,7 +3,6 @@
 #include <utility>
 
 #include "ops/query/index/conditions.h"
-#include "ops/query/index/log_rows.h"
 #include "store/log.h"
 
 namespace tacet {
