@@ -26,7 +26,8 @@ set_source_files_properties(support/sandbox.cpp PROPERTIES COMPILE_DEFINITIONS
 # Each program again as PROGRAM-manual-clock, whose waits take no time. These are never installed.
 foreach(program tacet tacet-hook)
   add_executable(${program}-manual-clock clock/manual_clock_program.cpp $<TARGET_OBJECTS:${program}>)
-  target_link_libraries(${program}-manual-clock PRIVATE $<TARGET_PROPERTY:${program},LINK_LIBRARIES>)
+  # GoogleTest is for its definitions, which the precompiled header of this folder needs.
+  target_link_libraries(${program}-manual-clock PRIVATE $<TARGET_PROPERTY:${program},LINK_LIBRARIES> GTest::gtest)
 endforeach()
 
 # One program a folder, from every source in it.
