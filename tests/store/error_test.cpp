@@ -36,7 +36,9 @@ TEST_F(Errors, AFailedWriteAndAHeldLockAreIo) {
 }
 
 TEST_F(Errors, AShortenedLogIsDamageToWhoeverSealsOrExportsIt) {
-  const auto exportAll = [this] { const Exporter exporter(layout(), layout().listSessions()); };
+  const auto exportAll = [this] {
+    Exporter(layout(), layout().listSessions()).writeBundle([](std::string_view) {});
+  };
   recordSession();
   EXPECT_EQ(failureOf(exportAll), Failure::Other) << "nothing is sealed yet";
   ASSERT_EQ(tacet({"settle"}).status, 0);
