@@ -3,26 +3,22 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <map>
 #include <set>
 
-#include "config/config_file.h"
-#include "config/text.h"
-#include "hook/worktree/repository.h"
-#include "ops/clients/registration.h"
+#include "ops/clients/table.h"
 #include "ops/query/finding.h"
 #include "ops/text/wording.h"
 
 namespace tacet {
 namespace {
 
-std::string snakeCase(std::string_view name) {
-  std::string words;
-  for (const char c : name) words.append(c >= 'A' && c <= 'Z' && !words.empty() ? "_" : "").push_back(c);
-  return lowercased(words);
+std::string installCommandFor(const Registration* client) {
+  if (client == kRegistrations.front()) return "`tacet install`";
+  const std::string named = "--client " + std::string(nameOf(client->runtime));
+  return "`tacet install " + (client->flag.empty() ? named : std::string(client->flag)) + "`";
 }
 
-bool registersAny(const std::vector<SettingsSource>& sources) {
+bool registersAny(const SettingsSources& sources) {
   return std::ranges::any_of(sources, [](const SettingsSource& source) { return !source.entries.empty(); });
 }
 
@@ -43,7 +39,7 @@ void checkPrograms(const SettingsSource& source, const std::string& install, Fin
 }
 
 /// A client runs one command line once, however many files name it, so only different programs double up.
-void checkDoubles(const std::vector<SettingsSource>& sources, Findings& findings) {
+void checkDoubles(const SettingsSources& sources, Findings& findings) {
   std::set<std::string> programs;
   for (const SettingsSource& source : sources) {
     for (const HookEntry& entry : source.entries) programs.insert(entry.program);
@@ -63,12 +59,11 @@ void checkSecrets(const SettingsSource& source, Findings& findings) {
   }
 }
 
-void checkRegistration(Runtime runtime, const std::vector<SettingsSource>& sources, Findings& findings) {
-  const std::string install =
-      runtime == Runtime::Codex ? "Run `tacet install --codex`." : "Run `tacet install`.";
+void checkRegistration(const Registration& client, const SettingsSources& sources, Findings& findings) {
+  const std::string install = "Run " + installCommandFor(&client) + ".";
   for (const SettingsSource& source : sources) checkPrograms(source, install, findings);
   checkDoubles(sources, findings);
-  if (const auto missing = unregisteredEvents(runtime, sources); !missing.empty()) {
+  if (const auto missing = client.unregisteredEvents(sources); !missing.empty()) {
     findings.push_back({"registration", Health::Problem,
                         "the hook is not registered for " + counted(std::ssize(missing), "event") +
                             ", such as " + missing.front(),
@@ -81,31 +76,12 @@ void checkRegistration(Runtime runtime, const std::vector<SettingsSource>& sourc
   }
 }
 
-void checkCodexApproval(const std::vector<SettingsSource>& sources, Findings& findings) {
-  const ConfigFile config = readConfigFile(clientFolder(Runtime::Codex) + "/config.toml");
-  std::int64_t unapproved = 0;
-  for (const SettingsSource& source : sources) {
-    for (const HookEntry& entry : source.entries) {
-      const auto approvedAs = [&](const std::string& path) {
-        return config.values.contains("hooks.state." + path + ":" + snakeCase(entry.event) + ":" +
-                                      std::to_string(entry.group) + ":" + std::to_string(entry.index) +
-                                      ".trusted_hash");
-      };
-      if (!approvedAs(source.path) && !approvedAs(resolvedPath(source.path))) ++unapproved;
-    }
-  }
-  if (unapproved == 0) return;
-  findings.push_back({"hooks enabled", Health::Problem,
-                      "Codex has not approved " + counted(unapproved, "hook") + ", and skips them silently",
-                      "Run /hooks in Codex and approve them."});
-}
-
 }  // namespace
 
-void checkClients(Findings& findings) {
+void checkClients(std::span<const Registration* const> clients, Findings& findings) {
   bool registered = false;
-  for (const Runtime runtime : {Runtime::ClaudeCode, Runtime::Codex}) {
-    const auto sources = settingsSources(runtime);
+  for (const Registration* client : clients) {
+    const auto sources = client->sources();
     for (const SettingsSource& source : sources) {
       if (!source.error.empty()) {
         findings.push_back({"registration", Health::Problem, source.error, "Mend that file."});
@@ -114,12 +90,12 @@ void checkClients(Findings& findings) {
     }
     if (!registersAny(sources)) continue;
     registered = true;
-    checkRegistration(runtime, sources, findings);
-    if (runtime == Runtime::Codex) checkCodexApproval(sources, findings);
+    checkRegistration(*client, sources, findings);
+    if (client->check != nullptr) client->check(sources, findings);
   }
   if (!registered) {
     findings.push_back({"registration", Health::Problem, "the hook is not registered, so nothing is recorded",
-                        "Run `tacet install`, or `tacet install --codex`."});
+                        "Run " + joined(clients, ", or ", installCommandFor) + "."});
   }
 }
 

@@ -1,10 +1,13 @@
 #pragma once
 
-#include "ops/query/finding.h"
+#include <span>
+
+#include "ops/clients/registration.h"
 
 namespace tacet {
 
-/// Registration, disabled or unapproved hooks, and secrets in the clients' settings.
-void checkClients(Findings& findings);
+/// Registration, disabled or unapproved hooks, and secrets in these clients' settings. One of them must be
+/// registered.
+void checkClients(std::span<const Registration* const> clients, Findings& findings);
 
 }  // namespace tacet

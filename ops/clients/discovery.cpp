@@ -3,12 +3,12 @@
 #include <sys/stat.h>
 
 #include <algorithm>
-#include <array>
 #include <filesystem>
 #include <map>
 #include <utility>
 
 #include "config/text.h"
+#include "ops/clients/table.h"
 #include "ops/text/wording.h"
 #include "ops/transcript/folders.h"
 #include "ops/transcript/lines.h"
@@ -18,7 +18,6 @@
 namespace tacet {
 namespace {
 
-constexpr std::array kAdapters{&kClaudeAdapter, &kCodexAdapter, &kHermesAdapter};
 constexpr std::string_view kForm = "UTF-8 with one JSON object on each line and lines that end in LF or CRLF";
 
 /// Unlike a file of another kind, or one whose first line is still being written.
@@ -54,15 +53,15 @@ class Finder {
     found_.roots.push_back(path);
     if (addPath(path) == 0 && found_.problems.size() == problems) {
       if (isRegularFile(path) && std::filesystem::is_empty(path)) throw Error(path + " is empty");
-      throw Error(path + (isFolder(path) ? " holds no" : " is not a") +
-                  " transcript of Claude Code, Codex or Hermes: a state.db, or " + std::string(kForm));
+      throw Error(path + (isFolder(path) ? " holds no" : " is not a") + " transcript of " +
+                  titlesOf(kAdapters) + ": a state.db, or " + std::string(kForm));
     }
     if (path.ends_with(".jsonl")) addPath(path.substr(0, path.rfind('.')) + "/subagents");
   }
 
   void addSession(Runtime runtime, const std::string& sessionId) {
     for (const auto& [root, adapter] : roots_) {
-      if (adapter->runtime != runtime || !isFolder(root)) continue;
+      if (adapter->runtime != runtime || adapter->filesOf == nullptr || !isFolder(root)) continue;
       for (const std::string& file : adapter->filesOf(root, sessionId)) addFile(file, sessionId);
     }
   }

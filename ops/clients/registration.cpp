@@ -1,37 +1,15 @@
 #include "ops/clients/registration.h"
 
 #include <algorithm>
-#include <array>
 
-#include "config/settings.h"
 #include "hook/worktree/repository.h"
 #include "store/error.h"
 #include "store/file.h"
 #include "store/platform.h"
 
 namespace tacet {
-namespace {
 
-constexpr auto kCodexEvents = nameList("SessionStart", "SessionEnd", "UserPromptSubmit", "PreToolUse",
-                                       "PostToolUse", "PermissionRequest", "PreCompact", "PostCompact",
-                                       "SubagentStart", "SubagentStop", "Stop", "Interrupt");
-/// For the events that keep Codex from exiting. Its default there is one second.
-constexpr int kCodexExitTimeout = 3;
-
-constexpr auto kManagedFolders = nameList("/etc/claude-code", "/Library/Application Support/ClaudeCode");
-
-struct Client {
-  const char* variable;
-  const char* folder;
-  const char* file;
-};
-
-Client clientOf(Runtime runtime) {
-  return runtime == Runtime::Codex ? Client{"CODEX_HOME", "/.codex", "/hooks.json"}
-                                   : Client{"CLAUDE_CONFIG_DIR", "/.claude", "/settings.json"};
-}
-
-SettingsSource readSource(const std::string& path) {
+SettingsSource readSettingsSource(const std::string& path) {
   try {
     const ClientSettings file(path);
     return {.path = path,
@@ -44,75 +22,45 @@ SettingsSource readSource(const std::string& path) {
   }
 }
 
-std::vector<std::string> managedFiles() {
-  std::vector<std::string> files;
-  for (const std::string_view folder : kManagedFolders) {
-    files.push_back(std::string(folder) + "/managed-settings.json");
-    const std::string dropIns = std::string(folder) + "/managed-settings.d/";
-    for (const std::string& name : listFolder(dropIns)) {
-      if (name.ends_with(".json")) files.push_back(dropIns + name);
-    }
-  }
-  return files;
-}
-
-}  // namespace
-
 std::string hookProgram() {
   return parentOf(executablePath()) + "/tacet-hook";
 }
 
-std::vector<EventType> eventsToRegister(Runtime runtime) {
-  std::vector<EventType> events;
-  for (EventType event : eventTypes()) {
-    if (event.timeoutSeconds == 0) continue;
-    if (runtime == Runtime::Codex) {
-      if (std::ranges::find(kCodexEvents, event.name) == kCodexEvents.end()) continue;
-      const bool exiting = event.kind == EventKind::SessionEnd || event.kind == EventKind::Interrupt;
-      if (exiting) event.timeoutSeconds = kCodexExitTimeout;
-    }
-    events.push_back(event);
+std::vector<EventType> Registration::events() const {
+  std::vector<EventType> wanted;
+  for (const EventType& event : clientOf(runtime).events) {
+    if (event.timeoutSeconds > 0) wanted.push_back(event);
   }
-  return events;
+  return wanted;
 }
 
-std::string clientFolder(Runtime runtime) {
-  const Client client = clientOf(runtime);
-  if (const auto folder = processVariable(client.variable)) return *folder;
-  if (const auto home = processVariable("HOME")) return *home + client.folder;
-  throw Error("no folder for the client's settings: set HOME or " + std::string(client.variable),
+std::string Registration::userFile() const {
+  const Client& client = clientOf(runtime);
+  if (const std::string folder = client.folder(); !folder.empty())
+    return folder + "/" + std::string(fileName);
+  throw Error("no folder for the client's settings: set HOME or " + std::string(client.folderVariable),
               Error::Kind::Usage);
 }
 
-std::string userSettingsFile(Runtime runtime) {
-  return clientFolder(runtime) + clientOf(runtime).file;
-}
-
-std::string projectSettingsFile(Runtime runtime) {
+std::string Registration::projectFile() const {
   const std::string here = resolvedPath(".");
   const auto repository = Repository::containing(here);
-  const Client client = clientOf(runtime);
-  return (repository ? repository->root() : here) + client.folder + client.file;
+  const std::string root = repository ? repository->root() : here;
+  return root + "/" + std::string(clientOf(runtime).folderName) + "/" + std::string(fileName);
 }
 
-std::vector<SettingsSource> settingsSources(Runtime runtime) {
-  std::vector<std::string> paths{userSettingsFile(runtime), projectSettingsFile(runtime)};
-  if (resolvedPath(paths.front()) == resolvedPath(paths.back())) paths.pop_back();
-  if (runtime != Runtime::Codex)
-    paths.push_back(parentOf(projectSettingsFile(runtime)) + "/settings.local.json");
-
-  std::vector<SettingsSource> sources;
-  for (const std::string& path : paths) sources.push_back(readSource(path));
-  for (const std::string& path : runtime == Runtime::Codex ? std::vector<std::string>() : managedFiles()) {
-    sources.emplace_back(readSource(path)).managed = true;
-  }
-  return sources;
+SettingsSources Registration::sources() const {
+  SettingsSources files{readSettingsSource(userFile())};
+  const std::string project = projectFile();
+  if (resolvedPath(project) != resolvedPath(files.front().path)) files.push_back(readSettingsSource(project));
+  if (addSources != nullptr) addSources(project, files);
+  return files;
 }
 
-std::vector<std::string> unregisteredEvents(Runtime runtime, const std::vector<SettingsSource>& sources) {
+std::vector<std::string> Registration::unregisteredEvents(const SettingsSources& files) const {
   std::vector<std::string> missing;
-  for (const EventType& event : eventsToRegister(runtime)) missing.emplace_back(event.name);
-  for (const SettingsSource& source : sources) {
+  for (const EventType& event : events()) missing.emplace_back(event.name);
+  for (const SettingsSource& source : files) {
     for (const HookEntry& entry : source.entries) {
       if (!entry.narrowed) std::erase(missing, entry.event);
     }
@@ -120,7 +68,7 @@ std::vector<std::string> unregisteredEvents(Runtime runtime, const std::vector<S
   return missing;
 }
 
-const SettingsSource* disablingSource(const std::vector<SettingsSource>& sources) {
+const SettingsSource* disablingSource(const SettingsSources& sources) {
   // Only the organisation's own file can turn off hooks that the organisation registered.
   const bool managedHooks =
       std::ranges::any_of(sources, [](const SettingsSource& s) { return s.managed && !s.entries.empty(); });
@@ -130,9 +78,9 @@ const SettingsSource* disablingSource(const std::vector<SettingsSource>& sources
   return found == sources.end() ? nullptr : &*found;
 }
 
-bool hooksRegistered(Runtime runtime) {
-  const auto sources = settingsSources(runtime);
-  return unregisteredEvents(runtime, sources).empty() && disablingSource(sources) == nullptr;
+bool Registration::isComplete() const {
+  const SettingsSources files = sources();
+  return unregisteredEvents(files).empty() && disablingSource(files) == nullptr;
 }
 
 }  // namespace tacet

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "config/version.h"
-#include "ops/clients/registration.h"
+#include "ops/clients/table.h"
 #include "ops/custody/reconcile/reconciler.h"
 #include "ops/custody/settle.h"
 #include "ops/text/diagnostics.h"
@@ -117,8 +117,8 @@ AuditCompleted heartbeatOf(const AuditReport& report, std::optional<Timestamp> s
                            .since = since,
                            .unverifiable = report.count(AuditStatus::Unverifiable),
                            .version = Identifier::of(version())};
-  for (const Runtime runtime : {Runtime::ClaudeCode, Runtime::Codex}) {
-    if (processVariable("HOME") && hooksRegistered(runtime)) heartbeat.hooksRegistered.push_back(runtime);
+  for (const Registration* client : kRegistrations) {
+    if (processVariable("HOME") && client->isComplete()) heartbeat.hooksRegistered.push_back(client->runtime);
   }
   return heartbeat;
 }

@@ -1,6 +1,5 @@
 #include "ops/doctor/checks.h"
 
-#include "ops/clients/client_checks.h"
 #include "store/file.h"
 
 namespace tacet {
@@ -12,7 +11,7 @@ bool onlyServes(const Layout& layout) {
 
 }  // namespace
 
-Findings examine(const Settings& settings) {
+Findings examine(const Settings& settings, std::span<const Registration* const> clients) {
   Findings findings;
   const auto attempt = [&findings](const char* check, const std::function<void()>& work) {
     try {
@@ -23,7 +22,7 @@ Findings examine(const Settings& settings) {
   };
   const bool records = settings.dir.empty() || !onlyServes(Layout(settings.dir));
   if (records) {
-    attempt("registration", [&] { checkClients(findings); });
+    attempt("registration", [&] { checkClients(clients, findings); });
   } else {
     findings.push_back(
         {"registration", Health::Ok, "a server needs no hook; `tacet fleet --check` checks its machines"});

@@ -3,13 +3,13 @@
 // What `tacet doctor` checks. No check writes anything.
 
 #include "config/settings.h"
-#include "ops/query/finding.h"
+#include "ops/clients/client_checks.h"
 #include "store/layout.h"
 
 namespace tacet {
 
-/// All of them. One that cannot be made is a problem.
-Findings examine(const Settings& settings);
+/// All of them, with the registration of these clients. One that cannot be made is a problem.
+Findings examine(const Settings& settings, std::span<const Registration* const> clients);
 
 void checkSettings(const Settings& settings, Findings& findings);
 void checkPermissions(const Layout& layout, Findings& findings);

@@ -24,10 +24,8 @@ void writeListed(JsonWriter& out, const ListedSession& listed) {
       .field("endedAt", session.lastSeenAt);
   out.field("actorId", agentOf(listed.file)).field("humanId", session.actorId);
   out.key("agent").object([&] { out.field("name", session.runtime); });
-  out.key("model").object([&] {
-    if (session.runtime == Runtime::ClaudeCode) out.field("provider", "anthropic");
-    out.field("name", session.model);
-  });
+  out.key("model").object(
+      [&] { out.fieldIfSet("provider", providerOf(session.runtime)).field("name", session.model); });
   out.field("branch", session.branch).field("eventCount", session.records);
   // Veritio's other outcomes come from reviews and deployments, which no hook reports.
   out.field("changeCount", session.filesChanged).field("outcome", "in_progress");

@@ -118,7 +118,7 @@ class ReplicaCheck {
     if (const auto* erased = record.as<SessionErased>()) claim(*erased).erased = true;
     if (const auto* changed = record.as<HooksChanged>()) hooks_[changed->runtime] = changed->registered;
     if (const auto* audit = record.as<AuditCompleted>()) {
-      hooks_ = {{Runtime::ClaudeCode, false}};
+      hooks_ = {{kDefaultRuntime, false}};
       for (const Runtime runtime : audit->hooksRegistered) hooks_[runtime] = true;
       if (audit->neverRecorded > 0) found_.gaps.push_back(record.at);
     }

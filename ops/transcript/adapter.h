@@ -1,7 +1,7 @@
 #pragma once
 
 // The contract between tacet and one runtime's transcripts. Nothing outside an adapter branches on the
-// runtime: a new one is a file in adapters/ and a line in the table in sources.cpp.
+// runtime. Each is in its client's folder under ops/clients/.
 
 #include <string>
 #include <vector>
@@ -68,16 +68,12 @@ struct Adapter {
 
   /// The folders and files that hold this machine's transcripts. They need not exist.
   std::vector<std::string> (*roots)(const Settings& settings);
-  /// The files of one session, found without reading more than the start of any.
+  /// The files of one session, found without reading more than the start of any. Null if it runs no hook.
   std::vector<std::string> (*filesOf)(const std::string& root, const std::string& sessionId);
   /// None if the file is not this runtime's. It reads only the file's start.
   std::vector<Source> (*recognise)(const std::string& path);
   /// Emits events in the source's order, in bounded memory. Throws `Error` if the source cannot be opened.
   ReadResult (*read)(const Source& source, const ReadRequest& request, const EventSink& sink);
 };
-
-extern const Adapter kClaudeAdapter;
-extern const Adapter kCodexAdapter;
-extern const Adapter kHermesAdapter;
 
 }  // namespace tacet

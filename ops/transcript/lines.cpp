@@ -188,14 +188,6 @@ std::optional<Count> readMicroUsd(Node dollars) {
   return std::llround(*number * 1e6);
 }
 
-std::string clientFolder(const std::string& configured, const std::string& variable,
-                         const std::string& name) {
-  if (!configured.empty()) return configured;
-  if (const auto folder = processVariable(variable)) return *folder;
-  const auto home = processVariable("HOME");
-  return home ? *home + "/" + name : "";
-}
-
 std::string stemOf(const std::string& path) {
   auto name = lastPartOf(path);
   return std::string(takeUntil(name, '.'));

@@ -68,9 +68,6 @@ Count readCount(Node value);
 
 std::optional<Count> readMicroUsd(Node dollars);
 
-/// The configured folder, else the client's variable, else `name` in the home folder. "" if none is known.
-std::string clientFolder(const std::string& configured, const std::string& variable, const std::string& name);
-
 /// The file's name up to its first dot.
 std::string stemOf(const std::string& path);
 

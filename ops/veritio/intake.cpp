@@ -68,7 +68,7 @@ void takeInSession(const Store& store, const std::vector<VeritioEvent>& events, 
   if (std::ranges::all_of(events, [erasedAt](const VeritioEvent& event) { return event.at <= erasedAt; }))
     return;
   const SessionKey key = store.sessionKey(session);
-  LogWriter log = store.openSession(session, Runtime::ClaudeCode);
+  LogWriter log = store.openSession(session, kDefaultRuntime);
   Holdings held(log.lines());
   const Timestamp now = Timestamp::now();
   std::vector<Body> records;

@@ -117,7 +117,7 @@ std::vector<Body> mapVeritioEvent(const VeritioEvent& event, const VeritioContex
     call.input = event.text;
     call.shell.risk = event.risk;
     call.outcome.status = event.status;
-    ToolCalled called = outcomeRecord(call, key.identifier(event.callId), ToolName::Real, key);
+    ToolCalled called = outcomeRecord(call, key.identifier(event.callId), ToolNameTrust::Real, key);
     called.recovered = recovered;
     return {std::move(called)};
   }

@@ -100,6 +100,18 @@ TEST_F(Doctor, SaysWhenCodexHasNotApprovedTheHooks) {
   EXPECT_THAT(found("problem"), ElementsAre(HasSubstr("not approved 11 hooks")));
 }
 
+TEST_F(Doctor, ChecksOnlyTheClientThatIsNamed) {
+  tacet({"install"});
+  const RunResult unregistered = tacet({"doctor", "--client", "codex"});
+  EXPECT_EQ(unregistered.status, 1);
+  EXPECT_THAT(unregistered.out, HasSubstr("Run `tacet install --codex`."));
+
+  tacet({"install", "--codex"});
+  EXPECT_THAT(tacet({"doctor", "--codex"}).out, HasSubstr("not approved"));
+  EXPECT_EQ(tacet({"doctor"}).status, 1);
+  EXPECT_EQ(tacet({"doctor", "--client", "claude-code"}).status, 0);
+}
+
 TEST_F(Doctor, TheExampleConfigIsValidWithItsLinesTurnedOn) {
   tacet({"install"});
   for (const char* name : {"ingest.key", "clickhouse.key", "loki.key", "otlp.key", "ca.pem"})

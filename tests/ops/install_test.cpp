@@ -57,6 +57,31 @@ TEST_F(Install, RegistersTheQuotedPathWithTimeoutsAndNeverForWorktrees) {
   EXPECT_THAT(readText(file), Not(HasSubstr("Worktree")));
 }
 
+TEST_F(Install, AClientIsChosenByItsNameOrItsFlag) {
+  const std::string codexFile = home + "/.codex/hooks.json";
+  EXPECT_THAT(tacet({"install", "--client", "codex"}).out, HasSubstr("run /hooks in Codex"));
+  EXPECT_FALSE(fs::exists(file));
+  EXPECT_EQ(records(layout().ledger()).back().as<HooksChanged>()->runtime, Runtime::Codex);
+  EXPECT_EQ(tacet({"install", "--codex", "--json"}).json()["changed"].boolean(), false);
+
+  ASSERT_EQ(tacet({"install", "--client", "claude-code"}).status, 0);
+  ASSERT_EQ(tacet({"uninstall", "--client", "codex", "--codex"}).status, 0);
+  EXPECT_EQ(readText(codexFile), "{}\n");
+  EXPECT_EQ(commandsFor("Stop"), Strings{ours});
+}
+
+TEST_F(Install, AnUnknownClientOrTwoAreRefusedAndNothingIsWritten) {
+  for (const char* command : {"install", "uninstall", "doctor"}) {
+    for (const char* name : {"vim", "hermes", ""}) {
+      const RunResult result = tacet({command, "--client", name});
+      EXPECT_EQ(result.status, 2) << command << " " << name;
+      EXPECT_THAT(result.err, HasSubstr("--client must be one of: claude-code, codex"));
+    }
+    EXPECT_EQ(tacet({command, "--client", "claude-code", "--codex"}).status, 2) << command;
+  }
+  EXPECT_FALSE(fs::exists(file) || fs::exists(home + "/.codex") || fs::exists(layout().root()));
+}
+
 TEST_F(Install, ANewFileAndItsFolderFollowTheUmask) {
   const std::string install = "'" + programPath("tacet") + "' install --settings ";
   shell("umask 022; " + install + "fleet/settings.json; umask 077; " + install + "own/settings.json");

@@ -3,7 +3,6 @@
 #include "ops/cli/command.h"
 #include "ops/cli/commands.h"
 #include "ops/cli/terminal.h"
-#include "ops/clients/registration.h"
 #include "store/json_writer.h"
 
 namespace tacet {

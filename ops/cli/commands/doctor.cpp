@@ -1,9 +1,9 @@
 #include <algorithm>
 
+#include "ops/cli/client_option.h"
 #include "ops/cli/commands.h"
 #include "ops/cli/terminal.h"
 #include "ops/doctor/checks.h"
-#include "ops/query/finding.h"
 #include "store/json_writer.h"
 
 namespace tacet {
@@ -21,7 +21,7 @@ void printForPeople(const Findings& findings) {
 }
 
 int doctor(const Invocation& call) {
-  const Findings findings = examine(call.settingsWithProblems());
+  const Findings findings = examine(call.settingsWithProblems(), chosenClients(call));
   const bool ok = std::ranges::count(findings, Health::Problem, &Finding::health) == 0;
   if (call.json()) {
     JsonWriter out;
@@ -41,7 +41,8 @@ int doctor(const Invocation& call) {
 }  // namespace
 
 Command doctorCommand() {
-  return {"doctor", "Check the set-up, and say how to mend what is wrong", {jsonOption()}, doctor};
+  return {"doctor", "Check the set-up, and say how to mend what is wrong",
+          withClientOptions("all", {jsonOption()}), doctor};
 }
 
 }  // namespace tacet

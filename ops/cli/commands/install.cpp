@@ -1,8 +1,8 @@
 #include <unistd.h>
 
+#include "ops/cli/client_option.h"
 #include "ops/cli/commands.h"
 #include "ops/cli/terminal.h"
-#include "ops/clients/registration.h"
 #include "ops/text/diagnostics.h"
 #include "store/error.h"
 #include "store/json_writer.h"
@@ -15,7 +15,7 @@ using Takes = Option::Takes;
 
 enum class Direction : std::uint8_t { Install, Uninstall };
 
-std::string chosenFile(const Invocation& call, Runtime runtime) {
+std::string chosenFile(const Invocation& call, const Registration& client) {
   if (int{call.has("--user")} + int{call.has("--project")} + int{call.has("--settings")} > 1) {
     throw Error("give one of --user, --project and --settings", Error::Kind::Usage);
   }
@@ -23,28 +23,28 @@ std::string chosenFile(const Invocation& call, Runtime runtime) {
     if (file->empty()) throw Error("--settings must name a file", Error::Kind::Usage);
     return *file;
   }
-  return call.has("--project") ? projectSettingsFile(runtime) : userSettingsFile(runtime);
+  return call.has("--project") ? client.projectFile() : client.userFile();
 }
 
-void tell(Direction direction, Runtime runtime, const std::string& path, bool changed) {
+void tell(Direction direction, const Registration& client, const std::string& path, bool changed) {
   if (direction == Direction::Uninstall) {
     printLine(changed ? "Removed the hook from " + path + ". The evidence is kept."
                       : "The hook is not registered in " + path + ".");
     return;
   }
   printLine((changed ? "Registered " : "Already registered: ") + hookProgram() + " in " + path + ".");
-  if (runtime == Runtime::Codex) printLine("Codex skips hooks until you approve them: run /hooks in Codex.");
+  if (!client.afterInstall.empty()) printLine(client.afterInstall);
   printLine("New sessions are recorded. `tacet doctor` checks the set-up.");
 }
 
 int change(const Invocation& call, Direction direction) {
-  const Runtime runtime = call.has("--codex") ? Runtime::Codex : Runtime::ClaudeCode;
-  const std::string path = chosenFile(call, runtime);
+  const Registration& client = *chosenClients(call).front();
+  const std::string path = chosenFile(call, client);
   ClientSettings file(path);
   if (direction == Direction::Uninstall) {
     file.removeHooks();
   } else if (::access(hookProgram().c_str(), X_OK) == 0) {
-    file.registerHook(hookProgram(), eventsToRegister(runtime));
+    file.registerHook(hookProgram(), client.events());
   } else {
     throw Error(hookProgram() + " is missing; install both programs into one folder");
   }
@@ -62,32 +62,33 @@ int change(const Invocation& call, Direction direction) {
     printError(path + (file.changed() ? " would become:" : " would stay as it is:"));
     printJson(file.text().substr(0, file.text().size() - 1));
   } else {
-    tell(direction, runtime, path, file.changed());
+    tell(direction, client, path, file.changed());
     if (backup) printLine("The file as it was: " + *backup);
   }
 
   // Last, so that a store that cannot be written never keeps a hook from being removed.
   if (file.changed() && !dryRun) {
     const Store& store = call.store();
-    store.openLedger().append(HooksChanged{store.actor(), direction == Direction::Install, runtime},
+    store.openLedger().append(HooksChanged{store.actor(), direction == Direction::Install, client.runtime},
                               Timestamp::now());
   }
   return 0;
 }
 
 std::vector<Option> options() {
-  return {{"--user", Takes::Nothing, "In your own settings, for every project (the default)"},
-          {"--project", Takes::Nothing, "In this project's settings"},
-          {"--settings", Takes::Value, "In this settings file", "FILE"},
-          {"--codex", Takes::Nothing, "For Codex instead of Claude Code"},
-          {"--dry-run", Takes::Nothing, "Print the resulting file and write nothing"},
-          jsonOption()};
+  return withClientOptions(
+      nameOf(kRegistrations.front()->runtime),
+      {{"--user", Takes::Nothing, "In your own settings, for every project (the default)"},
+       {"--project", Takes::Nothing, "In this project's settings"},
+       {"--settings", Takes::Value, "In this settings file", "FILE"},
+       {"--dry-run", Takes::Nothing, "Print the resulting file and write nothing"},
+       jsonOption()});
 }
 
 }  // namespace
 
 Command installCommand() {
-  return {"install", "Register the hook with Claude Code or Codex", options(),
+  return {"install", "Register the hook with " + titlesOf(kRegistrations), options(),
           [](const Invocation& call) { return change(call, Direction::Install); }};
 }
 

@@ -6,20 +6,14 @@
 #include <utility>
 
 #include "config/text.h"
-#include "hook/tools.h"
+#include "hook/clients/claude_code/payload.h"
+#include "ops/clients/table.h"
 #include "ops/transcript/folders.h"
 #include "ops/transcript/lines.h"
 #include "store/file.h"
 
-namespace tacet {
+namespace tacet::claude_code {
 namespace {
-
-std::string_view element(std::string_view text, const std::string& tag) {
-  const auto open = text.find("<" + tag + ">");
-  if (open == std::string_view::npos) return {};
-  text.remove_prefix(open + tag.size() + 2);
-  return trimmed(text.substr(0, text.find("</" + tag + ">")));
-}
 
 UsageCounts countsOf(Node usage) {
   return {.input = readCount(usage["input_tokens"]),
@@ -254,7 +248,7 @@ std::vector<Source> recognise(const std::string& path) {
 }
 
 std::vector<std::string> roots(const Settings& settings) {
-  const std::string folder = clientFolder(settings.claudeRoot, "CLAUDE_CONFIG_DIR", ".claude");
+  const std::string folder = kClaudeCode.folder(settings.claudeRoot);
   if (folder.empty()) return {};
   return {settings.claudeRoot.empty() || isFolder(folder + "/projects") ? folder + "/projects" : folder};
 }
@@ -275,7 +269,12 @@ ReadResult read(const Source& source, const ReadRequest& request, const EventSin
 }
 
 }  // namespace
+}  // namespace tacet::claude_code
 
-const Adapter kClaudeAdapter{Runtime::ClaudeCode, "claude-code.1", true, roots, filesOf, recognise, read};
-
-}  // namespace tacet
+constinit const tacet::Adapter tacet::kClaudeAdapter{.runtime = Runtime::ClaudeCode,
+                                                     .rules = "claude-code.1",
+                                                     .copiesUnmarked = true,
+                                                     .roots = claude_code::roots,
+                                                     .filesOf = claude_code::filesOf,
+                                                     .recognise = claude_code::recognise,
+                                                     .read = claude_code::read};

@@ -8,7 +8,7 @@
 #include "ops/transcript/lines.h"
 #include "store/json_writer.h"
 
-namespace tacet {
+namespace tacet::codex {
 namespace {
 
 constexpr auto kEnd = std::string_view::npos;
@@ -220,4 +220,4 @@ ScriptCalls callsOfScript(std::string_view script) {
   return calls;
 }
 
-}  // namespace tacet
+}  // namespace tacet::codex

@@ -7,7 +7,7 @@
 
 #include "ops/transcript/event.h"
 
-namespace tacet {
+namespace tacet::codex {
 
 struct CodexCall {
   std::string tool;
@@ -42,4 +42,4 @@ struct ScriptCalls {
 };
 ScriptCalls callsOfScript(std::string_view script);
 
-}  // namespace tacet
+}  // namespace tacet::codex

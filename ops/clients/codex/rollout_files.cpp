@@ -4,12 +4,13 @@
 #include <utility>
 
 #include "config/text.h"
+#include "hook/clients/table.h"
 #include "ops/transcript/folders.h"
 #include "ops/transcript/lines.h"
 #include "store/error.h"
 #include "store/file.h"
 
-namespace tacet {
+namespace tacet::codex {
 namespace {
 
 bool isRolloutOf(const std::string& path, const std::string& sessionId) {
@@ -82,7 +83,7 @@ std::optional<std::string> findParent(const Source& fork, std::vector<std::strin
 }  // namespace
 
 std::vector<std::string> codexRoots(const Settings& settings) {
-  const std::string home = clientFolder(settings.codexRoot, "CODEX_HOME", ".codex");
+  const std::string home = kCodex.folder(settings.codexRoot);
   if (home.empty()) return {};
   std::vector<std::string> roots{home + "/sessions", home + "/archived_sessions"};
   return settings.codexRoot.empty() || std::ranges::any_of(roots, isFolder) ? roots : std::vector{home};
@@ -148,4 +149,4 @@ std::optional<ParentHistory> findParentHistory(const Source& fork, const std::ve
   return std::move(decoder.history);
 }
 
-}  // namespace tacet
+}  // namespace tacet::codex

@@ -6,7 +6,7 @@
 
 #include "ops/transcript/adapter.h"
 
-namespace tacet {
+namespace tacet::codex {
 
 std::vector<std::string> codexRoots(const Settings& settings);
 std::vector<std::string> rolloutsOf(const std::string& root, const std::string& sessionId);
@@ -26,4 +26,4 @@ struct ParentHistory {
 /// Looks in the fork's own Codex home, beside the fork, and under `roots`.
 std::optional<ParentHistory> findParentHistory(const Source& fork, const std::vector<std::string>& roots);
 
-}  // namespace tacet
+}  // namespace tacet::codex

@@ -8,9 +8,10 @@
 #include "config/text.h"
 #include "ops/clients/codex/calls.h"
 #include "ops/clients/codex/rollout_files.h"
+#include "ops/clients/table.h"
 #include "ops/transcript/lines.h"
 
-namespace tacet {
+namespace tacet::codex {
 namespace {
 
 enum class Stream : std::uint8_t { Model, Screen };
@@ -319,7 +320,11 @@ ReadResult read(const Source& source, const ReadRequest& request, const EventSin
 }
 
 }  // namespace
+}  // namespace tacet::codex
 
-const Adapter kCodexAdapter{Runtime::Codex, "codex.2", false, codexRoots, rolloutsOf, recogniseRollout, read};
-
-}  // namespace tacet
+constinit const tacet::Adapter tacet::kCodexAdapter{.runtime = Runtime::Codex,
+                                                    .rules = "codex.2",
+                                                    .roots = codex::codexRoots,
+                                                    .filesOf = codex::rolloutsOf,
+                                                    .recognise = codex::recogniseRollout,
+                                                    .read = codex::read};

@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-namespace tacet {
+namespace tacet::hermes {
 namespace {
 
 struct Row {
@@ -97,4 +97,4 @@ bool isHermesSummary(std::string_view text) {
          text.starts_with("[PRIOR CONTEXT");
 }
 
-}  // namespace tacet
+}  // namespace tacet::hermes

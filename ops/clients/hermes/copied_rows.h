@@ -10,7 +10,7 @@
 #include "ops/transcript/database.h"
 #include "store/session_records.h"
 
-namespace tacet {
+namespace tacet::hermes {
 
 /// By the ids of rows.
 struct HermesCopies {
@@ -24,4 +24,4 @@ HermesCopies findHermesCopies(const ForeignDatabase& database, const std::string
 /// Whether a message is what compaction put in the place of earlier ones. It may have the user's role.
 bool isHermesSummary(std::string_view text);
 
-}  // namespace tacet
+}  // namespace tacet::hermes

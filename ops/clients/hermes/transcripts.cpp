@@ -8,13 +8,13 @@
 #include <utility>
 
 #include "config/text.h"
-#include "hook/tools.h"
 #include "ops/clients/hermes/copied_rows.h"
+#include "ops/clients/table.h"
 #include "ops/transcript/folders.h"
 #include "ops/transcript/lines.h"
 #include "store/file.h"
 
-namespace tacet {
+namespace tacet::hermes {
 namespace {
 
 constexpr std::size_t kShortResultBytes = 300;
@@ -256,7 +256,7 @@ ReadResult read(const Source& source, const ReadRequest& request, const EventSin
 }
 
 std::vector<std::string> roots(const Settings& settings) {
-  const std::string home = clientFolder(settings.hermesRoot, "HERMES_HOME", ".hermes");
+  const std::string home = kHermes.folder(settings.hermesRoot);
   if (home.empty()) return {};
   if (!settings.hermesRoot.empty() && !pathExists(home + "/state.db") && !isFolder(home + "/sessions")) {
     return {home};
@@ -271,12 +271,11 @@ std::vector<std::string> roots(const Settings& settings) {
   return places;
 }
 
-std::vector<std::string> filesOf(const std::string& /*root*/, const std::string& /*sessionId*/) {
-  return {};
-}
-
 }  // namespace
+}  // namespace tacet::hermes
 
-const Adapter kHermesAdapter{Runtime::Hermes, "hermes.3", false, roots, filesOf, recognise, read};
-
-}  // namespace tacet
+constinit const tacet::Adapter tacet::kHermesAdapter{.runtime = Runtime::Hermes,
+                                                     .rules = "hermes.3",
+                                                     .roots = hermes::roots,
+                                                     .recognise = hermes::recognise,
+                                                     .read = hermes::read};

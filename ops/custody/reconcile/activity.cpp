@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <unordered_map>
 
+#include "hook/clients/table.h"
+
 namespace tacet {
 namespace {
 
@@ -18,6 +20,7 @@ class ActivityReader {
   explicit ActivityReader(Timestamp erasedAt) : erasedAt_(erasedAt) {}
 
   void read(const Source& source, const Bookmark& from, const std::vector<std::string>& roots) {
+    client_ = &clientOf(source.adapter->runtime);
     ThreadRead thread{.readBefore = from.lastLine, .lastLine = from.lastLine};
     Count settledThrough = from.lastLine;
     const auto sink = [&](const TranscriptEvent& event) {
@@ -84,7 +87,8 @@ class ActivityReader {
     SeenCall& call = callNamed(event.id, place);
     if (!call.report.tool.empty()) return;
     const auto input = event.input.empty() ? std::nullopt : JsonDocument::tryParse(std::string(event.input));
-    CallReport report = describeCall(call.report.id, std::string(event.tool), input ? input->root() : Json());
+    CallReport report =
+        client_->describeCall(call.report.id, std::string(event.tool), input ? input->root() : Json());
     report.outcome = call.report.outcome;
     report.output = call.report.output;
     call = {place,          std::move(report), std::string(event.cwd),
@@ -112,6 +116,7 @@ class ActivityReader {
   }
 
   Timestamp erasedAt_;
+  const Client* client_ = nullptr;
   Activity activity_;
   std::unordered_map<std::string, std::size_t> callIndex_;
   std::unordered_map<std::string, std::size_t> responseIndex_;

@@ -124,7 +124,7 @@ class Planner {
     if (logged.status != CallStatus::Unknown || outcome.status == CallStatus::Unknown) return;
     ++repairs_.resolved;
     // What the hook made of the name stands: it saw whether the client took the call up.
-    ToolCalled called = outcomeRecord(call.report, logged.id, ToolName::Real, key_);
+    ToolCalled called = outcomeRecord(call.report, logged.id, ToolNameTrust::Real, key_);
     called.tool = logged.tool;
     called.category = logged.category;
     if (logged.tool.digested() && outcome.status == CallStatus::Refused) called.capability.reset();
@@ -143,10 +143,10 @@ class Planner {
     const bool ran = outcome.status == CallStatus::Succeeded || !outcome.taskId.empty() ||
                      (outcome.status == CallStatus::Failed && call.report.traits.category == Category::Mcp);
     const Identifier id = key_.identifier(call.report.id);
-    addOutcome(
-        call,
-        outcomeRecord(call.report, id, ran && !call.nameUnproven ? ToolName::Real : ToolName::Unproven, key_),
-        call.place.at);
+    addOutcome(call,
+               outcomeRecord(call.report, id,
+                             ran && !call.nameUnproven ? ToolNameTrust::Real : ToolNameTrust::Unproven, key_),
+               call.place.at);
   }
 
   bool abandoned(const SeenCall& call) const {
