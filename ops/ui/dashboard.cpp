@@ -134,7 +134,7 @@ WebReply Dashboard::record(Input input) {
     }
   }
   const std::shared_lock working(children_);
-  const Recording recording = recordInput(std::move(input), settings_, "");
+  const RecordingReport recording = recordInput(std::move(input), settings_, "");
   for (const std::string& warning : recording.warnings) printError(warning);
   if (!recording.inputProblem.empty())
     return WebReply::refusal(400, "bad_payload", recording.inputProblem + "; a gap was recorded");

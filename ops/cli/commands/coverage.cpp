@@ -3,6 +3,7 @@
 #include "ops/cli/command.h"
 #include "ops/cli/commands.h"
 #include "ops/cli/terminal.h"
+#include "ops/query/missing_evidence.h"
 
 namespace tacet {
 namespace {

@@ -5,6 +5,7 @@
 #include "ops/cli/terminal.h"
 #include "ops/text/diagnostics.h"
 #include "store/error.h"
+#include "store/store.h"
 
 namespace tacet {
 namespace {

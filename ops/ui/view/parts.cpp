@@ -4,6 +4,7 @@
 #include <cstdio>
 
 #include "config/text.h"
+#include "ops/query/record_text.h"
 #include "ops/query/timeline.h"
 
 namespace tacet {
