@@ -3,9 +3,7 @@
 // A command is described by data and run with typed arguments, so only one file needs the parsing library.
 
 #include <functional>
-#include <map>
 #include <memory>
-#include <optional>
 #include <string>
 #include <vector>
 
@@ -61,6 +59,7 @@ struct Command {
   /// Returns the exit status: 0 done, 1 the check failed or the work is incomplete. Throws `Error`.
   std::function<int(const Invocation&)> run;
   std::vector<Command> subcommands;
+  std::string group = "Commands";  ///< The heading that the help lists it under.
 };
 
 Option jsonOption();

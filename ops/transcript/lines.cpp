@@ -8,7 +8,6 @@
 #include "config/text.h"
 #include "ops/text/moment.h"
 #include "store/error.h"
-#include "store/file.h"
 
 namespace tacet {
 namespace {
@@ -187,14 +186,6 @@ std::optional<Count> readMicroUsd(Node dollars) {
   const auto number = dollars.number();
   if (!number || *number < 0 || *number > 1e7) return std::nullopt;
   return std::llround(*number * 1e6);
-}
-
-std::string clientFolder(const std::string& configured, const std::string& variable,
-                         const std::string& name) {
-  if (!configured.empty()) return configured;
-  if (const auto folder = processVariable(variable)) return *folder;
-  const auto home = processVariable("HOME");
-  return home ? *home + "/" + name : "";
 }
 
 std::string stemOf(const std::string& path) {

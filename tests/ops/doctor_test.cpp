@@ -59,7 +59,7 @@ TEST_F(Doctor, NamesGapsOpenPermissionsAndTheDefaultActorUnderDelivery) {
   variables["TACET_INGEST_URL"] = "http://127.0.0.1:9/api/ingest";
   variables["TACET_INGEST_KEY"] = "CANARY";
   const Strings warnings = found("warning");
-  for (const char* part : {"default actor id", "link.key is open", "input_not_json"}) {
+  for (const char* part : {"default actor_id", "link.key is open", "input_not_json"}) {
     EXPECT_THAT(warnings, Contains(HasSubstr(part)));
   }
   EXPECT_THAT(tacet({"doctor"}).out, Not(HasSubstr("CANARY")));
@@ -98,6 +98,18 @@ TEST_F(Doctor, SaysWhenCodexHasNotApprovedTheHooks) {
             "notify = [\"x\"]\n[hooks.state.\"" + home +
                 "/.codex/hooks.json:pre_tool_use:0:0\"]\ntrusted_hash = \"a\"\n");
   EXPECT_THAT(found("problem"), ElementsAre(HasSubstr("not approved 11 hooks")));
+}
+
+TEST_F(Doctor, ChecksOnlyTheClientThatIsNamed) {
+  tacet({"install"});
+  const RunResult unregistered = tacet({"doctor", "--client", "codex"});
+  EXPECT_EQ(unregistered.status, 1);
+  EXPECT_THAT(unregistered.out, HasSubstr("Run `tacet install --codex`."));
+
+  tacet({"install", "--codex"});
+  EXPECT_THAT(tacet({"doctor", "--codex"}).out, HasSubstr("not approved"));
+  EXPECT_EQ(tacet({"doctor"}).status, 1);
+  EXPECT_EQ(tacet({"doctor", "--client", "claude-code"}).status, 0);
 }
 
 TEST_F(Doctor, TheExampleConfigIsValidWithItsLinesTurnedOn) {

@@ -3,7 +3,6 @@
 #include "ops/cli/command.h"
 #include "ops/cli/commands.h"
 #include "ops/cli/terminal.h"
-#include "ops/clients/registration.h"
 #include "store/json_writer.h"
 
 namespace tacet {
@@ -37,7 +36,7 @@ std::string noteOn(const AuditedSession& session) {
 
 void printForPeople(const AuditReport& report, const AuditCompleted& heartbeat) {
   constexpr std::array kTones{Tone::Good, Tone::Caution, Tone::Faint, Tone::Caution, Tone::Bad};
-  Table table({"SESSION", "LAST SEEN (UTC)", "RUNTIME", "STATUS"});
+  Table table({"SESSION", "LAST SEEN (UTC)", "CLIENT", "STATUS"});
   for (const AuditedSession& session : report.sessions) {
     table.add({abbreviated(session.id.text()),
                formatTime(session.lastSeenAt),
