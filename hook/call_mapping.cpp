@@ -4,7 +4,9 @@
 #include <set>
 #include <utility>
 
+#include "hook/call_matching.h"
 #include "hook/change_records.h"
+#include "hook/identifiers.h"
 
 namespace tacet {
 namespace {
@@ -14,27 +16,27 @@ constexpr std::size_t kLikenessDigits = 16;
 
 class CallMapper {
  public:
-  CallMapper(const HookEvent& event, const CallReport& call, const MappingContext& context)
+  CallMapper(const HookEvent& event, const CallReport& call, const MappingContext& context,
+             std::span<const Body> pending)
       : event_(event), call_(call), context_(context), key_(context.sessionKey) {
-    if (!event.agentId.empty()) agentId_ = key_.identifier(event.agentId);
-    id_ = call.id.empty() ? inventedId() : key_.identifier(call.id);
-    input_ = callDigest("input", id_, call.input, key_);
+    if (!event.agentId.empty()) agentId_ = agentIdentifier(event.agentId, key_);
+    match_ = matchCall(event, call, call.id.empty() ? inventedId() : callIdentifier(call.id, key_), context,
+                       pending);
   }
 
   void addRequest(std::vector<Body>& records) const {
-    const auto twin = [this](const Record& record) {
-      const auto* request = record.as<ToolRequested>();
-      return request != nullptr && isThisCall(*request) && request->input == input_;
-    };
-    if (context_.history.newest(id_.text(), Lookback::Recent, twin)) return;
+    if (match_.recorded) return;
+    const bool madeUp = event_.partlyRead && !call_.traits.builtIn;
     ToolRequested request{.agentId = agentId_,
                           .category = call_.traits.category,
-                          .input = input_,
+                          .input = callDigest("input", match_.id, call_.input, key_),
                           .mode = event_.mode,
                           .programs = call_.shell.programs,
                           .risk = call_.shell.risk,
-                          .tool = key_.identifier(call_.tool),
-                          .toolCallId = id_};
+                          .tool = madeUp ? key_.hidden(call_.tool) : key_.identifier(call_.tool),
+                          .toolCallId = match_.id};
+    if (call_.capability && !call_.capability->agentName.empty())
+      request.agentName = key_.hidden(call_.capability->agentName);
     for (const EditedFile& file : context_.observed.editedFiles) {
       if (request.files.size() < kMaxListItems)
         request.files.push_back({file.content, file.path, file.state});
@@ -44,25 +46,17 @@ class CallMapper {
   }
 
   void addOutcome(std::vector<Body>& records) const {
-    // An outcome follows its request, so the search ends at whichever is newer.
+    if (match_.recorded) return;
     const bool batch = event_.kind == EventKind::ToolBatch;
-    const Lookback lookback =
-        batch || !context_.observed.editedFiles.empty() ? Lookback::Far : Lookback::Recent;
-    const auto found = context_.history.newest(id_.text(), lookback, [&](const Record& record) {
-      if (const auto* request = record.as<ToolRequested>()) return isThisCall(*request);
-      const auto* earlier = record.as<ToolCalled>();
-      return earlier != nullptr && isThisCall(*earlier) &&
-             (batch || (earlier->status == call_.outcome.status && earlier->input == input_));
-    });
-    if (found && found->as<ToolCalled>() != nullptr) return;
-    const ToolRequested* request = found ? found->as<ToolRequested>() : nullptr;
+    const ToolRequested* request = match_.request ? &*match_.request : nullptr;
     // Without an id, a batch entry that has no open request cannot be told from a call already recorded.
     if (batch && call_.id.empty() && request == nullptr && call_.outcome.status != CallStatus::Refused)
       return;
 
-    // Only a batch can list a tool that does not exist, whose name is then the model's own text.
-    const ToolNameTrust name = batch && request == nullptr ? ToolNameTrust::Unproven : ToolNameTrust::Real;
-    ToolCalled called = outcomeRecord(call_, id_, name, key_);
+    // A batch can list a tool that does not exist, whose name is then the model's own text.
+    const bool unproven = event_.partlyRead || (batch && request == nullptr);
+    ToolCalled called =
+        outcomeRecord(call_, match_.id, unproven ? ToolNameTrust::Unproven : ToolNameTrust::Real, key_);
     called.agentId = agentId_;
     records.emplace_back(std::move(called));
     if (call_.outcome.status != CallStatus::Succeeded) return;
@@ -71,8 +65,6 @@ class CallMapper {
   }
 
  private:
-  bool isThisCall(const auto& body) const { return body.toolCallId == id_ && body.agentId == agentId_; }
-
   /// A subagent's whole work lies between its request and its outcome.
   bool isLengthy() const { return call_.traits.category == Category::Agent; }
 
@@ -119,7 +111,7 @@ class CallMapper {
                      {.linkKeyId = context_.linkKey.id(),
                       .repository = now.repository,
                       .source = ChangeSource::Edit,
-                      .toolCallId = id_,
+                      .toolCallId = match_.id,
                       .worktree = now.worktree},
                      records);
   }
@@ -129,15 +121,14 @@ class CallMapper {
   const MappingContext& context_;
   const SessionKey& key_;
   std::optional<Identifier> agentId_;
-  Identifier id_;
-  std::optional<Digest> input_;
+  CallMatch match_;
 };
 
 }  // namespace
 
 void mapCall(const HookEvent& event, const CallReport& call, const MappingContext& context,
              std::vector<Body>& records) {
-  const CallMapper mapper(event, call, context);
+  const CallMapper mapper(event, call, context, records);
   if (event.kind == EventKind::ToolRequest) {
     mapper.addRequest(records);
   } else {
@@ -169,11 +160,11 @@ ToolCalled outcomeRecord(const CallReport& call, const Identifier& id, ToolNameT
                     .status = outcome.status,
                     .tool = madeUp ? key.hidden(call.tool) : key.identifier(call.tool),
                     .toolCallId = id};
-  if (!outcome.taskId.empty()) called.taskId = key.identifier(outcome.taskId);
+  if (!outcome.taskId.empty()) called.taskId = taskIdentifier(outcome.taskId, key);
   if (call.capability && !madeUp) {
     called.capability = checkedCapability(*call.capability, key);
     const bool started = outcome.status == CallStatus::Succeeded || called.taskId;
-    if (!started && call.capability->kind != CapabilityKind::Mcp) {
+    if (call.capability->unchecked || (!started && call.capability->kind != CapabilityKind::Mcp)) {
       called.capability->name = key.hidden(call.capability->name);
     }
   }

@@ -1,8 +1,11 @@
 // The one fail-open boundary. The client takes exit status 2 as an order to block and can pass stdout to the
 // model, so this program exits 0 or 1 whatever happens, and prints nothing there but a `systemMessage`.
+// Some clients refuse a call after any failure or output. Wherever one of those may be listening, it exits 0
+// and prints nothing at all.
 
 #include <unistd.h>
 
+#include <algorithm>
 #include <csignal>
 #include <cstdio>
 #include <exception>
@@ -32,7 +35,14 @@ std::string projectFolder() {
   return "";
 }
 
-int run(std::span<char*> arguments) {
+bool startedByAClientThatFailsClosed() {
+  return std::ranges::any_of(kClients, [](const Client* client) {
+    return client->failsClosed && processVariable(std::string(client->hookVariable));
+  });
+}
+
+/// Sets `silent` as soon as it is known, so that it holds for a later exception too.
+int run(std::span<char*> arguments, bool& silent) {
   const std::string_view first = arguments.empty() ? "" : arguments.front();
   if (first == "--version") {
     printLine(stdout, "tacet-hook " + std::string(version()));
@@ -43,12 +53,17 @@ int run(std::span<char*> arguments) {
               "tacet-hook records the hook event on its standard input. `tacet install` registers it.");
     return 0;
   }
-  if (!arguments.empty()) warn("ignoring its arguments: it takes none");
 
-  Input input = readInput(STDIN_FILENO);
+  silent = startedByAClientThatFailsClosed();
+  const Payload payload = readPayload(readInput(STDIN_FILENO));
+  silent = silent || clientOf(payload.event.runtime).failsClosed;
   const Settings settings = loadSettings();
-  for (const SettingProblem& problem : settings.problems) warn(problem.message);
-  const RecordingReport report = recordInput(std::move(input), settings, projectFolder());
+  if (!silent) {
+    if (!arguments.empty()) warn("ignoring its arguments: it takes none");
+    for (const SettingProblem& problem : settings.problems) warn(problem.message);
+  }
+  const RecordingReport report = recordPayload(payload, settings, projectFolder());
+  if (silent) return 0;
 
   for (const std::string& warning : report.warnings) warn(warning);
   if (!report.inputProblem.empty()) {
@@ -70,14 +85,17 @@ int main(int argc, char** argv) {
   // A closed stderr or a file-size limit must end in an error that is handled, not in a signal.
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);
+  bool silent = false;
+  const auto fail = [&silent](const char* reason) {
+    if (!silent) std::fprintf(stderr, "tacet-hook: this event was not recorded: %s\n", reason);
+    return silent ? 0 : 1;
+  };
   try {
     tacet::occupyStandardDescriptors();
-    return tacet::run(std::span(argv, argc).subspan(argc > 0 ? 1 : 0));
+    return tacet::run(std::span(argv, argc).subspan(argc > 0 ? 1 : 0), silent);
   } catch (const std::bad_alloc&) {
-    std::fputs("tacet-hook: this event was not recorded: out of memory\n", stderr);
-    return 1;
+    return fail("out of memory");
   } catch (const std::exception& error) {
-    std::fprintf(stderr, "tacet-hook: this event was not recorded: %s\n", error.what());
-    return 1;
+    return fail(error.what());
   }
 }

@@ -1,6 +1,9 @@
 #include "hook/mapping.h"
 
 #include "hook/call_mapping.h"
+#include "hook/clients/table.h"
+#include "hook/identifiers.h"
+#include "store/call_ids.h"
 
 namespace tacet {
 namespace {
@@ -17,6 +20,7 @@ class EventMapper {
     if (!starts && event_.kind != EventKind::Preamble && context_.history.awaitsStart()) {
       add(Gap{.reason = GapReason::StartNotSeen});
     }
+    if (hidesWork() && !gapIsRecorded()) add(Gap{.reason = GapReason::EventUnread});
     addOwnRecords();
     for (const CallReport& call : event_.calls) mapCall(event_, call, context_, records_);
     return std::move(records_);
@@ -27,6 +31,43 @@ class EventMapper {
 
   std::optional<Identifier> name(const std::string& text) const {
     return text.empty() ? std::nullopt : std::optional(context_.sessionKey.identifier(text));
+  }
+
+  std::optional<Identifier> agentId() const {
+    if (event_.agentId.empty()) return std::nullopt;
+    return agentIdentifier(event_.agentId, context_.sessionKey);
+  }
+
+  /// For a teammate, the client gives the name that the model chose.
+  std::optional<Identifier> agentType() const {
+    if (event_.subject.empty()) return std::nullopt;
+    const Identifier hidden = context_.sessionKey.hidden(event_.subject);
+    const auto namedSo = [&hidden](const Record& record) {
+      const auto* request = record.as<ToolRequested>();
+      return request != nullptr && request->agentName == hidden;
+    };
+    const bool chosen =
+        !isRandomId(event_.agentId) || context_.history.newest(hidden.text(), Lookback::Whole, namedSo);
+    return chosen ? hidden : name(event_.subject);
+  }
+
+  /// An unknown event that bears no client's mark is harmless only where the session's work is being read.
+  bool hidesWork() const {
+    if (event_.partlyRead) return true;
+    if (event_.kind != EventKind::Unknown || event_.runtime != kUnknownClient.runtime) return false;
+    return !context_.history.newest("", Lookback::Recent, [](const Record& record) {
+      return record.as<PromptRecorded>() != nullptr || record.as<ToolRequested>() != nullptr ||
+             record.as<ToolCalled>() != nullptr;
+    });
+  }
+
+  /// One gap stands for all such events up to the next prompt or start.
+  bool gapIsRecorded() const {
+    const auto last = context_.history.newest("", Lookback::Recent, [](const Record& record) {
+      if (const auto* gap = record.as<Gap>()) return gap->reason == GapReason::EventUnread;
+      return record.as<SessionStarted>() != nullptr || record.as<PromptRecorded>() != nullptr;
+    });
+    return last && last->as<Gap>() != nullptr;
   }
 
   Digest digest(std::string_view field, const std::optional<Identifier>& call = {}) const {
@@ -58,10 +99,9 @@ class EventMapper {
       case EventKind::StopFailure:
         return addTurnEnd();
       case EventKind::SubagentStart:
-        return add(SubagentStarted{name(event_.agentId), name(event_.subject)});
+        return add(SubagentStarted{agentId(), agentType()});
       case EventKind::SubagentStop:
-        return add(
-            SubagentStopped{name(event_.agentId), name(event_.subject), message(), event_.stopHookActive});
+        return add(SubagentStopped{agentId(), agentType(), message(), event_.stopHookActive});
       default:
         return addObserved();
     }
@@ -96,15 +136,25 @@ class EventMapper {
     }
   }
 
+  /// The task's id comes first, since several calls can have had the call's.
   std::optional<Identifier> callBehind(const TaskNotification& notification) const {
-    const auto id = name(notification.toolCallId.empty() ? notification.taskId : notification.toolCallId);
-    if (!id) return std::nullopt;
     std::optional<Identifier> call;
-    context_.history.newest(id->text(), Lookback::Whole, [&](const Record& record) {
-      const auto* request = record.as<ToolRequested>();
-      const auto* called = record.as<ToolCalled>();
-      if (request != nullptr && request->toolCallId == id) call = id;
-      if (called != nullptr && (called->toolCallId == id || called->taskId == id)) call = called->toolCallId;
+    if (!notification.taskId.empty()) {
+      const Identifier task = taskIdentifier(notification.taskId, context_.sessionKey);
+      context_.history.newest(task.text(), Lookback::Whole, [&](const Record& record) {
+        const auto* called = record.as<ToolCalled>();
+        if (called != nullptr && called->taskId == task) call = called->toolCallId;
+        return call.has_value();
+      });
+    }
+    if (call || notification.toolCallId.empty()) return call;
+    const Identifier id = callIdentifier(notification.toolCallId, context_.sessionKey);
+    const auto consider = [&](const auto* body) {
+      if (body != nullptr && firstCallId(body->toolCallId) == id.text()) call = body->toolCallId;
+    };
+    context_.history.newest(id.text(), Lookback::Whole, [&](const Record& record) {
+      consider(record.as<ToolRequested>());
+      consider(record.as<ToolCalled>());
       return call.has_value();
     });
     return call;
@@ -121,12 +171,13 @@ class EventMapper {
   }
 
   void addObserved() {
-    add(EventObserved{.agentId = name(event_.agentId),
+    const bool madeUp = event_.partlyRead && !event_.subject.empty() && !traitsOf(event_.subject).builtIn;
+    add(EventObserved{.agentId = agentId(),
                       .detail = event_.detail,
                       .event = context_.sessionKey.identifier(event_.name),
                       .message = message(),
                       .mode = event_.mode,
-                      .name = name(event_.subject),
+                      .name = madeUp ? context_.sessionKey.hidden(event_.subject) : name(event_.subject),
                       .risk = event_.risk});
   }
 

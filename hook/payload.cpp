@@ -8,7 +8,6 @@ namespace {
 /// Clients write the session id first, so it survives most damage.
 std::string salvageSessionId(std::string_view text) {
   constexpr std::string_view kKey = "\"session_id\"";
-  text = text.substr(0, 4096);
   const auto at = text.find(kKey);
   if (at == std::string_view::npos) return {};
   text.remove_prefix(at + kKey.size());
@@ -16,10 +15,28 @@ std::string salvageSessionId(std::string_view text) {
   return std::string(takeUntil(text, '"'));
 }
 
+/// What the members before any damage say of who sent the payload, and for which session.
+HookEvent salvageSender(std::string_view head) {
+  constexpr int kMostTries = 32;
+  HookEvent sender{.sessionId = salvageSessionId(head)};
+  std::size_t end = 0;
+  for (int tries = 0; tries < kMostTries; ++tries) {
+    end = head.find(',', end + 1);
+    if (end == std::string_view::npos) break;
+    const auto members = JsonDocument::tryParse(std::string(head.substr(0, end)) + "}");
+    if (!members) continue;
+    const HookEvent read = readEvent(members->root());
+    sender.runtime = read.runtime;
+    if (!read.sessionId.empty()) sender.sessionId = read.sessionId;
+  }
+  return sender;
+}
+
 }  // namespace
 
 Payload readPayload(Input input) {
-  Payload payload{.event = {.sessionId = salvageSessionId(input.text)}};
+  const std::string head = input.text.substr(0, 4096);
+  Payload payload;
   const auto fault = [&](GapReason reason, const std::string& problem) {
     if (payload.gap) return;
     payload.gap = Gap{.bytes = input.bytes, .reason = reason};
@@ -28,6 +45,7 @@ Payload readPayload(Input input) {
 
   if (input.fault == GapReason::InputTooLarge) {
     fault(GapReason::InputTooLarge, "is over 64 MiB");
+    payload.event = salvageSender(head);
     return payload;
   }
   if (input.fault) fault(GapReason::InputNotClosed, "was never closed");
@@ -47,6 +65,7 @@ Payload readPayload(Input input) {
                              : error.cause() == JsonError::Cause::TooDeep ? GapReason::InputTooDeep
                                                                           : GapReason::InputTooLarge;
     fault(reason, std::string("is ") + error.what());
+    payload.event = salvageSender(head);
   }
   return payload;
 }

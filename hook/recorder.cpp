@@ -4,10 +4,10 @@
 
 #include "hook/mapping.h"
 #include "hook/notice.h"
-#include "hook/payload.h"
 #include "hook/trace.h"
 #include "hook/trace_file.h"
 #include "hook/worker.h"
+#include "hook/worktree/root_commit.h"
 #include "hook/worktree/turn_watch.h"
 
 namespace tacet {
@@ -45,6 +45,8 @@ void recordEvent(const Store& store, const Settings& settings, const Payload& pa
                  {store.layout().root(), traceFolder});
   std::vector<Body> records = turn.observe(event);
   const Observations observed = observe(event, store.linkKey());
+  std::vector<Body> identities;
+  attempt(report, [&] { identities = identifyRepositories(event, observed, store, session); });
 
   LogWriter log = store.openSession(session, event.runtime);
   const Timestamp now = Timestamp::now();
@@ -52,6 +54,7 @@ void recordEvent(const Store& store, const Settings& settings, const Payload& pa
        mapEvent(event, {key, store.linkKey(), store.actor(), now, History(log.lines()), observed})) {
     records.push_back(std::move(body));
   }
+  std::ranges::move(identities, std::back_inserter(records));
   if (payload.gap) records.emplace_back(*payload.gap);
   if (!records.empty()) attempt(report, [&] { markUnsettled(store.layout(), session); });
   log.append(records, now);
@@ -74,7 +77,11 @@ void recordGapAlone(const Store& store, const Payload& payload) {
 }  // namespace
 
 RecordingReport recordInput(Input input, const Settings& settings, const std::string& projectFolder) {
-  const Payload payload = readPayload(std::move(input));
+  return recordPayload(readPayload(std::move(input)), settings, projectFolder);
+}
+
+RecordingReport recordPayload(const Payload& payload, const Settings& settings,
+                              const std::string& projectFolder) {
   RecordingReport report{.inputProblem = payload.problem};
   if (payload.event.kind == EventKind::Ignored && !payload.gap) return report;
 

@@ -5,6 +5,7 @@
 
 #include "config/settings.h"
 #include "hook/input.h"
+#include "hook/payload.h"
 
 namespace tacet {
 
@@ -21,5 +22,9 @@ using Recording = RecordingReport;  ///< Its name in 0.1.0.
 /// Records one hook invocation. Throws if the evidence could not be written.
 /// `projectFolder` is where a relative trace folder lies. If it is empty, the payload's `cwd` is used.
 RecordingReport recordInput(Input input, const Settings& settings, const std::string& projectFolder);
+
+/// The same, for input that has been read already.
+RecordingReport recordPayload(const Payload& payload, const Settings& settings,
+                              const std::string& projectFolder);
 
 }  // namespace tacet

@@ -34,8 +34,9 @@ struct NamedCapability {
   CapabilityKind kind{};
   std::string name;
   std::string server;
-  /// What the model calls the agent that it starts. The client then accepts any text as `name` too.
-  std::string agentName;
+  std::string agentName;  ///< What the model calls the agent that it starts.
+  bool unchecked =
+      false;  ///< The client accepts any text as `name`, so success does not show that it exists.
 
   auto operator<=>(const NamedCapability&) const = default;
 };

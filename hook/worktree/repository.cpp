@@ -5,6 +5,7 @@
 #include <filesystem>
 
 #include "config/text.h"
+#include "hook/worktree/git.h"
 #include "store/error.h"
 #include "store/file.h"
 
@@ -46,6 +47,18 @@ std::string remoteUrl(const std::string& config) {
   return first;
 }
 
+/// The ref that HEAD names. Empty if it is detached, or git gives no answer.
+std::string headByGit(const std::string& root) {
+  std::string output;
+  try {
+    Git(root, std::chrono::steady_clock::now() + std::chrono::seconds(2))
+        .run({"symbolic-ref", "--quiet", "HEAD"}, "", [&output](std::string_view part) { output += part; });
+  } catch (const GitError&) {
+    return {};
+  }
+  return std::string(trimmed(output));
+}
+
 }  // namespace
 
 std::optional<Repository> Repository::containing(const std::string& folder) {
@@ -78,9 +91,10 @@ std::string Repository::identity() const {
 
 std::optional<std::string> Repository::branch() const {
   constexpr std::string_view kBranch = "ref: refs/heads/";
-  const std::string head = readGitFile(gitFolder_ + "/HEAD");
+  std::string head = readGitFile(gitFolder_ + "/HEAD");
   // A reftable repository keeps its branch elsewhere and leaves this stand-in.
-  if (!head.starts_with(kBranch) || head.ends_with("/.invalid")) return std::nullopt;
+  if (head.ends_with("/.invalid")) head = "ref: " + headByGit(root_);
+  if (!head.starts_with(kBranch)) return std::nullopt;
   return head.substr(kBranch.size());
 }
 

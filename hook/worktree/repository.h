@@ -23,7 +23,7 @@ class Repository {
 
   /// The remote `origin`, else the first remote, as `normalisedRemote` spells it; else the common folder.
   std::string identity() const;
-  /// Nothing when HEAD is detached.
+  /// Nothing when HEAD is detached. Git is asked only in a reftable repository.
   std::optional<std::string> branch() const;
 
   Digest digest(const LinkKey& key) const { return key.digest(Linkable::Repository, identity()); }

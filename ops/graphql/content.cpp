@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <tuple>
 
 #include "config/text.h"
 #include "ops/custody/reconcile/pairing.h"
@@ -66,8 +67,18 @@ void SessionContent::join(const Layout& layout, const Identifier& session, const
   const Activity activity = readActivity(found.transcripts.front(), {}, found.roots, {});
   const LogView log = viewLog(layout, session);
   const auto calls = pairCalls(activity, log, *key_);
+  std::map<std::tuple<EntryKind, std::size_t, Count, std::string_view>, std::size_t> byPlace;
+  for (std::size_t i = 0; i < passages_.size(); ++i)
+    byPlace.try_emplace({passages_[i].kind, passages_[i].thread, passages_[i].line, passages_[i].id}, i);
   for (std::size_t i = 0; i < calls.size(); ++i) {
-    if (calls[i] != nullptr) transcriptIds_[calls[i]->id] = activity.calls[i].report.id;
+    const SeenCall& seen = activity.calls[i];
+    const auto link = [&](EntryKind kind, const Place& place) {
+      const auto passage = byPlace.find({kind, place.thread, place.line, seen.report.id});
+      if (calls[i] != nullptr && passage != byPlace.end())
+        passageByCall_[{kind, calls[i]->id}] = passage->second;
+    };
+    link(EntryKind::ToolCall, seen.place);
+    if (seen.resultPlace) link(EntryKind::ToolResult, *seen.resultPlace);
   }
   std::map<std::pair<std::size_t, Count>, Count> seqByPlace;
   const auto prompts = pairPrompts(activity, log, *key_, 0);
@@ -81,14 +92,9 @@ void SessionContent::join(const Layout& layout, const Identifier& session, const
   }
 }
 
-const Passage* SessionContent::withId(EntryKind kind, const std::string& id) const {
-  const auto found = passageById_.find({kind, id});
-  return found == passageById_.end() ? nullptr : &passages_[found->second];
-}
-
 const Passage* SessionContent::ofCall(const Record& record, EntryKind kind) const {
-  const auto id = transcriptIds_.find(callIdOf(record).value_or(Identifier()));
-  return id == transcriptIds_.end() ? nullptr : withId(kind, id->second);
+  const auto found = passageByCall_.find({kind, callIdOf(record).value_or(Identifier())});
+  return found == passageByCall_.end() ? nullptr : &passages_[found->second];
 }
 
 const Passage* SessionContent::call(const Record& record) const {
@@ -121,12 +127,23 @@ const Passage* SessionContent::lastReply(const Record& record, Budget& budget) c
   return found == passages_.rend() ? nullptr : &*found;
 }
 
-const Passage* SessionContent::launch(std::string_view agentId) const {
-  const std::string member = "\"agentId\":" + jsonText(agentId);
+std::string SessionContent::agentNamed(const std::string& recorded) const {
+  const auto thread = std::ranges::find_if(threads_, [&](const Source& each) {
+    return key_ && !each.agentId.empty() && key_->hidden(each.agentId).text() == recorded;
+  });
+  return thread == threads_.end() ? recorded : thread->agentId;
+}
+
+const Passage* SessionContent::launch(const std::string& agentId) const {
+  const std::string member = "\"agentId\":" + jsonText(agentNamed(agentId));
   const auto found = std::ranges::find_if(passages_, [&member](const Passage& each) {
     return each.kind == EntryKind::ToolResult && contains(each.json, member);
   });
-  return found == passages_.end() ? nullptr : withId(EntryKind::ToolCall, found->id);
+  if (found == passages_.end()) return nullptr;
+  const auto call = std::find_if(
+      std::make_reverse_iterator(found), passages_.rend(),
+      [found](const Passage& each) { return each.kind == EntryKind::ToolCall && each.id == found->id; });
+  return call == passages_.rend() ? nullptr : &*call;
 }
 
 std::optional<std::string> SessionContent::savedOutput(const Passage& result, Budget& budget) const {

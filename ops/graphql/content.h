@@ -45,7 +45,9 @@ class SessionContent {
   const Passage* prompt(const Record& record) const;
   const Passage* lastReply(const Record& record, Budget& budget) const;
   /// The call that started a subagent.
-  const Passage* launch(std::string_view agentId) const;
+  const Passage* launch(const std::string& agentId) const;
+  /// The transcript's id for an agent that the log may know only by a digest.
+  std::string agentNamed(const std::string& recorded) const;
 
   /// The file in which the client saved a long result. Only the transcript's own folder is read.
   std::optional<std::string> savedOutput(const Passage& result, Budget& budget) const;
@@ -56,13 +58,12 @@ class SessionContent {
   void read(std::size_t thread, const Discovery& found, std::set<std::string>& warnings);
   void join(const Layout& layout, const Identifier& session, const Discovery& found);
   const Passage* ofCall(const Record& record, EntryKind kind) const;
-  const Passage* withId(EntryKind kind, const std::string& id) const;
 
   const std::vector<Source>& threads_;
   std::vector<Passage> passages_;
   std::optional<SessionKey> key_;
   std::map<std::pair<EntryKind, std::string>, std::size_t> passageById_;
-  std::map<Identifier, std::string> transcriptIds_;  ///< By the log's id for the call.
+  std::map<std::pair<EntryKind, Identifier>, std::size_t> passageByCall_;  ///< By the log's id for it.
   std::map<Count, std::size_t> promptBySeq_;
   mutable std::map<std::size_t, std::vector<std::string>> lines_;  ///< By thread.
 };

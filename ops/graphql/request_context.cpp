@@ -135,7 +135,8 @@ std::set<Digest> RequestContext::repositoriesAt(std::string_view place) {
   const std::string folder(place);
   const auto repository = pathExists(folder) ? Repository::containing(resolvedPath(folder)) : std::nullopt;
   if (!repository) throw Error("a project is named by a folder in its git repository, or by its digest");
-  std::set<Digest> digests = digestsOfRepository(*repository, linkKeys());
+  std::set<Digest> digests =
+      digestsOfRepository(indexFor({.repositories = std::set<Digest>()}), *repository, linkKeys());
   if (!std::exchange(linkKeysChecked_, true)) {
     const Filter filter{.repositories = digests};
     const MissingEvidence missing{.unsearchable =

@@ -3,7 +3,8 @@
 #include "config/joining.h"
 #include "config/text.h"
 #include "hook/worktree/repository.h"
-#include "ops/query/local_names.h"
+#include "ops/query/index/index.h"
+#include "ops/query/repository_names.h"
 #include "ops/query/selection.h"
 #include "ops/query/session_lookup.h"
 #include "store/file.h"
@@ -41,7 +42,8 @@ Filter filterFrom(const Arguments& given, const Settings& settings) {
     const auto repository =
         pathExists(*folder) ? Repository::containing(resolvedPath(*folder)) : std::nullopt;
     if (!repository) throw usageError("--project must be a folder in a git repository");
-    filter.repositories = digestsOfRepository(*repository, knownLinkKeys(layout, settings));
+    Index index(layout);
+    filter.repositories = digestsOfRepository(index, *repository, knownLinkKeys(layout, settings));
   }
   if (const auto name = given.value("--tool")) {
     filter.tool = Identifier::parse(trimmed(*name));

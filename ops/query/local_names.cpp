@@ -1,5 +1,7 @@
 #include "ops/query/local_names.h"
 
+#include <utility>
+
 #include "config/text.h"
 #include "hook/worktree/git.h"
 #include "ops/text/wording.h"
@@ -13,23 +15,18 @@ constexpr std::size_t kMostNamesListed = 200'000;
 
 }  // namespace
 
-std::set<Digest> digestsOfRepository(const Repository& repository, const std::vector<LinkKey>& keys) {
-  std::set<Digest> digests;
-  for (const LinkKey& key : keys) {
-    digests.insert({repository.digest(key), key.digest(Linkable::Repository, repository.commonFolder())});
-  }
-  return digests;
-}
-
-LocalNames::LocalNames(std::vector<LinkKey> keys, const std::string& folder)
-    : keys_(std::move(keys)), repository_(Repository::containing(folder)) {
+LocalNames::LocalNames(std::vector<LinkKey> keys, const std::string& folder, Index* index)
+    : keys_(std::move(keys)), index_(index), repository_(Repository::containing(folder)) {
   if (!repository_) return;
   digests_ = digestsOfRepository(*repository_, keys_);
   if (const auto current = repository_->branch()) note(branches_, Linkable::Branch, *current, *current);
 }
 
 bool LocalNames::isHere(const std::optional<Digest>& repository) const {
-  return repository && digests_.contains(*repository);
+  if (!repository || !repository_) return false;
+  if (index_ != nullptr && !digests_.contains(*repository))
+    digests_ = digestsOfRepository(*std::exchange(index_, nullptr), *repository_, keys_);
+  return digests_.contains(*repository);
 }
 
 void LocalNames::note(Search& search, Linkable domain, std::string_view recorded,

@@ -8,20 +8,18 @@
 #include <set>
 #include <vector>
 
-#include "hook/worktree/repository.h"
+#include "ops/query/repository_names.h"
 
 namespace tacet {
-
-/// What records may call it under these keys: a repository is known by its folder until it has a remote.
-std::set<Digest> digestsOfRepository(const Repository& repository, const std::vector<LinkKey>& keys);
 
 /// Asks git only when a name is wanted, and for no more than it takes to find it. Each listing is made once,
 /// and is bounded in size and time, so make a new one for each answer. A name is users' text, and valid
 /// UTF-8. Outside a repository, for another repository, or when git fails, there is no name.
 class LocalNames {
  public:
-  /// For the repository that holds `folder`.
-  explicit LocalNames(std::vector<LinkKey> keys, const std::string& folder = ".");
+  /// For the repository that holds `folder`. With an index, which must outlive this, also under its earlier
+  /// names.
+  explicit LocalNames(std::vector<LinkKey> keys, const std::string& folder = ".", Index* index = nullptr);
 
   /// From the repository's root. Tracked, untracked, in recent history, or ignored.
   std::optional<std::string> file(const std::optional<Digest>& repository, const Digest& path);
@@ -47,8 +45,9 @@ class LocalNames {
                                   const std::function<void(std::string_view)>& onItem) const;
 
   std::vector<LinkKey> keys_;
+  mutable Index* index_;  ///< Null once it has been asked.
   std::optional<Repository> repository_;
-  std::set<Digest> digests_;
+  mutable std::set<Digest> digests_;
   Search files_;
   Search absoluteFiles_;
   Search branches_;

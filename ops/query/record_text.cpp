@@ -98,10 +98,6 @@ std::string sentence(const CommitCreated& body) {
   return "commit " + body.commit.text().substr(0, 12);
 }
 
-std::string sentence(const RepositoryIdentified& body) {
-  return "repository with the root " + abbreviated(body.root.text());
-}
-
 std::string sentence(const ContextCompacted& body) {
   return "context compacted" + (body.peakDepth ? " at " + counted(*body.peakDepth, "token") : "");
 }

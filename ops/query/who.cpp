@@ -2,17 +2,18 @@
 
 #include <filesystem>
 
-#include "ops/query/local_names.h"
+#include "ops/query/repository_names.h"
 #include "ops/text/wording.h"
 #include "store/file.h"
 
 namespace tacet {
 
-StoredNamer::StoredNamer(const std::optional<Repository>& repository, const std::vector<LinkKey>& keys) {
+StoredNamer::StoredNamer(Index& index, const std::optional<Repository>& repository,
+                         const std::vector<LinkKey>& keys) {
   if (repository) prefix_ = repository->root() == "/" ? "/" : repository->root() + "/";
   for (const LinkKey& key : keys)
-    repositoryByKey_.emplace_back(key,
-                                  repository ? digestsOfRepository(*repository, {key}) : std::set<Digest>());
+    repositoryByKey_.emplace_back(
+        key, repository ? digestsOfRepository(index, *repository, {key}) : std::set<Digest>());
 }
 
 std::set<StoredName> StoredNamer::namesOf(const std::string& name) const {
@@ -46,7 +47,7 @@ WhoChanged whoChanged(Index& index, const std::vector<LinkKey>& keys, const std:
   const std::string asLink = resolvedPath(parentOf(path)) + "/" + std::string(lastPartOf(path));
   std::set<StoredName> names;
   for (const Location& location : {locate(resolvedPath(path)), locate(asLink)})
-    names.merge(StoredNamer(location.repository, keys).namesOf(location.name));
+    names.merge(StoredNamer(index, location.repository, keys).namesOf(location.name));
   WhoChanged answer{changesNamed(index, names), missingFromChanges(index, keys)};
   if (std::error_code absent; answer.changes.empty() && std::filesystem::is_directory(path, absent))
     throw usageError(nameAsUtf8(path) + " is a folder; name a file in it");

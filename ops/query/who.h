@@ -19,10 +19,10 @@ void writeChange(JsonWriter& out, const Attribution& change);
 /// A repository's digest, and a path's.
 using StoredName = std::pair<std::optional<Digest>, Digest>;
 
-/// Names files as records do, also those from before their folder was a repository or that had a remote.
+/// Names files as records do, also those from before their folder was a repository or had its present remote.
 class StoredNamer {
  public:
-  StoredNamer(const std::optional<Repository>& repository, const std::vector<LinkKey>& keys);
+  StoredNamer(Index& index, const std::optional<Repository>& repository, const std::vector<LinkKey>& keys);
   /// `name` is from the repository's root, or absolute outside one.
   std::set<StoredName> namesOf(const std::string& name) const;
 

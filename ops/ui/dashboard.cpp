@@ -115,7 +115,7 @@ WebReply Dashboard::render(PageMaker make, const WebRequest& request) {
     } else {
       index_.emplace(layout);
     }
-    LocalNames names(knownLinkKeys(layout, settings_));
+    LocalNames names(knownLinkKeys(layout, settings_), ".", &*index_);
     page = make({settings_, request, *index_, names});
     reply.status = 200;
   } catch (const Error& error) {

@@ -2,6 +2,7 @@
 
 #include "hook/call_mapping.h"
 #include "hook/change_records.h"
+#include "hook/identifiers.h"
 #include "ops/text/moment.h"
 
 namespace tacet {
@@ -117,7 +118,8 @@ std::vector<Body> mapVeritioEvent(const VeritioEvent& event, const VeritioContex
     call.input = event.text;
     call.shell.risk = event.risk;
     call.outcome.status = event.status;
-    ToolCalled called = outcomeRecord(call, key.identifier(event.callId), ToolNameTrust::Real, key);
+    const ToolNameTrust name = showsThatItsToolExists(call) ? ToolNameTrust::Real : ToolNameTrust::Unproven;
+    ToolCalled called = outcomeRecord(call, key.identifier(event.callId), name, key);
     called.recovered = recovered;
     return {std::move(called)};
   }

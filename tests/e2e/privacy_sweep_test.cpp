@@ -147,8 +147,7 @@ class PrivacySweep : public Sandbox {
 };
 
 TEST_F(PrivacySweep, NoStringOfAPayloadGetsOut) {
-  identifiers = {".agent_id",
-                 ".agent_type",
+  identifiers = {".agent_type",
                  ".command_name",
                  ".hook_event_name",
                  ".model",
@@ -159,8 +158,6 @@ TEST_F(PrivacySweep, NoStringOfAPayloadGetsOut) {
                  ".tool_input.subagent_type",
                  ".tool_name",
                  ".tool_use_id",
-                 ".tool_response.agentId",
-                 ".tool_response.backgroundTaskId",
                  ".tool_response.commandName"};
   const auto captures = capturesIn(sourcePath("tests/fixtures/payloads"), ".json");
   const Places places = placesIn(captures);
@@ -183,22 +180,13 @@ TEST_F(PrivacySweep, NoStringOfAPayloadGetsOut) {
 class TranscriptSweep : public PrivacySweep, public ::testing::WithParamInterface<const char*> {};
 
 TEST_P(TranscriptSweep, NoStringOfATranscriptGetsOut) {
-  identifiers = {".agentId",
-                 ".message.content.id",
-                 ".message.content.input.subagent_type",
-                 ".message.content.name",
-                 ".message.id",
-                 ".message.model",
-                 ".sessionId",
-                 ".toolUseResult.backgroundTaskId",
-                 ".payload.call_id",
-                 ".payload.id",
-                 ".payload.item.id",
-                 ".payload.item.server",
-                 ".payload.item.tool",
-                 ".payload.model",
-                 ".payload.name",
-                 ".payload.namespace",
+  identifiers = {".message.content.id",   ".message.content.input.subagent_type",
+                 ".message.content.name", ".message.id",
+                 ".message.model",        ".sessionId",
+                 ".payload.call_id",      ".payload.id",
+                 ".payload.item.id",      ".payload.item.server",
+                 ".payload.item.tool",    ".payload.model",
+                 ".payload.name",         ".payload.namespace",
                  ".payload.response_id"};
   auto captures = capturesIn(sourcePath("tests/fixtures/transcripts"), ".jsonl");
   std::erase_if(captures, [](const Capture& capture) { return !capture.name.starts_with(GetParam()); });

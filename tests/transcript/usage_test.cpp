@@ -186,12 +186,12 @@ TEST_F(Usage, SettleCountsACodexSubagentAndNoOtherSession) {
   replay("codex-full");
   write("01", session, session, 1);
   succeed({"settle"});
-  write("02", "helper", session, 2);
+  write("02", "0199c5a1", session, 2);
   write("02", "other", "other", 4);
   send("Stop", R"("turn_id":"t")");
   succeed({"settle"});
   EXPECT_EQ(usage().back(), 3);
-  EXPECT_EQ(bodies<UsageRecorded>().back().agentId.value().text(), "helper");
+  EXPECT_EQ(bodies<UsageRecorded>().back().agentId.value().text(), "0199c5a1");
 }
 
 TEST_F(Usage, AnUnmarkedCopyOfAHistoryAndItsCompactionStayWithTheSessionThatEndedFirst) {

@@ -56,9 +56,13 @@ NamedCapability skillOf(Json input) {
 
 NamedCapability subagentOf(Json input) {
   const auto type = trimmed(input.firstOf({"subagent_type", "subagentType"}).text());
+  const auto name = input["name"].text();
+  // An agent with a name can be a teammate, which starts whatever its type.
+  const bool builtIn = type == "general-purpose" || type == "Explore" || type == "Plan";
   return {.kind = CapabilityKind::Agent,
           .name = std::string(type),
-          .agentName = std::string(input["name"].text())};
+          .agentName = std::string(name),
+          .unchecked = !name.empty() && !builtIn};
 }
 
 /// Its transcript is `projects/<project>/<session>.jsonl`.

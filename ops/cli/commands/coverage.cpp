@@ -90,7 +90,9 @@ void printCoverage(const Coverage& coverage, LocalNames names) {
   printLine(totals);
   if (coverage.count(Covered::Exact) == std::ssize(coverage.files)) return;
   if (coverage.sessions == 0 && coverage.unsearchable.empty())
-    printLine("This store has no session in this repository, which is known by its remote.", Tone::Caution);
+    printLine(
+        "This store has no session in this repository, which is known by its remote and its first commit.",
+        Tone::Caution);
   if (coverage.incompleteSessions > 0) {
     printLine(counted(coverage.incompleteSessions, "session here has", "sessions here have") +
                   " gaps, so a change may have been missed. `tacet sessions --project .` lists them.",
@@ -110,7 +112,7 @@ int showCoverage(const Invocation& call) {
     coverage.write(out);
     printJson(out.text());
   } else {
-    printCoverage(coverage, LocalNames(keys));
+    printCoverage(coverage, LocalNames(keys, ".", &index));
   }
   if (coverage.unsearchable.empty() || coverage.count(Covered::Exact) == std::ssize(coverage.files))
     return coverage.count(Covered::Unknown) > 0 ? 1 : 0;

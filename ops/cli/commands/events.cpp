@@ -125,7 +125,7 @@ int listEvents(const Invocation& call) {
   EventFeed feed(call.layout(), filter);
 
   EventTable table;
-  LocalNames names(call.linkKeys());
+  LocalNames names(call.linkKeys(), ".", &feed.index());
   const auto print = [&](const std::vector<ListedEvent>& events) {
     call.json() ? printLines(events) : table.print(events, names);
   };
@@ -139,7 +139,7 @@ int listEvents(const Invocation& call) {
   while (follow && stillRead()) {
     const std::vector<ListedEvent> events = feed.arrivals();
     if (events.empty()) continue;
-    names = LocalNames(call.linkKeys());  // They may be about new files.
+    names = LocalNames(call.linkKeys(), ".", &feed.index());  // They may be about new files.
     print(events);
   }
   return status;

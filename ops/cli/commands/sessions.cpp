@@ -68,7 +68,7 @@ int listSessions(const Invocation& call) {
   } else if (sessions.empty()) {
     printNoMatch(call, index, "No session matches.");
   } else {
-    printSessions(sessions, LocalNames(call.linkKeys()));
+    printSessions(sessions, LocalNames(call.linkKeys(), ".", &index));
   }
   return reportMissing(missingFrom(index, filter, call.linkKeys()));
 }

@@ -1,6 +1,7 @@
 #include "ops/cli/command.h"
 #include "ops/cli/commands.h"
 #include "ops/cli/terminal.h"
+#include "ops/query/index/index.h"
 #include "ops/query/local_names.h"
 #include "ops/query/missing_evidence.h"
 #include "ops/query/record_text.h"
@@ -84,8 +85,17 @@ int showSession(const Invocation& call) {
   const SessionFile file =
       findSession(call.layout(), call.settings(), call.value("SESSION").value_or("last"));
   const Timeline timeline(file);
-  call.json() ? printJsonObject([&](JsonWriter& out) { writeSession(out, timeline.session); })
-              : printTimeline(timeline, LocalNames(call.linkKeys()));
+  if (call.json()) {
+    printJsonObject([&](JsonWriter& out) { writeSession(out, timeline.session); });
+  } else {
+    // Only the index knows a repository's earlier names.
+    std::optional<Index> index;
+    const auto& repository = timeline.session.repository;
+    const auto here = repository ? Repository::containing(".") : std::nullopt;
+    if (here && !digestsOfRepository(*here, call.linkKeys()).contains(*repository))
+      index.emplace(call.layout());
+    printTimeline(timeline, LocalNames(call.linkKeys(), ".", index ? &*index : nullptr));
+  }
   return reportTroubles({}, missingFrom(SessionSummary(timeline.session)).reasons());
 }
 

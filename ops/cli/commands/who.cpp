@@ -36,7 +36,7 @@ int findChanges(const Invocation& call) {
   if (call.json()) {
     printJsonObjects(answer.changes, writeChange);
   } else if (!answer.changes.empty()) {
-    printChanges(answer.changes, LocalNames(keys, parentOf(path)), path);
+    printChanges(answer.changes, LocalNames(keys, parentOf(path), &index), path);
   } else if (answer.missing.unsearchable.empty()) {
     printNoMatch(call, index, "No recorded session changed " + nameAsUtf8(path) + ".");
     if (!locate(resolvedPath(path)).repository)

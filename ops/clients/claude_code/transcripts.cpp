@@ -7,6 +7,7 @@
 
 #include "config/text.h"
 #include "hook/clients/claude_code/payload.h"
+#include "hook/identifiers.h"
 #include "ops/clients/table.h"
 #include "ops/transcript/folders.h"
 #include "ops/transcript/lines.h"
@@ -32,6 +33,12 @@ std::string_view taskOf(Node response, std::string_view text, Category category)
   if (response.given() || !text.starts_with(kBackground)) return response["backgroundTaskId"].text();
   text.remove_prefix(kBackground.size());
   return takeUntil(text, '.');
+}
+
+/// For a response with no id. A teammate's id holds its name, so a slash then has the whole digested.
+std::string nameOfLine(const Source& source, Count line) {
+  const bool plain = source.agentId.empty() || isRandomId(source.agentId);
+  return source.sessionId + (plain ? ":" : "/") + source.agentId + ":" + std::to_string(line);
 }
 
 class ClaudeDecoder final : public LineDecoder {
@@ -88,8 +95,7 @@ class ClaudeDecoder final : public LineDecoder {
     if (!usage.isObject()) throw MalformedLine();
     TranscriptEvent used = event(EntryKind::Usage);
     const Node* id = std::ranges::find_if(ids, [](Node candidate) { return !candidate.text().empty(); });
-    const std::string place =
-        id != ids.end() ? "" : source().sessionId + ":" + source().agentId + ":" + std::to_string(used.line);
+    const std::string place = id != ids.end() ? "" : nameOfLine(source(), used.line);
     used.id = id != ids.end() ? id->text() : place;
     used.model = model;
     used.counts = countsOf(usage);

@@ -1,6 +1,8 @@
 #include "ops/custody/reconcile/activity.h"
 
 #include <algorithm>
+#include <deque>
+#include <map>
 #include <unordered_map>
 
 #include "hook/clients/table.h"
@@ -71,37 +73,66 @@ class ActivityReader {
 
   void addPrompt(const TranscriptEvent& event, const Place& place) {
     if (!event.prompt) return;
+    openCalls_.clear();  // A call that the client died in never gets its result.
     const Hash text = sha256(event.text);
     // A transcript that moved with its worktree can leave a copy behind.
     const auto [earlier, isNew] = promptThreads_.try_emplace(event.at.text() + text.text(), place.thread);
     if (isNew || earlier->second == place.thread) activity_.prompts.push_back({place, text});
   }
 
-  SeenCall& callNamed(std::string_view id, const Place& place) {
-    const auto [entry, isNew] = callIndex_.try_emplace(std::string(id), activity_.calls.size());
-    if (isNew) activity_.calls.push_back({.place = place, .report = {.id = entry->first}});
-    return activity_.calls[entry->second];
+  /// An id can come again. A line that repeats a call has its input, and also its time unless it is a copy in
+  /// another thread or the call is still running.
+  static bool repeats(const SeenCall& call, const CallReport& report, const Place& place) {
+    if (call.report.tool.empty()) return call.place.thread != place.thread || call.place.at >= place.at;
+    return call.report.tool == report.tool && call.report.input == report.input &&
+           (call.place.at == place.at || call.place.thread != place.thread || !call.finishedAt);
+  }
+
+  std::size_t newCall(const std::string& id, const Place& place) {
+    activity_.calls.push_back({.place = place, .report = {.id = id}});
+    return callsById_[id].emplace_back(activity_.calls.size() - 1);
   }
 
   void addCall(const TranscriptEvent& event, const Place& place) {
-    SeenCall& call = callNamed(event.id, place);
-    if (!call.report.tool.empty()) return;
+    const std::string id(event.id);
     const auto input = event.input.empty() ? std::nullopt : JsonDocument::tryParse(std::string(event.input));
-    CallReport report =
-        client_->describeCall(call.report.id, std::string(event.tool), input ? input->root() : Json());
+    CallReport report = client_->describeCall(id, std::string(event.tool), input ? input->root() : Json());
+    const std::vector<std::size_t>& uses = callsById_[id];
+    const auto earlier = std::find_if(uses.rbegin(), uses.rend(), [&](std::size_t i) {
+      return repeats(activity_.calls[i], report, place);
+    });
+    const std::size_t index = earlier == uses.rend() ? newCall(id, place) : *earlier;
+    std::deque<std::size_t>& open = openCalls_[{place.thread, id}];
+    if (std::ranges::find(open, index) == open.end()) open.push_back(index);
+
+    SeenCall& call = activity_.calls[index];
+    if (!call.report.tool.empty()) return;
     report.outcome = call.report.outcome;
     report.output = call.report.output;
-    call = {place,          std::move(report), std::string(event.cwd),
-            event.hookView, call.finishedAt,   event.nameUnproven};
+    call = {place,           std::move(report),  std::string(event.cwd), event.hookView,
+            call.finishedAt, event.nameUnproven, call.resultPlace};
+  }
+
+  /// Calls that share an id are answered in their order.
+  SeenCall& callAnswered(const std::string& id, const Place& place) {
+    if (const auto open = openCalls_.find({place.thread, id}); open != openCalls_.end()) {
+      const std::size_t index = open->second.front();
+      open->second.pop_front();
+      if (open->second.empty()) openCalls_.erase(open);
+      return activity_.calls[index];
+    }
+    const std::vector<std::size_t>& uses = callsById_[id];
+    return activity_.calls[uses.empty() ? newCall(id, place) : uses.back()];
   }
 
   void addResult(const TranscriptEvent& event, const Place& place) {
-    SeenCall& call = callNamed(event.id, place);
+    SeenCall& call = callAnswered(std::string(event.id), place);
     if (call.report.outcome.status != CallStatus::Unknown) return;
     call.report.outcome = event.outcome;
     call.report.output = hashOfResult(event);
     call.report.saysCreated = event.created;
     call.finishedAt = event.at;
+    call.resultPlace = place;
     if (event.hookView == HookView::None) call.hookView = HookView::None;
   }
 
@@ -118,7 +149,8 @@ class ActivityReader {
   Timestamp erasedAt_;
   const Client* client_ = nullptr;
   Activity activity_;
-  std::unordered_map<std::string, std::size_t> callIndex_;
+  std::unordered_map<std::string, std::vector<std::size_t>> callsById_;
+  std::map<std::pair<std::size_t, std::string>, std::deque<std::size_t>> openCalls_;  ///< By thread and id.
   std::unordered_map<std::string, std::size_t> responseIndex_;
   std::unordered_map<std::string, std::size_t> promptThreads_;
 };

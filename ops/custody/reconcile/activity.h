@@ -27,6 +27,7 @@ struct SeenCall {
   HookView hookView{};
   std::optional<Timestamp> finishedAt;
   bool nameUnproven = false;
+  std::optional<Place> resultPlace;
 };
 
 struct SeenPrompt {

@@ -22,12 +22,8 @@ void note(const Record& record, LogView& view) {
     const bool fromTranscript = recovered != nullptr && recovered->by != RecoveredBy::VeritioImport;
     view.prompts.push_back({record.seq, record.at, record.occurredAt(), prompt->prompt, fromTranscript});
   }
-  if (const auto* request = record.as<ToolRequested>(); request != nullptr && request->input) {
-    view.inputs.emplace(request->toolCallId, *request->input);
-  }
-  if (const auto* called = record.as<ToolCalled>()) {
-    if (called->input) view.inputs.emplace(called->toolCallId, *called->input);
-    if (called->taskId) view.callsByTask.emplace(*called->taskId, called->toolCallId);
+  if (const auto* called = record.as<ToolCalled>(); called != nullptr && called->taskId) {
+    view.callsByTask.emplace(*called->taskId, called->toolCallId);
   }
   if (const auto* notice = record.as<TaskNotified>(); notice != nullptr && notice->toolCallId) {
     view.notified.insert(*notice->toolCallId);

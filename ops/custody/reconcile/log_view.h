@@ -28,8 +28,7 @@ struct LogView {
   Timestamp hookedSince;              ///< Known only if the view is whole.
   std::optional<Timestamp> forkedAt;  ///< Set if a hook saw it begin as a fork.
   std::vector<LoggedPrompt> prompts;
-  std::map<Identifier, Digest> inputs;  ///< By call.
-  std::set<Identifier> notified;        ///< The calls whose background work has reported.
+  std::set<Identifier> notified;  ///< The calls whose background work has reported.
   std::map<Identifier, Identifier> callsByTask;
 
   bool whole() const { return firstSeq <= 1; }

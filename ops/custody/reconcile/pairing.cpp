@@ -6,12 +6,15 @@
 #include <numeric>
 
 #include "hook/call_mapping.h"
+#include "hook/identifiers.h"
+#include "store/call_ids.h"
 
 namespace tacet {
 namespace {
 
 /// How far a hook's clock reading may be from the transcript's for one event.
 constexpr Count kSlackMs = 15'000;
+constexpr std::size_t kRandomIdBytes = 24;
 
 bool near(Timestamp one, Timestamp other) {
   return std::abs(one.ms - other.ms) <= kSlackMs;
@@ -39,7 +42,7 @@ void pairUp(const Activity& activity, const std::vector<Seen>& items, std::list<
 
 /// Veritio records a call when it returns, with an id and a hash that are not ours. So the calls of all
 /// threads are taken in the order in which they returned.
-void pairWithVeritios(const Activity& activity, std::list<const ToolCall*>& free,
+void pairWithVeritios(const Activity& activity, const SessionKey& key, std::list<const ToolCall*>& free,
                       std::vector<const ToolCall*>& pairs) {
   std::erase_if(free, [](const ToolCall* call) { return !call->recoveredBy; });
   if (free.empty()) return;
@@ -52,7 +55,7 @@ void pairWithVeritios(const Activity& activity, std::list<const ToolCall*>& free
   for (const bool anyStatus : {false, true}) {
     const auto fits = [&](const SeenCall& seen, const ToolCall& logged) {
       const Outcome& outcome = seen.report.outcome;
-      return near(returnedAt(seen), logged.position.at) && logged.tool.text() == seen.report.tool &&
+      return near(returnedAt(seen), logged.position.at) && namesTool(logged.tool, seen.report.tool, key) &&
              (anyStatus ||
               logged.status == (outcome.taskId.empty() ? outcome.status : CallStatus::Succeeded));
     };
@@ -63,16 +66,98 @@ void pairWithVeritios(const Activity& activity, std::list<const ToolCall*>& free
   }
 }
 
+bool hasSameInput(const SeenCall& seen, const ToolCall& logged, const SessionKey& key) {
+  if (!logged.input || !seen.report.input) return false;
+  // The digest is bound to the id in the record, to which the fold may have added a number.
+  return logged.input == key.digest("input", logged.id.text(), *seen.report.input) ||
+         logged.input == key.digest("input", firstCallId(logged.id), *seen.report.input);
+}
+
+/// The calls of both sides that have one id.
+struct IdGroup {
+  std::vector<std::size_t> seen;
+  std::list<const ToolCall*> logged;
+};
+
+std::map<std::string, IdGroup, std::less<>> groupById(const Activity& activity, const LogView& log,
+                                                      const SessionKey& key) {
+  std::map<std::string, IdGroup, std::less<>> groups;
+  for (const ToolCall& call : log.session.toolCalls)
+    groups[std::string(firstCallId(call.id))].logged.push_back(&call);
+  for (std::size_t i = 0; i < activity.calls.size(); ++i) {
+    // Release 0.1.0 kept some ids that are digested now.
+    const std::string& id = activity.calls[i].report.id;
+    const auto kept = groups.find(id);
+    (kept != groups.end() ? kept->second : groups[callIdentifier(id, key).text()]).seen.push_back(i);
+  }
+  return groups;
+}
+
+/// Takes the surest pairs first.
+void pairWithinGroup(const Activity& activity, IdGroup& group, const SessionKey& key,
+                     std::vector<const ToolCall*>& pairs) {
+  const auto pairBy = [&](const auto& fits) {
+    for (const std::size_t i : group.seen) {
+      const SeenCall& seen = activity.calls[i];
+      if (pairs[i] == nullptr && !activity.inherited(seen.place))
+        pairs[i] = takeFirst(group.logged, seen, fits);
+    }
+  };
+  const auto sameInput = [&](const SeenCall& seen, const ToolCall& logged) {
+    return hasSameInput(seen, logged, key);
+  };
+  const auto sameTool = [&](const SeenCall& seen, const ToolCall& logged) {
+    return !logged.recoveredBy && namesTool(logged.tool, seen.report.tool, key);
+  };
+  pairBy([&](const SeenCall& seen, const ToolCall& logged) {
+    return logged.recoveredBy && logged.position.at == seen.place.at && sameInput(seen, logged);
+  });
+  pairBy([&](const SeenCall& seen, const ToolCall& logged) {
+    return near(seen.place.at, logged.position.at) && logged.status == seen.report.outcome.status &&
+           sameInput(seen, logged);
+  });
+  pairBy([&](const SeenCall& seen, const ToolCall& logged) {
+    return near(seen.place.at, logged.position.at) && sameInput(seen, logged);
+  });
+  pairBy(sameInput);
+  // Another hook can rewrite an input.
+  pairBy([&](const SeenCall& seen, const ToolCall& logged) {
+    return near(seen.place.at, logged.position.at) && sameTool(seen, logged);
+  });
+  pairBy(sameTool);
+}
+
+std::vector<const ToolCall*> pairById(const Activity& activity, const LogView& log, const SessionKey& key) {
+  std::vector<const ToolCall*> pairs(activity.calls.size());
+  for (auto& [id, group] : groupById(activity, log, key)) {
+    if (group.seen.size() == 1 && group.logged.size() == 1) {
+      pairs[group.seen.front()] = group.logged.front();
+    } else if (!group.logged.empty()) {
+      pairWithinGroup(activity, group, key, pairs);
+    }
+  }
+  return pairs;
+}
+
 }  // namespace
 
+bool callIdsMayRepeat(const Activity& activity, const LogView& log, const SessionKey& key) {
+  return std::ranges::any_of(groupById(activity, log, key), [&](const auto& entry) {
+    const auto& [seen, logged] = entry.second;
+    if (seen.size() != 1 || logged.size() != 1) return !seen.empty() && seen.size() + logged.size() > 1;
+    const SeenCall& call = activity.calls[seen.front()];
+    const bool isNew = call.place.line > activity.threads[call.place.thread].readBefore;
+    const ToolCall& partner = *logged.front();
+    // Inputs differ for other reasons too, so a long id is taken to be random.
+    const bool differs =
+        call.report.id.size() < kRandomIdBytes && call.report.input && !hasSameInput(call, partner, key);
+    return isNew && (differs || partner.recoveredBy || partner.position.at.ms < call.place.at.ms - kSlackMs);
+  });
+}
+
 std::vector<const ToolCall*> pairCalls(const Activity& activity, const LogView& log, const SessionKey& key) {
-  std::map<Identifier, const ToolCall*> byId;
-  for (const ToolCall& call : log.session.toolCalls) byId.emplace(call.id, &call);
-  std::vector<const ToolCall*> pairs;
-  for (const SeenCall& call : activity.calls) {
-    const auto found = byId.extract(key.identifier(call.report.id));
-    pairs.push_back(found ? found.mapped() : nullptr);
-  }
+  std::vector<const ToolCall*> pairs = pairById(activity, log, key);
+  const std::set<const ToolCall*> byId(pairs.begin(), pairs.end());
   const bool idsDiffer = std::ranges::any_of(
       activity.calls, [](const SeenCall& seen) { return seen.hookView == HookView::OtherId; });
   std::list<const ToolCall*> free;
@@ -80,7 +165,7 @@ std::vector<const ToolCall*> pairCalls(const Activity& activity, const LogView& 
     // Each unpaired call searches all that are free, so those that only an id could match are left out.
     if (!idsDiffer && !call.recoveredBy && !isInventedId(call.id)) continue;
     const bool fromTranscript = call.recoveredBy && call.recoveredBy != RecoveredBy::VeritioImport;
-    if (byId.contains(call.id) && !fromTranscript) free.push_back(&call);
+    if (!byId.contains(&call) && !fromTranscript) free.push_back(&call);
   }
 
   const auto comparable = [](const SeenCall& seen, const ToolCall& logged) {
@@ -88,10 +173,7 @@ std::vector<const ToolCall*> pairCalls(const Activity& activity, const LogView& 
            (seen.hookView == HookView::OtherId || isInventedId(logged.id));
   };
   const auto sameInput = [&](const SeenCall& seen, const ToolCall& logged) {
-    if (!comparable(seen, logged)) return false;
-    const auto input = log.inputs.find(logged.id);
-    return input != log.inputs.end() &&
-           input->second == callDigest("input", logged.id, seen.report.input, key);
+    return comparable(seen, logged) && hasSameInput(seen, logged, key);
   };
   std::list<const ToolCall*> unknown = free;
   std::erase_if(unknown, [](const ToolCall* call) { return call->status != CallStatus::Unknown; });
@@ -102,7 +184,7 @@ std::vector<const ToolCall*> pairCalls(const Activity& activity, const LogView& 
   pairUp(activity, activity.calls, free, pairs, [&](const SeenCall& seen, const ToolCall& logged) {
     return comparable(seen, logged) && !seen.report.input && near(seen.place.at, logged.position.at);
   });
-  pairWithVeritios(activity, free, pairs);
+  pairWithVeritios(activity, key, free, pairs);
   return pairs;
 }
 

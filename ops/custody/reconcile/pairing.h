@@ -10,9 +10,13 @@
 
 namespace tacet {
 
-/// For each of `activity.calls`, the log's call or null. They pair by id. Where the two sides cannot have
-/// the same id, they pair by tool and input, and failing that by tool and time.
+/// For each of `activity.calls`, the log's call or null. They pair by id. Where several share an id, or the
+/// two sides cannot have the same one, they pair by tool and input, and failing that by tool and time.
 std::vector<const ToolCall*> pairCalls(const Activity& activity, const LogView& log, const SessionKey& key);
+
+/// Whether a part of the transcript has a call whose id may also be an earlier call's. Only the whole of both
+/// sides can then be paired.
+bool callIdsMayRepeat(const Activity& activity, const LogView& log, const SessionKey& key);
 
 /// For each of `activity.prompts`, the log's prompt or null. Prompts have no id, so they pair by text and
 /// time. A hook's prompts up to `pairedThrough` were paired by an earlier pass.

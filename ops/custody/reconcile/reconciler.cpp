@@ -32,8 +32,8 @@ class Reconciler::Pass {
     if (!resumed) {
       log_ = viewLog(store_.layout(), session_);
       cursor_ = {.erasedAt = owner_.erasures_.timeOf(session_)};
+      read();
     }
-    activity_ = readActivity(transcript_, cursor_.bookmarks, owner_.roots_, cursor_.erasedAt);
     if (!resumed) markCopies();
     markWhatPrecedesTheFork();
     if (!log_.id && !activity_.span()) return report();
@@ -67,8 +67,12 @@ class Reconciler::Pass {
     if (!cursor) return false;
     log_ = viewLog(store_.layout(), session_, cursor->logLength - kLookBack);
     cursor_ = *cursor;
-    return log_.id == cursor->log && log_.length >= cursor->logLength;
+    if (log_.id != cursor->log || log_.length < cursor->logLength) return false;
+    read();
+    return !callIdsMayRepeat(activity_, log_, key());
   }
+
+  void read() { activity_ = readActivity(transcript_, cursor_.bookmarks, owner_.roots_, cursor_.erasedAt); }
 
   void markCopies() {
     if (!copiesUnmarked()) return;

@@ -5,7 +5,9 @@
 
 #include "hook/call_mapping.h"
 #include "hook/change_records.h"
+#include "hook/identifiers.h"
 #include "ops/custody/reconcile/pairing.h"
+#include "store/call_ids.h"
 
 namespace tacet {
 namespace {
@@ -61,12 +63,9 @@ class Planner {
 
   void countMissed(Timestamp at) { firstMissed_ = missed_++ == 0 ? at : std::min(firstMissed_, at); }
 
-  std::optional<Identifier> name(const std::string& text) const {
-    return text.empty() ? std::nullopt : std::optional(key_.identifier(text));
-  }
-
   std::optional<Identifier> agentAt(const Place& place) const {
-    return name(transcript_.sources[place.thread].agentId);
+    const std::string& id = transcript_.sources[place.thread].agentId;
+    return id.empty() ? std::nullopt : std::optional(agentIdentifier(id, key_));
   }
 
   void addStart() {
@@ -118,7 +117,7 @@ class Planner {
 
   void resolve(const SeenCall& call, const ToolCall& logged) {
     const Outcome& outcome = call.report.outcome;
-    if (!outcome.taskId.empty()) callsByTask_.emplace(key_.identifier(outcome.taskId), logged.id);
+    if (!outcome.taskId.empty()) callsByTask_.emplace(taskIdentifier(outcome.taskId, key_), logged.id);
     // Veritio knows only some of the tools that edit.
     if (logged.recoveredBy == RecoveredBy::VeritioImport) addChanges(call, logged.id, logged.position.at);
     if (logged.status != CallStatus::Unknown || outcome.status == CallStatus::Unknown) return;
@@ -139,10 +138,9 @@ class Planner {
     if (!call.finishedAt && !abandoned(call)) return;
     ++repairs_.calls;
     if (call.hookView != HookView::None) countMissed(call.place.at);
-    const Outcome& outcome = call.report.outcome;
-    const bool ran = outcome.status == CallStatus::Succeeded || !outcome.taskId.empty() ||
-                     (outcome.status == CallStatus::Failed && call.report.traits.category == Category::Mcp);
-    const Identifier id = key_.identifier(call.report.id);
+    const bool ran = showsThatItsToolExists(call.report);
+    Identifier id = callIdentifier(call.report.id, key_);
+    if (statuses_.contains(id)) id = laterCallId(id, log_.length + std::ssize(timed_) + 1);
     addOutcome(call,
                outcomeRecord(call.report, id,
                              ran && !call.nameUnproven ? ToolNameTrust::Real : ToolNameTrust::Unproven, key_),
@@ -190,10 +188,9 @@ class Planner {
     for (const SeenNotice& notice : activity_.notices) {
       const TaskNotification& told = notice.notification;
       if (told.status == CallStatus::Unknown || activity_.inherited(notice.place)) continue;
-      const auto byTask = callsByTask_.find(key_.identifier(told.taskId));
-      const Identifier id = told.toolCallId.empty() && byTask != callsByTask_.end()
-                                ? byTask->second
-                                : key_.identifier(told.toolCallId);
+      const auto byTask = callsByTask_.find(taskIdentifier(told.taskId, key_));
+      const Identifier id =
+          byTask != callsByTask_.end() ? byTask->second : callIdentifier(told.toolCallId, key_);
       if (log_.notified.contains(id)) continue;
       const auto status = statuses_.find(id);
       repairs_.unpaired = repairs_.unpaired || status == statuses_.end();
@@ -261,7 +258,10 @@ class Planner {
     }
     for (const SeenCompaction& compaction : activity_.compactions) {
       const Place& place = compaction.place;
-      if (activity_.inherited(place) || !known.emplace(place.at, agentAt(place)).second) continue;
+      // Release 0.1.0 kept every agent's id as it was.
+      const bool kept =
+          known.contains({place.at, key_.identifier(transcript_.sources[place.thread].agentId)});
+      if (activity_.inherited(place) || kept || !known.emplace(place.at, agentAt(place)).second) continue;
       add(place.at, ContextCompacted{.agentId = agentAt(place), .peakDepth = compaction.peakDepth});
     }
   }

@@ -73,12 +73,13 @@ Data describeMessage(RequestContext& context, const Content& content, const Mess
 Data transcriptField(RequestContext& context, const SessionFile& file, const std::string& agentId) {
   return withArguments([&context, &file, agentId](const Data& arguments) -> Data {
     const Content content = context.content(file);
-    if (!content || std::ranges::count(content->threads(), agentId, &Source::agentId) == 0) return {};
+    const std::string agent = content ? content->agentNamed(agentId) : "";
+    if (!content || std::ranges::count(content->threads(), agent, &Source::agentId) == 0) return {};
     context.budget().spend(std::ssize(content->passages()) / 10);
     std::vector<Message> messages;
     const Passage* last = nullptr;
     for (const Passage& passage : content->passages()) {
-      if (content->threads()[passage.thread].agentId != agentId) continue;
+      if (content->threads()[passage.thread].agentId != agent) continue;
       if (last == nullptr || last->thread != passage.thread || last->line != passage.line)
         messages.emplace_back();
       messages.back().push_back(last = &passage);

@@ -1,6 +1,7 @@
 #include "ops/query/coverage/coverage.h"
 
 #include "ops/query/coverage/conversions.h"
+#include "ops/query/repository_names.h"
 #include "ops/query/who.h"
 #include "ops/text/wording.h"
 
@@ -14,11 +15,11 @@ class Matcher {
       : index_(index),
         keys_(keys),
         repository_(repository),
-        namer_(repository, keys),
+        namer_(index, repository, keys),
         deadline_(deadline),
         git_(repository.root(), deadline_),
         diff_(diffOf(git_, revisions)),
-        repositories_(digestsOfRepository(repository, keys)),
+        repositories_(digestsOfRepository(index, repository, keys)),
         facts_{diff_.baseAt, diff_.tipAt, index.sessionsThatMade(diff_.commits)} {
     std::set<std::string> blobs;
     for (const DiffedFile& file : diff_.files) blobs.insert({file.before, file.after});

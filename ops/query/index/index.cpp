@@ -335,6 +335,29 @@ std::set<Identifier> Index::sessionsThatMade(const std::vector<std::string>& com
   return found;
 }
 
+std::set<Digest> Index::repositoriesWithRoot(const Digest& root) {
+  return digestsFrom("SELECT DISTINCT repository FROM roots WHERE root = ?", {root});
+}
+
+std::set<Digest> Index::rootsOf(const Digest& repository) {
+  return digestsFrom("SELECT DISTINCT root FROM roots WHERE repository = ?", {repository});
+}
+
+std::set<Digest> Index::repositoriesChangedIn(const Digest& worktree, Timestamp since) {
+  return digestsFrom("SELECT DISTINCT repository FROM worktrees WHERE worktree = ? AND at >= ?",
+                     {worktree, since});
+}
+
+std::set<Digest> Index::digestsFrom(const std::string& query, const std::vector<SqlValue>& values) {
+  std::set<Digest> found;
+  ask([&] {
+    found.clear();
+    for (Statement row = tables_.database().prepare(query, values); row.step();)
+      found.insert(Columns(row).take<Digest>());
+  });
+  return found;
+}
+
 std::vector<Identifier> Index::unsearchable(const std::set<Identifier>& linkKeyIds) {
   return underOtherKeys(linkKeyIds, {}, {Mark::FileKey});
 }

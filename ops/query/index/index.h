@@ -76,6 +76,7 @@ class Index {
   /// Catches up.
   explicit Index(Layout layout);
   void catchUp();
+  const Layout& layout() const { return tables_.layout(); }
 
   /// Newest first.
   std::vector<ListedSession> sessions(const Filter& filter = {});
@@ -98,6 +99,11 @@ class Index {
   /// The changes that left a file with one of these contents, oldest first.
   std::vector<Attribution> changesLeaving(const std::set<Digest>& contents);
   std::set<Identifier> sessionsThatMade(const std::vector<std::string>& commits);
+  /// The names that sessions gave to repositories with this root commit.
+  std::set<Digest> repositoriesWithRoot(const Digest& root);
+  std::set<Digest> rootsOf(const Digest& repository);
+  /// The names under which this machine's sessions have changed files in a worktree.
+  std::set<Digest> repositoriesChangedIn(const Digest& worktree, Timestamp since);
   /// Sessions that changed files under a link key that is not among these.
   std::vector<Identifier> unsearchable(const std::set<Identifier>& linkKeyIds);
   /// Sessions that the filter may have missed: it matches their repository or human by a digest under another
@@ -109,6 +115,7 @@ class Index {
                                          const std::vector<Mark>& kinds);
   /// `query` starts its answer afresh, as it is run again after a rebuild.
   void ask(const std::function<void()>& query) { tables_.read(query); }
+  std::set<Digest> digestsFrom(const std::string& query, const std::vector<SqlValue>& values);
   std::vector<Attribution> changesBy(const std::string& column, const std::set<Digest>& digests);
   /// Runs `select` over the rows of sessions, or the events, that the filter lets through. `tail` follows the
   /// condition.

@@ -33,6 +33,7 @@ class RowMaker {
       mark(Mark::ActorKey, session.header->linkKeyId.text());
     }
     for (const Identifier& actor : actors_) mark(Mark::Actor, actor.text());
+    if (file.from) rows_.worktrees.clear();
     rows_.session = std::move(session);
     return std::move(rows_);
   }
@@ -51,6 +52,7 @@ class RowMaker {
   void note(const EventObserved& body) { row().risk = body.risk; }
   void note(const SkillTyped& body) { mark(Mark::Used, labelOf({CapabilityKind::Skill, body.name})); }
   void note(const CommitCreated& body) { mark(Mark::Commit, body.commit.text()); }
+  void note(const RepositoryIdentified& body) { rows_.roots.emplace(body.repository, body.root); }
   void note(const TurnEnded& /*body*/) { stopped_ = std::max(stopped_, {row().position.at}); }
 
   void note(const SessionStarted& body) {
@@ -82,6 +84,7 @@ class RowMaker {
     if (body.repository) {
       mark(Mark::Repository, body.repository->text());
       mark(Mark::RepositoryKey, body.linkKeyId.text());
+      if (body.worktree) rows_.worktrees[{*body.worktree, *body.repository}] = row().position.at;
     }
     if (!body.toolCallId) row().risk = body.risk;
   }

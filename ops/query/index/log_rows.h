@@ -42,6 +42,10 @@ struct LogRows {
   Count lastSeq = 0;
   std::vector<EventRow> events;
   std::set<std::pair<Mark, std::string>> marks;
+  std::set<std::pair<Digest, Digest>> roots;  ///< Each repository's name, with its root commit.
+  /// The last change in each worktree and repository. None for another machine's log, whose paths are not
+  /// ours.
+  std::map<std::pair<Digest, Digest>, Timestamp> worktrees;
   std::vector<Count> turnLatencies;  ///< From a turn's first request for a tool to its final stop.
 
   /// Nothing if the log is gone or has no line yet.

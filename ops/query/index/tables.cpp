@@ -44,6 +44,10 @@ CREATE TABLE responses(log, id, at, input, cacheWrite, cacheRead, output, contex
   PRIMARY KEY(log, id)) WITHOUT ROWID;
 CREATE TABLE marks(log, kind, name, PRIMARY KEY(log, kind, name)) WITHOUT ROWID;
 CREATE INDEX marks_by_name ON marks(kind, name);
+CREATE TABLE roots(log, repository, root, PRIMARY KEY(log, repository, root)) WITHOUT ROWID;
+CREATE INDEX roots_by_root ON roots(root, repository);
+CREATE TABLE worktrees(log, worktree, repository, at, PRIMARY KEY(log, worktree, repository)) WITHOUT ROWID;
+CREATE INDEX worktrees_by_name ON worktrees(worktree, repository, at);
 CREATE TABLE turns(log, number, latencyMs, PRIMARY KEY(log, number)) WITHOUT ROWID;
 CREATE VIRTUAL TABLE words USING fts5(text);
 )";
@@ -182,7 +186,8 @@ class IndexWriter {
   }
 
   void clear(std::int64_t log) {
-    for (const std::string table : {"sessions", "events", "changes", "responses", "marks", "turns"}) {
+    for (const std::string table :
+         {"sessions", "events", "changes", "responses", "marks", "roots", "worktrees", "turns"}) {
       statement("DELETE FROM " + table + " WHERE log = ?").run({log});
     }
     statement("DELETE FROM words WHERE rowid = ?").run({log});
@@ -233,6 +238,10 @@ class IndexWriter {
     }
     for (const auto& [kind, name] : rows.marks)
       statement("INSERT INTO marks VALUES(?,?,?)").run({log, kind, name});
+    for (const auto& [repository, root] : rows.roots)
+      statement("INSERT INTO roots VALUES(?,?,?)").run({log, repository, root});
+    for (const auto& [names, at] : rows.worktrees)
+      statement("INSERT INTO worktrees VALUES(?,?,?,?)").run({log, names.first, names.second, at});
     Count turn = 0;
     for (const Count ms : rows.turnLatencies)
       statement("INSERT INTO turns VALUES(?,?,?)").run({log, ++turn, ms});

@@ -24,6 +24,7 @@ class IndexTables {
   /// Runs `query` on one state of the index. It is run again if the index had to be repaired.
   void read(const std::function<void()>& query);
 
+  const Layout& layout() const { return layout_; }
   const Database& database() const { return database_; }
   /// By `logs.id`. Null for a log that another process has indexed since `catchUp`.
   const SessionFile* file(std::int64_t log) const;
