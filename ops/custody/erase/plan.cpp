@@ -86,6 +86,8 @@ ErasurePlan planErasure(std::vector<SessionFacts> sessions, const LedgerAudit& l
   for (const auto& [id, log] : ledger.rules.logs) {
     if (log.erasure != Erasure::Finished) standing[log.session].insert(id);
   }
+  // A server lists its logs by their random ids.
+  std::ranges::stable_sort(sessions, {}, [](const SessionFacts& session) { return session.file.id; });
   ErasurePlan plan;
   for (SessionFacts& session : sessions) {
     PlannedErasure planned{.logs = session.file.from ? std::set<Identifier>() : standing[session.file.id]};

@@ -2,7 +2,6 @@
 
 // What the ledgers say that no session does, in words.
 
-#include "hook/recorder.h"
 #include "ops/query/ledger_history.h"
 #include "ops/ui/view/html.h"
 #include "spool/send/protocol.h"
