@@ -15,16 +15,12 @@ std::set<Identifier> idsOf(const std::vector<LinkKey>& keys) {
 
 std::vector<std::string> MissingEvidence::reasons() const {
   std::vector<std::string> all;
-  if (records() > 0) {
-    std::vector<std::string> causes;
-    if (unreadRecords > 0)
-      causes.push_back(counted(unreadRecords, "record is", "records are") +
-                       " damaged or from a later version of tacet (run `tacet verify`)");
-    if (awaitedRecords > 0)
-      causes.push_back(counted(awaitedRecords, "record has", "records have") +
-                       " not arrived (`tacet fleet` shows whose)");
-    all.push_back(counted(records(), "record") + " left out: " + joined(causes, ", and "));
-  }
+  if (unreadRecords > 0)
+    all.push_back(counted(unreadRecords, "record") +
+                  " left out, damaged or from a later version of tacet; run `tacet verify`");
+  if (awaitedRecords > 0)
+    all.push_back(counted(awaitedRecords, "record has", "records have") +
+                  " not arrived; `tacet fleet` shows whose");
   if (!unsearchable.empty()) {
     all.push_back(counted(std::ssize(unsearchable), "session is", "sessions are") +
                   " unsearchable, such as " + unsearchable.front().text() +

@@ -262,7 +262,7 @@ TEST_F(ServerIndex, ARecordThatHasNotArrivedIsMentionedByEveryAnswer) {
   shell("find " + root + "/server -name dev1.jsonl -exec sed -i 3d {} +");
   for (const Strings& command :
        {Strings{"sessions"}, Strings{"events"}, Strings{"stats"}, Strings{"who", "a"}})
-    EXPECT_THAT(onServer(command).err, HasSubstr("1 record left out")) << command.front();
+    EXPECT_THAT(onServer(command).err, HasSubstr("1 record has not arrived")) << command.front();
 }
 
 }  // namespace

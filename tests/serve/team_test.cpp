@@ -185,7 +185,7 @@ TEST_F(Team, AMachinesErasureIsARequestAndTheOperatorsIsFinal) {
   EXPECT_EQ(tacet({"erase", "--session", "ann", "--reason", "asked", "--yes"}).status, 0);
   flush();
   EXPECT_THAT(onServer({"fleet"}).out,
-              ::testing::AllOf(HasSubstr("still held here: ann@"), HasSubstr("tacet erase --session")));
+              ::testing::AllOf(HasSubstr("still kept here: ann@"), HasSubstr("tacet erase --session")));
   askServer({"export", "ann", "-o", "bundle"});
 
   const std::string hold =

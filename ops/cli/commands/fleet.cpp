@@ -38,7 +38,7 @@ void print(const std::vector<MachineStatus>& fleet, const std::vector<IngestKey>
   }
   for (const MachineStatus& one : fleet) {
     for (const Identifier& session : one.found.erasureRequests) {
-      printLine("Erased on its machine, and still held here: " + session.text() + "@" + one.machine.id.text(),
+      printLine("Erased on its machine, and still kept here: " + session.text() + "@" + one.machine.id.text(),
                 Tone::Caution);
     }
   }
@@ -83,7 +83,7 @@ int retire(const Invocation& call) {
             .field("retiredAt", machine.retiredAt);
       },
       {"Retired " + machine.name() + (machine.ephemeral ? "" : ", and revoked its key") +
-       ". What is held of its evidence stays."});
+       ". What is kept of its evidence stays."});
   return 0;
 }
 

@@ -74,7 +74,7 @@ Command serveCommand() {
            {"--tls-key", Takes::Value, "Its private key", "FILE"},
            {"--max-body-bytes", Takes::Value, "For one request; 4 MiB by default", "N"},
            {"--max-rate", Takes::Value, "Requests a second for each key; 1000 by default", "N"},
-           {"--request-timeout-ms", Takes::Value, "For a client to send one request; 30000 by default", "N"},
+           {"--request-timeout-ms", Takes::Value, "For a machine to send one request; 30000 by default", "N"},
            jsonOption()},
           serve,
           serveKeyCommands()};

@@ -79,7 +79,7 @@ int pauseOrResume(const Invocation& call, ServerAct act) {
   const bool pausing = act == ServerAct::TenantPaused;
   steerTenant(call.store(), tenant, act, reason);
   call.answer([&](JsonWriter& out) { out.field("tenantId", tenant).field("paused", pausing); },
-              {pausing ? "Paused. Its machines hold their evidence."
+              {pausing ? "Paused. Its machines keep their evidence queued."
                        : "Resumed. Each machine that was told to pause needs `tacet spool resume`."});
   return 0;
 }
@@ -112,7 +112,7 @@ std::vector<Command> serveKeyCommands() {
                         {{"ID", Takes::RequiredValue, "From `key list`"}, reason, jsonOption()},
                         revokeKey},
                        {"list", "List the keys", {jsonOption()}, listKeys}}},
-      {"pause", "Tell a tenant's machines to hold their evidence", ofTenant,
+      {"pause", "Tell a tenant's machines to stop sending", ofTenant,
        [](const Invocation& call) { return pauseOrResume(call, ServerAct::TenantPaused); }},
       {"resume", "End a tenant's pause", ofTenant,
        [](const Invocation& call) { return pauseOrResume(call, ServerAct::TenantResumed); }},

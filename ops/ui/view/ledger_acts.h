@@ -4,8 +4,6 @@
 
 #include "ops/query/ledger_history.h"
 #include "ops/ui/view/html.h"
-#include "spool/send/protocol.h"
-#include "store/proof/ledger_rules.h"
 
 namespace tacet {
 
