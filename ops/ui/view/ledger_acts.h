@@ -2,11 +2,8 @@
 
 // What the ledgers say that no session does, in words.
 
-#include "hook/recorder.h"
 #include "ops/query/ledger_history.h"
 #include "ops/ui/view/html.h"
-#include "spool/send/protocol.h"
-#include "store/proof/ledger_rules.h"
 
 namespace tacet {
 
