@@ -4,6 +4,7 @@
 #include "ops/cli/commands.h"
 #include "ops/cli/given_files.h"
 #include "ops/cli/terminal.h"
+#include "ops/query/missing_evidence.h"
 #include "ops/text/diagnostics.h"
 
 namespace tacet {
