@@ -30,6 +30,12 @@ enum class Merging : std::uint8_t {
   Always,  ///< A rejection holds for them all.
 };
 
+/// A query parameter that is sent until a server turns out to be too old for it.
+struct NewerParameter {
+  std::string_view text;  ///< With the `&` before it.
+  bool (*unknownIn)(const HttpResponse& response) = nullptr;
+};
+
 struct Protocol {
   /// `batch` is the text of one or more batches.
   HttpRequest (*encode)(const TargetSettings& settings, std::string_view batch,
@@ -46,6 +52,7 @@ struct Protocol {
   Merging backlog = Merging::Never;
   /// How long the background sender lets live batches collect.
   std::int64_t gatherMs = 0;
+  NewerParameter newer;
 };
 
 #define TACET_ROW(name, ...) Protocol name##Protocol();

@@ -1,6 +1,7 @@
 #include "spool/send/target_connection.h"
 
 #include "config/text.h"
+#include "store/clock.h"
 
 namespace tacet {
 namespace {
@@ -21,7 +22,17 @@ TargetConnection::TargetConnection(const Layout& layout, const TargetSettings& t
 
 HttpResponse TargetConnection::post(const HttpRequest& request, std::chrono::milliseconds limit) {
   if (!client_) client_.emplace(target_);
-  return client_->post(request, std::min(limit, std::chrono::milliseconds(target_.timeoutMs)));
+  limit = std::min(limit, std::chrono::milliseconds(target_.timeoutMs));
+  if (protocol_.newer.text.empty()) return client_->post(request, limit);
+
+  const auto deadline = timeSource().steadyNow() + limit;
+  HttpRequest newer = request;
+  newer.url += protocol_.newer.text;
+  HttpResponse response = client_->post(newer, limit);
+  if (!protocol_.newer.unknownIn(response)) return response;
+  protocol_.newer = {};
+  return client_->post(
+      request, std::chrono::duration_cast<std::chrono::milliseconds>(deadline - timeSource().steadyNow()));
 }
 
 Answer TargetConnection::judge(const HttpResponse& response) const {

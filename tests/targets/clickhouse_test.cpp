@@ -214,10 +214,11 @@ TEST_F(RealClickHouse, TwoShardsLoseNothingWhenOneStopsMidDrain) {
     session = "spread-" + std::to_string(more);
     send("SessionStart");
   }
-  // The drain goes through a relay that stops a shard after the first insert.
+  // The drain goes through a relay that stops a shard after the first insert. Before that insert, this
+  // old server refuses the setting that it lacks.
   MockServer relay;
   relay.respond([&, inserts = 0](const MockRequest& request) mutable {
-    if (++inserts == 2) second.kill();
+    if (++inserts == 3) second.kill();
     const std::string url = node.url() + request.path.substr(1);
     const HttpResponse response =
         HttpClient({.url = url}).post({url, {}, request.body}, std::chrono::minutes(1));
@@ -225,7 +226,7 @@ TEST_F(RealClickHouse, TwoShardsLoseNothingWhenOneStopsMidDrain) {
   });
   variables["TACET_CLICKHOUSE_URL"] = relay.url();
   EXPECT_EQ(tacet({"spool", "drain", "--backfill", "--json"}).json()["stoppedBy"].text(), "retry");
-  ASSERT_EQ(relay.requests().size(), 2U);
+  ASSERT_EQ(relay.requests().size(), 3U);
   second.start(shards);
   deliverTwice();
   expectTheSameFigures();
@@ -274,6 +275,25 @@ TEST_F(ClickHouse, ACurrentEngineTakesTheSameSchemaRowsAndSql) {
   const JsonDocument output = ran.json();
   for (const Json result : output.root().items()) results.emplace_back(result.text());
   expectTheFiguresOfStats({results.end() - 7, results.end()});
+}
+
+TEST_F(ClickHouse, WaitsForAnAsynchronousInsertUnlessTheServerLacksThatSetting) {
+  MockServer mock;
+  variables["TACET_CLICKHOUSE_URL"] = mock.url();
+  const auto waits = [&](const std::string& refusal) {
+    mock.respond([refusal](const MockRequest& request) {
+      return contains(request.path, "wait_for") ? MockReply{404, refusal} : MockReply();
+    });
+    EXPECT_EQ(hook(payload("Stop")).status, 0);
+    tacet({"spool", "canary"});
+    std::vector<bool> asked;
+    for (const MockRequest& request : mock.takeRequests())
+      asked.push_back(request.path.ends_with("&wait_for_async_insert=1"));
+    return asked;
+  };
+  EXPECT_EQ(waits("Code: 115, Unknown setting wait_for_async_insert"), (std::vector{true, false}));
+  EXPECT_EQ(waits("Code: 452. Setting wait_for_async_insert should not be changed"), std::vector{true});
+  EXPECT_EQ(tacet({"spool", "status", "--json"}).json()["circuit"]["code"].text(), "clickhouse_452");
 }
 
 TEST_F(ClickHouse, TheExceptionCodeDecidesWhateverTheStatus) {

@@ -19,8 +19,9 @@ constexpr auto kColumns = nameList(
     "counts_output", "context_depth", "cost_micro_usd", "inherited", "peak_depth", "recovered_by");
 
 // ClickHouse's own exception codes, since it answers 500 for faults of every kind.
-/// No such column, setting, table or database; read-only; a bad login; no permission.
-constexpr std::array kSetUpFaults{16, 47, 60, 81, 115, 164, 192, 193, 194, 195, 291, 497, 516};
+/// No such column, setting, table or database; read-only; a bad login; no permission; a setting that is
+/// pinned.
+constexpr std::array kSetUpFaults{16, 47, 60, 81, 115, 164, 192, 193, 194, 195, 291, 452, 497, 516};
 /// The rows cannot be parsed or converted.
 constexpr std::array kDataFaults{6, 26, 27, 38, 41, 53, 70, 72, 117};
 
@@ -30,6 +31,12 @@ std::optional<Count> exceptionIn(const HttpResponse& response) {
   if (at == std::string::npos) return std::nullopt;
   const std::string_view digits = std::string_view(response.body).substr(at + kMark.size());
   return parseInteger(digits.substr(0, digits.find_first_not_of("0123456789")));
+}
+
+/// A server that lacks this setting has no asynchronous inserts either.
+bool lacksTheWait(const HttpResponse& response) {
+  constexpr Count kUnknownSetting = 115;
+  return exceptionIn(response) == kUnknownSetting && contains(response.body, "wait_for_async_insert");
 }
 
 HttpRequest encodeClickHouse(const TargetSettings& settings, std::string_view batch,
@@ -85,7 +92,11 @@ std::string deletionInClickHouse(const TargetSettings& settings, const std::stri
 
 Protocol clickhouseProtocol() {
   // Each insert makes a part that ClickHouse has to merge, so they should be few and large.
-  return {encodeClickHouse, judgeClickHouse, deletionInClickHouse, {5000, 2 << 20}, Merging::Always, 5000};
+  Protocol protocol{encodeClickHouse, judgeClickHouse, deletionInClickHouse,
+                    {5000, 2 << 20},  Merging::Always, 5000};
+  // Otherwise a user's profile can have the server answer while the rows are only in its memory.
+  protocol.newer = {"&wait_for_async_insert=1", lacksTheWait};
+  return protocol;
 }
 
 }  // namespace tacet
