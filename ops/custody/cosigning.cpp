@@ -1,5 +1,7 @@
 #include "ops/custody/cosigning.h"
 
+#include <algorithm>
+
 #include "config/text.h"
 #include "ops/custody/ledger_growth.h"
 #include "ops/query/delivery_status.h"
@@ -31,11 +33,17 @@ HttpRequest requestTo(const Settings& settings, std::string_view route, std::str
   return request;
 }
 
+/// With no witness set up, nothing tells the server's own key from another, so every new one is kept.
 CosignOutcome keep(const Layout& layout, Note note, std::string_view lines,
                    const std::optional<VerifierKey>& witness) {
   const std::size_t before = note.signatures.size();
   for (const std::string_view line : split(lines, '\n')) {
-    if (const auto signature = NoteSignature::parse(line)) note.add(*signature);
+    const auto signature = NoteSignature::parse(line);
+    if (!signature) continue;
+    const bool wanted = witness
+                            ? Note{note.body, {*signature}}.cosignedAt(*witness).has_value()
+                            : std::ranges::count(note.signatures, signature->name, &NoteSignature::name) == 0;
+    if (wanted) note.add(*signature);
   }
   if (!witness && note.signatures.size() == before) return {Cosigning::NoWitness};
   if (witness && !note.cosignedAt(*witness))
@@ -101,7 +109,10 @@ Checkpoint latestAtWitness(const Settings& settings, const VerifierKey& witness)
   const HttpResponse response =
       connection.post(requestTo(settings, "/latest-checkpoint", own ? own->origin : ""));
   auto latest = response.status == 200 ? Checkpoint::parse(response.body) : std::nullopt;
-  if (!latest) throw Error("the witness gave no checkpoint (" + connection.judge(response).cause() + ")");
+  if (!latest) {
+    throw Error("the witness gave no checkpoint (" + connection.judge(response).cause() + ")" +
+                (settings.witnessUrl.empty() ? "" : "; --online needs one that is tacet's own server"));
+  }
   if (!latest->note.cosignedAt(witness))
     throw Error("the server's checkpoint is not cosigned by that witness");
   return std::move(*latest);

@@ -4,6 +4,7 @@
 #include "ops/custody/ledger_growth.h"
 #include "store/proof/ledger_audit.h"
 #include "store/store.h"
+#include "tests/support/mock_server.h"
 #include "tests/support/team_sandbox.h"
 
 namespace tacet::test {
@@ -81,6 +82,24 @@ TEST_F(Witness, AnswersAsC2spSaysAndRetriesUntilItHoldsTheRecords) {
   note.add(NoteSignature::parse(trimmed(answer(request).body)).value());
   EXPECT_TRUE(note.cosignedAt(VerifierKey::parse(witness).value()));
   EXPECT_EQ(flagsOf("ann"), "");
+}
+
+TEST_F(Witness, OfAnotherWitnessOnlyTheConfiguredKeysCosignatureIsKept) {
+  const SigningKey chosen = SigningKey::generate("chosen.example", KeyRole::Witness);
+  const SigningKey stranger = SigningKey::generate("stranger.example", KeyRole::Witness);
+  MockServer other;
+  other.respond([&](const MockRequest& request) {
+    if (request.path != "/add-checkpoint") return MockReply{404};
+    const Note note = Note::parse(request.body.substr(request.body.find("\n\n") + 2)).value();
+    return MockReply{200, note.signatureBy(stranger).text() + "\n" + note.signatureBy(chosen).text() + "\n"};
+  });
+  variables["TACET_WITNESS_URL"] = other.url();
+  variables["TACET_WITNESS_VKEY"] = chosen.verifier().text();
+  flush();
+  const Note kept = Note::parse(readText(layout().witnessed())).value();
+  EXPECT_TRUE(kept.cosignedAt(chosen.verifier()));
+  EXPECT_EQ(kept.signedBy(stranger.verifier()), Signed::No);
+  EXPECT_THAT(tacet({"verify", "--online"}).err, HasSubstr("tacet's own server"));
 }
 
 TEST_F(Witness, AMistypedWitnessKeyIsNamedInTheSpoolsStatus) {
