@@ -9,7 +9,10 @@ namespace {
 // Revisions are dates, so they compare as text.
 constexpr std::string_view kAnnotationsSince = "2025-03-26";
 constexpr std::string_view kStructureSince = "2025-06-18";
-constexpr auto kRevisions = nameList("2024-11-05", kAnnotationsSince, kStructureSince, "2025-11-25");
+constexpr std::string_view kLastWithHandshake = "2025-11-25";
+constexpr auto kRevisions =
+    nameList("2024-11-05", kAnnotationsSince, kStructureSince, kLastWithHandshake, "2026-07-28");
+constexpr std::string_view kRevisionKey = "io.modelcontextprotocol/protocolVersion";
 constexpr std::size_t kMaxBatchMessages = 32;
 
 constexpr std::string_view kInstructions =
@@ -19,6 +22,7 @@ constexpr std::string_view kInstructions =
 
 enum class Code : std::int16_t {
   ToolFailed = -32000,
+  UnsupportedRevision = -32022,
   InvalidRequest = -32600,
   MethodNotFound = -32601,
   InvalidParams = -32602,
@@ -44,10 +48,32 @@ std::string failure(Code code, std::string_view message, std::string_view id = "
   });
 }
 
+std::string unsupported(Json asked, std::string_view id) {
+  return response(id, "error", [&](JsonWriter& out) {
+    out.field("code", static_cast<int>(Code::UnsupportedRevision))
+        .field("message", "unsupported protocol version");
+    out.key("data").object([&] { out.field("supported", kRevisions).field("requested", asked.text()); });
+  });
+}
+
+void writeServerInfo(JsonWriter& out) {
+  out.object([&] { out.field("name", "tacet").field("version", version()); });
+}
+
+void writeOffer(JsonWriter& out) {
+  out.key("capabilities").raw(R"({"tools":{}})");
+  out.field("instructions", kInstructions);
+}
+
+/// What a server offers depends on its options, so no client should keep it for another run.
+void forbidCaching(JsonWriter& out) {
+  out.field("ttlMs", 0).field("cacheScope", "private");
+}
+
 }  // namespace
 
 McpServer::McpServer(std::vector<McpTool> tools, std::size_t pageBytes)
-    : tools_(std::move(tools)), pageBytes_(pageBytes), revision_(kAnnotationsSince) {}
+    : tools_(std::move(tools)), pageBytes_(pageBytes), agreed_(kAnnotationsSince) {}
 
 std::string McpServer::reply(std::string text) {
   if (text.size() > kMaxMcpMessageBytes)
@@ -80,6 +106,8 @@ std::string McpServer::replyToOne(Json message) {
     return failure(Code::InvalidRequest, "a request is an object whose id is a string or a number");
   if (!method || message["jsonrpc"].text() != "2.0")
     return failure(Code::InvalidRequest, R"(a request needs "jsonrpc":"2.0" and a method)", id.canonical());
+  revision_ = revisionOf(message["params"]);
+  if (revision_.empty()) return unsupported(message["params"]["_meta"][kRevisionKey], id.canonical());
   try {
     return response(id.canonical(), "result",
                     [&](JsonWriter& out) { answer(*method, message["params"], out); });
@@ -88,24 +116,37 @@ std::string McpServer::replyToOne(Json message) {
   }
 }
 
+std::string_view McpServer::revisionOf(Json params) const {
+  const Json named = params["_meta"][kRevisionKey];
+  if (!named.given()) return agreed_;
+  const auto* known = std::ranges::find(kRevisions, named.text());
+  return known == kRevisions.end() ? "" : *known;
+}
+
 void McpServer::answer(std::string_view method, Json params, JsonWriter& out) {
-  if (method == "initialize") {
-    initialize(params, out);
+  if (method == "initialize") return initialize(params, out);
+  const bool stateless = revision_ > kLastWithHandshake || method == "server/discover";
+  if (method == "server/discover") {
+    writeOffer(out.field("supportedVersions", kRevisions));
+    forbidCaching(out);
   } else if (method == "tools/list") {
     out.key("tools").objects(tools_, [&](const McpTool& tool) { describe(tool, out); });
+    if (stateless) forbidCaching(out);
   } else if (method == "tools/call") {
     call(params, out);
   } else if (method != "ping") {
     throw ProtocolError(Code::MethodNotFound, "no such method; this server has only tools");
   }
+  if (!stateless) return;
+  out.field("resultType", "complete");
+  out.key("_meta").object([&] { writeServerInfo(out.key("io.modelcontextprotocol/serverInfo")); });
 }
 
 void McpServer::initialize(Json params, JsonWriter& out) {
   const auto* asked = std::ranges::find(kRevisions, params["protocolVersion"].text());
-  revision_ = asked == kRevisions.end() ? kRevisions.back() : *asked;
-  out.field("protocolVersion", revision_).key("capabilities").raw(R"({"tools":{}})");
-  out.key("serverInfo").object([&] { out.field("name", "tacet").field("version", version()); });
-  out.field("instructions", kInstructions);
+  agreed_ = asked == kRevisions.end() ? kLastWithHandshake : std::min(*asked, kLastWithHandshake);
+  writeServerInfo(out.field("protocolVersion", agreed_).key("serverInfo"));
+  writeOffer(out);
 }
 
 bool McpServer::isStructured(const McpTool& tool) const {

@@ -21,6 +21,8 @@ class McpServer {
   /// These write the result's members.
   void answer(std::string_view method, Json params, JsonWriter& out);
   void initialize(Json params, JsonWriter& out);
+  /// The revision that a request names, or else the one agreed on. Empty if it names an unknown one.
+  std::string_view revisionOf(Json params) const;
   void describe(const McpTool& tool, JsonWriter& out) const;
   void call(Json params, JsonWriter& out) const;
 
@@ -28,7 +30,8 @@ class McpServer {
 
   std::vector<McpTool> tools_;
   std::size_t pageBytes_;
-  std::string_view revision_;
+  std::string_view agreed_;    ///< By `initialize`.
+  std::string_view revision_;  ///< Of the request in hand.
 };
 
 }  // namespace tacet

@@ -3,6 +3,7 @@
 #include <gmock/gmock.h>
 
 #include "config/text.h"
+#include "store/file.h"
 #include "tests/support/sandbox.h"
 
 namespace tacet::test {
@@ -53,7 +54,8 @@ class Mcp : public Sandbox {
 };
 
 TEST_F(Mcp, AgreesOnTheClientsRevisionAndUsesOnlyItsFeatures) {
-  for (const std::string asked : {"2024-11-05", "2025-03-26", "2025-06-18", "2025-11-25", "2099-01-01"}) {
+  for (const std::string asked :
+       {"2024-11-05", "2025-03-26", "2025-06-18", "2025-11-25", "2026-07-28", "2099-01-01"}) {
     const JsonDocument replies = talk(request("initialize", R"({"protocolVersion":")" + asked + "\"}") +
                                       "\n" + request("tools/list") + "\n" + toolCall("list_sessions"));
     const auto result = [&replies](int index) { return replies.root().at(index)["result"]; };
@@ -62,6 +64,38 @@ TEST_F(Mcp, AgreesOnTheClientsRevisionAndUsesOnlyItsFeatures) {
     EXPECT_EQ(result(1)["tools"].at(0)["outputSchema"].given(), asked >= "2025-06-18");
     EXPECT_EQ(result(2)["structuredContent"].given(), asked >= "2025-06-18");
   }
+}
+
+TEST_F(Mcp, ARequestThatNamesItsRevisionNeedsNoHandshakeAndChangesNoOther) {
+  const auto under = [](const std::string& revision, const std::string& method) {
+    return request(method, R"({"_meta":{"io.modelcontextprotocol/protocolVersion":")" + revision + "\"}}") +
+           "\n";
+  };
+  const JsonDocument replies =
+      talk(under("2026-07-28", "server/discover") + under("2026-07-28", "tools/list") +
+           under("2099-01-01", "tools/list") + request("tools/list"));
+  const auto reply = [&replies](int index) { return replies.root().at(index); };
+  const std::string supported = reply(0)["result"]["supportedVersions"].canonical();
+  EXPECT_THAT(supported, HasSubstr(R"("2025-11-25","2026-07-28")"));
+  EXPECT_EQ(reply(1)["result"]["resultType"].text(), "complete");
+  EXPECT_TRUE(reply(1)["result"]["tools"].at(0)["outputSchema"].given());
+  EXPECT_EQ(reply(2)["error"]["code"].integer(), -32022);
+  EXPECT_EQ(reply(2)["error"]["data"]["supported"].canonical(), supported);
+  EXPECT_FALSE(reply(3)["result"]["resultType"].given());
+  EXPECT_FALSE(reply(3)["result"]["tools"].at(0)["outputSchema"].given());
+}
+
+TEST_F(Mcp, TheOfficialClientThatHasNoHandshakeListsAndCallsTools) {
+  REQUIRE_OR_SKIP(pathExists(sourcePath("tests/peers/node_modules/@modelcontextprotocol/client")),
+                  "the MCP client is not installed: run scripts/deps test");
+  recordSession();
+  const RunResult ran =
+      run({"node", sourcePath("tests/peers/mcp-stateless-client.js"), programPath("tacet"), "mcp"});
+  ASSERT_EQ(ran.status, 0) << ran.err;
+  const JsonDocument seen = ran.json();
+  EXPECT_EQ(seen["server"]["name"].text(), "tacet");
+  EXPECT_THAT(column(seen["tools"], "name"), ::testing::Contains("list_sessions"));
+  EXPECT_THAT(seen["result"]["structuredContent"].canonical(), HasSubstr(session));
 }
 
 TEST_F(Mcp, ABadMessageGetsItsErrorAndTheNextIsServed) {
