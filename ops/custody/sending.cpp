@@ -5,6 +5,7 @@
 
 #include "ops/custody/cosigning.h"
 #include "ops/text/errors.h"
+#include "spool/enqueue.h"
 #include "spool/send/live.h"
 #include "store/error.h"
 #include "store/proof/ledger_audit.h"
@@ -63,6 +64,21 @@ void serveSending(const Settings& settings, std::optional<File> lock, std::chron
     }
   };
   job.serve(std::move(lock), pass, linger);
+}
+
+std::vector<std::string> sendAppended(const Store& store) {
+  const Enqueued queued = enqueueAppended(store, Origin::Operator);
+  SettleReport report;
+  report.problems = queued.warnings;
+  if (queued.live && store.settings().background) {
+    attempted(report.problems, [&] {
+      // A sender that holds the lock was started by someone else, and takes the request.
+      const Job job(store.layout(), JobName::Send);
+      job.request();
+      serveSending(store.settings(), job.claim(), {}, report);
+    });
+  }
+  return report.problems;
 }
 
 }  // namespace tacet

@@ -12,4 +12,8 @@ namespace tacet {
 void serveSending(const Settings& settings, std::optional<File> lock, std::chrono::milliseconds linger,
                   SettleReport& report);
 
+/// Does what the background sender would for the records appended through `store`, and waits for it, since a
+/// scheduler may kill whatever a command leaves running. Returns what a person should be told.
+std::vector<std::string> sendAppended(const Store& store);
+
 }  // namespace tacet

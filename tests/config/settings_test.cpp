@@ -1,5 +1,6 @@
 #include "config/settings.h"
 
+#include "config/delivery.h"
 #include "config/text.h"
 #include "tests/support/sandbox.h"
 
@@ -95,6 +96,34 @@ TEST_F(SettingsTest, EachWrongDeliverySettingTurnsDeliveryOffByName) {
     EXPECT_FALSE(contains(problems(settings), "SECRET"));
   }
   for (const SettingOrigin& origin : load(good).origins) EXPECT_EQ(origin.value, "(set)");
+}
+
+TEST_F(SettingsTest, AKeyFromAFileGoesOnlyWhereThatFileOrAStrongerOneSays) {
+  writeText(root + "/key", "SECRET");
+  const std::size_t targets = Settings().targets().size();
+  for (std::size_t index = 0; index < targets; ++index) {
+    const std::string name = Settings().targets()[index]->name;
+    const std::string url = name + "_url = 'https://own.example'\n";
+    const std::string key = name + "_key_file = '" + root + "/key'\n";
+    const auto delivers = [&](const std::string& managed, const std::string& user, const Variables& given) {
+      writeText(managedFile, managed);
+      writeText(userFile, user);
+      const Settings settings = load(given);
+      EXPECT_EQ(contains(problems(settings), "set both in the same place"), settings.activeTargets().empty());
+      return !settings.activeTargets().empty();
+    };
+    const Variables::value_type otherUrl{variableFor(name + "_url"), "https://other.example"};
+    SCOPED_TRACE(name);
+    EXPECT_TRUE(delivers("", url + key, {}));
+    EXPECT_TRUE(delivers(url, key, {otherUrl}));
+    EXPECT_TRUE(delivers("", url + key, {otherUrl, {variableFor(name + "_key"), "its-own"}}));
+    EXPECT_FALSE(delivers("", url + key, {otherUrl}));
+    EXPECT_FALSE(delivers(key, "", {otherUrl}));
+    EXPECT_FALSE(delivers(key, url, {}));
+    EXPECT_FALSE(delivers("", url + key, {{variableFor(name + "_ca_file"), root + "/key"}}));
+  }
+  writeText(userFile, "ingest_key_file = '" + root + "/key'\n");
+  EXPECT_FALSE(load({{"VERITIO_INGEST_URL", "https://other.example"}}).ingest.active);
 }
 
 TEST_F(SettingsTest, TheActorCanNameTheLogin) {

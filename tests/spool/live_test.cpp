@@ -1,6 +1,9 @@
 #include <unistd.h>
 
+#include <filesystem>
+
 #include "spool/queue.h"
+#include "config/text.h"
 #include "store/jobs.h"
 #include "tests/spool/spool_sandbox.h"
 
@@ -171,6 +174,40 @@ TEST_F(Live, AFullQueueNeitherMasksNorClearsAPause) {
   EXPECT_EQ(status()["circuit"]["reason"].text(), "audit");
   EXPECT_EQ(server.requests().size(), 1U);
   EXPECT_EQ(counts(), "0 1 0 3");
+}
+
+TEST_F(Live, AnAuditHasDeliveredItsHeartbeatWhenItExits) {
+  variables["TACET_BACKGROUND"] = "1";
+  const RunResult audited = tacet({"audit"});
+  EXPECT_EQ(audited.status, 0) << audited.err;
+  EXPECT_TRUE(Job(layout(), JobName::Send).claim()) << "no sender may be left running";
+  EXPECT_THAT(delivered(), ::testing::Contains(HasSubstr("ledger.audit.completed")));
+}
+
+TEST_F(Live, EveryFileThatIsLockedIsOpenForWritingAsNfsNeeds) {
+  REQUIRE_OR_SKIP(run({"sh", "-c", "command -v strace"}).status == 0, "strace is not installed");
+  makeBacklog(2);
+  variables["ASAN_OPTIONS"] += ":detect_leaks=0";
+  for (const char* command : {"status", "drain"}) {
+    run({"strace", "-yo", root + "/calls", "-e", "trace=openat,flock", programPath("tacet"), "spool",
+         command});
+    const std::string calls = readText(root + "/calls");
+    ASSERT_THAT(calls, HasSubstr("LOCK_EX"));
+    std::set<std::string_view> readOnly;  // As strace shows a descriptor: its number and its path.
+    for (std::string_view line : split(calls, '\n')) {
+      if (line.starts_with("openat(")) {
+        const std::string_view opened = line.substr(line.rfind(" = ") + 3);
+        readOnly.erase(opened);
+        if (contains(line, "O_RDONLY")) readOnly.insert(opened);
+      } else if (takeUntil(line, '(') == "flock") {
+        std::string_view file = takeUntil(line, ',');
+        const bool writable = !readOnly.contains(file);
+        takeUntil(file, '<');
+        EXPECT_TRUE(writable || std::filesystem::is_directory(takeUntil(file, '>'))) << command << "\n"
+                                                                                     << calls;
+      }
+    }
+  }
 }
 
 TEST_F(Live, ACorruptEntryIsQuarantinedAndBlocksNothing) {

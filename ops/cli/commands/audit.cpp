@@ -3,6 +3,8 @@
 #include "ops/cli/command.h"
 #include "ops/cli/commands.h"
 #include "ops/cli/terminal.h"
+#include "ops/custody/sending.h"
+#include "ops/text/diagnostics.h"
 #include "store/json_writer.h"
 
 namespace tacet {
@@ -63,6 +65,7 @@ int audit(const Invocation& call) {
   const AuditReport report = auditSessions(call.store(), since);
   call.json() ? printAsJson(report, report.heartbeat) : printForPeople(report, report.heartbeat);
   reportTroubles(report.warnings, report.problems);
+  std::ranges::for_each(sendAppended(call.store()), printError);
   return report.ok() ? 0 : 1;
 }
 
