@@ -13,8 +13,11 @@ jobs:
       TACET_WITNESS_VKEY: ${{ vars.TACET_WITNESS_VKEY }}
     steps:
       - uses: actions/checkout@v4
+      # In a container the checkout has another owner, and git would refuse it to the agent and to tacet's scan.
+      - run: git config --global --add safe.directory "$GITHUB_WORKSPACE"
       - run: tacet install
-      - run: claude -p "Fix the failing tests"
+      # Without these, nobody is there to approve an edit or a command. Name your own test command.
+      - run: claude -p "Fix the failing tests" --permission-mode acceptEdits --allowedTools "Bash(make test)"
         env:
           ANTHROPIC_API_KEY: ${{ secrets.ANTHROPIC_API_KEY }}
       - run: tacet flush --timeout 60
