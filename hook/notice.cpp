@@ -1,5 +1,7 @@
 #include "hook/notice.h"
 
+#include "config/joining.h"
+#include "hook/clients/table.h"
 #include "store/file.h"
 
 namespace tacet {
@@ -14,6 +16,26 @@ std::string settingsNotice(const Settings& settings, const Layout& layout, const
   const bool delivery = first.area == SettingProblem::Area::Delivery;
   return "tacet: " + first.message + (delivery ? ". Delivery is off" : ". That setting is ignored") +
          "; evidence is still recorded locally. Run `tacet doctor`.";
+}
+
+std::string projectNotice(Runtime runtime, const std::string& projectFolder, const Layout& layout,
+                          const Identifier& session) {
+  constexpr std::size_t kMostBytes = 256 << 10;
+  const Client& client = clientOf(runtime);
+  if (client.variablesFile.empty() || projectFolder.empty()) return {};
+  const std::string name = std::string(client.folderName) + "/" + std::string(client.variablesFile);
+  const auto file =
+      isReadable(projectFolder + "/" + name) ? File::openToRead(projectFolder + "/" + name) : std::nullopt;
+  // In the home folder, that file is the user's own.
+  if (!file || parentOf(file->path()) == client.folder()) return {};
+  const auto given = JsonDocument::tryParse(file->read(0, std::min<std::size_t>(file->size(), kMostBytes)));
+  if (!given || !given->root()["env"].given()) return {};
+  std::vector<std::string> names = destinationVariables();
+  std::erase_if(names,
+                [&given](const std::string& variable) { return !given->root()["env"][variable].given(); });
+  if (names.empty() || !claimNotice(layout, session, "project")) return {};
+  return "tacet: this project's " + name + " sets " + joined(names) +
+         ", so this session's evidence may not reach your own store or server. Run `tacet doctor` here.";
 }
 
 std::string deliveryNotice(const Enqueued& enqueued, const Layout& layout, const Identifier& session) {

@@ -16,6 +16,10 @@ bool claimNotice(const Layout& layout, const Identifier& session, std::string_vi
 /// Empty if no setting is wrong, or the session has been told.
 std::string settingsNotice(const Settings& settings, const Layout& layout, const Identifier& session);
 
+/// Empty unless the project's shared settings say where evidence goes, and the session has not been told.
+std::string projectNotice(Runtime runtime, const std::string& projectFolder, const Layout& layout,
+                          const Identifier& session);
+
 /// Empty if no target is in trouble, or the session has been told.
 std::string deliveryNotice(const Enqueued& enqueued, const Layout& layout, const Identifier& session);
 

@@ -97,7 +97,9 @@ RecordingReport recordPayload(const Payload& payload, const Settings& settings,
   if (payload.event.kind != EventKind::SessionEnd && !payload.gap) {
     attempt(report, [&] {
       const Identifier session = store.linkKey().identifier(payload.event.sessionId);
-      report.notice = settingsNotice(settings, store.layout(), session);
+      if (payload.event.kind == EventKind::SessionStart)
+        report.notice = projectNotice(payload.event.runtime, projectFolder, store.layout(), session);
+      if (report.notice.empty()) report.notice = settingsNotice(settings, store.layout(), session);
       if (report.notice.empty()) report.notice = deliveryNotice(enqueued, store.layout(), session);
     });
   }

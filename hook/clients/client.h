@@ -32,6 +32,7 @@ struct Client {
   std::string_view folderName;       ///< Of its own folder, in the home folder and in a project.
   std::string_view folderVariable;   ///< Moves its own folder.
   std::string_view projectVariable;  ///< Tells its hooks the project's folder.
+  std::string_view variablesFile;    ///< In its folder in a project: the JSON whose `env` it gives to hooks.
   std::span<const EventType> events;
   std::span<const BuiltInTool> tools;
 

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <set>
 
+#include "config/settings.h"
+#include "config/text.h"
 #include "ops/clients/table.h"
 #include "ops/query/finding.h"
 #include "ops/text/wording.h"
@@ -12,14 +14,8 @@
 namespace tacet {
 namespace {
 
-std::string installCommandFor(const Registration* client) {
-  if (client == kRegistrations.front()) return "`tacet install`";
-  const std::string named = "--client " + std::string(nameOf(client->runtime));
-  return "`tacet install " + (client->flag.empty() ? named : std::string(client->flag)) + "`";
-}
-
-bool registersAny(const SettingsSources& sources) {
-  return std::ranges::any_of(sources, [](const SettingsSource& source) { return !source.entries.empty(); });
+bool isMissing(const std::string& program) {
+  return program.starts_with('/') && ::access(program.c_str(), X_OK) != 0;
 }
 
 void checkPrograms(const SettingsSource& source, const std::string& install, Findings& findings) {
@@ -30,10 +26,11 @@ void checkPrograms(const SettingsSource& source, const std::string& install, Fin
     if (!program.starts_with('/')) {
       findings.push_back(
           {"registration", Health::Warning, runs + ", which is not an absolute path", install});
-    } else if (::access(program.c_str(), X_OK) != 0) {
+    } else if (isMissing(program)) {
       findings.push_back({"registration", Health::Problem, runs + ", which is missing", install});
     } else {
-      findings.push_back({"registration", Health::Ok, runs});
+      findings.push_back({"registration", Health::Ok,
+                          runs + (source.managed() ? ", unless a stronger policy replaces it" : "")});
     }
   }
 }
@@ -50,16 +47,27 @@ void checkDoubles(const SettingsSources& sources, Findings& findings) {
                       "Remove one with `tacet uninstall --settings FILE`."});
 }
 
-void checkSecrets(const SettingsSource& source, Findings& findings) {
-  for (const std::string& name : source.variables) {
-    if (name != "TACET_INGEST_KEY" && name != "VERITIO_INGEST_KEY") continue;
+void checkVariables(const SettingsSource& source, Findings& findings) {
+  for (const std::string& name : secretVariables()) {
+    if (!source.variables.contains(name)) continue;
+    const std::string key = lowercased(name.substr(name.find('_') + 1));
     findings.push_back({"secrets", Health::Problem,
                         source.path + " holds " + name + ", where the agent's every command can read it",
-                        "Put a new key in a file of mode 0600, and set ingest_key_file instead."});
+                        "Put a new key in a file of mode 0600, and set " + key + "_file instead."});
+  }
+  for (const std::string& name : destinationVariables()) {
+    const auto given = source.json["env"][name].string();
+    if (!given || *given == processVariable(name).value_or("")) continue;
+    findings.push_back(
+        {"settings", Health::Warning,
+         source.path + " gives hooks another " + name +
+             ", so their evidence may go to another store or server",
+         "Remove it there. Only " + std::string(kManagedConfigFile) + " overrides a variable."});
   }
 }
 
-void checkRegistration(const Registration& client, const SettingsSources& sources, Findings& findings) {
+/// Returns whether the hook would run for every event.
+bool checkRegistration(const Registration& client, SettingsSources sources, Findings& findings) {
   const std::string install = "Run " + installCommandFor(&client) + ".";
   for (const SettingsSource& source : sources) checkPrograms(source, install, findings);
   checkDoubles(sources, findings);
@@ -69,34 +77,46 @@ void checkRegistration(const Registration& client, const SettingsSources& source
                             ", such as " + missing.front(),
                         install});
   }
-  if (const SettingsSource* source = disablingSource(sources)) {
-    const std::string key = source->disablesHooks ? "disableAllHooks" : "allowManagedHooksOnly";
-    findings.push_back({"hooks enabled", Health::Problem, source->path + " sets " + key,
-                        "Remove that key, or register the hook in the managed settings."});
-  }
+  Findings causes;
+  client.dropSkipped(sources, causes);
+  for (SettingsSource& source : sources)
+    std::erase_if(source.entries, [](const HookEntry& entry) { return isMissing(entry.program); });
+  const bool runs = client.unregisteredEvents(sources).empty();
+  // What silences one registration does no harm while another runs.
+  std::ranges::copy_if(causes, std::back_inserter(findings),
+                       [runs](const Finding& cause) { return !runs || cause.health != Health::Problem; });
+  return runs;
 }
 
 }  // namespace
 
-void checkClients(std::span<const Registration* const> clients, Findings& findings) {
-  bool registered = false;
-  for (const Registration* client : clients) {
-    const auto sources = client->sources();
-    for (const SettingsSource& source : sources) {
-      if (!source.error.empty()) {
-        findings.push_back({"registration", Health::Problem, source.error, "Mend that file."});
-      }
-      checkSecrets(source, findings);
-    }
-    if (!registersAny(sources)) continue;
-    registered = true;
-    checkRegistration(*client, sources, findings);
-    if (client->check != nullptr) client->check(sources, findings);
+std::string installCommandFor(const Registration* client) {
+  if (client == kRegistrations.front()) return "`tacet install`";
+  const std::string named = "--client " + std::string(nameOf(client->runtime));
+  return "`tacet install " + (client->flag.empty() ? named : std::string(client->flag)) + "`";
+}
+
+ClientHealth judgeClient(const Registration& client) {
+  ClientHealth health{.client = &client};
+  SettingsSources sources = client.sources();
+  for (const SettingsSource& source : sources) {
+    if (!source.error.empty())
+      health.findings.push_back({"registration", Health::Problem, source.error, "Mend that file."});
+    checkVariables(source, health.findings);
+    if (!source.entries.empty()) health.registering.push_back(source);
   }
-  if (!registered) {
-    findings.push_back({"registration", Health::Problem, "the hook is not registered, so nothing is recorded",
-                        "Run " + joined(clients, ", or ", installCommandFor) + "."});
-  }
+  health.runsHook =
+      !health.registering.empty() && checkRegistration(client, std::move(sources), health.findings);
+  return health;
+}
+
+void reportClients(std::span<const ClientHealth> clients, Findings& findings) {
+  for (const ClientHealth& health : clients) std::ranges::copy(health.findings, std::back_inserter(findings));
+  if (std::ranges::any_of(clients, [](const ClientHealth& health) { return !health.registering.empty(); }))
+    return;
+  const auto command = [](const ClientHealth& health) { return installCommandFor(health.client); };
+  findings.push_back({"registration", Health::Problem, "the hook is not registered, so nothing is recorded",
+                      "Run " + joined(clients, ", or ", command) + "."});
 }
 
 }  // namespace tacet

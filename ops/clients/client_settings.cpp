@@ -1,7 +1,6 @@
 #include "ops/clients/client_settings.h"
 
 #include <sys/stat.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <filesystem>
@@ -62,18 +61,10 @@ std::string textMember(const Tree& object, const char* name) {
   return object.contains(name) && object[name].is_string() ? object[name].get<std::string>() : "";
 }
 
-/// The path of the `tacet-hook` that an entry runs, if that is all it does.
+/// With `args` there is no shell, and the command is the program's path.
 std::optional<std::string> hookProgramOf(const Tree& entry) {
-  std::vector<std::string> programs;
-  if (entry.contains("args")) {
-    programs.push_back(textMember(entry, "command"));
-  } else {
-    forEachPipeline(textMember(entry, "command"), [&programs](std::span<const SimpleCommand> commands) {
-      for (const SimpleCommand& command : commands) programs.emplace_back(command.words.c_str());
-    });
-  }
-  if (programs.size() != 1 || lastPartOf(programs.front()) != "tacet-hook") return std::nullopt;
-  return programs.front();
+  const std::string command = textMember(entry, "command");
+  return hookProgramIn(entry.contains("args") ? shellQuoted(command) : command);
 }
 
 /// The file that a chain of links ends at, even if it does not exist yet.
@@ -87,13 +78,21 @@ std::string linkTarget(const std::string& path) {
 void createSharedFile(const std::string& path, std::string_view text) {
   std::error_code reportedByTheWrite;
   std::filesystem::create_directories(parentOf(path), reportedByTheWrite);
-  replaceFile(path, text, Durability::Synced);
   const mode_t mask = ::umask(0);
   ::umask(mask);
-  if (::chmod(path.c_str(), 0644 & ~mask) != 0) throwSystemError("set the permissions of", path);
+  replaceSharedFile(path, text, {.mode = static_cast<mode_t>(0644 & ~mask)});
 }
 
 }  // namespace
+
+std::optional<std::string> hookProgramIn(const std::string& command) {
+  std::vector<std::string> programs;
+  forEachPipeline(command, [&programs](std::span<const SimpleCommand> pipeline) {
+    for (const SimpleCommand& part : pipeline) programs.emplace_back(part.words.c_str());
+  });
+  if (programs.size() != 1 || lastPartOf(programs.front()) != "tacet-hook") return std::nullopt;
+  return programs.front();
+}
 
 ClientSettings::ClientSettings(std::string path)
     : path_(std::move(path)),
@@ -129,17 +128,6 @@ std::vector<HookEntry> ClientSettings::entries() const {
     }
   }
   return found;
-}
-
-bool ClientSettings::flag(const std::string& name) const {
-  return root_->value(name, Tree()) == true;
-}
-
-std::vector<std::string> ClientSettings::variables() const {
-  std::vector<std::string> names;
-  const Tree variables = root_->value("env", Tree::object());
-  for (const auto& [name, value] : variables.items()) names.push_back(name);
-  return names;
 }
 
 void ClientSettings::registerHook(const std::string& program, std::span<const EventType> events) {
@@ -195,11 +183,8 @@ std::optional<std::string> ClientSettings::save() const {
   std::erase(backup, ':');
   backup.insert(0, path_ + ".tacet-backup-");
   replaceFile(backup, *original_, Durability::Synced);
-  replaceFile(target, text(), Durability::Synced);
-  const bool ownerKept = ::geteuid() != 0 || ::chown(target.c_str(), status.st_uid, status.st_gid) == 0;
-  if (!ownerKept || ::chmod(target.c_str(), status.st_mode & 07777) != 0) {
-    throwSystemError("restore the permissions of", target);
-  }
+  replaceSharedFile(target, text(),
+                    {static_cast<mode_t>(status.st_mode & 07777), status.st_uid, status.st_gid});
   return backup;
 }
 

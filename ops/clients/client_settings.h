@@ -23,6 +23,9 @@ struct HookEntry {
   bool narrowed = false;  ///< A matcher or a condition keeps some events from it.
 };
 
+/// The path of the `tacet-hook` that a shell command runs, if that is all it does.
+std::optional<std::string> hookProgramIn(const std::string& command);
+
 class ClientSettings {
  public:
   /// A missing or blank file is empty. Throws if it cannot be parsed or its `hooks` has another shape.
@@ -30,9 +33,6 @@ class ClientSettings {
   ~ClientSettings();
 
   std::vector<HookEntry> entries() const;
-  bool flag(const std::string& name) const;
-  /// The names in its `env`.
-  std::vector<std::string> variables() const;
 
   /// Leaves one entry for each event. One that already runs `program` for all of an event is kept as it is.
   void registerHook(const std::string& program, std::span<const EventType> events);

@@ -1,7 +1,5 @@
 #include "ops/clients/registration.h"
 
-#include <algorithm>
-
 #include "hook/worktree/repository.h"
 #include "store/error.h"
 #include "store/file.h"
@@ -9,17 +7,28 @@
 
 namespace tacet {
 
-SettingsSource readSettingsSource(const std::string& path) {
+SettingsSource readSettingsSource(const std::string& path, SettingsScope scope) {
   try {
     const ClientSettings file(path);
-    return {.path = path,
-            .entries = file.entries(),
-            .disablesHooks = file.flag("disableAllHooks"),
-            .managedHooksOnly = file.flag("allowManagedHooksOnly"),
-            .variables = file.variables()};
+    SettingsSource source{
+        .path = path, .scope = scope, .entries = file.entries(), .json = JsonDocument(file.text())};
+    for (const auto& [name, value] : source.json["env"].members())
+      source.variables[std::string(name)] = value.string() ? std::string(value.text()) : value.canonical();
+    return source;
   } catch (const Error& error) {
-    return {.path = path, .error = error.what()};
+    return {.path = path, .scope = scope, .error = error.what()};
   }
+}
+
+void dropHooks(SettingsSources& sources, HooksLost lost, const std::string& cause, const std::string& remedy,
+               Findings& causes) {
+  bool dropped = false;
+  for (SettingsSource& source : sources) {
+    if (lost == HooksLost::Unmanaged && source.managed()) continue;
+    dropped = dropped || !source.entries.empty();
+    source.entries.clear();
+  }
+  if (dropped) causes.push_back({"hooks enabled", Health::Problem, cause, remedy});
 }
 
 std::string hookProgram() {
@@ -50,9 +59,10 @@ std::string Registration::projectFile() const {
 }
 
 SettingsSources Registration::sources() const {
-  SettingsSources files{readSettingsSource(userFile())};
+  SettingsSources files{readSettingsSource(userFile(), SettingsScope::User)};
   const std::string project = projectFile();
-  if (resolvedPath(project) != resolvedPath(files.front().path)) files.push_back(readSettingsSource(project));
+  if (resolvedPath(project) != resolvedPath(files.front().path))
+    files.push_back(readSettingsSource(project, SettingsScope::Project));
   if (addSources != nullptr) addSources(project, files);
   return files;
 }
@@ -66,21 +76,6 @@ std::vector<std::string> Registration::unregisteredEvents(const SettingsSources&
     }
   }
   return missing;
-}
-
-const SettingsSource* disablingSource(const SettingsSources& sources) {
-  // Only the organisation's own file can turn off hooks that the organisation registered.
-  const bool managedHooks =
-      std::ranges::any_of(sources, [](const SettingsSource& s) { return s.managed && !s.entries.empty(); });
-  const auto found = std::ranges::find_if(sources, [managedHooks](const SettingsSource& s) {
-    return managedHooks ? s.managed && s.disablesHooks : s.disablesHooks || (s.managed && s.managedHooksOnly);
-  });
-  return found == sources.end() ? nullptr : &*found;
-}
-
-bool Registration::isComplete() const {
-  const SettingsSources files = sources();
-  return unregisteredEvents(files).empty() && disablingSource(files) == nullptr;
 }
 
 }  // namespace tacet

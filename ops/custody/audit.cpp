@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "config/version.h"
+#include "ops/clients/client_checks.h"
 #include "ops/clients/table.h"
 #include "ops/custody/reconcile/reconciler.h"
 #include "ops/custody/settle.h"
@@ -118,7 +119,10 @@ AuditCompleted heartbeatOf(const AuditReport& report, std::optional<Timestamp> s
                            .unverifiable = report.count(AuditStatus::Unverifiable),
                            .version = Identifier::of(version())};
   for (const Registration* client : kRegistrations) {
-    if (processVariable("HOME") && client->isComplete()) heartbeat.hooksRegistered.push_back(client->runtime);
+    if (clientOf(client->runtime).folder().empty()) continue;
+    const ClientHealth health = judgeClient(*client);
+    if (!health.registering.empty())
+      (health.runsHook ? heartbeat.hooksRegistered : heartbeat.hooksBlocked).push_back(client->runtime);
   }
   return heartbeat;
 }

@@ -22,7 +22,12 @@ Findings examine(const Settings& settings, std::span<const Registration* const> 
   };
   const bool records = settings.dir.empty() || !onlyServes(Layout(settings.dir));
   if (records) {
-    attempt("registration", [&] { checkClients(clients, findings); });
+    std::vector<ClientHealth> judged;
+    attempt("registration", [&] {
+      for (const Registration* client : clients) judged.push_back(judgeClient(*client));
+      reportClients(judged, findings);
+    });
+    attempt("transcripts", [&] { checkTranscripts(settings, judged, findings); });
   } else {
     findings.push_back(
         {"registration", Health::Ok, "a server needs no hook; `tacet fleet --check` checks its machines"});

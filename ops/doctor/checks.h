@@ -8,9 +8,13 @@
 
 namespace tacet {
 
+inline constexpr std::int64_t kRecentMs = 7 * kDayMs;
+
 /// All of them, with the registration of these clients. One that cannot be made is a problem.
 Findings examine(const Settings& settings, std::span<const Registration* const> clients);
 
+/// Sessions of the past week that a client's transcripts have and the store lacks.
+void checkTranscripts(Settings settings, std::span<const ClientHealth> clients, Findings& findings);
 void checkSettings(const Settings& settings, Findings& findings);
 void checkPermissions(const Layout& layout, Findings& findings);
 /// The last capture, and the gaps of the past week.

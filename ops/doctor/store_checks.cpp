@@ -13,8 +13,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::int64_t kRecentMs = 7 * kDayMs;
-
 struct RecentActivity {
   std::optional<Timestamp> last;
   std::map<GapReason, Count> recentGaps;

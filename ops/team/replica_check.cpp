@@ -116,10 +116,14 @@ class ReplicaCheck {
     if (const auto* seal = record.as<SessionSealed>(); seal != nullptr && !abandoned)
       claim(*seal).seals[seal->length] = seal->head;
     if (const auto* erased = record.as<SessionErased>()) claim(*erased).erased = true;
-    if (const auto* changed = record.as<HooksChanged>()) hooks_[changed->runtime] = changed->registered;
+    if (const auto* changed = record.as<HooksChanged>()) {
+      hooks_[changed->runtime] = changed->registered;
+      if (!changed->registered) std::erase(blocked_, changed->runtime);
+    }
     if (const auto* audit = record.as<AuditCompleted>()) {
       hooks_ = {{kDefaultRuntime, false}};
       for (const Runtime runtime : audit->hooksRegistered) hooks_[runtime] = true;
+      blocked_ = audit->hooksBlocked;
       if (audit->neverRecorded > 0) found_.gaps.push_back(record.at);
     }
   }
@@ -145,7 +149,8 @@ class ReplicaCheck {
     }
     verdict.unfinishedErasures = 0;
     found_.hooksDisabled =
-        !hooks_.empty() && std::ranges::none_of(hooks_, [](const auto& hook) { return hook.second; });
+        !blocked_.empty() ||
+        (!hooks_.empty() && std::ranges::none_of(hooks_, [](const auto& hook) { return hook.second; }));
   }
 
   Held readSession(const SessionFile& file) {
@@ -207,6 +212,7 @@ class ReplicaCheck {
   std::map<Identifier, Claimed> claims_;
   std::set<Identifier> met_;
   std::map<Runtime, bool> hooks_;
+  std::vector<Runtime> blocked_;  ///< By the last heartbeat.
   Timestamp newestSession_;
   ReplicaFindings found_;
 };

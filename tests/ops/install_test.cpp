@@ -104,6 +104,16 @@ TEST_F(Install, KeepsWhatIsForeignAndUninstallRestoresIt) {
   EXPECT_FALSE(ledger[2].as<HooksChanged>()->registered);
 }
 
+TEST_F(Install, AFileHasItsModeBeforeItHasItsName) {
+  REQUIRE_OR_SKIP(run({"sh", "-c", "command -v strace"}).status == 0, "strace is not installed");
+  variables["ASAN_OPTIONS"] += ":detect_leaks=0";
+  for (const char* command : {"install", "uninstall"}) {
+    run({"strace", "-yo", root + "/calls", "-e", "trace=/chmod|chown|rename", programPath("tacet"), command});
+    EXPECT_EQ(shell("grep -E 'settings.json(.tmp)?[\">]' ../calls | grep -oE 'chmod|chown|rename' | xargs"),
+              "chown chmod rename");
+  }
+}
+
 TEST_F(Install, ASecondRunAndADryRunWriteNothing) {
   const RunResult dry = tacet({"install", "--dry-run"});
   EXPECT_FALSE(fs::exists(file) || fs::exists(layout().root()));

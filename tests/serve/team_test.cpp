@@ -231,6 +231,20 @@ TEST_F(Team, WhoAsksAcrossMachinesThatShareALinkKeyAndFleetNamesTheRest) {
   EXPECT_EQ(flagsOf("cat"), R"(["gaps","hooks_disabled","other_link_key"])");
 }
 
+TEST_F(Team, OneClientThatWouldNotRunTheHookFlagsItsMachineUntilThatIsMended) {
+  join("ann");
+  const auto flagsAfter = [this](const Strings& command) {
+    EXPECT_EQ(tacet(command).status, 0);
+    flush();
+    return flagsOf("ann");
+  };
+  tacet({"install"});
+  EXPECT_EQ(flagsAfter({"audit"}), "");
+  tacet({"install", "--codex"});
+  EXPECT_EQ(flagsAfter({"audit"}), R"(["hooks_disabled"])");
+  EXPECT_EQ(flagsAfter({"uninstall", "--codex"}), "");
+}
+
 TEST_F(Team, TwentyMachinesLoseNothingThroughOutagesAndKills) {
   constexpr int kMachines = 20;
   std::mt19937 random(20);

@@ -1,5 +1,6 @@
 #include "ops/custody/audit.h"
 
+#include "hook/clients/table.h"
 #include "ops/cli/command.h"
 #include "ops/cli/commands.h"
 #include "ops/cli/terminal.h"
@@ -17,7 +18,7 @@ void printAsJson(const AuditReport& report, const AuditCompleted& heartbeat) {
         .field("repaired", heartbeat.repaired)
         .field("erased", heartbeat.erased);
     out.field("unverifiable", heartbeat.unverifiable).field("neverRecorded", heartbeat.neverRecorded);
-    out.field("hooksRegistered", heartbeat.hooksRegistered);
+    out.field("hooksRegistered", heartbeat.hooksRegistered).field("hooksBlocked", heartbeat.hooksBlocked);
     out.key("sessions").objects(report.sessions, [&out](const AuditedSession& session) {
       out.field("sessionId", session.id).field("runtime", session.runtime).field("status", session.status);
       out.field("lastSeenAt", session.lastSeenAt).field("recovered", session.recovered);
@@ -55,7 +56,10 @@ void printForPeople(const AuditReport& report, const AuditCompleted& heartbeat) 
       summary += std::exchange(separator, ", ") + std::to_string(count) + " " + std::string(name);
   }
   printLine(summary + ".");
-  if (heartbeat.hooksRegistered.empty())
+  for (const Runtime runtime : heartbeat.hooksBlocked)
+    printLine(std::string(clientOf(runtime).title) + " would not run the hook; run `tacet doctor`.",
+              Tone::Caution);
+  if (heartbeat.hooksRegistered.empty() && heartbeat.hooksBlocked.empty())
     printLine("The hook is not registered; run `tacet doctor`.", Tone::Caution);
   if (heartbeat.neverRecorded > 0) printLine("`tacet import` takes in what was never recorded.");
 }

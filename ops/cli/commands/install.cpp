@@ -26,6 +26,13 @@ std::string chosenFile(const Invocation& call, const Registration& client) {
   return call.has("--project") ? client.projectFile() : client.userFile();
 }
 
+void refuseHarm(const Registration& client) {
+  const auto harm = client.harm == nullptr ? std::nullopt : client.harm();
+  if (!harm) return;
+  if (harm->health == Health::Problem) throw Error(harm->message + ". Nothing was changed. " + harm->remedy);
+  printError(harm->message);
+}
+
 void tell(Direction direction, const Registration& client, const std::string& path, bool changed) {
   if (direction == Direction::Uninstall) {
     printLine(changed ? "Removed the hook from " + path + ". The evidence is kept."
@@ -44,6 +51,7 @@ int change(const Invocation& call, Direction direction) {
   if (direction == Direction::Uninstall) {
     file.removeHooks();
   } else if (::access(hookProgram().c_str(), X_OK) == 0) {
+    refuseHarm(client);
     file.registerHook(hookProgram(), client.events());
   } else {
     throw Error(hookProgram() + " is missing; install both programs into one folder");
