@@ -7,6 +7,12 @@ readonly session_ids=(5a3b1e00-7c1d-4e52-9f60-2b8d4c6a9e17 c81f02d4-3b6a-4f09-8d
 url='' server='' status=0 sessions=0
 trap 'server_stops' EXIT
 
+# The guides' reader has a Claude Code, of which `tacet install` asks only the version.
+mkdir -p "$ROOT/bin"
+printf '#!/bin/sh\necho "2.1.358 (Claude Code)"\n' >"$ROOT/bin/claude"
+chmod +x "$ROOT/bin/claude"
+PATH=$ROOT/bin:$PATH
+
 # Moves to the home of the prompt `NAME$`.
 enter() {
   [[ $HOME != "$ROOT/$1" ]] || return 0

@@ -2,8 +2,8 @@
 
 #include <filesystem>
 
-#include "spool/queue.h"
 #include "config/text.h"
+#include "spool/queue.h"
 #include "store/jobs.h"
 #include "tests/spool/spool_sandbox.h"
 
