@@ -14,6 +14,21 @@
 
 namespace tacet {
 
+/// Where a shell command says that it works. Paths are as it spells them, and may be patterns.
+struct ShellReach {
+  std::vector<std::string> starts;   ///< Where the client may run it, if not in the event's `cwd`.
+  std::vector<std::string> folders;  ///< Those that it enters.
+  std::vector<std::string> written;
+  std::vector<std::string> removed;
+  bool bringsIn = false;    ///< It has git put stored content into the worktree.
+  bool incomplete = false;  ///< It also enters a folder that its text does not give.
+};
+
+/// Whether a call of this kind can change files that its input does not name.
+constexpr bool changesAnyFile(Category category) {
+  return category == Category::Shell || category == Category::Mcp || category == Category::Other;
+}
+
 struct CallReport {
   std::string id;  ///< Older clients give none.
   std::string tool;
@@ -25,6 +40,7 @@ struct CallReport {
   Outcome outcome;
   std::vector<EditTarget> edits;
   bool saysCreated = false;  ///< The response says that the edited file is new.
+  ShellReach reach;
 };
 
 struct HookEvent {

@@ -38,13 +38,22 @@ bool History::awaitsStart() const {
 
 bool History::idle() const {
   bool idle = true;
-  newest("", Lookback::Far, [&idle](const Record& record) {
+  bool interrupted = false;
+  newest("", Lookback::Far, [&](const Record& record) {
     if (record.recovered() != nullptr) return false;
     // Compaction starts the session again in the middle of a turn.
     if (const auto* start = record.as<SessionStarted>()) return start->source != StartSource::Compact;
     if (const auto* stop = record.as<TurnEnded>()) {
       idle = stop->backgroundTasks == 0;
       return true;
+    }
+    if (const auto* seen = record.as<EventObserved>())
+      interrupted = interrupted || eventTypeNamed(seen->event.text()).kind == EventKind::Interrupt;
+    // An interrupt does not say what runs on, so the search goes back to the turn's start.
+    if (interrupted) {
+      const auto* called = record.as<ToolCalled>();
+      idle = called == nullptr || !called->taskId;
+      return !idle;
     }
     idle = record.as<PromptRecorded>() == nullptr && record.as<TaskNotified>() == nullptr &&
            record.as<ToolRequested>() == nullptr && record.as<ToolCalled>() == nullptr;

@@ -34,7 +34,8 @@ class History {
   /// Whether the log holds nothing yet but what can come before a session's start.
   bool awaitsStart() const;
 
-  /// Whether the agent was waiting for a person: after a start, an end, or a Stop with no background work.
+  /// Whether the agent was waiting for a person: after a start, an end, or a Stop or an interrupt with no
+  /// background work.
   bool idle() const;
 
  private:

@@ -147,9 +147,10 @@ class Splitter {
       }
     } else {
       take("&");
-      takeCharacter();
+      const bool toFile = takeCharacter() == '>' && !rest_.starts_with('&');
       if (!rest_.empty() && contains("<>&|", rest_.substr(0, 1))) takeCharacter();
-      readOperand();
+      const std::string operand = readOperand();
+      if (toFile) current_.outputs.append(operand).push_back('\0');
     }
   }
 
@@ -309,7 +310,7 @@ class Splitter {
 
   void endCommand() {
     if (current_.words.empty()) {
-      current_.input.clear();
+      current_ = {};
       return;
     }
     held_.push_back(std::exchange(current_, {}));

@@ -14,7 +14,8 @@ struct SimpleCommand {
   /// argument can hold. One buffer keeps a million short words as cheap as their text. Reserved words,
   /// leading assignments and redirections are left out, and a substitution is reduced to `$`.
   std::string words;
-  std::string input;  ///< The text of its here-documents and here-strings.
+  std::string input;    ///< The text of its here-documents and here-strings.
+  std::string outputs;  ///< The files that its output is redirected to, in the form of `words`.
 };
 
 /// The commands are valid only during the call.

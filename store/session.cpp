@@ -17,7 +17,9 @@ Count Session::errors() const {
 
 Count Session::distinctFiles() const {
   std::set<std::pair<std::optional<Digest>, Digest>> files;
-  for (const ChangedFile& file : fileChanges) files.emplace(file.repository, file.change.path);
+  for (const ChangedFile& file : fileChanges) {
+    if (isOwnWork(file.source)) files.emplace(file.repository, file.change.path);
+  }
   return static_cast<Count>(files.size());
 }
 
@@ -179,7 +181,7 @@ void SessionFold::apply(const TurnEnded& body) {
 
 void SessionFold::apply(const FilesChanged& body) {
   const auto call = body.toolCallId ? callIndex_.find(body.toolCallId->text()) : callIndex_.end();
-  if (call != callIndex_.end()) {
+  if (call != callIndex_.end() && isOwnWork(body.source)) {
     auto& risk = session_.toolCalls[call->second].risk;
     risk = std::max<std::optional<Risk>>(risk, body.risk);
   }
@@ -189,8 +191,9 @@ void SessionFold::apply(const FilesChanged& body) {
     // A scan that runs while a subagent's edit is landing sees that edit too. The edit says more.
     if (const auto earlier = changedThisTurn_.find(change.path); earlier != changedThisTurn_.end()) {
       ChangedFile& twin = session_.fileChanges[earlier->second];
-      if (twin.source != file.source && twin.repository == file.repository && change.after &&
-          twin.change.after == change.after && twin.change.before == change.before) {
+      if ((twin.source == ChangeSource::Edit) != (file.source == ChangeSource::Edit) &&
+          twin.repository == file.repository && change.after && twin.change.after == change.after &&
+          twin.change.before == change.before) {
         if (file.source == ChangeSource::Edit) twin = std::move(file);
         continue;
       }

@@ -24,6 +24,11 @@ std::optional<Digest> digestIn(std::string_view hex) {
 }
 
 bool readLine(const std::vector<std::string_view>& words, Baseline& baseline) {
+  if (words.size() == 3 && words[0] == "taken") {
+    baseline.takenAt = {parseInteger(words[1]).value_or(0)};
+    baseline.plainIndex = digestIn(words[2]);
+    return true;
+  }
   const auto digest = words.size() > 2 ? digestIn(words[1]) : std::nullopt;
   if (!digest) return false;
   if (words[0] == "baseline1" && words.size() == 7) {
@@ -51,6 +56,7 @@ void saveBaseline(const std::string& path, const Baseline& baseline) {
   addLine(text, {"baseline1", hexOf(baseline.reflogMark), baseline.usable ? "usable" : "",
                  baseline.scanned ? "scanned" : "", baseline.head, std::to_string(baseline.logSeq),
                  std::to_string(baseline.ownSeq)});
+  addLine(text, {"taken", std::to_string(baseline.takenAt.ms), hexOf(baseline.plainIndex)});
   for (const auto& [name, view] : baseline.files) {
     addLine(text, {"file", hexOf(name), nameOf(view.state), hexOf(view.content), hexOf(view.stamp),
                    view.settled ? "settled" : ""});

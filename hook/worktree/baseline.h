@@ -22,6 +22,8 @@ struct Baseline {
   Count ownSeq = 0;                  ///< The session's length once that look's own records were written.
   std::map<Digest, FileView> files;  ///< By path: every file that differed from HEAD.
   std::map<Digest, Digest> nested;   ///< By path: git's flags for each dirty inner repository.
+  Timestamp takenAt;                 ///< Just before the worktree was looked at.
+  std::optional<Digest> plainIndex;  ///< The stamp of git's index, if it told git to overlook no file.
 };
 
 void saveBaseline(const std::string& path, const Baseline& baseline);

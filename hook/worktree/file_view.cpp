@@ -61,9 +61,14 @@ FileView viewFile(const std::string& path, const LinkKey& key, Deadline deadline
   FileView view{
       .state = FileState::Unread,
       .stamp = key.digest(Linkable::Worktree, {reinterpret_cast<const char*>(&facts), sizeof facts}),
-      .settled = changedNanoseconds(status) / 1'000'000 < Timestamp::now().ms - kSettlesAfterMs};
-  if (earlier != nullptr && earlier->settled && earlier->content && earlier->stamp == view.stamp)
-    return *earlier;
+      .settled = changedNanoseconds(status) / 1'000'000 < Timestamp::now().ms - kSettlesAfterMs,
+      .changedAt = changedNanoseconds(status),
+      .modifiedAt = modifiedNanoseconds(status)};
+  if (earlier != nullptr && earlier->settled && earlier->content && earlier->stamp == view.stamp) {
+    view.state = earlier->state;
+    view.content = earlier->content;
+    return view;
+  }
 
   std::optional<Hash> hash;
   if (S_ISLNK(status.st_mode)) {

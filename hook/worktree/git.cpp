@@ -1,5 +1,6 @@
 #include "hook/worktree/git.h"
 
+#include "config/settings.h"
 #include "config/text.h"
 #include "hook/process.h"
 
@@ -72,6 +73,18 @@ class BlobStream {
   Sha256 hasher_;
 };
 
+/// Of the settings that the environment gives git, only its trust in another user's checkout is passed on.
+void passOnTrust(std::vector<std::string>& arguments) {
+  constexpr std::int64_t kMostSettings = 256;
+  const auto count = parseInteger(processVariable("GIT_CONFIG_COUNT").value_or("")).value_or(0);
+  for (std::int64_t i = 0; i < std::min(count, kMostSettings); ++i) {
+    const std::string key = processVariable("GIT_CONFIG_KEY_" + std::to_string(i)).value_or("");
+    if (lowercased(key) != "safe.directory") continue;
+    arguments.emplace_back("-c");
+    arguments.push_back(key + "=" + processVariable("GIT_CONFIG_VALUE_" + std::to_string(i)).value_or(""));
+  }
+}
+
 }  // namespace
 
 void Git::run(const std::vector<std::string>& arguments, std::string_view input,
@@ -80,6 +93,7 @@ void Git::run(const std::vector<std::string>& arguments, std::string_view input,
       {"git", "--no-optional-locks", "-C", root_, "-c", "core.fsmonitor=false", "-c", "protocol.allow=never"},
       inheritedVariables({"PATH", "HOME", "XDG_CONFIG_HOME", "GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM",
                           "GIT_CONFIG_NOSYSTEM", "GIT_EXEC_PATH", "SUDO_UID", "TMPDIR"})};
+  passOnTrust(call.arguments);
   call.arguments.insert(call.arguments.end(), arguments.begin(), arguments.end());
   call.environment.emplace_back("GIT_NO_LAZY_FETCH=1");
   const auto status = runProgram(call, input, onOutput, deadline_);
@@ -100,9 +114,22 @@ void Git::runForItems(const std::vector<std::string>& arguments, const Output& o
 GitStatus Git::status() const {
   GitStatus status;
   runForItems({"status", "--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "--no-renames",
-               "--untracked-files=all"},
+               "--untracked-files=all", "--ignore-submodules=none"},
               [&status](std::string_view item) { addStatusItem(item, status); });
   return status;
+}
+
+std::vector<OverlookedFile> Git::overlookedFiles() const {
+  std::vector<OverlookedFile> files;
+  // A tag, in lower case if the file is assumed unchanged, the mode, the blob and the stage; then the path.
+  runForItems({"ls-files", "-z", "-v", "--stage"}, [&files](std::string_view item) {
+    if (item.empty() || !contains("Ssh", item.substr(0, 1))) return;
+    const auto fields = takeFields(item, 3);
+    takeUntil(item, '\t');
+    if (fields[1] != kSubmoduleMode)
+      files.push_back({std::string(item), objectId(fields[2]), fields[0] != "h"});
+  });
+  return files;
 }
 
 std::vector<ReflogEntry> Git::reflog(std::size_t most) const {

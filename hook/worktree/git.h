@@ -30,6 +30,12 @@ struct GitStatus {
   std::map<std::string, std::string> nested;  ///< Each dirty submodule or inner repository, with git's flags.
 };
 
+struct OverlookedFile {
+  std::string path;
+  std::string blob;          ///< In the index.
+  bool mayBeAbsent = false;  ///< It is marked as a sparse checkout marks the files that it leaves out.
+};
+
 struct ReflogEntry {
   std::string commit;
   std::string line;  ///< Its time and message.
@@ -47,6 +53,8 @@ class Git {
   Git(std::string root, Deadline deadline) : root_(std::move(root)), deadline_(deadline) {}
 
   GitStatus status() const;
+  /// The files that `status` passes over because they are marked skip-worktree or assume-unchanged.
+  std::vector<OverlookedFile> overlookedFiles() const;
   /// HEAD's last moves, newest first.
   std::vector<ReflogEntry> reflog(std::size_t most) const;
   /// Against `base`, or else its parents: for a merge, only the files that differ from all of them.

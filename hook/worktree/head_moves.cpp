@@ -75,6 +75,7 @@ HeadMoves readHeadMoves(const Git& git, const LinkKey& key, const std::string& h
       CommittedFile& file = moves.files.try_emplace(change.path, CommittedFile{change.before}).first->second;
       file.after = change.after;
       file.movedSince = false;
+      file.commit = entry.commit;
     }
   }
   return moves;

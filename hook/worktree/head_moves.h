@@ -16,6 +16,7 @@ struct CommittedFile {
   std::string before;       ///< Its blob before the first of the turn's commits to touch it.
   std::string after;        ///< Its blob in the last.
   bool movedSince = false;  ///< HEAD went elsewhere afterwards, so the disk may hold something else.
+  std::string commit;       ///< The last.
 };
 
 struct HeadMoves {

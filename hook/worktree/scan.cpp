@@ -1,10 +1,14 @@
 #include "hook/worktree/scan.h"
 
+#include <sys/stat.h>
+
 #include <algorithm>
+#include <limits>
 
 #include "hook/change_records.h"
 #include "hook/worktree/head_moves.h"
 #include "store/file.h"
+#include "store/platform.h"
 
 namespace tacet {
 namespace {
@@ -22,13 +26,35 @@ struct Candidate {
   std::string wasBlob;
   std::optional<FileView> now;  ///< From the disk; without one the work is in a commit that HEAD has left.
   std::string nowBlob;
+  std::string commit;  ///< The one that has `nowBlob`.
 };
+
+constexpr std::int64_t kUnbounded = std::numeric_limits<std::int64_t>::max();
+constexpr std::int64_t kSecond = 1'000'000'000;
+
+std::optional<std::int64_t> changeTimeOf(const std::string& path) {
+  struct stat status {};
+  return ::lstat(path.c_str(), &status) == 0 ? std::optional(changedNanoseconds(status)) : std::nullopt;
+}
+
+/// Some file systems keep whole seconds, or even pairs of them.
+Interval periodOf(std::int64_t fileTime) {
+  return {fileTime, fileTime % kSecond == 0 ? fileTime + 2 * kSecond : fileTime};
+}
+
+CreditedWork creditAll(const FoundWork& found) {
+  CreditedWork work;
+  for (const FoundChange& each : found.changes) work.changes[{}].push_back(each.change);
+  for (const FoundCommit& commit : found.commits) work.commits.push_back(commit.id);
+  return work;
+}
 
 class Scan {
  public:
   Scan(const ScanTarget& target, const Baseline* earlier)
       : target_(target), git_(target.repository.root(), target.deadline), earlier_(earlier) {
     status_ = git_.status();
+    addOverlookedFiles();
     const auto leftOut = [this](const auto& entry) { return target_.leavesOut(absolute(entry.first)); };
     std::erase_if(status_.dirty, leftOut);
     std::erase_if(status_.nested, leftOut);
@@ -47,32 +73,59 @@ class Scan {
     readUntil_ = Clock::now() + (target_.deadline - Clock::now()) / 2;
     Baseline next = look(moves);
     gatherCandidates(next, moves);
-    std::vector<FileChange> changes = findVanished();
-    addChanges(changes);
-
-    const auto excess = static_cast<Count>(changes.size() - std::min(changes.size(), kMaxChangesPerScan));
-    changes.resize(changes.size() - excess);
-    const Digest repository = target_.repository.digest(target_.key);
-    addChangeRecords(changes,
-                     {.linkKeyId = target_.key.id(),
-                      .repository = repository,
-                      .source = ChangeSource::Scan,
-                      .worktree = target_.repository.worktreeDigest(target_.key)},
-                     records);
-    for (const CommitId& commit : moves.commits) records.emplace_back(CommitCreated{commit, repository});
+    FoundWork found{findVanished(), {}};
+    addChanges(found.changes);
+    for (const CommitId& commit : moves.commits)
+      found.commits.push_back({commit, timeOfCommit(commit.text())});
+    CreditedWork work = target_.credit ? target_.credit(found) : creditAll(found);
+    const bool commitsInDoubt = work.commitsInDoubt;
+    addRecords(std::move(work), records);
 
     const Count nested = std::ranges::count_if(next.nested, [this](const auto& entry) {
       const auto before = earlier_->nested.find(entry.first);
       return before == earlier_->nested.end() || before->second != entry.second;
     });
-    if (excess > 0) records.emplace_back(Gap{.count = excess, .reason = GapReason::ScanTooManyFiles});
     if (nested > 0) records.emplace_back(Gap{.count = nested, .reason = GapReason::NestedRepository});
-    if (!moves.explained) records.emplace_back(Gap{.reason = GapReason::HistoryUnknown});
+    if (!moves.explained || commitsInDoubt) records.emplace_back(Gap{.reason = GapReason::HistoryUnknown});
     next.scanned = true;
     return next;
   }
 
  private:
+  /// Marked files are compared as dirty ones are. Git is asked for them only if its index has changed or had
+  /// some, and an index is always replaced whole.
+  void addOverlookedFiles() {
+    const auto stamp = viewFile(target_.repository.gitFolder() + "/index", target_.key, Deadline{}).stamp;
+    plainIndex_ = stamp;
+    if (!stamp || (earlier_ != nullptr && earlier_->plainIndex == stamp)) return;
+    for (OverlookedFile& file : git_.overlookedFiles()) {
+      plainIndex_.reset();
+      if (!file.mayBeAbsent || changeTimeOf(absolute(file.path)))
+        status_.dirty.try_emplace(std::move(file.path), std::move(file.blob));
+    }
+  }
+
+  void addRecords(CreditedWork work, std::vector<Body>& records) const {
+    const Digest repository = target_.repository.digest(target_.key);
+    std::size_t room = kMaxChangesPerScan;
+    Count excess = 0;
+    for (auto& [credit, changes] : work.changes) {
+      const std::size_t kept = std::min(changes.size(), room);
+      excess += static_cast<Count>(changes.size() - kept);
+      room -= kept;
+      changes.resize(kept);
+      addChangeRecords(changes,
+                       {.linkKeyId = target_.key.id(),
+                        .repository = repository,
+                        .source = credit.source,
+                        .toolCallId = credit.call,
+                        .worktree = target_.repository.worktreeDigest(target_.key)},
+                       records);
+    }
+    for (const CommitId& commit : work.commits) records.emplace_back(CommitCreated{commit, repository});
+    if (excess > 0) records.emplace_back(Gap{.count = excess, .reason = GapReason::ScanTooManyFiles});
+  }
+
   std::string absolute(std::string_view path) const {
     return target_.repository.root() + "/" + std::string(path);
   }
@@ -89,7 +142,11 @@ class Scan {
   }
 
   Baseline look(const HeadMoves& moves) const {
-    Baseline next{.usable = true, .head = status_.head, .reflogMark = moves.reflogMark};
+    Baseline next{.usable = true,
+                  .head = status_.head,
+                  .reflogMark = moves.reflogMark,
+                  .takenAt = startedAt_,
+                  .plainIndex = plainIndex_};
     for (const auto& [path, blob] : status_.dirty) {
       const Digest digest = digestOf(path);
       next.files[digest] = view(path, digest);
@@ -119,13 +176,14 @@ class Scan {
       Candidate& file = candidate(path);
       file.wasBlob = committed.before;
       file.nowBlob = committed.after;
+      file.commit = committed.commit;
       if (!file.now && !committed.movedSince) file.now = view(path, file.path);
     }
   }
 
   /// Files that were dirty and no longer are were restored, deleted or are ignored now. The baseline has only
   /// their digests, so they are looked for by digest. Returns the deletion of those that are nowhere.
-  std::vector<FileChange> findVanished() {
+  std::vector<FoundChange> findVanished() {
     std::map<Digest, FileView> sought = earlier_->files;
     for (const auto& [path, file] : candidates_) sought.erase(file.path);
     for (const auto listing : {Git::Listing::Tracked, Git::Listing::UntrackedAndIgnored}) {
@@ -136,10 +194,11 @@ class Scan {
         file.now = view(path, file.path);
       });
     }
-    std::vector<FileChange> deletions;
+    std::vector<FoundChange> deletions;
     for (const auto& [path, was] : sought) {
       if (was.state != FileState::Absent) {
-        deletions.push_back({.action = FileAction::Deleted, .before = was.content, .path = path});
+        deletions.push_back({.change = {.action = FileAction::Deleted, .before = was.content, .path = path},
+                             .latest = kUnbounded});
       }
     }
     return deletions;
@@ -164,7 +223,7 @@ class Scan {
     return trees;
   }
 
-  void addChanges(std::vector<FileChange>& changes) const {
+  void addChanges(std::vector<FoundChange>& changes) const {
     auto trees = innocentTrees();
     std::set<std::string> blobs;
     for (const auto& [path, file] : candidates_) {
@@ -188,14 +247,41 @@ class Scan {
       const FileAction action = was.state == FileState::Absent   ? FileAction::Created
                                 : now.state == FileState::Absent ? FileAction::Deleted
                                                                  : FileAction::Modified;
-      changes.push_back({.action = action, .after = now.content, .before = was.content, .path = file.path});
+      changes.push_back(
+          timed({.action = action, .after = now.content, .before = was.content, .path = file.path},
+                entry.first, file));
     }
+  }
+
+  FoundChange timed(const FileChange& change, const std::string& path, const Candidate& file) const {
+    FoundChange found{.change = change, .latest = kUnbounded};
+    found.restored = file.was && !status_.dirty.contains(path) && status_.head == earlier_->head;
+    if (!file.now) {
+      found.committedAt = timeOfCommit(file.commit);
+      found.latest = found.committedAt.value_or(kUnbounded);
+    } else if (file.now->changedAt != 0) {
+      found.changedAt = periodOf(file.now->changedAt);
+      found.modifiedAt = file.now->modifiedAt;
+    } else if (const auto folder = changeTimeOf(parentOf(absolute(path)))) {
+      found.latest = periodOf(*folder).to;
+    }
+    return found;
+  }
+
+  /// The dates in a commit and in the reflog are whole seconds, and whatever its maker chose.
+  std::optional<std::int64_t> timeOfCommit(const std::string& id) const {
+    if (id.size() < 2) return std::nullopt;
+    const auto time =
+        changeTimeOf(target_.repository.commonFolder() + "/objects/" + id.substr(0, 2) + "/" + id.substr(2));
+    return time && periodOf(*time).to == *time ? time : std::nullopt;
   }
 
   const ScanTarget& target_;
   Git git_;
   const Baseline* earlier_;
+  Timestamp startedAt_ = Timestamp::now();
   GitStatus status_;
+  std::optional<Digest> plainIndex_;
   Deadline readUntil_;
   std::map<std::string, Candidate> candidates_;
 };

@@ -3,7 +3,9 @@
 // Finds what shell commands changed, by comparing a worktree with its baseline.
 
 #include <functional>
+#include <map>
 #include <string>
+#include <tuple>
 #include <vector>
 
 #include "hook/worktree/baseline.h"
@@ -15,12 +17,56 @@ namespace tacet {
 /// One scan records this many changes. The rest are counted in a gap.
 inline constexpr std::size_t kMaxChangesPerScan = 20'000;
 
+/// In nanoseconds since 1970, with both ends.
+struct Interval {
+  std::int64_t from = 0;
+  std::int64_t to = 0;
+};
+
+/// A difference from the baseline, with all that the disk says of when it came about.
+struct FoundChange {
+  FileChange change;
+  std::optional<Interval>
+      changedAt;  ///< If the file is there: one moment, unless its clock keeps whole seconds.
+  std::int64_t modifiedAt = 0;
+  std::optional<std::int64_t> committedAt;  ///< If its content is only in a commit that HEAD has left.
+  std::int64_t latest = 0;                  ///< It was no later than this.
+  bool restored = false;                    ///< Its uncommitted changes were thrown away.
+};
+
+struct FoundCommit {
+  CommitId id;
+  std::optional<std::int64_t> madeAt;
+};
+
+struct FoundWork {
+  std::vector<FoundChange> changes;
+  std::vector<FoundCommit> commits;
+};
+
+struct Credit {
+  ChangeSource source = ChangeSource::Scan;
+  std::optional<Identifier> call;
+
+  bool operator<(const Credit& other) const {
+    return std::tie(source, call) < std::tie(other.source, other.call);
+  }
+};
+
+struct CreditedWork {
+  std::map<Credit, std::vector<FileChange>> changes;
+  std::vector<CommitId> commits;
+  bool commitsInDoubt = false;  ///< Others were left out that may be the session's too.
+};
+
 struct ScanTarget {
   const Repository& repository;
   const LinkKey& key;
   Deadline deadline;
   /// Whether an absolute path is accounted for elsewhere. A folder's ends in a slash.
   std::function<bool(const std::string&)> leavesOut;
+  /// Says whose the work is. Without it, all of it is taken for the session's.
+  std::function<CreditedWork(const FoundWork&)> credit;
 };
 
 /// Looks at the worktree and blames nobody. `earlier`, if any, saves reading unchanged files again.

@@ -1,8 +1,13 @@
 #include "hook/worktree/turn_watch.h"
 
+#include <sys/stat.h>
+
 #include <algorithm>
 
+#include "hook/worktree/credit.h"
 #include "hook/worktree/git.h"
+#include "hook/worktree/places.h"
+#include "store/platform.h"
 
 namespace tacet {
 namespace {
@@ -10,9 +15,47 @@ namespace {
 // Unless its registration sets a timeout, the client stops a SessionEnd hook after 1.5 s.
 constexpr std::chrono::milliseconds kSessionEndTimeLimit{1200};
 
-bool runsAShell(const HookEvent& event) {
-  return event.kind == EventKind::ToolRequest && !event.calls.empty() &&
-         event.calls.front().traits.category == Category::Shell;
+constexpr std::int64_t kWholeSecond = 1000 * kNanosecondsPerMs;
+
+// Beside the baselines. It lasts until the next prompt.
+constexpr std::string_view kUnfollowedMark = "/unfollowed.mark";
+
+bool isBaseline(std::string_view fileName) {
+  return fileName.find('.') == std::string_view::npos;
+}
+
+bool watchesAny(const std::string& folder) {
+  return std::ranges::any_of(listFolder(folder), isBaseline);
+}
+
+bool reachesOut(const CallReport& call) {
+  const ShellReach& reach = call.reach;
+  return !reach.starts.empty() || !reach.folders.empty() || !reach.written.empty() || !reach.removed.empty();
+}
+
+bool reportsARun(const HookEvent& event) {
+  return event.kind == EventKind::ToolResult || event.kind == EventKind::ToolFailure;
+}
+
+ActivityQuestion questionOn(const Store& store, const Identifier& session, const HookEvent& event,
+                            const Repository& repository, Timestamp since) {
+  return {store.layout(),
+          session,
+          event,
+          repository.worktreeDigest(store.linkKey()),
+          placesAround(repository, store.linkKey()),
+          since};
+}
+
+/// Whether a call other than the event's own may still change the worktree.
+bool workGoesOn(const WorktreeActivity& activity, const HookEvent& event) {
+  std::ptrdiff_t awaited = 0;
+  for (const CallSpan& call : activity.calls) {
+    if (!call.own || call.isEdit || call.end != kStillRunning) continue;
+    if (call.sureUntil != kStillRunning) return true;
+    ++awaited;
+  }
+  return awaited > std::ssize(event.calls);
 }
 
 bool marksATurn(const HookEvent& event) {
@@ -34,6 +77,8 @@ bool marksATurn(const HookEvent& event) {
 
 }  // namespace
 
+struct TurnWatch::PendingNote : CallNote {};
+
 TurnWatch::TurnWatch(const Store& store, Identifier session, std::chrono::milliseconds timeLimit,
                      std::vector<std::string> ownFolders)
     : store_(store),
@@ -43,29 +88,99 @@ TurnWatch::TurnWatch(const Store& store, Identifier session, std::chrono::millis
       folder_(store.layout().sessionCache(session_) + "/baselines") {}
 
 std::vector<Body> TurnWatch::observe(const HookEvent& event) {
-  if (!marksATurn(event) && !runsAShell(event)) return {};
+  const bool requests = event.kind == EventKind::ToolRequest;
+  const auto matters = [requests](const CallReport& call) {
+    return requests ? changesAnyFile(call.traits.category) : reachesOut(call);
+  };
+  if (!marksATurn(event) && std::ranges::none_of(event.calls, matters)) return {};
   const auto here = Repository::containing(event.cwd);
   try {
-    if (marksATurn(event)) {
-      begin(event.kind == EventKind::SessionEnd ? std::min(timeLimit_, kSessionEndTimeLimit) : timeLimit_);
-      follow(event, here);
-    } else if (here && !pathExists(baselinePath(*here))) {
-      // The agent has entered another worktree. If the whole folder is gone, a baseline was lost with it.
-      const bool lost = !pathExists(folder_);
-      begin(timeLimit_);
-      if (pathExists(baselinePath(*here))) return {};
-      if (lost && !history_.awaitsStart()) addGap(GapReason::BaselineMissing);
-      startWatching(*here, nullptr);
+    if (marksATurn(event)) followTurn(event, here);
+    for (const CallReport& call : event.calls) {
+      if (matters(call)) requests ? beforeCall(event, call, here) : afterCall(event, call, here);
     }
+    followInnerRepositories(event);
   } catch (const GitError& error) {
-    if (here) addGap(error.reason());
+    if (here || !event.calls.empty()) addGap(error.reason());
   } catch (const Error&) {
-    if (here) addGap(GapReason::ScanFailed);
+    if (here || !event.calls.empty()) addGap(GapReason::ScanFailed);
   }
   return std::move(records_);
 }
 
+void TurnWatch::beforeCall(const HookEvent& event, const CallReport& call,
+                           const std::optional<Repository>& here) {
+  if (event.cwd.empty()) return;
+  const LinkKey& key = store_.linkKey();
+  const Worktrees reached = worktreesReached(call.reach, event.cwd, here);
+  note_ = std::make_shared<PendingNote>();
+  note_->bringsIn = call.reach.bringsIn;
+  note_->places = {here ? here->worktreeDigest(key)
+                        : key.digest(Linkable::Worktree, resolvedPath(event.cwd))};
+  for (const Repository& other : reached.found) note_->places.insert(other.worktreeDigest(key));
+  note_->written = writtenFiles(call.reach, event.cwd, key);
+  note_->present = existingFiles(call.reach.removed, call.reach, event.cwd, key);
+  if (call.traits.category != Category::Shell) return;
+
+  enter(event.cwd, here);
+  if (reached.incomplete) reportWorkNotFollowed();
+  for (const Repository& other : reached.found) {
+    begin(timeLimit_);
+    if (next_.contains(baselinePath(other))) continue;
+    if (auto baseline = loadBaseline(baselinePath(other))) {
+      baseline->scanned = false;
+      saveBaseline(baselinePath(other), *baseline);
+    } else {
+      startWatching(other, nullptr);
+    }
+  }
+}
+
+void TurnWatch::afterCall(const HookEvent& event, const CallReport& call,
+                          const std::optional<Repository>& here) {
+  if (event.cwd.empty()) return;
+  if (reportsARun(event)) {
+    if (auto spared = existingFiles(call.reach.removed, call.reach, event.cwd, store_.linkKey());
+        !spared.empty()) {
+      note_ = std::make_shared<PendingNote>();
+      note_->present = std::move(spared);
+    }
+  }
+  // A background job's worktree stays unscanned, which is a gap unless a later call goes there.
+  if (!call.outcome.taskId.empty()) return;
+  for (const Repository& other : worktreesReached(call.reach, event.cwd, here).found) {
+    begin(timeLimit_);
+    const auto baseline = loadBaseline(baselinePath(other));
+    if (!baseline) {
+      if (reportsARun(event)) reportWorkNotFollowed();
+    } else if (reportsARun(event) || !baseline->scanned) {
+      scan(event, other);
+      const auto next = next_.find(baselinePath(other));
+      if (next == next_.end()) continue;
+      const auto question = questionOn(store_, session_, event, other, Timestamp::now());
+      next->second.scanned = !workGoesOn(readWorktreeActivity(question), event);
+    }
+  }
+}
+
+void TurnWatch::enter(const std::string& cwd, const std::optional<Repository>& here) {
+  const std::string mark = here ? baselinePath(*here) : searchMarkPath(cwd);
+  if (pathExists(mark)) return;
+  // If the whole folder is gone, a baseline was lost with it.
+  const bool lost = !pathExists(folder_);
+  begin(timeLimit_);
+  if (pathExists(mark)) return;
+  const Worktrees around = here ? Worktrees{{*here}} : worktreesUnder(cwd);
+  if (lost && !around.found.empty() && !history_.awaitsStart()) addGap(GapReason::BaselineMissing);
+  for (const Repository& repository : around.found) {
+    if (!isWatched(repository)) startWatching(repository, nullptr);
+  }
+  if (around.incomplete) reportWorkNotFollowed();
+  if (!here) createMarker(mark);
+}
+
 void TurnWatch::begin(std::chrono::milliseconds timeLimit) {
+  if (lock_) return;
   deadline_ = std::chrono::steady_clock::now() + timeLimit;
   lock_ = File::openFolder(folder_, Durability::Unsynced);
   if (!lock_->tryLock(timeLimit)) throw GitError(GapReason::ScanTimedOut);
@@ -74,20 +189,22 @@ void TurnWatch::begin(std::chrono::milliseconds timeLimit) {
   logSeq_ = history_.length();
 }
 
-void TurnWatch::follow(const HookEvent& event, const std::optional<Repository>& here) {
+void TurnWatch::followTurn(const HookEvent& event, const std::optional<Repository>& here) {
+  begin(event.kind == EventKind::SessionEnd ? std::min(timeLimit_, kSessionEndTimeLimit) : timeLimit_);
   const bool idle = history_.idle();
   switch (event.kind) {
     case EventKind::SessionStart:
       // The client died during a turn, and since then anyone may have changed anything.
-      if (!idle && here) addGap(GapReason::TurnNotScanned);
+      if (!idle && (here || watchesAny(folder_))) addGap(GapReason::TurnNotScanned);
       return restart(here);
     case EventKind::Prompt:
       if (idle) return restart(here);
+      removeFile(folder_ + std::string(kUnfollowedMark));
       break;
     case EventKind::CwdChanged:
       if (const auto left = Repository::containing(event.previousCwd);
-          left && !idle && (!here || here->root() != left->root()) && pathExists(baselinePath(*left))) {
-        scan(*left);
+          !idle && (!left || ((!here || here->root() != left->root()) && isWatched(*left)))) {
+        scanAround(event, event.previousCwd, left);
       }
       return;
     case EventKind::SubagentStop:
@@ -101,7 +218,8 @@ void TurnWatch::follow(const HookEvent& event, const std::optional<Repository>& 
     default:
       break;
   }
-  if (here) scan(*here);
+  scanAround(event, event.cwd, here);
+  followInnerRepositories(event);
   const bool allDone =
       event.kind == EventKind::SessionEnd ||
       ((event.kind == EventKind::Stop || event.kind == EventKind::StopFailure) && event.backgroundTasks == 0);
@@ -118,22 +236,59 @@ void TurnWatch::restart(const std::optional<Repository>& here) {
 void TurnWatch::startWatching(const Repository& repository, const Baseline* earlier) {
   Baseline& next = next_[baselinePath(repository)];
   try {
-    next = takeBaseline(target(repository), earlier);
+    next = takeBaseline(target(repository, Look::Baseline), earlier);
   } catch (const GitError&) {
     next.usable = false;  // The scan that needs it records the gap.
   }
 }
 
-void TurnWatch::scan(const Repository& repository) {
-  auto baseline = loadBaseline(baselinePath(repository));
+void TurnWatch::scanAround(const HookEvent& event, const std::string& cwd,
+                           const std::optional<Repository>& here) {
+  if (here) {
+    scan(event, *here);
+  } else if (!cwd.empty() && pathExists(searchMarkPath(cwd))) {
+    for (const Repository& repository : worktreesUnder(cwd).found) scan(event, repository);
+  }
+}
+
+void TurnWatch::scan(const HookEvent& event, const Repository& repository) {
+  const std::string path = baselinePath(repository);
+  if (next_.contains(path)) return;
+  auto baseline = loadBaseline(path);
   if (!baseline || !baseline->usable) {
     addGap(GapReason::BaselineMissing);
     startWatching(repository, nullptr);
-    next_[baselinePath(repository)].scanned = true;
+    next_[path].scanned = true;
     return;
   }
   applyRecordedChanges(repository, *baseline);
-  next_[baselinePath(repository)] = scanWorktree(target(repository), *baseline, records_);
+  // Release 0.1.0 did not note when it took a baseline.
+  const Timestamp since =
+      baseline->takenAt.ms != 0 ? baseline->takenAt : Timestamp{Timestamp::now().ms - kDayMs};
+  ScanTarget worktree = target(repository, Look::Scan);
+  worktree.credit = [&](const FoundWork& found) -> CreditedWork {
+    if (found.changes.empty() && found.commits.empty()) return {};
+    return creditWork(found, readWorktreeActivity(questionOn(store_, session_, event, repository, since)),
+                      since);
+  };
+  try {
+    Baseline next = scanWorktree(worktree, *baseline, records_);
+    next_[path] = std::move(next);
+  } catch (const GitError& error) {
+    addGap(error.reason());
+  }
+}
+
+void TurnWatch::followInnerRepositories(const HookEvent& event) {
+  while (!inner_.empty()) {
+    const Repository inner = std::move(inner_.back());
+    inner_.pop_back();
+    if (!isWatched(inner)) {
+      startWatching(inner, nullptr);
+    } else if (event.kind != EventKind::ToolRequest) {
+      scan(event, inner);
+    }
+  }
 }
 
 void TurnWatch::applyRecordedChanges(const Repository& repository, Baseline& baseline) const {
@@ -143,7 +298,7 @@ void TurnWatch::applyRecordedChanges(const Repository& repository, Baseline& bas
     const auto* changed = record.as<FilesChanged>();
     if (changed == nullptr || changed->worktree != worktree) return;
     // A later scan's records are here only if it died before saving its baseline.
-    if (changed->source == ChangeSource::Scan && record.seq <= baseline.ownSeq) return;
+    if (changed->source != ChangeSource::Edit && record.seq <= baseline.ownSeq) return;
     for (const FileChange& change : changed->files) {
       const FileState gone = change.action == FileAction::Deleted ? FileState::Absent : FileState::Unread;
       baseline.files[change.path] = {.state = change.after ? FileState::Present : gone,
@@ -156,7 +311,7 @@ void TurnWatch::applyRecordedChanges(const Repository& repository, Baseline& bas
 void TurnWatch::reportUnscannedWorktrees(const std::optional<Repository>& here) {
   for (const std::string& name : listFolder(folder_)) {
     const std::string path = folder_ + "/" + name;
-    if ((here && path == baselinePath(*here)) || name.ends_with(".tmp")) continue;
+    if ((here && path == baselinePath(*here)) || !isBaseline(name) || next_.contains(path)) continue;
     // Its path is not stored, so it cannot be scanned from here.
     if (const auto baseline = loadBaseline(path); !baseline || !baseline->scanned)
       addGap(GapReason::TurnNotScanned);
@@ -164,7 +319,21 @@ void TurnWatch::reportUnscannedWorktrees(const std::optional<Repository>& here) 
   }
 }
 
+void TurnWatch::reportWorkNotFollowed() {
+  if (unfollowed_ || pathExists(folder_ + std::string(kUnfollowedMark))) return;
+  unfollowed_ = true;
+  addGap(GapReason::WorkNotFollowed);
+}
+
 void TurnWatch::commit(Count logLength) {
+  if (note_) {
+    struct stat log {};
+    if (::stat(store_.layout().sessionLog(session_).c_str(), &log) == 0 &&
+        changedNanoseconds(log) % kWholeSecond != 0)
+      note_->fileTime = changedNanoseconds(log);
+    appendCallNote(store_.layout(), session_, logLength, *note_);
+  }
+  if (unfollowed_) createMarker(folder_ + std::string(kUnfollowedMark));
   for (auto& [path, baseline] : next_) {
     baseline.logSeq = logSeq_;
     baseline.ownSeq = logLength;
@@ -176,7 +345,26 @@ std::string TurnWatch::baselinePath(const Repository& repository) const {
   return folder_ + "/" + repository.worktreeDigest(store_.linkKey()).value.text();
 }
 
-ScanTarget TurnWatch::target(const Repository& repository) const {
+std::string TurnWatch::searchMarkPath(const std::string& plainFolder) const {
+  return folder_ + "/" + store_.linkKey().digest(Linkable::Worktree, plainFolder).value.text() + ".mark";
+}
+
+bool TurnWatch::isWatched(const Repository& repository) const {
+  const std::string path = baselinePath(repository);
+  return next_.contains(path) || pathExists(path);
+}
+
+bool TurnWatch::leavesOutInner(const std::string& folder, Look look) {
+  const auto inner = Repository::containing(folder);
+  if (!inner || inner->root() + "/" != folder) return false;
+  // Git says of a submodule only that it is dirty, so a further change would not show.
+  const bool follows = isWatched(*inner) ||
+                       (look == Look::Baseline && isSubmodule(*inner) && inner_.size() < kMaxOtherWorktrees);
+  if (follows) inner_.push_back(*inner);
+  return follows;
+}
+
+ScanTarget TurnWatch::target(const Repository& repository, Look look) {
   std::vector<std::string> inside;
   for (const std::string& own : ownFolders_) {
     // A folder that holds the whole worktree cannot be left out.
@@ -184,11 +372,10 @@ ScanTarget TurnWatch::target(const Repository& repository) const {
       inside.push_back(folder + "/");
     }
   }
-  const auto leavesOut = [this, inside](const std::string& path) {
+  const auto leavesOut = [this, inside, look](const std::string& path) {
     if (std::ranges::any_of(inside, [&path](const auto& folder) { return path.starts_with(folder); }))
       return true;
-    const auto inner = path.ends_with('/') ? Repository::containing(path) : std::nullopt;
-    return inner && inner->root() + "/" == path && pathExists(baselinePath(*inner));
+    return path.ends_with('/') && leavesOutInner(path, look);
   };
   return {repository, store_.linkKey(), deadline_, leavesOut};
 }

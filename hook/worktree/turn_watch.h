@@ -1,8 +1,10 @@
 #pragma once
 
-// Decides when a session's worktrees are scanned and when their baselines start afresh, so that a turn is
-// blamed for what changed while the agent worked and for nothing that a person did in between.
+// Decides when a session's worktrees are scanned and when their baselines start afresh. No path is stored, so
+// a worktree is scanned at an event that names it: the agent's own at the end of a turn, and one that a
+// command reaches into at the end of that call.
 
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -28,17 +30,29 @@ class TurnWatch {
   void commit(Count logLength);
 
  private:
-  void follow(const HookEvent& event, const std::optional<Repository>& here);
+  struct PendingNote;
+  enum class Look : std::uint8_t { Baseline, Scan };
+
+  void followTurn(const HookEvent& event, const std::optional<Repository>& here);
+  void beforeCall(const HookEvent& event, const CallReport& call, const std::optional<Repository>& here);
+  void afterCall(const HookEvent& event, const CallReport& call, const std::optional<Repository>& here);
+  void enter(const std::string& cwd, const std::optional<Repository>& here);
   void begin(std::chrono::milliseconds timeLimit);
   void restart(const std::optional<Repository>& here);
   void startWatching(const Repository& repository, const Baseline* earlier);
-  void scan(const Repository& repository);
+  void scanAround(const HookEvent& event, const std::string& cwd, const std::optional<Repository>& here);
+  void scan(const HookEvent& event, const Repository& repository);
+  void followInnerRepositories(const HookEvent& event);
   void applyRecordedChanges(const Repository& repository, Baseline& baseline) const;
   void reportUnscannedWorktrees(const std::optional<Repository>& here);
+  void reportWorkNotFollowed();
   void addGap(GapReason reason) { records_.emplace_back(Gap{.reason = reason}); }
 
   std::string baselinePath(const Repository& repository) const;
-  ScanTarget target(const Repository& repository) const;
+  std::string searchMarkPath(const std::string& plainFolder) const;
+  bool isWatched(const Repository& repository) const;
+  ScanTarget target(const Repository& repository, Look look);
+  bool leavesOutInner(const std::string& folder, Look look);
 
   const Store& store_;
   Identifier session_;
@@ -53,6 +67,9 @@ class TurnWatch {
   Count logSeq_ = 0;
   std::vector<Body> records_;
   std::map<std::string, Baseline> next_;  ///< By path.
+  std::vector<Repository> inner_;         ///< Those met in a worktree that are followed in their own right.
+  std::shared_ptr<PendingNote> note_;
+  bool unfollowed_ = false;  ///< A `WorkNotFollowed` gap is among `records_`.
 };
 
 }  // namespace tacet

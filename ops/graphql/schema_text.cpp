@@ -110,8 +110,10 @@ type Session {
   "Null until its transcript has been read."
   tokenUsage: TokenUsage
   subagents: [Subagent!]!
-  "Every changed file: its path inside the repository, and elsewhere its digest."
+  "Every file that the session changed: its path inside the repository, and elsewhere its digest."
   editedFiles: [String!]!
+  "Files that changed while the session ran, by an author who is not known."
+  filesInDoubt: [String!]!
   "Content."
   prompts: [String!]
   "Content."

@@ -163,7 +163,8 @@ std::vector<McpTool> ownTools() {
         {"prompts", "integer"},
         {"toolCalls", "array",
          "{id, tool, status, durationMs, at}; status is succeeded, failed, refused (never ran) or unknown"},
-        {"fileChanges", "array", "{path, action, at}; path is a digest"},
+        {"fileChanges", "array",
+         "{path, action, at, source, inDoubt}; path is a digest. A change in doubt may be anyone's."},
         {"commits", "array"},
         {"usage", "object|null", "Tokens; null if they were not measured"},
         {"gaps", "array", "{reason, at}: what could not be observed"}}},
@@ -184,7 +185,10 @@ std::vector<McpTool> ownTools() {
        {{"--path", Takes::RequiredValue,
          "Absolute, or from the folder where the server started. The file need not exist any more."}},
        whoChangedFile,
-       {{"changes", "array", "{sessionId, actorId, at, action, source, toolCallId, seq}"},
+       {{"changes", "array",
+         "{sessionId, actorId, at, action, source, toolCallId, seq, inDoubt}. With inDoubt, that session "
+         "only "
+         "noticed the change, and who made it is unknown."},
         {"complete", "boolean", "False if some sessions or records could not be searched"},
         leftOut,
         unsearchable}},

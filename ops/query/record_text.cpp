@@ -36,9 +36,11 @@ std::string_view meaningOf(GapReason reason) {
     case GapReason::TurnNotScanned:
       return "shell changes are unknown: a turn ended without a scan of its worktree";
     case GapReason::HistoryUnknown:
-      return "commits are unknown: the reflog does not explain where HEAD is";
+      return "commits are unknown: the reflog does not explain where HEAD is, or who moved it";
     case GapReason::NestedRepository:
       return "a submodule or inner repository changed, and was not scanned";
+    case GapReason::WorkNotFollowed:
+      return "shell changes are unknown: a command may have worked in a repository that was not scanned";
     case GapReason::HookMissed:
       return "no hook saw some calls or prompts, which were taken from the transcript";
     case GapReason::TranscriptLineUnread:
@@ -110,6 +112,24 @@ std::string describeGap(const Gap& gap) {
   if (gap.line) text += " (line " + std::to_string(*gap.line) + ")";
   if (gap.bytes) text += " (" + std::to_string(*gap.bytes) + " bytes)";
   return text;
+}
+
+std::string_view describeSource(ChangeSource source) {
+  switch (source) {
+    case ChangeSource::Edit:
+      return "an edit";
+    case ChangeSource::Scan:
+      return "found by the scan";
+    case ChangeSource::OutsideCalls:
+      return "author unknown: no call was known to be running";
+    case ChangeSource::Overlap:
+      return "author unknown: another session was at work too";
+    case ChangeSource::Untimed:
+      return "author unknown: it cannot be tied to a call";
+    case ChangeSource::Git:
+      return "author unknown: git may have brought it in";
+  }
+  return {};
 }
 
 std::string describeRecord(const Record& record) {

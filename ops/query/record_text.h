@@ -11,6 +11,9 @@ namespace tacet {
 /// What was not observed, for a person.
 std::string describeGap(const Gap& gap);
 
+/// How a change is known and, if it may be anyone's, why.
+std::string_view describeSource(ChangeSource source);
+
 /// What a record says, in a few words. Empty for a call, a file change, a gap and bookkeeping.
 std::string describeRecord(const Record& record);
 

@@ -82,6 +82,7 @@ void writeSession(JsonWriter& out, const Session& session) {
     out.field("before", file.change.before).field("after", file.change.after);
     out.field("repository", file.repository)
         .field("source", file.source)
+        .field("inDoubt", !isOwnWork(file.source))
         .field("toolCallId", file.toolCallId);
     writePosition(out, file.position);
   });

@@ -18,7 +18,7 @@ Timeline::Timeline(const SessionFile& file) {
   session = std::move(*folded);
   for (const ToolCall& call : session.toolCalls) entries.push_back({call.position, &call, call.risk});
   for (const ChangedFile& changed : session.fileChanges) {
-    const bool deleted = changed.change.action == FileAction::Deleted;
+    const bool deleted = changed.change.action == FileAction::Deleted && isOwnWork(changed.source);
     entries.push_back({changed.position, &changed, deleted ? std::optional(Risk::Delete) : std::nullopt});
   }
   for (const SessionGap& gap : session.gaps) entries.push_back({gap.position, &gap});

@@ -47,7 +47,7 @@ Row rowOf(const ChangedFile& file, LocalNames& names) {
   return {.what = {R"(<span class="change {}">{}</span> <bdi>{}</bdi> {})",
                    {nameOf(file.change.action), nameOf(file.change.action),
                     code(names.fileLabel(file.repository, file.change.path)),
-                    faint(file.source == ChangeSource::Scan ? "found by the scan" : "")}},
+                    faint(file.source == ChangeSource::Edit ? "" : describeSource(file.source))}},
           .strands = {Strand::Files}};
 }
 

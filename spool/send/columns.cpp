@@ -63,6 +63,9 @@ std::vector<Column> columnsOf(const BatchedRecord& batched) {
         if constexpr (!std::same_as<T, Unrecognised>) T::members(body, add);
       },
       record.body);
+  // A dashboard would count it among the session's risky acts.
+  if (const auto* changed = record.as<FilesChanged>(); changed != nullptr && !isOwnWork(changed->source))
+    std::erase_if(columns, [](const Column& column) { return column.name == "risk"; });
   const auto shadowed = [&](const Column& member) {
     return std::ranges::count(columns.begin(), columns.begin() + envelope, member.name, &Column::name) > 0;
   };

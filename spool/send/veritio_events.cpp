@@ -116,6 +116,11 @@ class Projection {
           .fieldIfSet("afterHash", file.after);
       events_.field("action", kActions.at(static_cast<std::size_t>(file.action)));
     });
+    // An edge or a risk would say that the session made the change.
+    if (!isOwnWork(body.source)) {
+      events_.field("source", body.source);
+      return;
+    }
     writeRisk(body.risk, std::ssize(body.files));
     for (const FileChange& file : body.files) {
       edge(body.toolCallId ? call(*body.toolCallId) : session(), nameOf(file.action),

@@ -33,6 +33,7 @@ class LargeRepository {
 
   Workbench bench;
   int changes = 0;
+  int calls = 0;
 
  private:
   void write(int file) const {
@@ -52,7 +53,9 @@ void measureScans() {
   const auto stopAfter = [&](const std::function<void()>& work) {
     return [&repository, work](int /*round*/) {
       repository.prompt();
+      execute(repository.bench.shellCall("PreToolUse", ++repository.calls));
       work();
+      execute(repository.bench.shellCall("PostToolUse", repository.calls));
       return repository.stop();
     };
   };

@@ -235,6 +235,19 @@ TEST_F(Scan, GitIsNotGivenTheClientsSecrets) {
   EXPECT_FALSE(contains(readText(home + "/seen"), "CANARY"));
 }
 
+TEST_F(Scan, TheEnvironmentsTrustInAnotherOwnersCheckoutReachesGitAndNoOtherSettingDoes) {
+  fakeGit("echo \"$@\" >>\"$HOME/seen\"; GIT_TEST_ASSUME_DIFFERENT_OWNER=1 exec " + shell("command -v git") +
+          " \"$@\"");
+  variables.insert({{"GIT_CONFIG_COUNT", "2"},
+                    {"GIT_CONFIG_KEY_0", "http.extraHeader"},
+                    {"GIT_CONFIG_VALUE_0", "CANARY"},
+                    {"GIT_CONFIG_KEY_1", "safe.directory"},
+                    {"GIT_CONFIG_VALUE_1", project}});
+  turn("echo x >a");
+  EXPECT_EQ(changes(), Strings{"modified a"});
+  EXPECT_FALSE(contains(readText(home + "/seen"), "CANARY"));
+}
+
 TEST_F(Scan, LeavesTheIndexAloneAndStartsNoMonitor) {
   shell("git config core.fsmonitor 'touch ../monitor-ran #'");
   const std::string index = readText(project + "/.git/index");

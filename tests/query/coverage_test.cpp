@@ -91,6 +91,18 @@ TEST_F(CommitCoverage, LaterWorkIsNotCreditedToAnEarlierCommit) {
   EXPECT_THAT(verdicts(), ElementsAre("a none"));
 }
 
+TEST_F(CommitCoverage, ContentThatTheBaseHeldIsNotAnOldSessionsWorkAgain) {
+  edit("a", "echo agent >a");
+  edit("b", "echo also the agent >b");
+  commit();
+  shell("echo human >a; GIT_COMMITTER_DATE=\"$(($(date +%s) + 5)) +0000\" git commit -qam human");
+  shell(
+      "echo agent >a; git mv b moved; GIT_COMMITTER_DATE=\"$(($(date +%s) + 9)) +0000\" git commit -qam "
+      "back");
+  EXPECT_THAT(verdicts(), ElementsAre("a none held_before", "b changed", "moved none held_before"));
+  EXPECT_THAT(verdicts("HEAD~2"), ElementsAre("a exact", "b exact"));
+}
+
 TEST_F(CommitCoverage, AMovedFileKeepsItsEvidenceButACopyHasNone) {
   edit("a", "echo agent >a");
   edit("draft", "echo written by the agent >draft", "Write");
@@ -186,7 +198,9 @@ TEST_F(TeamCoverage, OneSquashOfThreeMachinesWorkNamesEachHuman) {
           " remote set-url origin git@git.example.invalid:acme/app");
     join(name);
     send("UserPromptSubmit", R"("prompt":"go")");
+    send("PreToolUse", bashCall("write"));
     writeText(cwd + "/" + name, name);
+    send("PostToolUse", bashCall("write"));
     send("Stop");
     flush();
     writeText(project + "/" + name, name);

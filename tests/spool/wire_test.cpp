@@ -32,7 +32,9 @@ TEST_F(Wire, IsValidAgainstVeritiosSchemasAndHoldsNoContent) {
   replay("claude-full");
   shell("git init -q; echo 1 >a; echo 1 >b; git add .; git commit -qm CANARY");
   send("UserPromptSubmit", R"("prompt":"CANARY")");
+  send("PreToolUse", bashCall("work"));
   shell("echo 2 >a; rm b; echo 3 >CANARY; git commit -qam CANARY");
+  send("PostToolUse", bashCall("work"));
   send("Stop");
   spool({"pause", "--reason", "audit"});
   spool({"resume", "--acknowledge", "over"});

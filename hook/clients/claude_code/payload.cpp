@@ -1,5 +1,7 @@
 #include "hook/clients/claude_code/payload.h"
 
+#include "hook/shell_reach.h"
+
 namespace tacet::claude_code {
 namespace {
 
@@ -101,6 +103,7 @@ class EventReader {
     call.output = hashIfGiven(source.firstOf({"tool_response", "error"}));
     call.outcome = outcomeOf(source, call.traits.category);
     call.saysCreated = source["tool_response"]["type"].text() == "create";
+    if (call.traits.category == Category::Shell) call.reach = reachOf(input["command"].text());
     event_.calls.push_back(std::move(call));
   }
 

@@ -2,6 +2,7 @@
 
 #include "config/text.h"
 #include "hook/clients/claude_code/payload.h"
+#include "hook/clients/codex/work_folders.h"
 #include "hook/clients/table.h"
 
 namespace tacet::codex {
@@ -66,8 +67,10 @@ bool namesARollout(Json payload) {
 HookEvent readEvent(const Client& client, Json payload) {
   HookEvent event = claude_code::readEvent(client, payload);
   for (CallReport& call : event.calls) {
+    if (call.traits.category != Shell) continue;
+    readWorkFolders(std::string(payload["transcript_path"].text()), call);
     // Codex reports a command that failed exactly as one that did not.
-    if (event.kind == ToolResult && call.traits.category == Shell) call.outcome = {};
+    if (event.kind == ToolResult) call.outcome = {};
   }
   return event;
 }

@@ -46,6 +46,10 @@ std::string noteOn(const CoveredFile& covered, LocalNames& names) {
       return "the session's change has no digest";
     case CoverageNote::BlobMissing:
       return "this clone lacks its content";
+    case CoverageNote::InDoubt:
+      return "a session noticed the change, but who made it is unknown";
+    case CoverageNote::HeldBefore:
+      return "an earlier commit already had this content";
     case CoverageNote::Unsearchable:
       break;
   }

@@ -34,9 +34,12 @@ std::string detailOf(const ListedEvent& event, LocalNames& names) {
   const Record& record = event.record;
   if (const auto* gap = record.as<Gap>()) return "GAP " + describeGap(*gap);
   if (const auto* changed = record.as<FilesChanged>()) {
-    return joined(changed->files, ", ", [&](const FileChange& file) {
-      return std::string(nameOf(file.action)) + " " + names.fileLabel(changed->repository, file.path);
-    });
+    return joined(changed->files, ", ",
+                  [&](const FileChange& file) {
+                    return std::string(nameOf(file.action)) + " " +
+                           names.fileLabel(changed->repository, file.path);
+                  }) +
+           (isOwnWork(changed->source) ? "" : " (" + std::string(describeSource(changed->source)) + ")");
   }
   if (record.as<Unrecognised>() != nullptr) return "a record from a later version of tacet";
   if (record.as<LogOpened>() != nullptr) return "log opened";

@@ -64,9 +64,11 @@ std::vector<Cell> cellsOf(const TimelineEntry& entry, LocalNames& names) {
   if (const auto* gap = std::get_if<const SessionGap*>(&entry.what))
     return {{"GAP " + describeGap((*gap)->gap), Tone::Caution}};
   const ChangedFile& file = *std::get<const ChangedFile*>(entry.what);
-  return {"  " + std::string(nameOf(file.change.action)) + " file " +
-          names.fileLabel(file.repository, file.change.path) +
-          (file.source == ChangeSource::Scan ? " (found by the scan)" : "")};
+  return {
+      {"  " + std::string(nameOf(file.change.action)) + " file " +
+           names.fileLabel(file.repository, file.change.path) +
+           (file.source == ChangeSource::Edit ? "" : " (" + std::string(describeSource(file.source)) + ")"),
+       isOwnWork(file.source) ? Tone::Plain : Tone::Caution}};
 }
 
 void printTimeline(const Timeline& timeline, LocalNames names) {

@@ -4,6 +4,7 @@
 #include "ops/cli/commands.h"
 #include "ops/cli/terminal.h"
 #include "ops/query/local_names.h"
+#include "ops/query/record_text.h"
 #include "ops/text/diagnostics.h"
 #include "store/file.h"
 #include "store/keys.h"
@@ -17,9 +18,14 @@ void printChanges(const std::vector<Attribution>& changes, LocalNames names, con
   Table table({"TIME (UTC)", "ACTION", "PERSON", "SESSION", "SEEN AS", "BRANCH"});
   for (const Attribution& change : changes) {
     const ChangedFile& file = change.file;
-    table.add({formatTime(file.position.at), nameOf(file.change.action), abbreviated(file.actorId.text()),
+    const bool own = isOwnWork(file.source);
+    const std::string_view seenAs =
+        file.source == ChangeSource::Scan ? "a change in a call" : describeSource(file.source);
+    table.add({formatTime(file.position.at),
+               nameOf(file.change.action),
+               own ? abbreviated(file.actorId.text()) : "?",
                abbreviated(change.sessionId.text()),
-               file.source == ChangeSource::Edit ? "an edit" : "a change in a turn",
+               {std::string(seenAs), own ? Tone::Plain : Tone::Caution},
                names.branch(file.repository, change.branch).value_or("n/a")});
   }
   table.print();

@@ -28,7 +28,7 @@ class Planner {
         callsByTask_(log.callsByTask) {
     for (const ToolCall& call : log.session.toolCalls) statuses_.emplace(call.id, call.status);
     for (const ChangedFile& file : log.session.fileChanges) {
-      if (file.toolCallId) callsWithChanges_.insert(*file.toolCallId);
+      if (file.toolCallId && file.source == ChangeSource::Edit) callsWithChanges_.insert(*file.toolCallId);
       if (file.source == ChangeSource::Scan) lastScanned_[file.change.path] = file.position.at;
     }
   }

@@ -33,15 +33,23 @@ Data branchOf(RequestContext& context, const ListedSession& session) {
   return found->transcripts.front().main().branch;
 }
 
-Data editedFiles(RequestContext& context, const ListedSession& session) {
+Data changedFiles(RequestContext& context, const ListedSession& session, bool (*wanted)(ChangeSource)) {
   std::set<std::pair<std::optional<Digest>, Digest>> seen;
   Data::List files;
   for (const ChangedFile& file : context.detail(session).session.fileChanges) {
     const Digest& path = file.change.path;
-    if (seen.emplace(file.repository, path).second)
+    if (wanted(file.source) && seen.emplace(file.repository, path).second)
       files.emplace_back(context.names().file(file.repository, path).value_or(path.text()));
   }
   return files;
+}
+
+Data editedFiles(RequestContext& context, const ListedSession& session) {
+  return changedFiles(context, session, isOwnWork);
+}
+
+Data filesInDoubt(RequestContext& context, const ListedSession& session) {
+  return changedFiles(context, session, [](ChangeSource source) { return !isOwnWork(source); });
 }
 
 Data promptsOf(RequestContext& context, const ListedSession& session) {
@@ -124,6 +132,7 @@ Data sessionFields(RequestContext& context, const ListedSession& session) {
        {"tokenUsage", lazy(tokens)},
        {"subagents", lazy(subagents)},
        {"editedFiles", with(&editedFiles)},
+       {"filesInDoubt", with(&filesInDoubt)},
        {"prompts", with(&promptsOf)},
        {"transcript", transcriptField(context, session.file)}});
 }

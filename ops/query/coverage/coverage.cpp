@@ -35,6 +35,7 @@ class Matcher {
     }
     for (const DiffedFile& file : diff_.files) {
       CoveredFile covered = cover(file);
+      if (covered.judgement.status == Covered::Unknown && !covered.note) covered.note = CoverageNote::InDoubt;
       if (covered.judgement.status == Covered::None && !covered.note && !coverage.unsearchable.empty())
         covered = {file, {Covered::Unknown}, CoverageNote::Unsearchable};
       coverage.files.push_back(std::move(covered));
@@ -62,6 +63,7 @@ class Matcher {
                                 file.action == FileAction::Deleted};
     const std::set<StoredName> names = namer_.namesOf(file.path);
     std::vector<Attribution> changes = changesNamed(index_, names);
+    bool heldBefore = dropWhatTheBaseHeld(file, transition, changes);
     CoveredFile covered{file, judge(transition, changes, facts_)};
     if (covered.judgement.status == Covered::Exact || transition.deleted) return covered;
     if (!hashOf(file.after))
@@ -69,7 +71,11 @@ class Matcher {
 
     std::ranges::move(changesUnderOtherNames(file, transition), std::back_inserter(changes));
     std::ranges::stable_sort(changes, {}, [](const Attribution& change) { return change.file.position.at; });
+    heldBefore = dropWhatTheBaseHeld(file, transition, changes) || heldBefore;
     covered.judgement = judge(transition, changes, facts_);
+    if (heldBefore && covered.judgement.status != Covered::Exact &&
+        covered.judgement.status != Covered::Unknown)
+      return {file, {}, CoverageNote::HeldBefore};
     if (covered.judgement.status != Covered::Exact && !changes.empty())
       tryConversions(covered, transition, changes);
     if (covered.note || !covered.judgement.evidence) return covered;
@@ -83,6 +89,28 @@ class Matcher {
       covered.note = CoverageNote::ChangedInSession;
     }
     return covered;
+  }
+
+  /// A session's content that was committed before the base does not explain a commit that brings it back.
+  /// Returns whether there was any.
+  bool dropWhatTheBaseHeld(const DiffedFile& file, const Transition& transition,
+                           std::vector<Attribution>& changes) const {
+    const auto isOld = [&](const Attribution& change) {
+      const FileChange& made = change.file.change;
+      if (!made.after || !transition.after.contains(*made.after)) return false;
+      // Git keeps whole seconds. Within the base's own second, a change that starts from the base follows it.
+      const bool follows = made.before ? transition.before.contains(*made.before) : transition.before.empty();
+      return change.file.position.at.ms < facts_.baseAt.ms + (follows ? 0 : 1000);
+    };
+    const auto oldest = std::ranges::find_if(changes, isOld);
+    if (!diff_.base || oldest == changes.end()) return false;
+    // What a turn commits is recorded when it ends, and clocks differ.
+    const std::string since = Timestamp{oldest->file.position.at.ms - kDayMs}.text();
+    const auto holder = gitAnswer(
+        git_, {"--literal-pathspecs", "log", "-1", "--format=%H", "--no-patch", "--no-show-signature",
+               "--no-follow", "--no-renames", "--since=" + since, "--find-object=" + file.after, *diff_.base,
+               "--", file.path, file.renamedFrom.value_or(file.path)});
+    return holder && !holder->empty() && std::erase_if(changes, isOld) > 0;
   }
 
   /// Under the name that git says it had, and under any that left the same content and is gone from the

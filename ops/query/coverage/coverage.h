@@ -18,10 +18,12 @@ enum class CoverageNote : std::uint8_t {
   ContentNotRecorded,
   BlobMissing,
   Unsearchable,
+  InDoubt,
+  HeldBefore,
 };
 constexpr auto namesOf(CoverageNote /*tag*/) {
   return nameList("moved", "line_endings", "lfs", "filtered", "committed_in_session", "submodule",
-                  "content_not_recorded", "blob_missing", "unsearchable");
+                  "content_not_recorded", "blob_missing", "unsearchable", "in_doubt", "held_before");
 }
 
 struct CoveredFile {

@@ -24,15 +24,23 @@ class Judge {
     changes.erase(first, changes.end());
   }
 
-  const Attribution* source(const std::vector<Attribution>& changes) const {
-    const bool startsFromBase = std::ranges::any_of(changes, [this](const Attribution& change) {
+  bool isSinceBase(const Attribution& change) const {
+    return change.file.position.at >= commit_.baseAt && (inTime(change) || madeIt(change)) &&
+           !isBuiltOn(change);
+  }
+
+  bool startsFromBase(const std::vector<Attribution>& changes) const {
+    return std::ranges::any_of(changes, [this](const Attribution& change) {
       const FileChange& made = change.file.change;
       return file_.before.empty() ? made.action == FileAction::Created : among(made.before, file_.before);
     });
+  }
+
+  const Attribution* source(const std::vector<Attribution>& changes, bool fromBase) const {
     const auto rank = [this](const Attribution& change) { return std::pair(madeIt(change), inTime(change)); };
     const Attribution* best = nullptr;
     for (const Attribution& change : changes) {
-      if (!leftIt(change) || !(startsFromBase || inTime(change) || madeIt(change))) continue;
+      if (!leftIt(change) || !(fromBase || inTime(change) || madeIt(change))) continue;
       // The last one before the commit, or else the first one after it.
       if (best == nullptr || rank(change) > rank(*best) || (rank(change) == rank(*best) && inTime(change)))
         best = &change;
@@ -74,8 +82,15 @@ class Judge {
 Judgement judge(const Transition& file, std::vector<Attribution> changes, const CommitFacts& commit) {
   const Judge rules(file, commit);
   rules.dropLaterWork(changes);
-  if (const Attribution* source = rules.source(changes)) return {Covered::Exact, *source};
+  const bool fromBase = rules.startsFromBase(changes);
+  const bool leftByAnyone = rules.source(changes, fromBase) != nullptr;
+  const bool touchedByAnyone = std::ranges::any_of(changes, [&rules](const Attribution& change) {
+    return !isOwnWork(change.file.source) && rules.isSinceBase(change);
+  });
+  std::erase_if(changes, [](const Attribution& change) { return !isOwnWork(change.file.source); });
+  if (const Attribution* source = rules.source(changes, fromBase)) return {Covered::Exact, *source};
   const Attribution* touch = rules.lastTouch(changes);
+  if (leftByAnyone || (touch == nullptr && touchedByAnyone)) return {Covered::Unknown};
   if (touch == nullptr) return {};
   const FileChange& made = touch->file.change;
   const bool unread = !made.after && made.action != FileAction::Deleted && !file.deleted;

@@ -30,7 +30,8 @@ struct Judgement {
   std::optional<Attribution> evidence;
 };
 
-/// `changes` are oldest first. `Unknown` means that the last of them has no digest of what it left.
+/// `changes` are oldest first. `Unknown` means that the last of them has no digest of what it left or,
+/// without evidence, that the change which matters may be anyone's.
 Judgement judge(const Transition& file, std::vector<Attribution> changes, const CommitFacts& commit);
 
 }  // namespace tacet

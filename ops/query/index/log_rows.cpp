@@ -86,7 +86,7 @@ class RowMaker {
       mark(Mark::RepositoryKey, body.linkKeyId.text());
       if (body.worktree) rows_.worktrees[{*body.worktree, *body.repository}] = row().position.at;
     }
-    if (!body.toolCallId) row().risk = body.risk;
+    if (!body.toolCallId && isOwnWork(body.source)) row().risk = body.risk;
   }
 
   LogRows rows_;

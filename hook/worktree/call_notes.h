@@ -1,0 +1,30 @@
+#pragma once
+
+// What a scan needs to know of a call and its records do not say, in digests and numbers. The notes are
+// appended to a file in the session's cache, under the log's lock, and are not synced.
+
+#include <map>
+#include <set>
+#include <string>
+
+#include "store/layout.h"
+#include "store/session_records.h"
+
+namespace tacet {
+
+struct CallNote {
+  /// When the log was written, in nanoseconds by the clock that stamps files, which may lag the system's.
+  std::int64_t fileTime = 0;
+  bool bringsIn = false;     ///< The command has git put stored content into a worktree.
+  std::set<Digest> places;   ///< The worktrees, or the plain folder, where it works.
+  std::set<Digest> written;  ///< The files that it says it writes.
+  std::set<Digest> present;  ///< The files that it says it removes, and that are there at this moment.
+};
+
+/// `seq` is the log's length with the call's request or outcome in it.
+void appendCallNote(const Layout& layout, const Identifier& session, Count seq, const CallNote& note);
+
+/// By `seq`, from `firstSeq` on. A damaged note is left out.
+std::map<Count, CallNote> readCallNotes(const Layout& layout, const Identifier& session, Count firstSeq);
+
+}  // namespace tacet

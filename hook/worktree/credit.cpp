@@ -1,0 +1,210 @@
+#include "hook/worktree/credit.h"
+
+#include <algorithm>
+
+namespace tacet {
+namespace {
+
+/// Nothing for a change that is another session's.
+using Finding = std::optional<Credit>;
+
+/// The calls that could have made a change.
+struct Suspects {
+  std::vector<const CallSpan*> own;
+  std::vector<const CallSpan*> others;
+};
+
+FileChange changeBetween(const Digest& path, const std::optional<Digest>& before, const FileChange& next) {
+  const bool existed = next.action != FileAction::Created;
+  const FileAction action = !existed ? FileAction::Deleted
+                            : before ? FileAction::Modified
+                                     : FileAction::Created;
+  return {.action = action, .after = next.before, .before = before, .path = path};
+}
+
+class Arbiter {
+ public:
+  Arbiter(const WorktreeActivity& activity, Timestamp since)
+      : activity_(activity), since_(since.ms * kNanosecondsPerMs) {}
+
+  void add(FoundChange found) {
+    std::int64_t from = since_;
+    FileChange& change = found.change;
+    for (const KnownChange* edit : othersEdits(change.path)) {
+      // What the edit found there may have been this session's work, which is then gone from the disk.
+      if (edit->change.before != change.before && !during({from, edit->at}, change.path).own.empty())
+        work.changes[{ChangeSource::Untimed}].push_back(
+            changeBetween(change.path, change.before, edit->change));
+      change.before = edit->change.after;
+      if (change.action != FileAction::Deleted)
+        change.action =
+            edit->change.action == FileAction::Deleted ? FileAction::Created : FileAction::Modified;
+      from = edit->at;
+    }
+    if (from != since_ && change.before == change.after) return;
+    const Finding credit = judge(found, from);
+    if ((!credit || !isOwnWork(credit->source)) && overwritesOwnWork(found, from)) {
+      const FileAction action = change.action == FileAction::Created ? change.action : FileAction::Modified;
+      work.changes[{ChangeSource::Untimed}].push_back(
+          {.action = action, .before = change.before, .path = change.path});
+    }
+    if (credit) work.changes[*credit].push_back(change);
+  }
+
+  void add(const FoundCommit& commit) {
+    const Interval period =
+        commit.madeAt ? Interval{*commit.madeAt, *commit.madeAt} : Interval{since_, kStillRunning};
+    Suspects suspects = during(period, {});
+    // Scripts commit too, but a call that names git is the likelier by far.
+    if (anyOf(suspects.own, &CallSpan::runsGit) || anyOf(suspects.others, &CallSpan::runsGit)) {
+      for (auto* calls : {&suspects.own, &suspects.others})
+        std::erase_if(*calls, [](const CallSpan* call) { return !call->runsGit; });
+    }
+    if (suspects.own.empty()) return;
+    if (suspects.others.empty() && !surelyRunning(suspects.own, period).empty()) {
+      work.commits.push_back(commit.id);
+    } else {
+      work.commitsInDoubt = true;
+    }
+  }
+
+  CreditedWork work;
+
+ private:
+  static bool anyOf(const std::vector<const CallSpan*>& calls, const auto& holds) {
+    return std::ranges::any_of(calls, [&holds](const CallSpan* call) { return std::invoke(holds, *call); });
+  }
+
+  static std::vector<const CallSpan*> surelyRunning(std::vector<const CallSpan*> calls, Interval period) {
+    std::erase_if(calls, [period](const CallSpan* call) {
+      return call->start > period.from || call->sureUntil < period.to;
+    });
+    return calls;
+  }
+
+  Suspects during(Interval period, const Digest& path) const {
+    Suspects suspects;
+    for (const CallSpan& call : activity_.calls) {
+      if (call.start <= period.to && call.end >= period.from &&
+          (!call.isEdit || call.note.written.contains(path)))
+        (call.own ? suspects.own : suspects.others).push_back(&call);
+    }
+    return suspects;
+  }
+
+  /// Oldest first, since this session's last edit of the file, which the baseline has taken in.
+  std::vector<const KnownChange*> othersEdits(const Digest& path) const {
+    std::vector<const KnownChange*> edits;
+    for (auto [entry, end] = activity_.changes.equal_range(path); entry != end; ++entry) {
+      if (entry->second.source == ChangeSource::Edit) edits.push_back(&entry->second);
+    }
+    std::ranges::stable_sort(edits, {}, &KnownChange::at);
+    const auto lastOwn =
+        std::find_if(edits.rbegin(), edits.rend(), [](const KnownChange* edit) { return edit->own; });
+    edits.erase(edits.begin(), lastOwn.base());
+    return edits;
+  }
+
+  /// Whether a call of this session said that it writes the file, and had ended before the last write.
+  bool overwritesOwnWork(const FoundChange& found, std::int64_t from) const {
+    return found.changedAt &&
+           anyOf(during({from, found.modifiedAt}, found.change.path).own, [&found](const CallSpan& call) {
+             return call.end < found.modifiedAt && call.note.written.contains(found.change.path);
+           });
+  }
+
+  Finding judge(const FoundChange& found, std::int64_t from) const {
+    if (found.changedAt) return judgeByFileTimes(found, *found.changedAt);
+    const Digest& path = found.change.path;
+    if (found.change.action == FileAction::Deleted) {
+      if (const CallSpan* call = remover(path, from)) return judgeRemoval(*call, path);
+    } else if (found.committedAt) {
+      // It is not on disk any more, but the call that committed it may have said that it writes it.
+      const Interval moment{*found.committedAt, *found.committedAt};
+      if (anyOf(during(moment, path).own,
+                [&path](const CallSpan& call) { return call.note.written.contains(path); }))
+        return judgeByPeriod(found, moment);
+    }
+    return judgeByPeriod(found, {from, std::max(from, found.latest)});
+  }
+
+  /// A change of mode or of name moves a file's change time, and leaves the time of its content.
+  Finding judgeByFileTimes(const FoundChange& found, Interval changed) const {
+    Finding last = judgeByPeriod(found, changed);
+    if (found.modifiedAt < since_ || found.modifiedAt >= changed.from) return last;
+    const Finding content =
+        judgeByPeriod(found, {found.modifiedAt, found.modifiedAt + changed.to - changed.from});
+    const auto isOwn = [](const Finding& finding) { return finding && isOwnWork(finding->source); };
+    if (isOwn(last) != isOwn(content)) return Credit{ChangeSource::Untimed};
+    if (!isOwn(last)) return content ? content : last;
+    // Of two calls of this session, the later one made the change only if it moved the file here.
+    const auto movesItHere = [&found](const CallSpan& call) {
+      return call.note.written.contains(found.change.path);
+    };
+    return anyOf(during(changed, found.change.path).own, movesItHere) ? last : content;
+  }
+
+  /// The last call that saw the file before it ran, if the file was gone afterwards.
+  const CallSpan* remover(const Digest& path, std::int64_t from) const {
+    const CallSpan* last = nullptr;
+    for (const CallSpan& call : activity_.calls) {
+      if (call.end >= from && call.note.present.contains(path) &&
+          (last == nullptr || call.start > last->start))
+        last = &call;
+    }
+    return last != nullptr && !last->spared.contains(path) ? last : nullptr;
+  }
+
+  Finding judgeRemoval(const CallSpan& call, const Digest& path) const {
+    const Suspects suspects = during({call.start, call.end}, path);
+    if (suspects.own.empty()) return std::nullopt;
+    if (!suspects.others.empty()) return Credit{ChangeSource::Overlap};
+    return call.sureUntil < call.end ? Credit{ChangeSource::Untimed} : Credit{ChangeSource::Scan, call.id};
+  }
+
+  bool anotherRecorded(const FileChange& change, Interval period) const {
+    const auto [first, end] = activity_.changes.equal_range(change.path);
+    return std::any_of(first, end, [&](const auto& entry) {
+      const KnownChange& known = entry.second;
+      return !known.own && known.at >= period.from && known.change.after == change.after;
+    });
+  }
+
+  /// The change was made at some moment of the period.
+  Finding judgeByPeriod(const FoundChange& found, Interval period) const {
+    const Digest& path = found.change.path;
+    const bool exact = period.from == period.to;
+    if (!exact && anotherRecorded(found.change, period)) return std::nullopt;
+    const Suspects suspects = during(period, path);
+    if (suspects.own.empty()) {
+      const bool explained =
+          anyOf(suspects.others, [period](const CallSpan& call) { return call.sureUntil >= period.from; });
+      return explained ? std::nullopt : Finding(Credit{ChangeSource::OutsideCalls});
+    }
+    if (!suspects.others.empty()) return Credit{exact ? ChangeSource::Overlap : ChangeSource::Untimed};
+    const std::vector<const CallSpan*> sure = surelyRunning(suspects.own, period);
+    if (sure.empty()) return Credit{exact ? ChangeSource::OutsideCalls : ChangeSource::Untimed};
+
+    std::vector<const CallSpan*> naming = suspects.own;
+    std::erase_if(naming, [&path](const CallSpan* call) { return !call->note.written.contains(path); });
+    const bool byGit = naming.empty() && !found.restored &&
+                       anyOf(suspects.own, [](const CallSpan& call) { return call.note.bringsIn; });
+    const auto& makers = naming.empty() ? sure : naming;
+    return Credit{byGit ? ChangeSource::Git : ChangeSource::Scan,
+                  makers.size() == 1 ? std::optional(makers.front()->id) : std::nullopt};
+  }
+
+  const WorktreeActivity& activity_;
+  std::int64_t since_;
+};
+
+}  // namespace
+
+CreditedWork creditWork(const FoundWork& found, const WorktreeActivity& activity, Timestamp since) {
+  Arbiter arbiter(activity, since);
+  for (const FoundChange& change : found.changes) arbiter.add(change);
+  for (const FoundCommit& commit : found.commits) arbiter.add(commit);
+  return std::move(arbiter.work);
+}
+
+}  // namespace tacet

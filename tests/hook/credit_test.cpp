@@ -1,0 +1,246 @@
+#include <gmock/gmock.h>
+
+#include "config/text.h"
+#include "tests/support/repository_sandbox.h"
+
+namespace tacet::test {
+namespace {
+
+using ::testing::AllOf;
+using ::testing::HasSubstr;
+using ::testing::Not;
+
+class Attributing : public RepositorySandbox {
+ protected:
+  /// "session source call" for each change of the file.
+  Strings who(const std::string& path) const {
+    Strings found;
+    const JsonDocument answer = tacet({"who", path, "--json"}).json();
+    for (const Json change : answer.root().items()) {
+      const std::string_view id = change["sessionId"].text();
+      found.emplace_back(trimmed(std::string(id == mine ? "mine" : id) + " " +
+                                 std::string(change["source"].text()) + " " +
+                                 std::string(change["toolCallId"].text())));
+    }
+    return found;
+  }
+
+  void asOther(const std::function<void()>& work) {
+    session = "other";
+    if (!pathExists(logPath())) send("SessionStart", R"("source":"startup")");
+    work();
+    session = mine;
+  }
+
+  void repositoryAt(const std::string& folder) const {
+    shell("git init -q " + folder + "; cd " + folder + "; echo 1 >f; git add f; git commit -qm " + folder);
+  }
+
+  const std::string mine = session;
+};
+
+TEST_F(Attributing, EachChangeHasTheCallDuringWhichItHappened) {
+  prompt();
+  call("echo x | dd of=a status=none");
+  call("rm -r sub; mv b new");
+  call("true");
+  send("Stop");
+  EXPECT_EQ(who("a"), Strings{"mine scan shell1"});
+  for (const char* path : {"b", "new", "sub/c"}) EXPECT_EQ(who(path), Strings{"mine scan shell2"}) << path;
+}
+
+TEST_F(Attributing, APersonsWorkBetweenCallsIsInDoubtAndIsNotTheSessionsWorkOrRisk) {
+  prompt();
+  call("true");
+  byHand("echo person >a; rm b; git commit -qam person");
+  call("chmod +x a; false && rm b; echo x >new");
+  byHand("echo person >sub/c");
+  send("Stop");
+  EXPECT_EQ(who("a"), Strings{"mine untimed"});
+  EXPECT_EQ(who("b"), Strings{"mine untimed"});
+  EXPECT_EQ(who("sub/c"), Strings{"mine outside_calls"});
+  EXPECT_EQ(tacet({"sessions", "--json"}).json().root().at(0)["filesChanged"].integer(), 1);
+  EXPECT_EQ(show()["commits"].canonical(), "[]");
+  EXPECT_THAT(tacet({"who", "b"}).out, AllOf(HasSubstr("author unknown"), Not(HasSubstr("local_developer"))));
+  EXPECT_THAT(tacet({"show"}).out, HasSubstr("deleted file b (author unknown"));
+  shell("git add -A; git commit -qm rest");
+  const JsonDocument coverage = tacet({"coverage", "--json", "HEAD~2..HEAD"}).json();
+  EXPECT_EQ(column(coverage["files"], "status"), (Strings{"unknown", "unknown", "exact", "unknown"}));
+  EXPECT_EQ(column(coverage["files"], "sessionId"), (Strings{"null", "null", mine, "null"}));
+  EXPECT_EQ(coverage["files"].at(0)["note"].text(), "in_doubt");
+}
+
+TEST_F(Attributing, AnotherSessionsEditsCommandsAndCommitsAreItsOwn) {
+  prompt();
+  call("true");
+  asOther([this] {
+    prompt();
+    edit("a", "echo other >a");
+    call("echo other >new; rm b; git commit -qam other");
+  });
+  send("Stop");
+  EXPECT_EQ(changes(), Strings{});
+  EXPECT_EQ(show()["commits"].canonical(), "[]");
+  EXPECT_EQ(gaps(), Strings{});
+}
+
+TEST_F(Attributing, WorkThatAnotherSessionOverwroteLeavesATrace) {
+  prompt();
+  call("echo mine >a; echo mine >b");
+  asOther([this] {
+    prompt();
+    edit("a", "echo other >a");
+    call("echo other >b");
+  });
+  send("Stop");
+  EXPECT_EQ(column(show()["fileChanges"], "source"), (Strings{"untimed", "untimed"}));
+  EXPECT_EQ(gaps(), Strings{"file_unread"});
+}
+
+TEST_F(Attributing, CallsOfTwoSessionsAtOnceAreDoubtButOnlyInOneWorktree) {
+  shell("git worktree add -q ../second");
+  prompt();
+  asOther([this] {
+    cwd = root + "/second";
+    prompt();
+    send("PreToolUse", bashCall("elsewhere"));
+    cwd = project;
+  });
+  call("echo x >a");
+  asOther([this] { send("PreToolUse", bashCall("here")); });
+  call("echo x >b");
+  send("Stop");
+  EXPECT_EQ(who("a"), Strings{"mine scan shell1"});
+  EXPECT_EQ(who("b"), Strings{"mine overlap"});
+}
+
+TEST_F(Attributing, NeitherAJobNorACallThatWasRefusedOrNeverEndedClaimsAChange) {
+  prompt();
+  send("PreToolUse", bashCall("job"));
+  send("PostToolUse", bashCall("job") + R"(,"tool_response":{"backgroundTaskId":"b1"})");
+  send("Interrupt");
+  byHand("echo x >a");
+  prompt();
+  send("PreToolUse", bashCall("refused"));
+  byHand("echo x >b");
+  send("PermissionDenied", bashCall("refused"));
+  send("PreToolUse", bashCall("lost"));
+  byHand("echo x >new");
+  send("Stop");
+  EXPECT_EQ(column(show()["fileChanges"], "source"), Strings(3, "outside_calls"));
+}
+
+TEST_F(Attributing, AnInterruptEndsTheTurn) {
+  prompt();
+  send("PreToolUse", bashCall("cut"));
+  shell("echo x >a");
+  send("Interrupt");
+  byHand("echo person >b");
+  turn("true");
+  EXPECT_EQ(who("a"), Strings{"mine scan cut"});
+  EXPECT_EQ(who("b"), Strings{});
+}
+
+TEST_F(Attributing, WhatGitBringsInIsNotTheSessionsButWhatTheCommandWritesIs) {
+  shell("git checkout -qb other; echo theirs | tee a b >sub/c; git commit -qam theirs; git checkout -q main");
+  prompt();
+  call("git restore -s other a && echo mine >new");
+  call("git show other:b >b");
+  call("git config alias.get checkout; git get other -- sub");
+  send("Stop");
+  EXPECT_EQ(who("a"), Strings{"mine git shell1"});
+  EXPECT_EQ(who("b"), Strings{"mine git shell2"});
+  EXPECT_EQ(who("sub/c"), Strings{"mine git shell3"});
+  EXPECT_EQ(who("new"), Strings{"mine scan shell1"});
+}
+
+TEST_F(Attributing, ACommandIsFollowedIntoTheRepositoriesThatItNames) {
+  for (const char* folder : {"../one", "../two", "../three", "../home/four"}) repositoryAt(folder);
+  prompt();
+  call("(cd ../one && echo x | dd of=f status=none)");
+  call("git -C ../two rm -q f");
+  call("echo x >" + root + "/three/f");
+  call("bash -c 'cd ~/four; echo x >f'");
+  send("Stop");
+  EXPECT_EQ(who("../one/f"), Strings{"mine scan shell1"});
+  EXPECT_EQ(who("../two/f"), Strings{"mine scan shell2"});
+  EXPECT_EQ(who("../three/f"), Strings{"mine scan shell3"});
+  EXPECT_EQ(who("../home/four/f"), Strings{"mine scan shell4"});
+  EXPECT_EQ(gaps(), Strings{});
+  EXPECT_TRUE(storeLacks("three"));
+}
+
+TEST_F(Attributing, WorkThatCannotBeFollowedIsAGapOnceInATurn) {
+  repositoryAt("../one");
+  turn("d=../one; cd $d");
+  call("d=../one; cd $d");
+  turn("git init -q ../made; cd ../made");
+  prompt();
+  send("PreToolUse", bashCall("job", "cd ../one; make"));
+  send("PostToolUse", bashCall("job", "cd ../one; make") + R"(,"tool_response":{"backgroundTaskId":"b1"})");
+  send("Stop");
+  EXPECT_EQ(gaps(), (Strings{"work_not_followed", "work_not_followed", "turn_not_scanned"}));
+}
+
+TEST_F(Attributing, AFolderOfRepositoriesIsScannedUpToALimit) {
+  repositoryAt("../all/one");
+  repositoryAt("../all/group/two");
+  cwd = project = root + "/all";
+  turn("echo x | dd of=one/f status=none; echo x | dd of=group/two/f status=none");
+  EXPECT_EQ(who("one/f"), Strings{"mine scan shell1"});
+  EXPECT_EQ(who("group/two/f"), Strings{"mine scan shell1"});
+  EXPECT_EQ(gaps(), Strings{});
+  shell("for i in 1 2 3 4 5 6 7; do git init -q more$i; done");
+  turn("true");
+  EXPECT_EQ(gaps(), Strings{"work_not_followed"});
+}
+
+TEST_F(Attributing, CodexsWorkdirIsTakenFromItsRollout) {
+  repositoryAt("../one");
+  const std::string rollout = home + "/rollout-1.jsonl";
+  const auto codexCall = [&](const std::string& id, const std::string& entry, const std::string& script) {
+    writeText(rollout, R"({"type":"response_item","payload":{)" + entry + "}}\n");
+    const std::string members = bashCall(id) + R"(,"transcript_path":)" + jsonString(rollout);
+    send("PreToolUse", members);
+    shell(script);
+    send("PostToolUse", members);
+  };
+  const std::string script = R"("type":"custom_tool_call","name":"exec","input":)";
+  prompt();
+  codexCall("c1",
+            R"("type":"function_call","call_id":"c1","arguments":)" + jsonString(R"({"workdir":"../one"})"),
+            "echo x >../one/f");
+  codexCall("c2", script + jsonString("tools.exec_command({workdir: '" + root + "/one'})"),
+            "echo x >../one/g");
+  EXPECT_EQ(gaps(), Strings{});
+  codexCall("c3", script + jsonString("tools.exec_command({cmd, workdir})"), "true");
+  send("Stop");
+  EXPECT_EQ(who("../one/f"), Strings{"mine scan c1"});
+  EXPECT_EQ(who("../one/g"), Strings{"mine scan c2"});
+  EXPECT_EQ(gaps(), Strings{"work_not_followed"});
+}
+
+TEST_F(Attributing, FilesThatGitWasToldToOverlookAreSeenAndASparseCheckoutIsNoChange) {
+  shell(
+      "git update-index --skip-worktree a sub/c; git update-index --assume-unchanged b; rm sub/c; echo local "
+      ">a");
+  turn("true");
+  EXPECT_EQ(changes(), Strings{});
+  turn("echo x >>a; rm b");
+  EXPECT_EQ(changes(), (Strings{"deleted b", "modified a"}));
+}
+
+TEST_F(Attributing, ASubmoduleIsSeenThoughItIsIgnoredOrWasDirtyAlready) {
+  repositoryAt("../library");
+  shell(
+      "git -c protocol.file.allow=always submodule -q add ../library lib; git commit -qm lib;"
+      "git config submodule.lib.ignore all");
+  turn("echo x | dd of=lib/f status=none");
+  EXPECT_EQ(gaps(), Strings{"nested_repository"});
+  turn("echo y | dd of=lib/f status=none");
+  EXPECT_EQ(who("lib/f"), Strings{"mine scan shell2"});
+  EXPECT_EQ(gaps(), Strings{"nested_repository"});
+}
+
+}  // namespace
+}  // namespace tacet::test
