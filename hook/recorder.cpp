@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "hook/clients/met_folders.h"
+#include "hook/clients/table.h"
 #include "hook/mapping.h"
 #include "hook/notice.h"
 #include "hook/trace.h"
@@ -60,6 +62,11 @@ void recordEvent(const Store& store, const Settings& settings, const Payload& pa
   log.append(records, now);
 
   attempt(report, [&] { turn.commit(log.length()); });
+  // A turn's end too, for a session whose start no hook saw.
+  const Client& client = clientOf(event.runtime);
+  if (!client.folderVariable.empty() && (event.kind == EventKind::SessionStart || endsATurn(event.kind))) {
+    attempt(report, [&] { noteClientFolder(settings.dir, event.runtime, client.folder()); });
+  }
   if (std::ranges::any_of(records, isTraced)) {
     attempt(report, [&] { updateTrace(log, session, traceFolder, settings.traceName); });
   }

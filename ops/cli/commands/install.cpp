@@ -1,5 +1,6 @@
 #include <unistd.h>
 
+#include "hook/clients/met_folders.h"
 #include "ops/cli/client_option.h"
 #include "ops/cli/commands.h"
 #include "ops/cli/terminal.h"
@@ -44,6 +45,20 @@ void tell(Direction direction, const Registration& client, const std::string& pa
   printLine("New sessions are recorded. `tacet doctor` checks the set-up.");
 }
 
+/// `audit` reads the transcripts of each folder for which the hook was installed, until it is removed there.
+void updateMetFolders(const Invocation& call, Direction direction, const Registration& client,
+                      const std::string& file) {
+  const std::string& store = call.settings().dir;
+  const bool inOwnFolder = !call.has("--project") && lastPartOf(file) == client.fileName;
+  const std::string folder = inOwnFolder ? file.substr(0, file.size() - client.fileName.size()) + "."
+                                         : clientOf(client.runtime).folder();
+  if (direction == Direction::Install) {
+    noteClientFolder(store, client.runtime, folder);
+  } else if (inOwnFolder) {
+    forgetClientFolder(store, client.runtime, folder);
+  }
+}
+
 int change(const Invocation& call, Direction direction) {
   const Registration& client = *chosenClients(call).front();
   const std::string path = chosenFile(call, client);
@@ -80,6 +95,7 @@ int change(const Invocation& call, Direction direction) {
     store.openLedger().append(HooksChanged{store.actor(), direction == Direction::Install, client.runtime},
                               Timestamp::now());
   }
+  if (!dryRun) updateMetFolders(call, direction, client, path);
   return 0;
 }
 
