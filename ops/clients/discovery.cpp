@@ -5,13 +5,16 @@
 #include <algorithm>
 #include <filesystem>
 #include <map>
+#include <set>
 #include <utility>
 
 #include "config/text.h"
+#include "hook/clients/met_folders.h"
 #include "ops/clients/table.h"
 #include "ops/text/wording.h"
 #include "ops/transcript/folders.h"
 #include "ops/transcript/lines.h"
+#include "ops/transcript/transcript_file.h"
 #include "store/error.h"
 #include "store/file.h"
 
@@ -22,20 +25,31 @@ constexpr std::string_view kForm = "UTF-8 with one JSON object on each line and 
 
 /// Unlike a file of another kind, or one whose first line is still being written.
 bool isDamaged(const std::string& path) {
-  constexpr Count kHeadBytes = 64;
-  const auto file = path.ends_with(".jsonl") ? File::openToRead(path) : std::nullopt;
-  const std::string head = file ? file->read(0, kHeadBytes) : "";
+  if (!uncompressedName(path).ends_with(".jsonl")) return false;
+  std::string head(64, '\0');
+  head.resize(TranscriptFile(path).readInto(head.data(), head.size()));
   const auto start = trimmed(withoutBom(head));
   bool damaged = !start.empty() && !start.starts_with('{');
   if (damaged) probeLines(path, [&damaged](Node /*line*/) { return damaged = false; });
   return damaged;
 }
 
+std::vector<std::string> rootsOf(const Adapter& adapter, const Settings& settings) {
+  std::vector<std::string> roots = adapter.roots(settings);
+  if (adapter.rootsIn == nullptr) return roots;
+  for (const std::string& folder : metClientFolders(settings.dir, adapter.runtime)) {
+    for (std::string& root : adapter.rootsIn(folder)) {
+      if (std::ranges::count(roots, root) == 0) roots.push_back(std::move(root));
+    }
+  }
+  return roots;
+}
+
 class Finder {
  public:
   explicit Finder(const Settings& settings) {
     for (const Adapter* adapter : kAdapters) {
-      for (const std::string& root : adapter->roots(settings)) {
+      for (const std::string& root : rootsOf(*adapter, settings)) {
         roots_.emplace_back(root, adapter);
         found_.roots.push_back(root);
       }
@@ -57,6 +71,23 @@ class Finder {
                   titlesOf(kAdapters) + ": a state.db, or " + std::string(kForm));
     }
     if (path.ends_with(".jsonl")) addPath(path.substr(0, path.rfind('.')) + "/subagents");
+  }
+
+  void addAround(const std::vector<std::string>& roots) {
+    const auto add = [this](const std::string& file) {
+      const Adapter* owner = ownerOf(file);
+      const bool mayBeCopied = owner == nullptr || owner->copiesUnmarked;
+      if (mayBeCopied && file.ends_with(".jsonl") && !contains(file, "/subagents/")) addFile(file);
+    };
+    std::set<std::string> beside;
+    for (const std::string& root : roots) {
+      std::ranges::for_each(transcriptFilesUnder(root), add);
+      if (isRegularFile(root)) beside.insert(contains(root, "/") ? parentOf(root) : ".");
+    }
+    for (const std::string& folder : beside) {
+      if (!isReadable(folder)) continue;
+      for (const std::string& name : listFolder(folder)) add(folder + "/" + name);
+    }
   }
 
   void addSession(Runtime runtime, const std::string& sessionId) {
@@ -93,6 +124,10 @@ class Finder {
   bool addFile(const std::string& path, const std::string& sessionId = {}) {
     struct stat status {};
     if (::stat(path.c_str(), &status) != 0 || !S_ISREG(status.st_mode)) return false;
+    // A rollout is in both forms while it is compressed, or unpacked to be resumed.
+    if (const std::string plain(uncompressedName(path)); plain != path && isRegularFile(plain)) {
+      return addFile(plain, sessionId);
+    }
     const auto [seen, isNew] = seen_.try_emplace({status.st_dev, status.st_ino}, false);
     if (!isNew) return seen->second;
     // A database in use has its latest writes in a file beside it.
@@ -160,6 +195,12 @@ Discovery discover(const Settings& settings, const std::vector<std::string>& pat
 Discovery discoverSession(const Settings& settings, Runtime runtime, const std::string& sessionId) {
   Finder finder(settings);
   finder.addSession(runtime, sessionId);
+  return finder.take();
+}
+
+Discovery discoverAround(const Settings& settings, const std::vector<std::string>& roots) {
+  Finder finder(settings);
+  finder.addAround(roots);
   return finder.take();
 }
 

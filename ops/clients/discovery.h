@@ -24,12 +24,17 @@ struct Discovery {
   std::vector<std::string> problems;    ///< What could not be opened, for a person.
 };
 
-/// The transcripts in these files and folders, or with no paths, under the configured roots. A session's own
-/// file brings its subagents' with it. A named path that holds no transcript is an error.
+/// The transcripts in these files and folders, or with no paths, under the configured roots and those of
+/// every folder that was met. A session's own file brings its subagents' with it. A named path that holds no
+/// transcript is an error.
 Discovery discover(const Settings& settings, const std::vector<std::string>& paths = {});
 
 /// One session under the configured roots, at a cost that does not depend on how many others there are.
 Discovery discoverSession(const Settings& settings, Runtime runtime, const std::string& sessionId);
+
+/// The sessions' own files, without subagents', in these folders and beside these files: where the parent of
+/// a fork may be.
+Discovery discoverAround(const Settings& settings, const std::vector<std::string>& roots);
 
 /// What a person should be told about a read, if anything.
 std::vector<std::string> warningsOf(const Source& source, const ReadResult& result);

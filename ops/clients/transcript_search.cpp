@@ -7,6 +7,7 @@
 #include "ops/text/diagnostics.h"
 #include "ops/text/errors.h"
 #include "ops/transcript/plain_text.h"
+#include "ops/transcript/transcript_file.h"
 #include "store/error.h"
 #include "store/file.h"
 
@@ -36,7 +37,8 @@ Transcript chooseSession(std::vector<Transcript> all, const std::string& name,
 }  // namespace
 
 Discovery findTranscripts(const Settings& settings, const std::string& name) {
-  if (pathExists(name) || name.starts_with('/') || name.starts_with('.') || name.ends_with(".jsonl")) {
+  if (pathExists(name) || name.starts_with('/') || name.starts_with('.') ||
+      uncompressedName(name).ends_with(".jsonl")) {
     return discover(settings, {name});
   }
   std::string_view agent = name;

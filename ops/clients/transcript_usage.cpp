@@ -56,7 +56,9 @@ SessionUsage readSessionUsage(const Transcript& transcript, const std::vector<st
                               Timestamp since, UsageCaveats& reading) {
   const std::string& cwd = transcript.main().cwd;
   const auto repository = cwd.starts_with('/') ? Repository::containing(cwd) : std::nullopt;
-  SessionUsage usage{.sessionId = transcript.sessionId(), .project = repository ? repository->root() : cwd};
+  SessionUsage usage{.sessionId = transcript.sessionId(),
+                     .project = repository ? repository->root() : cwd,
+                     .startedAt = transcript.main().startedAt};
   for (const Source& source : transcript.sources) {
     attempted(reading.problems, [&] {
       const ReadResult result = readThread(source, roots, usage);

@@ -26,11 +26,14 @@ void importTranscripts(const Store& store, const Discovery& found, ImportReport&
   Reconciler reconciler(store, RecoveredBy::Import, found.roots);
   ProgressLine progress;
   Count done = 0;
+  std::set<std::string> parents;
   for (const Transcript& transcript : found.transcripts) {
     progress.show("Importing session " + std::to_string(++done) + " of " +
                   std::to_string(found.transcripts.size()));
     attempted(report.problems, [&] {
       Reconciled gained = reconciler.reconcile(transcript, Reconciler::Reading::Whole);
+      parents.erase(transcript.sessionId());
+      parents.merge(gained.unrecordedParents);
       report.sessions += gained.records > 0 ? 1 : 0;
       report.records += gained.records;
       report.calls += gained.calls;
@@ -39,6 +42,10 @@ void importTranscripts(const Store& store, const Discovery& found, ImportReport&
       report.badLines += gained.badLines;
       std::ranges::move(gained.warnings, std::back_inserter(report.warnings));
     });
+  }
+  for (const std::string& parent : parents) {
+    report.warnings.push_back("left out the history that a fork copied from session " + parent +
+                              "; import that session to record it");
   }
   report.found += done;
 }

@@ -7,6 +7,7 @@
 #include "config/text.h"
 #include "ops/custody/reconcile/pairing.h"
 #include "ops/graphql/engine/strings.h"
+#include "ops/transcript/transcript_file.h"
 #include "store/file.h"
 #include "store/keys.h"
 
@@ -168,9 +169,13 @@ std::optional<std::string> SessionContent::savedOutput(const Passage& result, Bu
 
 std::optional<std::string_view> SessionContent::rawLine(const Passage& passage) const {
   const std::string& path = threads_[passage.thread].path;
-  if (path.ends_with(".db")) return std::nullopt;
+  if (path.ends_with(".db") || !pathExists(path)) return std::nullopt;
   if (!lines_.contains(passage.thread)) {
-    const std::string text = readFile(path).value_or("");
+    std::string text;
+    std::vector<char> buffer(128 << 10);
+    TranscriptFile file(path);
+    while (const std::size_t got = file.readInto(buffer.data(), buffer.size()))
+      text.append(buffer.data(), got);
     const auto lines = split(withoutBom(text), '\n');
     lines_[passage.thread].assign(lines.begin(), lines.end());
   }

@@ -83,8 +83,8 @@ SessionUsage usageOf(const Session& session) {
 void UsageTally::add(SessionUsage session) {
   std::vector<SessionUsage::Response> responses = std::exchange(session.responses, {});
   const auto [first, last] = std::ranges::minmax_element(responses, {}, &SessionUsage::Response::at);
-  seniority_.emplace_back(responses.empty() ? Timestamp{} : first->at,
-                          responses.empty() ? Timestamp{} : last->at, session.sessionId);
+  seniority_.push_back({responses.empty() ? Timestamp{} : first->at, session.startedAt,
+                        responses.empty() ? Timestamp{} : last->at, session.sessionId});
   sessions_.push_back(std::move(session));
   const auto claim = [this](const Counted& counted) {
     return std::tie(counted.response.inherited, seniority_[counted.session], counted.response.at);

@@ -5,7 +5,6 @@
 
 #include <optional>
 #include <string>
-#include <tuple>
 #include <unordered_map>
 #include <vector>
 
@@ -42,7 +41,18 @@ struct SessionUsage {
   std::vector<Cost> costs;
   std::vector<Compaction> compactions;
   std::string actorId;
-  std::string tenant;  ///< Set on a server, where one tenant's ids say nothing about another's.
+  std::string tenant;   ///< Set on a server, where one tenant's ids say nothing about another's.
+  Timestamp startedAt;  ///< Of its transcript. The store has marked its copies already.
+};
+
+/// Of the sessions that share a history with nothing to mark the copies, the least owns it.
+struct Seniority {
+  Timestamp firstResponseAt;
+  Timestamp startedAt;
+  Timestamp lastResponseAt;
+  std::string sessionId;
+
+  auto operator<=>(const Seniority&) const = default;
 };
 
 enum class UsageGrouping : std::uint8_t { Day, Session, Model, Project, Actor };
@@ -93,9 +103,7 @@ class UsageTally {
   std::vector<UsageReport::Compaction> compactionsSince(Timestamp since) const;
 
   std::vector<SessionUsage> sessions_;  ///< Without their responses.
-  /// Of each session: its first and last response, and its id. The least of those that share a history owns
-  /// it.
-  std::vector<std::tuple<Timestamp, Timestamp, std::string>> seniority_;
+  std::vector<Seniority> seniority_;
   std::unordered_map<std::string, Counted> responses_;
 };
 

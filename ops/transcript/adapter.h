@@ -74,6 +74,8 @@ struct Adapter {
   std::vector<Source> (*recognise)(const std::string& path);
   /// Emits events in the source's order, in bounded memory. Throws `Error` if the source cannot be opened.
   ReadResult (*read)(const Source& source, const ReadRequest& request, const EventSink& sink);
+  /// The roots in one of the client's own folders. Null if it runs no hook, so that no such folder is met.
+  std::vector<std::string> (*rootsIn)(const std::string& folder) = nullptr;
 };
 
 }  // namespace tacet

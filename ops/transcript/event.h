@@ -46,7 +46,8 @@ struct TranscriptEvent {
   Timestamp at;
   /// A fork copied it from its parent, and so also everything before it.
   bool inherited = false;
-  std::string_view id;  ///< Of the call or the response.
+  std::string_view id;      ///< Of the call or the response. No other response has it, but a copy does.
+  std::string_view bareId;  ///< What the provider called the response, if `id` had to add to that.
   std::string_view text;
   std::string_view cwd;
   std::string_view model;

@@ -3,13 +3,16 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "ops/transcript/transcript_file.h"
+
 namespace tacet {
 namespace {
 
 namespace fs = std::filesystem;
 
 bool namedAsATranscript(const std::string& path) {
-  return path.ends_with(".jsonl") || path.ends_with(".jsonl.record") || path.ends_with("/state.db");
+  return uncompressedName(path).ends_with(".jsonl") || path.ends_with(".jsonl.record") ||
+         path.ends_with("/state.db");
 }
 
 void walk(const fs::path& folder, int depth, std::vector<std::string>& files,

@@ -7,6 +7,7 @@
 
 #include "config/text.h"
 #include "ops/text/moment.h"
+#include "ops/transcript/transcript_file.h"
 #include "store/error.h"
 
 namespace tacet {
@@ -29,13 +30,12 @@ struct RawLine {
 /// Unlike a log's reader, it takes very long lines, and leaves them where the parser can read them in place.
 void forEachLine(const std::string& path, Count offset, std::size_t capacity,
                  const std::function<bool(const RawLine&)>& visit) {
-  const auto file = File::openToRead(path);
-  if (!file) throw Error("cannot read " + path + ": there is no such file", Error::Failure::Io);
+  TranscriptFile file(path, offset);
   std::vector<char> buffer(capacity + NodeParser::kPadding);
   std::size_t held = 0;
   bool tooLong = false;
   for (;;) {
-    const std::size_t got = file->readInto(offset, buffer.data() + held, capacity - held);
+    const std::size_t got = file.readInto(buffer.data() + held, capacity - held);
     if (got == 0) break;
     offset += static_cast<Count>(got);
     std::string_view rest(buffer.data(), held + got);
@@ -186,6 +186,17 @@ std::optional<Count> readMicroUsd(Node dollars) {
   const auto number = dollars.number();
   if (!number || *number < 0 || *number > 1e7) return std::nullopt;
   return std::llround(*number * 1e6);
+}
+
+Count responseTag(std::string_view origin) {
+  const Hash hash = sha256(origin);
+  Count tag = 1;
+  for (std::size_t i = 0; i < 6; ++i) tag = tag << 8 | hash.bytes[i];
+  return tag;
+}
+
+std::string responseName(std::string_view id, Count tag) {
+  return std::string(id) + (tag == 0 ? "" : ":" + std::to_string(tag));
 }
 
 std::string stemOf(const std::string& path) {

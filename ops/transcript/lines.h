@@ -68,6 +68,12 @@ Count readCount(Node value);
 
 std::optional<Count> readMicroUsd(Node dollars);
 
+/// Gateways and local models repeat their ids. A tag tells such responses apart, by an `origin` that the
+/// client chose and that a copy keeps. It is never 0, and is the same on every machine.
+Count responseTag(std::string_view origin);
+/// The id alone if `tag` is 0.
+std::string responseName(std::string_view id, Count tag);
+
 /// The file's name up to its first dot.
 std::string stemOf(const std::string& path);
 

@@ -1,5 +1,7 @@
 #include "tests/transcript/transcript_sandbox.h"
 
+#include <algorithm>
+
 namespace tacet::test {
 
 Totals totalsOf(const JsonDocument& manifest) {
@@ -86,6 +88,18 @@ Totals TranscriptSandbox::usage(Strings options) const {
     totals.push_back(report["totals"][name].integer().value());
   }
   return totals;
+}
+
+void TranscriptSandbox::expectEverywhere(Strings paths, const Totals& expected) {
+  Strings direct{"--from"};
+  direct.insert(direct.end(), paths.begin(), paths.end());
+  EXPECT_EQ(usage(direct), expected) << paths.front();
+  for (std::size_t order = 0; order < std::min<std::size_t>(paths.size(), 2); ++order) {
+    useFreshStore();
+    for (const std::string& path : paths) succeed({"import", path});
+    EXPECT_EQ(usage(), expected) << paths.front();
+    std::ranges::reverse(paths);
+  }
 }
 
 Strings TranscriptSandbox::view(const std::string& name, const Strings& options) const {

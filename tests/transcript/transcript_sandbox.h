@@ -59,6 +59,9 @@ class TranscriptSandbox : public DriverSandbox {
   /// Expects the command to succeed, and returns its JSON.
   JsonDocument succeed(Strings arguments) const;
   Totals usage(Strings options = {}) const;
+  void useFreshStore() { variables["TACET_DIR"] += "x"; }
+  /// The usage when the files are read directly, and imported one at a time in both orders.
+  void expectEverywhere(Strings paths, const Totals& expected);
   /// Each line of `transcript show` as "kind[ tool][ status]: text".
   Strings view(const std::string& name, const Strings& options = {}) const;
   /// `session`'s calls as "tool status".

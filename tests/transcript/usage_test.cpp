@@ -8,21 +8,6 @@ namespace {
 
 class Usage : public TranscriptSandbox {
  protected:
-  void useFreshStore() { variables["TACET_DIR"] += "x"; }
-
-  /// Read directly, and imported one file at a time in both orders.
-  void expectEverywhere(Strings paths, const Totals& expected) {
-    Strings direct{"--from"};
-    direct.insert(direct.end(), paths.begin(), paths.end());
-    EXPECT_EQ(usage(direct), expected) << paths.front();
-    for (std::size_t order = 0; order < std::min<std::size_t>(paths.size(), 2); ++order) {
-      useFreshStore();
-      for (const std::string& path : paths) succeed({"import", path});
-      EXPECT_EQ(usage(), expected) << paths.front();
-      std::ranges::reverse(paths);
-    }
-  }
-
   std::string rollout(const std::string& id, const std::string& parent,
                       const std::vector<Count>& totals) const {
     std::string text = codexLine("session_meta", R"("id":")" + id + R"(","forked_from_id":")" + parent + '"');

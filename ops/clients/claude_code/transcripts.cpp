@@ -8,6 +8,7 @@
 #include "config/text.h"
 #include "hook/clients/claude_code/payload.h"
 #include "hook/identifiers.h"
+#include "ops/clients/claude_code/responses.h"
 #include "ops/clients/table.h"
 #include "ops/transcript/folders.h"
 #include "ops/transcript/lines.h"
@@ -15,13 +16,6 @@
 
 namespace tacet::claude_code {
 namespace {
-
-UsageCounts countsOf(Node usage) {
-  return {.input = readCount(usage["input_tokens"]),
-          .cacheWrite = readCount(usage["cache_creation_input_tokens"]),
-          .cacheRead = readCount(usage["cache_read_input_tokens"]),
-          .output = readCount(usage["output_tokens"])};
-}
 
 /// The id of the task that a call left running, or "". A subagent's file has only the result's text.
 std::string_view taskOf(Node response, std::string_view text, Category category) {
@@ -46,6 +40,7 @@ class ClaudeDecoder final : public LineDecoder {
   ClaudeDecoder(const Source& source, const ReadRequest& request, const EventSink& sink)
       : LineDecoder(source, request, sink) {
     std::string_view memory = request.from.memory;
+    names_ = ResponseNames(takeUntil(memory, ' '));
     peak_ = parseInteger(takeUntil(memory, ' ')).value_or(0);
     sideModel_ = memory;
   }
@@ -58,13 +53,15 @@ class ClaudeDecoder final : public LineDecoder {
     if (type == "attachment") readAttachment(line["attachment"]);
     if (type == "cost-state") readCost();
     if (type == "system") readSystem();
+    if (type == "user") names_.noteUserLine(line);
     if (type == "user" && wantsText()) readUser(line["message"]["content"]);
     if (type == "summary" && wantsText()) emitText(EntryKind::Metadata, line["summary"].text());
   }
 
   bool atRest() const override { return open_.empty(); }
   std::string memory() const override {
-    return std::to_string(peak_) + " " + (Identifier::parse(sideModel_) ? sideModel_ : "");
+    return names_.memory() + " " + std::to_string(peak_) + " " +
+           (Identifier::parse(sideModel_) ? sideModel_ : "");
   }
 
   void emit(TranscriptEvent& event) override {
@@ -86,23 +83,33 @@ class ClaudeDecoder final : public LineDecoder {
         if (type == "tool_use") readCall(block);
       });
     }
-    // Each of a response's blocks has a line of its own, which repeats the response's usage.
-    emitUsage(message["usage"], {message["id"], line_["requestId"], line_["uuid"]}, message["model"].text());
+    emitUsage(message["usage"], {message["id"], line_["requestId"]}, message["model"].text());
   }
 
   void emitUsage(Node usage, std::initializer_list<Node> ids, std::string_view model) {
     if (!usage.given()) return;
-    if (!usage.isObject()) throw MalformedLine();
+    const ResponseUsage read = readResponseUsage(usage, model);
     TranscriptEvent used = event(EntryKind::Usage);
-    const Node* id = std::ranges::find_if(ids, [](Node candidate) { return !candidate.text().empty(); });
-    const std::string place = id != ids.end() ? "" : nameOfLine(source(), used.line);
-    used.id = id != ids.end() ? id->text() : place;
+    const Node* given = std::ranges::find_if(ids, [](Node candidate) { return !candidate.text().empty(); });
+    std::string name = given != ids.end() ? names_.nameOf(line_, given->text(), used.line, read.counts)
+                                          : std::string(line_["uuid"].text());
+    if (name.empty()) name = nameOfLine(source(), used.line);
+    TranscriptEvent other = used;
+    used.id = name;
+    if (given != ids.end() && given->text() != name) used.bareId = given->text();
     used.model = model;
-    used.counts = countsOf(usage);
-    used.depth = used.counts.depth();
-    peak_ = std::max(peak_, *used.depth);
+    used.counts = read.counts;
+    used.depth = read.depth;
+    peak_ = std::max(peak_, read.depth);
     used.microUsd = readMicroUsd(line_["costUSD"]);
     emit(used);
+    for (const ResponseUsage::OtherPass& pass : read.others) {
+      const std::string passName = name + ":pass" + std::to_string(pass.index);
+      other.id = passName;
+      other.model = pass.model;
+      other.counts = pass.counts;
+      emit(other);
+    }
   }
 
   void readCall(Node block) {
@@ -190,7 +197,8 @@ class ClaudeDecoder final : public LineDecoder {
       // The client's own requests, such as compaction, are on no assistant line.
       if (const Node model = attachment["sent"]["model"]; model.isString()) sideModel_ = model.text();
       const Node came = attachment["came"];
-      emitUsage(came["usage"], {came["requestId"], line_["uuid"]}, sideModel_);
+      emitUsage(came["usage"], {came["requestId"]}, sideModel_);
+      names_ = ResponseNames();  // It has this one line.
     } else if (wantsText() && type == "queued_command") {
       readSaid(textOf(attachment["prompt"]));
     } else if (wantsText()) {
@@ -221,6 +229,7 @@ class ClaudeDecoder final : public LineDecoder {
   }
 
   Node line_;
+  ResponseNames names_;
   std::map<std::string, Category> open_;
   Count peak_ = 0;  ///< Of the context's depth since the last compaction.
   std::string sideModel_;
@@ -253,10 +262,15 @@ std::vector<Source> recognise(const std::string& path) {
   return {source};
 }
 
+std::vector<std::string> rootsIn(const std::string& folder) {
+  return {folder + "/projects"};
+}
+
 std::vector<std::string> roots(const Settings& settings) {
   const std::string folder = kClaudeCode.folder(settings.claudeRoot);
   if (folder.empty()) return {};
-  return {settings.claudeRoot.empty() || isFolder(folder + "/projects") ? folder + "/projects" : folder};
+  return settings.claudeRoot.empty() || isFolder(folder + "/projects") ? rootsIn(folder)
+                                                                       : std::vector{folder};
 }
 
 /// Every project is tried, since entering a worktree moves the transcript to another.
@@ -278,9 +292,10 @@ ReadResult read(const Source& source, const ReadRequest& request, const EventSin
 }  // namespace tacet::claude_code
 
 constinit const tacet::Adapter tacet::kClaudeAdapter{.runtime = Runtime::ClaudeCode,
-                                                     .rules = "claude-code.1",
+                                                     .rules = "claude-code.2",
                                                      .copiesUnmarked = true,
                                                      .roots = claude_code::roots,
                                                      .filesOf = claude_code::filesOf,
                                                      .recognise = claude_code::recognise,
-                                                     .read = claude_code::read};
+                                                     .read = claude_code::read,
+                                                     .rootsIn = claude_code::rootsIn};

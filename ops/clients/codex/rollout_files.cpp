@@ -7,6 +7,7 @@
 #include "hook/clients/table.h"
 #include "ops/transcript/folders.h"
 #include "ops/transcript/lines.h"
+#include "ops/transcript/transcript_file.h"
 #include "store/error.h"
 #include "store/file.h"
 
@@ -14,13 +15,32 @@ namespace tacet::codex {
 namespace {
 
 bool isRolloutOf(const std::string& path, const std::string& sessionId) {
-  return path.ends_with("-" + sessionId + ".jsonl") || path.ends_with("/" + sessionId + ".jsonl");
+  const auto name = uncompressedName(path);
+  return name.ends_with("-" + sessionId + ".jsonl") || name.ends_with("/" + sessionId + ".jsonl");
 }
 
-bool declaresSession(const std::string& path, const std::string& sessionId) {
-  if (!path.ends_with(".jsonl") || !isRegularFile(path) || !isReadable(path)) return false;
-  const auto sources = recogniseRollout(path);
-  return !sources.empty() && sources.front().sessionId == sessionId;
+/// Blank if it is none or cannot be read, since another session's file is no trouble of this one's.
+Source declaredIn(const std::string& path) {
+  if (!uncompressedName(path).ends_with(".jsonl") || !isRegularFile(path)) return {};
+  try {
+    const auto sources = recogniseRollout(path);
+    return sources.empty() ? Source() : sources.front();
+  } catch (const Error&) {
+    return {};
+  }
+}
+
+/// A spawned thread may or may not begin with its parent's history, and its first line does not say which. It
+/// does not if its first count of tokens is in its own name.
+bool mayReplay(const std::string& path, std::string_view thread) {
+  bool may = false;
+  probeLines(path, [&](Node line) {
+    const Node payload = line["payload"];
+    if (line["type"].text() != "token_usage_record" && !payload["info"].isObject()) return true;
+    may = payload["thread_id"].text() != thread;
+    return false;
+  });
+  return may;
 }
 
 /// Newest first through the date folders, so that a live session is found at once however many there are.
@@ -67,7 +87,9 @@ std::optional<std::string> findParent(const Source& fork, std::vector<std::strin
     }
   }
   std::vector<std::string> renamed;
-  for (const std::string& name : listFolder(beside)) renamed.push_back(beside + "/" + name);
+  for (const std::string& name : listFolder(beside)) {
+    if (isRolloutOf(renamed.emplace_back(beside + "/" + name), fork.parentId)) return renamed.back();
+  }
   for (const std::string& root : roots) {
     for (std::string& file : isFolder(root) ? transcriptFilesUnder(root) : std::vector{root}) {
       if (isRolloutOf(file, fork.parentId)) return file;
@@ -75,17 +97,23 @@ std::optional<std::string> findParent(const Source& fork, std::vector<std::strin
     }
   }
   for (const std::string& file : renamed) {
-    if (file != fork.path && declaresSession(file, fork.parentId)) return file;
+    const Source other = declaredIn(file);
+    if (file != fork.path && (other.agentId.empty() ? other.sessionId : other.agentId) == fork.parentId)
+      return file;
   }
   return std::nullopt;
 }
 
 }  // namespace
 
+std::vector<std::string> rootsIn(const std::string& home) {
+  return {home + "/sessions", home + "/archived_sessions"};
+}
+
 std::vector<std::string> codexRoots(const Settings& settings) {
   const std::string home = kCodex.folder(settings.codexRoot);
   if (home.empty()) return {};
-  std::vector<std::string> roots{home + "/sessions", home + "/archived_sessions"};
+  std::vector<std::string> roots = rootsIn(home);
   return settings.codexRoot.empty() || std::ranges::any_of(roots, isFolder) ? roots : std::vector{home};
 }
 
@@ -94,7 +122,7 @@ std::vector<std::string> rolloutsOf(const std::string& root, const std::string& 
   std::vector<std::string> files;
   if (!collectBackTo(root, sessionId, files)) return {};
   std::erase_if(files, [&sessionId](const std::string& file) {
-    return !isRolloutOf(file, sessionId) && !declaresSession(file, sessionId);
+    return !isRolloutOf(file, sessionId) && declaredIn(file).sessionId != sessionId;
   });
   return files;
 }
@@ -116,6 +144,9 @@ std::vector<Source> recogniseRollout(const std::string& path) {
     source.cwd = meta["cwd"].text();
     source.branch = meta["git"]["branch"].text();
     source.parentId = meta["forked_from_id"].text();
+    const auto spawner = meta["source"]["subagent"]["thread_spawn"]["parent_thread_id"].text();
+    if (source.parentId.empty() && !spawner.empty() && mayReplay(path, source.sessionId))
+      source.parentId = spawner;
     source.copiesParent = !source.parentId.empty() && !meta["history_base"].given();
     const auto owner = meta["session_id"].text();
     if (meta["source"]["subagent"].given() && !owner.empty() && owner != source.sessionId) {
@@ -145,7 +176,11 @@ std::optional<ParentHistory> findParentHistory(const Source& fork, const std::ve
   const ReadRequest request{.wanted = Wanted::Usage};
   const EventSink none;
   HistoryDecoder decoder(parent, request, none);
-  decoder.readFile();
+  try {
+    decoder.readFile();
+  } catch (const Error&) {
+    return std::nullopt;
+  }
   return std::move(decoder.history);
 }
 

@@ -9,6 +9,7 @@
 namespace tacet::codex {
 
 std::vector<std::string> codexRoots(const Settings& settings);
+std::vector<std::string> rootsIn(const std::string& home);
 std::vector<std::string> rolloutsOf(const std::string& root, const std::string& sessionId);
 std::vector<Source> recogniseRollout(const std::string& path);
 
@@ -23,7 +24,8 @@ struct ParentHistory {
   Count compactions = 0;
 };
 
-/// Looks in the fork's own Codex home, beside the fork, and under `roots`.
+/// Looks in the fork's own Codex home, beside the fork, and under `roots`. Nothing if the parent is
+/// not there, or cannot be read.
 std::optional<ParentHistory> findParentHistory(const Source& fork, const std::vector<std::string>& roots);
 
 }  // namespace tacet::codex

@@ -7,6 +7,7 @@
 
 #include "config/text.h"
 #include "ops/clients/codex/calls.h"
+#include "ops/clients/codex/counters.h"
 #include "ops/clients/codex/rollout_files.h"
 #include "ops/clients/table.h"
 #include "ops/transcript/lines.h"
@@ -27,23 +28,28 @@ bool isInjected(std::string_view text) {
          text.ends_with("</" + std::string(tag) + ">");
 }
 
+/// OpenAI's own ids, which are random, have this form.
+bool isOpenAis(std::string_view id) {
+  constexpr std::string_view kPrefix = "resp_";
+  return id.starts_with(kPrefix) && id.size() >= kPrefix.size() + 48 &&
+         id.find_first_not_of("0123456789abcdef", kPrefix.size()) == std::string_view::npos;
+}
+
 class CodexDecoder final : public LineDecoder {
  public:
   CodexDecoder(const Source& source, const ReadRequest& request, const EventSink& sink)
-      : LineDecoder(source, request, sink), replaying_(source.copiesParent) {
-    if (const auto fields = split(request.from.memory, ' '); fields.size() == 9) {
-      const auto number = [&fields](std::size_t index) { return parseInteger(fields[index]).value_or(0); };
+      : LineDecoder(source, request, sink) {
+    if (const auto fields = split(request.from.memory, ' '); fields.size() == 5) {
       model_ = fields[0];
-      total_ = {number(1), number(2), number(3), number(4)};
-      peak_ = number(5);
-      resets_ = number(6);
-      perResponse_ = number(7) != 0;
-      replaying_ = number(8) != 0;
+      counters_ = Counters(fields[1]);
+      peak_ = parseInteger(fields[2]).value_or(0);
+      perResponse_ = fields[3] == "1";
+      pastReplay_ = fields[4] == "1";
     }
-    if (replaying_) parent_ = findParentHistory(source, request.roots);
+    if (replaying()) parent_ = findParentHistory(source, request.roots);
   }
 
-  bool forkUnresolved() const { return replaying_ && !parent_; }
+  bool forkUnresolved() const { return replaying() && !parent_; }
 
   void finish() override {
     for (const auto& [id, call] : open_) {
@@ -77,17 +83,22 @@ class CodexDecoder final : public LineDecoder {
   }
 
   std::string memory() const override {
-    std::string text = Identifier::parse(model_) ? model_ : "";
-    for (const Count number : {total_.input, total_.cacheWrite, total_.cacheRead, total_.output, peak_,
-                               resets_, Count{perResponse_}, Count{replaying_}}) {
-      text += " " + std::to_string(number);
-    }
-    return text;
+    return (Identifier::parse(model_) ? model_ : "") + " " + counters_.memory() + " " +
+           std::to_string(peak_) + (perResponse_ ? " 1" : " 0") + (pastReplay_ ? " 1" : " 0");
   }
 
-  void emitUsage(std::string_view id, UsageCounts counts, Count depth, bool inherited) {
+  bool replaying() const { return source().copiesParent && !pastReplay_; }
+
+  /// With no parent to compare with, a reading is named as the parent would name it, should that turn up.
+  std::string counterOwner() const {
+    return forkUnresolved() ? source().parentId : source().sessionId + source().agentId;
+  }
+
+  void emitUsage(std::string_view id, Count tag, UsageCounts counts, Count depth, bool inherited) {
     TranscriptEvent used = event(EntryKind::Usage);
-    used.id = id;
+    const std::string name = responseName(id, tag);
+    used.id = name;
+    if (tag != 0) used.bareId = id;
     used.model = model_;
     used.inherited = inherited;
     // The parent may count a replayed response under another id, so the copy counts for nothing.
@@ -99,8 +110,8 @@ class CodexDecoder final : public LineDecoder {
 
   /// A fork replays its parent under new times. The replay ends at the first total that the parent never had.
   bool replays(const UsageCounts& total) {
-    if (parent_ && !parent_->totals.contains(counterKey(total))) replaying_ = false;
-    return parent_ && replaying_;
+    if (parent_ && !parent_->totals.contains(counterKey(total))) pastReplay_ = true;
+    return parent_ && replaying();
   }
 
   void readResponseUsage(Node payload) {
@@ -108,43 +119,41 @@ class CodexDecoder final : public LineDecoder {
     const UsageCounts counts = codexCounts(payload["usage"]);
     perResponse_ = true;
     if (payload["model"].isString()) model_ = payload["model"].text();
-    emitUsage(payload["response_id"].text(), counts, counts.depth(),
-              replays(codexCounts(payload["thread_token_usage"])));
+    const auto id = payload["response_id"].text();
+    const Node total = payload["thread_token_usage"];
+    const UsageCounts soFar = codexCounts(total);
+    const auto origin = [&] {
+      return (payload["thread_id"].isString() ? std::string(payload["thread_id"].text()) : counterOwner()) +
+             " " + payload["turn_id"].json() + " " +
+             (total.isObject() ? counterKey(soFar) : std::to_string(event(EntryKind::Usage).line));
+    };
+    emitUsage(id, isOpenAis(id) ? 0 : responseTag(origin()), counts, counts.depth(), replays(soFar));
   }
 
-  void readCounter(Node info) {
+  void readCounter(Node payload) {
+    const Node info = payload["info"];
     if (perResponse_ || !info["total_token_usage"].isObject()) return;
     const UsageCounts total = codexCounts(info["total_token_usage"]);
     const UsageCounts last = codexCounts(info["last_token_usage"]);
-    if (total == total_) return;
-    UsageCounts added{total.input - total_.input, total.cacheWrite - total_.cacheWrite,
-                      total.cacheRead - total_.cacheRead, total.output - total_.output};
-    // A count that begins again can pass the old one at its first step.
-    const bool reset = (total == last && total_.total() > 0) ||
-                       std::min({added.input, added.cacheWrite, added.cacheRead, added.output}) < 0;
     // A fork may also start from its parent's total without replaying how it was reached.
-    const bool carried = total_.total() == 0 && !source().parentId.empty();
-    if (reset) added = total;
-    if ((reset || carried) && last.total() > 0) added = last;
-    if (reset) ++resets_;
-    total_ = total;
-    // With no parent to compare with, the ids are those that the parent would give, should it turn up.
-    const std::string id = (forkUnresolved() ? source().parentId : source().sessionId + source().agentId) +
-                           ":" + std::to_string(resets_) + ":" + counterKey(total);
-    emitUsage(id, added, (last.total() > 0 ? last : added).depth(), replays(total));
+    const auto added = counters_.advance({total, last, payload["rate_limits"]["limit_id"].text()},
+                                         !source().parentId.empty());
+    if (!added) return;
+    emitUsage(counterOwner() + ":" + std::to_string(counters_.breaks()) + ":" + counterKey(total), 0, *added,
+              (last.total() > 0 ? last : *added).depth(), replays(total));
   }
 
   void readCompaction() {
     TranscriptEvent compaction = event(EntryKind::Compaction);
     if (peak_ > 0) compaction.depth = peak_;
-    compaction.inherited = parent_ && replaying_ && parent_->compactions-- > 0;
+    compaction.inherited = parent_ && replaying() && parent_->compactions-- > 0;
     peak_ = 0;
     emit(compaction);
   }
 
   void readScreenEvent(Node payload) {
     const auto type = payload["type"].text();
-    if (type == "token_count") readCounter(payload["info"]);
+    if (type == "token_count") readCounter(payload);
     if (!wantsText()) return;
     if (type == "user_message") say(EntryKind::User, payload["message"].text(), Stream::Screen);
     if (type == "agent_message") say(EntryKind::Assistant, payload["message"].text(), Stream::Screen);
@@ -221,7 +230,7 @@ class CodexDecoder final : public LineDecoder {
     called.input = call.input;
     called.hookView = call.hookView;
     called.nameUnproven = call.nameUnproven;
-    called.inherited = parent_ && replaying_ && parent_->calls.contains(std::string(id));
+    called.inherited = parent_ && replaying() && parent_->calls.contains(std::string(id));
     emit(called);
   }
 
@@ -302,11 +311,10 @@ class CodexDecoder final : public LineDecoder {
   };
 
   std::string model_;
-  UsageCounts total_;
+  Counters counters_;
   Count peak_ = 0;
-  Count resets_ = 0;
   bool perResponse_ = false;  ///< The rollout has a record for each response, so its counter adds nothing.
-  bool replaying_;
+  bool pastReplay_ = false;
   std::optional<ParentHistory> parent_;
   std::map<std::string, OpenCall, std::less<>> open_;
   std::vector<Said> unmirrored_;
@@ -323,8 +331,9 @@ ReadResult read(const Source& source, const ReadRequest& request, const EventSin
 }  // namespace tacet::codex
 
 constinit const tacet::Adapter tacet::kCodexAdapter{.runtime = Runtime::Codex,
-                                                    .rules = "codex.2",
+                                                    .rules = "codex.3",
                                                     .roots = codex::codexRoots,
                                                     .filesOf = codex::rolloutsOf,
                                                     .recognise = codex::recogniseRollout,
-                                                    .read = codex::read};
+                                                    .read = codex::read,
+                                                    .rootsIn = codex::rootsIn};

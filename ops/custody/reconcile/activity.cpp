@@ -19,7 +19,7 @@ Hash hashOfResult(const TranscriptEvent& result) {
 
 class ActivityReader {
  public:
-  explicit ActivityReader(Timestamp erasedAt) : erasedAt_(erasedAt) {}
+  ActivityReader(Timestamp erasedAt, Wanted wanted) : erasedAt_(erasedAt), wanted_(wanted) {}
 
   void read(const Source& source, const Bookmark& from, const std::vector<std::string>& roots) {
     client_ = &clientOf(source.adapter->runtime);
@@ -35,7 +35,8 @@ class ActivityReader {
         add(event, {activity_.threads.size(), event.line, event.at});
       }
     };
-    thread.result = source.adapter->read(source, {.from = from.position, .roots = roots}, sink);
+    thread.result =
+        source.adapter->read(source, {.wanted = wanted_, .from = from.position, .roots = roots}, sink);
     thread.result.badLines -= static_cast<Count>(
         std::erase_if(thread.result.firstBadLines, [&](Count line) { return line <= settledThrough; }));
     activity_.threads.push_back(std::move(thread));
@@ -138,15 +139,21 @@ class ActivityReader {
 
   void addUsage(const TranscriptEvent& event, const Place& place) {
     const auto [entry, isNew] = responseIndex_.try_emplace(std::string(event.id), activity_.responses.size());
-    if (isNew) activity_.responses.push_back({.place = place, .id = entry->first});
+    if (isNew) {
+      activity_.responses.push_back(
+          {.place = place, .id = entry->first, .bareId = std::string(event.bareId)});
+    }
     SeenResponse& kept = activity_.responses[entry->second];
     if (place.thread == kept.place.thread) kept.lastLine = place.line;
     if (event.counts.total() <= kept.counts.total()) return;
-    kept = {kept.place,   kept.lastLine, entry->first,  std::string(event.model),
-            event.counts, event.depth,   event.microUsd};
+    kept.model = event.model;
+    kept.counts = event.counts;
+    kept.depth = event.depth;
+    kept.microUsd = event.microUsd;
   }
 
   Timestamp erasedAt_;
+  Wanted wanted_;
   const Client* client_ = nullptr;
   Activity activity_;
   std::unordered_map<std::string, std::vector<std::size_t>> callsById_;
@@ -196,8 +203,8 @@ std::optional<std::pair<Timestamp, Timestamp>> Activity::span() const {
 }
 
 Activity readActivity(const Transcript& transcript, const std::vector<Bookmark>& bookmarks,
-                      const std::vector<std::string>& roots, Timestamp erasedAt) {
-  ActivityReader reader(erasedAt);
+                      const std::vector<std::string>& roots, Timestamp erasedAt, Wanted wanted) {
+  ActivityReader reader(erasedAt, wanted);
   for (std::size_t thread = 0; thread < transcript.sources.size(); ++thread) {
     reader.read(transcript.sources[thread], bookmarks.empty() ? Bookmark{} : bookmarks[thread], roots);
   }

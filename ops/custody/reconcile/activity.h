@@ -50,6 +50,7 @@ struct SeenResponse {
   UsageCounts counts;
   std::optional<Count> depth;
   std::optional<Count> microUsd;
+  std::string bareId;  ///< As in `TranscriptEvent`.
 };
 
 struct SeenCost {
@@ -99,6 +100,7 @@ struct Activity {
 /// Reads each thread from its bookmark, or from its start if `bookmarks` is empty. Whatever happened up to
 /// `erasedAt` is left out.
 Activity readActivity(const Transcript& transcript, const std::vector<Bookmark>& bookmarks,
-                      const std::vector<std::string>& roots, Timestamp erasedAt);
+                      const std::vector<std::string>& roots, Timestamp erasedAt,
+                      Wanted wanted = Wanted::Everything);
 
 }  // namespace tacet

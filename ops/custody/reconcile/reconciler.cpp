@@ -34,8 +34,13 @@ class Reconciler::Pass {
       cursor_ = {.erasedAt = owner_.erasures_.timeOf(session_)};
       read();
     }
-    if (!resumed) markCopies();
+    if (!resumed) {
+      keepLoggedNames();
+      markCopies();
+    }
     markWhatPrecedesTheFork();
+    if (!resumed && log_.id && copiesUnmarked() && mayCopyBareIds())
+      owner_.lineage().keepRecordedNames(activity_);
     if (!log_.id && !activity_.span()) return report();
 
     plan();
@@ -44,7 +49,7 @@ class Reconciler::Pass {
       plan();
     }
     if (repairs_.unpaired && !resumed && log_.id && copiesUnmarked()) {
-      owner_.lineage().markCopies(session_, activity_);
+      markCopiesOfOthers();
       plan();
     }
     letHooksFinish();
@@ -74,14 +79,51 @@ class Reconciler::Pass {
 
   void read() { activity_ = readActivity(transcript_, cursor_.bookmarks, owner_.roots_, cursor_.erasedAt); }
 
+  /// Earlier rules recorded every response under its bare id, and of those that shared one, only the largest.
+  /// That one keeps its name, so that it is not counted again.
+  void keepLoggedNames() {
+    std::map<Identifier, std::vector<SeenResponse*>> byBareId;
+    for (SeenResponse& response : activity_.responses) {
+      const std::string& bare = response.bareId.empty() ? response.id : response.bareId;
+      if (log_.id) byBareId[store_.linkKey().identifier(bare)].push_back(&response);
+    }
+    for (const SessionResponse& logged : log_.session.responses) {
+      const auto found = byBareId.find(logged.usage.responseId);
+      if (found == byBareId.end()) continue;
+      SeenResponse& same =
+          **std::ranges::min_element(found->second, {}, [&logged](const SeenResponse* response) {
+            return std::pair(!response->bareId.empty(), response->counts != logged.usage.counts);
+          });
+      if (!same.bareId.empty()) same.id = same.bareId;
+    }
+  }
+
+  /// Whether it inherits a response that its parent's log may have under a bare id.
+  bool mayCopyBareIds() const {
+    return log_.session.responses.empty() &&
+           std::ranges::any_of(activity_.responses, [this](const SeenResponse& response) {
+             return !response.bareId.empty() && activity_.inherited(response.place);
+           });
+  }
+
   void markCopies() {
     if (!copiesUnmarked()) return;
-    if (!log_.id) return owner_.lineage().markCopies(session_, activity_);
-    std::set<std::string> copies;
+    if (!log_.id) return markCopiesOfOthers();
+    std::set<Identifier> copies;
     for (const SessionResponse& response : log_.session.responses) {
-      if (response.usage.inherited) copies.insert(response.usage.responseId.text());
+      if (response.usage.inherited) copies.insert(response.usage.responseId);
     }
-    activity_.inherit([&copies](const SeenResponse& response) { return copies.contains(response.id); });
+    activity_.inherit([&](const SeenResponse& response) {
+      return copies.contains(store_.linkKey().identifier(response.id));
+    });
+  }
+
+  void markCopiesOfOthers() {
+    Lineage& lineage = owner_.lineage();
+    if (log_.session.responses.empty()) lineage.keepRecordedNames(activity_);
+    lineage.markCopies(session_, activity_);
+    if (owner_.by_ != RecoveredBy::Import || log_.hooked) return;
+    unrecordedParents_ = lineage.markCopiesOfUnrecorded(transcript_, activity_, owner_.roots_);
   }
 
   /// What a fork did itself follows its start, and includes the first prompt that its hooks saw.
@@ -156,6 +198,7 @@ class Reconciler::Pass {
       done.badLines += result.badLines;
       std::ranges::move(warningsOf(transcript_.sources[thread], result), std::back_inserter(done.warnings));
     }
+    done.unrecordedParents = unrecordedParents_;
     return done;
   }
 
@@ -168,6 +211,7 @@ class Reconciler::Pass {
   Cursor cursor_;
   LogView log_;
   Activity activity_;
+  std::set<std::string> unrecordedParents_;
   Repairs repairs_;
   Timestamp plannedAt_;
   bool opened_ = false;
@@ -180,13 +224,16 @@ Reconciled Reconciler::reconcile(const Transcript& transcript, Reading reading) 
 std::optional<Timestamp> Reconciler::lastWork(const Transcript& transcript) {
   const Identifier session = store_.linkKey().identifier(transcript.sessionId());
   Activity activity = readActivity(transcript, {}, roots_, erasures_.timeOf(session));
-  if (activity.span() && transcript.main().adapter->copiesUnmarked) lineage().markCopies(session, activity);
+  if (activity.span() && transcript.main().adapter->copiesUnmarked) {
+    lineage().keepRecordedNames(activity);
+    lineage().markCopies(session, activity);
+  }
   const auto span = activity.span();
   return span ? std::optional(span->second) : std::nullopt;
 }
 
 Lineage& Reconciler::lineage() {
-  if (!lineage_) lineage_.emplace(store_.layout());
+  if (!lineage_) lineage_.emplace(store_);
   return *lineage_;
 }
 

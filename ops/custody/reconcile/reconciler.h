@@ -24,6 +24,8 @@ struct Reconciled {
   /// The session goes on, or its hooks are ahead of its transcript.
   bool expectsMore = false;
   std::vector<std::string> warnings;  ///< For a person. They name files.
+  /// The sessions whose history it copied, and whose logs do not have that history yet.
+  std::set<std::string> unrecordedParents;
 };
 
 class Reconciler {

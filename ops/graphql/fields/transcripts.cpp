@@ -46,7 +46,7 @@ Data describeMessage(RequestContext& context, const Content& content, const Mess
                            (std::ssize(passage->text) + std::ssize(passage->json)) / kBytesPerCost);
     if (const Data block = describeBlock(*passage); !block.isNull()) blocks.push_back(block);
     if (!passage->text.empty()) text.append(text.empty() ? "" : "\n").append(passage->text);
-    if (passage->usage) usage = passage->usage;
+    if (passage->usage) usage = usage.value_or(UsageCounts()) += *passage->usage;
   }
   const auto fromLine = [&](std::string_view key) {
     return lazy([&context, content, &first, key] {
