@@ -257,6 +257,10 @@ std::vector<Source> recognise(const std::string& path) {
   if (!recognised) return {};
   const std::string stem = stemOf(path);
   if (source.agentId.empty() && stem.starts_with("agent-")) source.agentId = stem.substr(6);
+  // A subagent's file may have a name that the model chose, which must not become a session's id.
+  if (const auto at = path.rfind("/subagents/"); source.sessionId.empty() && at != std::string::npos) {
+    source.sessionId = lastPartOf(std::string_view(path).substr(0, at));
+  }
   // An older client began a resumed session's file with lines that name the session before.
   if (source.sessionId.empty() || isUuid(stem)) source.sessionId = stem;
   return {source};
