@@ -187,8 +187,8 @@ class Arbiter {
 
     std::vector<const CallSpan*> naming = suspects.own;
     std::erase_if(naming, [&path](const CallSpan* call) { return !call->note.written.contains(path); });
-    const bool byGit = naming.empty() && !found.restored &&
-                       anyOf(suspects.own, [](const CallSpan& call) { return call.note.bringsIn; });
+    const bool byGit =
+        naming.empty() && anyOf(suspects.own, [](const CallSpan& call) { return call.note.bringsIn; });
     const auto& makers = naming.empty() ? sure : naming;
     return Credit{byGit ? ChangeSource::Git : ChangeSource::Scan,
                   makers.size() == 1 ? std::optional(makers.front()->id) : std::nullopt};

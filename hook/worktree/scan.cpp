@@ -255,7 +255,6 @@ class Scan {
 
   FoundChange timed(const FileChange& change, const std::string& path, const Candidate& file) const {
     FoundChange found{.change = change, .latest = kUnbounded};
-    found.restored = file.was && !status_.dirty.contains(path) && status_.head == earlier_->head;
     if (!file.now) {
       found.committedAt = timeOfCommit(file.commit);
       found.latest = found.committedAt.value_or(kUnbounded);

@@ -31,7 +31,6 @@ struct FoundChange {
   std::int64_t modifiedAt = 0;
   std::optional<std::int64_t> committedAt;  ///< If its content is only in a commit that HEAD has left.
   std::int64_t latest = 0;                  ///< It was no later than this.
-  bool restored = false;                    ///< Its uncommitted changes were thrown away.
 };
 
 struct FoundCommit {
