@@ -64,15 +64,19 @@ class CallMatcher {
     });
   }
 
-  /// A client waits for a request's hooks, so a request's twin comes before its outcome and in its turn.
+  /// Where the id repeats, an equal request is a second delivery only before the outcome and in the same
+  /// turn.
   CallMatch matchRequest() {
     std::set<Identifier> answered;
     std::optional<Identifier> twin;
+    bool repeats = isCounterId(id_);
     std::optional<Identifier> overtaken;  // An outcome whose asynchronous hook ran first.
     const auto onRequest = [&](const ToolRequested& request) {
       if (overtaken == request.toolCallId) overtaken.reset();
-      if (!isAlike(request)) return false;
-      if (!answered.contains(request.toolCallId)) twin = request.toolCallId;
+      const bool alike = isAlike(request);
+      repeats = repeats || !alike || request.toolCallId != id_;
+      if (!alike) return false;
+      if (!repeats || !answered.contains(request.toolCallId)) twin = request.toolCallId;
       return true;
     };
     walk(Lookback::Recent, onRequest, [&](const ToolCalled& called) {
@@ -81,7 +85,7 @@ class CallMatcher {
       answered.insert(called.toolCallId);
       return false;
     });
-    if (twin && (agentId_ || !promptedSince(seq_))) return {*twin, true};
+    if (twin && (!repeats || agentId_ || !promptedSince(seq_))) return {*twin, true};
     return overtaken ? CallMatch{*overtaken} : newCall();
   }
 

@@ -39,9 +39,7 @@ Identifier taskIdentifier(std::string_view id, const SessionKey& key) {
 }
 
 Identifier callIdentifier(std::string_view id, const SessionKey& key) {
-  // A later call with the same id needs room for its number.
-  constexpr std::size_t kLongest = 100;
-  const bool plain = id.size() <= kLongest && id.find_first_of(".:[]") == std::string_view::npos;
+  const bool plain = id.find_first_of(".:[]") == std::string_view::npos;
   return plain || isNumberedBuiltInTool(id) ? key.identifier(id) : key.hidden(id);
 }
 

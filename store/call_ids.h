@@ -15,4 +15,8 @@ Identifier laterCallId(const Identifier& id, std::int64_t number);
 /// Without the number that `laterCallId` adds.
 std::string_view firstCallId(const Identifier& id);
 
+/// Whether it looks like a count within one response, such as `Bash:0` or `call_1`, or is digested and so may
+/// be one. Under any other id that has not been seen to repeat, an equal request is a second delivery.
+bool isCounterId(const Identifier& id);
+
 }  // namespace tacet

@@ -99,8 +99,8 @@ std::optional<std::size_t> SessionFold::callOf(const ToolRequested& body) const 
   if (last == callIndex_.end()) return std::nullopt;
   const ToolCall& call = session_.toolCalls[last->second];
   const CallProgress& progress = callProgress_[last->second];
-  // A client waits for a request's hooks, so a request never comes again once its call has ended.
-  const bool another = (progress.requested && progress.answered) ||
+  const bool repeats = progress.earlier || isCounterId(body.toolCallId);
+  const bool another = (repeats && progress.requested && progress.answered) ||
                        (!call.recoveredBy && call.input && body.input && call.input != body.input);
   return another ? std::nullopt : std::optional(last->second);
 }

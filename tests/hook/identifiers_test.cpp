@@ -44,6 +44,13 @@ TEST_F(Identifiers, TheSameCommandUnderTheSameIdCountsEachTimeItRuns) {
   EXPECT_EQ(tacet({"stats", "--json"}).json()["toolCalls"].integer(), 3);
 }
 
+TEST_F(Identifiers, UnderAnOpaqueIdAnEqualCallCountsAgainOnlyOnceTheIdHasRepeated) {
+  for (const char* command : {"ls", "ls", "make", "make"}) {
+    for (const char* event : {"PreToolUse", "PostToolUse"}) send(event, bashCall("opaque", command));
+  }
+  EXPECT_EQ(calls(), Strings(3, "succeeded"));
+}
+
 TEST_F(Identifiers, CallsThatRunAtOnceUnderOneIdKeepTheirOwnOutcomes) {
   const std::string helper = R"(,"agent_id":"a11d8760897d241b7")";
   ask("ls");
