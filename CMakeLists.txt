@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(tacet VERSION 0.1.0 LANGUAGES C CXX
+project(tacet VERSION 0.2.0 LANGUAGES C CXX
         DESCRIPTION "A privacy-minimizing evidence recorder for AI coding agents")
 
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
