@@ -92,8 +92,7 @@ bool checkRegistration(const Registration& client, SettingsSources sources, Find
 
 std::string installCommandFor(const Registration* client) {
   if (client == kRegistrations.front()) return "`tacet install`";
-  const std::string named = "--client " + std::string(nameOf(client->runtime));
-  return "`tacet install " + (client->flag.empty() ? named : std::string(client->flag)) + "`";
+  return "`tacet install --client " + std::string(nameOf(client->runtime)) + "`";
 }
 
 ClientHealth judgeClient(const Registration& client) {

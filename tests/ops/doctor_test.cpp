@@ -104,7 +104,7 @@ TEST_F(Doctor, ChecksOnlyTheClientThatIsNamed) {
   tacet({"install"});
   const RunResult unregistered = tacet({"doctor", "--client", "codex"});
   EXPECT_EQ(unregistered.status, 1);
-  EXPECT_THAT(unregistered.out, HasSubstr("Run `tacet install --codex`."));
+  EXPECT_THAT(unregistered.out, HasSubstr("Run `tacet install --client codex`."));
 
   tacet({"install", "--codex"});
   EXPECT_THAT(tacet({"doctor", "--codex"}).out, HasSubstr("not approved"));
