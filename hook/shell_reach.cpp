@@ -15,8 +15,7 @@ constexpr int kMaxInnerShells = 4;
 constexpr std::string_view kGitBringsNothing =
     "add apply blame branch cat-file check-ignore clean commit config describe diff fetch for-each-ref grep "
     "init log ls-files ls-remote ls-tree merge-base mv push reflog remote rev-list rev-parse rm shortlog "
-    "show "
-    "show-ref status tag update-index update-ref worktree";
+    "show show-ref status tag update-index update-ref worktree";
 
 class ReachReader {
  public:
@@ -30,6 +29,7 @@ class ReachReader {
  private:
   void readLine(std::string_view line, int depth) {
     forEachPipeline(line, [&](std::span<const SimpleCommand> pipeline) {
+      fedByGit_ = false;
       for (const SimpleCommand& command : pipeline) readCommand(command, depth);
     });
   }
@@ -39,7 +39,9 @@ class ReachReader {
     const std::string_view program = takeProgram(words);
     if (program == "git") return readGit(words, Words(command.outputs));
     addPaths(Words(command.outputs), reach_.written);
-    if (listed("cd pushd", program)) {
+    if (fedByGit_ && listed("patch tee", program)) {
+      reach_.bringsIn = true;
+    } else if (listed("cd pushd", program)) {
       if (words.front() == "-") return;
       skipOptions(program, words);
       enter(words.empty() ? "~" : words.front());
@@ -97,8 +99,10 @@ class ReachReader {
                               std::ranges::count(rest.text(), '\0') == 2;
     const bool copiesOut =
         listed("show cat-file", verb) && !outputs.empty() && outputs.front() != "/dev/null";
-    if (copiesOut || (!verb.empty() && !onlyBranches && !listed(kGitBringsNothing, verb)))
+    if (copiesOut || (fedByGit_ && verb == "apply") ||
+        (!verb.empty() && !onlyBranches && !listed(kGitBringsNothing, verb)))
       reach_.bringsIn = true;
+    fedByGit_ = fedByGit_ || listed("show cat-file diff format-patch", verb);
   }
 
   void enterByOption(Words words) {
@@ -145,6 +149,7 @@ class ReachReader {
 
   ShellReach reach_;
   bool asksForRoot_ = false;
+  bool fedByGit_ = false;  ///< An earlier command of the pipeline prints stored content.
 };
 
 }  // namespace

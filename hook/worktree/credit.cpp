@@ -42,7 +42,10 @@ class Arbiter {
       from = edit->at;
     }
     if (from != since_ && change.before == change.after) return;
-    const Finding credit = judge(found, from);
+    Finding credit = judge(found, from);
+    // A command such as `sed -i` writes a file again even where it changes nothing.
+    if (credit && isOwnWork(credit->source) && anotherRecorded(change, {from, from}))
+      credit = Credit{ChangeSource::Untimed};
     if ((!credit || !isOwnWork(credit->source)) && overwritesOwnWork(found, from)) {
       const FileAction action = change.action == FileAction::Created ? change.action : FileAction::Modified;
       work.changes[{ChangeSource::Untimed}].push_back(

@@ -24,6 +24,7 @@ struct HeadMoves {
   bool explained = true;
   std::vector<CommitId> commits;  ///< Oldest first.
   std::map<std::string, CommittedFile> files;
+  bool reset = false;  ///< HEAD was moved in a way that can leave the files as they were.
 };
 
 /// `head` is where HEAD is now. Without a baseline only `reflogMark` is set.

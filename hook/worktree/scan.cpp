@@ -74,7 +74,7 @@ class Scan {
     Baseline next = look(moves);
     gatherCandidates(next, moves);
     FoundWork found{findVanished(), {}};
-    addChanges(found.changes);
+    addChanges(moves, found.changes);
     for (const CommitId& commit : moves.commits)
       found.commits.push_back({commit, timeOfCommit(commit.text())});
     CreditedWork work = target_.credit ? target_.credit(found) : creditAll(found);
@@ -206,7 +206,7 @@ class Scan {
 
   /// Trees whose content is not the turn's work even where it differs from HEAD: the one that the turn
   /// started from (after a soft reset), and the other side of a merge in progress.
-  std::vector<std::map<std::string, std::string>> innocentTrees() const {
+  std::vector<std::map<std::string, std::string>> innocentTrees(const HeadMoves& moves) const {
     const auto wasClean = [this](const std::string& path) {
       const auto found = candidates_.find(path);
       return found != candidates_.end() && !found->second.was;
@@ -215,7 +215,7 @@ class Scan {
     if (std::ranges::all_of(candidates_, [](const auto& entry) { return entry.second.was.has_value(); })) {
       return trees;
     }
-    if (!earlier_->head.empty() && earlier_->head != status_.head) {
+    if (!earlier_->head.empty() && earlier_->head != status_.head && (moves.reset || !moves.explained)) {
       trees.push_back(git_.tree(earlier_->head, wasClean));
     }
     if (isReadable(target_.repository.gitFolder() + "/MERGE_HEAD"))
@@ -223,8 +223,8 @@ class Scan {
     return trees;
   }
 
-  void addChanges(std::vector<FoundChange>& changes) const {
-    auto trees = innocentTrees();
+  void addChanges(const HeadMoves& moves, std::vector<FoundChange>& changes) const {
+    auto trees = innocentTrees(moves);
     std::set<std::string> blobs;
     for (const auto& [path, file] : candidates_) {
       if (!file.was) blobs.insert(file.wasBlob);

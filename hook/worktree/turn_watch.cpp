@@ -146,6 +146,9 @@ void TurnWatch::afterCall(const HookEvent& event, const CallReport& call,
       note_->present = std::move(spared);
     }
   }
+  // The command has entered a worktree that was not there before it ran.
+  if (reportsARun(event) && here && !call.reach.folders.empty() && !isWatched(*here) && pathExists(folder_))
+    reportWorkNotFollowed();
   // A background job's worktree stays unscanned, which is a gap unless a later call goes there.
   if (!call.outcome.taskId.empty()) return;
   for (const Repository& other : worktreesReached(call.reach, event.cwd, here).found) {
@@ -313,7 +316,13 @@ void TurnWatch::reportUnscannedWorktrees(const std::optional<Repository>& here) 
     const std::string path = folder_ + "/" + name;
     if ((here && path == baselinePath(*here)) || !isBaseline(name) || next_.contains(path)) continue;
     // Its path is not stored, so it cannot be scanned from here.
-    if (const auto baseline = loadBaseline(path); !baseline || !baseline->scanned)
+    const auto baseline = loadBaseline(path);
+    const auto workedThere = [&name](const auto& entry) {
+      return std::ranges::any_of(entry.second.places,
+                                 [&name](const Digest& place) { return place.value.text() == name; });
+    };
+    if (!baseline || !baseline->scanned ||
+        std::ranges::any_of(readCallNotes(store_.layout(), session_, baseline->ownSeq + 1), workedThere))
       addGap(GapReason::TurnNotScanned);
     removeFile(path);
   }

@@ -7,9 +7,12 @@
 
 #include "config/settings.h"
 #include "config/text.h"
+#include "hook/worktree/repository.h"
+#include "ops/clients/discovery.h"
 #include "ops/clients/table.h"
 #include "ops/query/finding.h"
 #include "ops/text/wording.h"
+#include "store/file.h"
 
 namespace tacet {
 namespace {
@@ -88,16 +91,9 @@ bool checkRegistration(const Registration& client, SettingsSources sources, Find
   return runs;
 }
 
-}  // namespace
-
-std::string installCommandFor(const Registration* client) {
-  if (client == kRegistrations.front()) return "`tacet install`";
-  return "`tacet install --client " + std::string(nameOf(client->runtime)) + "`";
-}
-
-ClientHealth judgeClient(const Registration& client) {
-  ClientHealth health{.client = &client};
-  SettingsSources sources = client.sources();
+ClientHealth judgeAccount(const Registration& client, const std::string& userFile) {
+  ClientHealth health{.client = &client, .folder = resolvedPath(parentOf(userFile))};
+  SettingsSources sources = client.sources(userFile);
   for (const SettingsSource& source : sources) {
     if (!source.error.empty())
       health.findings.push_back({"registration", Health::Problem, source.error, "Mend that file."});
@@ -109,13 +105,36 @@ ClientHealth judgeClient(const Registration& client) {
   return health;
 }
 
+}  // namespace
+
+std::string installCommandFor(const Registration* client) {
+  if (client == kRegistrations.front()) return "`tacet install`";
+  return "`tacet install --client " + std::string(nameOf(client->runtime)) + "`";
+}
+
+std::vector<ClientHealth> judgeClient(const Registration& client, const Settings& settings) {
+  std::vector<ClientHealth> accounts{judgeAccount(client, client.userFile())};
+  for (const std::string& folder : accountFolders(settings, client.runtime)) {
+    if (std::ranges::count(accounts, resolvedPath(folder), &ClientHealth::folder) == 0)
+      accounts.push_back(judgeAccount(client, folder + "/" + std::string(client.fileName)));
+  }
+  return accounts;
+}
+
 void reportClients(std::span<const ClientHealth> clients, Findings& findings) {
-  for (const ClientHealth& health : clients) std::ranges::copy(health.findings, std::back_inserter(findings));
+  // Accounts share the project's and the managed files.
+  std::set<std::string> said;
+  std::vector<std::string> commands;
+  for (const ClientHealth& health : clients) {
+    std::ranges::copy_if(health.findings, std::back_inserter(findings),
+                         [&said](const Finding& finding) { return said.insert(finding.message).second; });
+    if (const std::string command = installCommandFor(health.client); said.insert(command).second)
+      commands.push_back(command);
+  }
   if (std::ranges::any_of(clients, [](const ClientHealth& health) { return !health.registering.empty(); }))
     return;
-  const auto command = [](const ClientHealth& health) { return installCommandFor(health.client); };
   findings.push_back({"registration", Health::Problem, "the hook is not registered, so nothing is recorded",
-                      "Run " + joined(clients, ", or ", command) + "."});
+                      "Run " + joined(commands, ", or ") + "."});
 }
 
 }  // namespace tacet

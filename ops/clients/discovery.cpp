@@ -36,8 +36,7 @@ bool isDamaged(const std::string& path) {
 
 std::vector<std::string> rootsOf(const Adapter& adapter, const Settings& settings) {
   std::vector<std::string> roots = adapter.roots(settings);
-  if (adapter.rootsIn == nullptr) return roots;
-  for (const std::string& folder : metClientFolders(settings.dir, adapter.runtime)) {
+  for (const std::string& folder : accountFolders(settings, adapter.runtime)) {
     for (std::string& root : adapter.rootsIn(folder)) {
       if (std::ranges::count(roots, root) == 0) roots.push_back(std::move(root));
     }
@@ -183,6 +182,17 @@ class Finder {
 
 Timestamp Transcript::modifiedAt() const {
   return std::ranges::max_element(sources, {}, &Source::modifiedAt)->modifiedAt;
+}
+
+std::vector<std::string> accountFolders(const Settings& settings, Runtime runtime) {
+  const auto* row = std::ranges::find(kAdapters, runtime, &Adapter::runtime);
+  if (row == kAdapters.end() || (*row)->rootsIn == nullptr || !(settings.*(*row)->rootSetting).empty())
+    return {};
+  std::vector<std::string> folders = metClientFolders(settings.dir, runtime);
+  std::erase_if(folders, [row](const std::string& folder) {
+    return std::ranges::none_of((*row)->rootsIn(folder), isFolder);
+  });
+  return folders;
 }
 
 Discovery discover(const Settings& settings, const std::vector<std::string>& paths) {

@@ -39,4 +39,7 @@ Discovery discoverAround(const Settings& settings, const std::vector<std::string
 /// What a person should be told about a read, if anything.
 std::vector<std::string> warningsOf(const Source& source, const ReadResult& result);
 
+/// The client's own folders that were met and hold transcripts. None if a setting says where to look.
+std::vector<std::string> accountFolders(const Settings& settings, Runtime runtime);
+
 }  // namespace tacet

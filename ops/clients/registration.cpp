@@ -58,8 +58,8 @@ std::string Registration::projectFile() const {
   return root + "/" + std::string(clientOf(runtime).folderName) + "/" + std::string(fileName);
 }
 
-SettingsSources Registration::sources() const {
-  SettingsSources files{readSettingsSource(userFile(), SettingsScope::User)};
+SettingsSources Registration::sources(const std::string& userFile) const {
+  SettingsSources files{readSettingsSource(userFile, SettingsScope::User)};
   const std::string project = projectFile();
   if (resolvedPath(project) != resolvedPath(files.front().path))
     files.push_back(readSettingsSource(project, SettingsScope::Project));

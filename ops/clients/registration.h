@@ -60,8 +60,8 @@ struct Registration {
   std::string userFile() const;
   /// Of the repository that holds the current folder, or else of that folder.
   std::string projectFile() const;
-  /// Each settings file that it would read in the current folder.
-  SettingsSources sources() const;
+  /// Each settings file that it would read in the current folder, with `userFile` first.
+  SettingsSources sources(const std::string& userFile) const;
   /// The events for which these files run no `tacet-hook`, or run it only in part.
   std::vector<std::string> unregisteredEvents(const SettingsSources& files) const;
 };

@@ -110,7 +110,8 @@ class Auditor {
   AuditReport report_;
 };
 
-AuditCompleted heartbeatOf(const AuditReport& report, std::optional<Timestamp> since) {
+AuditCompleted heartbeatOf(const Settings& settings, const AuditReport& report,
+                           std::optional<Timestamp> since) {
   AuditCompleted heartbeat{.complete = report.count(AuditStatus::Complete),
                            .erased = report.count(AuditStatus::Erased),
                            .neverRecorded = report.count(AuditStatus::NeverRecorded),
@@ -120,9 +121,13 @@ AuditCompleted heartbeatOf(const AuditReport& report, std::optional<Timestamp> s
                            .version = Identifier::of(version())};
   for (const Registration* client : kRegistrations) {
     if (clientOf(client->runtime).folder().empty()) continue;
-    const ClientHealth health = judgeClient(*client);
-    if (!health.registering.empty())
-      (health.runsHook ? heartbeat.hooksRegistered : heartbeat.hooksBlocked).push_back(client->runtime);
+    const std::vector<ClientHealth> accounts = judgeClient(*client, settings);
+    const auto isBlocked = [](const ClientHealth& health) {
+      return !health.registering.empty() && !health.runsHook;
+    };
+    if (std::ranges::any_of(accounts, &ClientHealth::runsHook))
+      heartbeat.hooksRegistered.push_back(client->runtime);
+    if (std::ranges::any_of(accounts, isBlocked)) heartbeat.hooksBlocked.push_back(client->runtime);
   }
   return heartbeat;
 }
@@ -135,7 +140,7 @@ Count AuditReport::count(AuditStatus status) const {
 
 AuditReport auditSessions(const Store& store, std::optional<Timestamp> since) {
   AuditReport report = Auditor(store, since.value_or(Timestamp{})).run();
-  report.heartbeat = heartbeatOf(report, since);
+  report.heartbeat = heartbeatOf(store.settings(), report, since);
   store.openLedger().append(report.heartbeat, Timestamp::now());
   settleAppended(store, report.problems);
   return report;

@@ -24,7 +24,8 @@ Findings examine(const Settings& settings, std::span<const Registration* const> 
   if (records) {
     std::vector<ClientHealth> judged;
     attempt("registration", [&] {
-      for (const Registration* client : clients) judged.push_back(judgeClient(*client));
+      for (const Registration* client : clients)
+        std::ranges::move(judgeClient(*client, settings), std::back_inserter(judged));
       reportClients(judged, findings);
     });
     attempt("transcripts", [&] { checkTranscripts(settings, judged, findings); });

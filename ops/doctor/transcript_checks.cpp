@@ -21,32 +21,47 @@ namespace {
 /// A client writes a long response down some time after the hook that came before it.
 constexpr std::int64_t kLongestLagMs = 600'000;
 
-/// Since when the hook should have run: the last `tacet install`, or else the oldest file that names it.
-Timestamp registeredAt(const Layout& layout, const ClientHealth& health) {
-  std::optional<Timestamp> since;
+/// Now, if there was none.
+Timestamp lastInstall(const Layout& layout, Runtime runtime) {
+  std::optional<Timestamp> at;
   if (const auto ledger = File::openToRead(layout.ledger())) {
     LineReader(*ledger).backwards([&](std::string_view line) {
       const auto record = contains(line, HooksChanged::kAction) ? decodeRecord(line) : std::nullopt;
       const auto* changed = record ? record->as<HooksChanged>() : nullptr;
-      if (changed != nullptr && changed->registered && changed->runtime == health.client->runtime)
-        since = record->at;
-      return !since;
+      if (changed != nullptr && changed->registered && changed->runtime == runtime) at = record->at;
+      return !at;
     });
   }
-  if (since) return *since;
-  Timestamp oldest = Timestamp::now();
-  for (const SettingsSource& source : health.registering) {
-    if (struct stat status{}; ::stat(source.path.c_str(), &status) == 0)
-      oldest = std::min(oldest, Timestamp{modifiedNanoseconds(status) / 1'000'000});
-  }
-  return oldest;
+  return at.value_or(Timestamp::now());
 }
 
-bool isRegisteredFor(const ClientHealth& health, const std::string& folder) {
-  return std::ranges::any_of(health.registering, [&folder](const SettingsSource& source) {
-    return source.scope != SettingsScope::Project ||
-           (resolvedPath(folder) + "/").starts_with(parentOf(parentOf(source.path)) + "/");
-  });
+/// Since when the hook should have run in a folder, if it should. The last install may have been in another
+/// file, so a file that is older counts from its own time.
+std::optional<Timestamp> registeredAt(const ClientHealth& health, const std::string& folder,
+                                      Timestamp installed) {
+  std::optional<Timestamp> since;
+  for (const SettingsSource& source : health.registering) {
+    if (source.scope == SettingsScope::Project &&
+        !(resolvedPath(folder) + "/").starts_with(parentOf(parentOf(source.path)) + "/"))
+      continue;
+    since = since.value_or(installed);
+    if (struct stat status{}; ::stat(source.path.c_str(), &status) == 0)
+      since = std::min(*since, Timestamp{modifiedNanoseconds(status) / 1'000'000});
+  }
+  return since;
+}
+
+/// The account whose folder holds the transcript, or else its client's first. Null if that client is not
+/// judged.
+const ClientHealth* accountOf(const Source& transcript, std::span<const ClientHealth> accounts) {
+  const std::string path = resolvedPath(transcript.path);
+  const ClientHealth* found = nullptr;
+  for (const ClientHealth& health : accounts) {
+    if (health.client->runtime == transcript.adapter->runtime &&
+        (found == nullptr || path.starts_with(health.folder + "/")))
+      found = &health;
+  }
+  return found;
 }
 
 /// Sessions of one kind, and the one that worked last.
@@ -75,19 +90,19 @@ class TranscriptCheck {
 
   const std::vector<std::string>& unread() const { return found_.problems; }
 
-  void run(const ClientHealth& health, Findings& findings) {
+  void run(const ClientHealth& health, std::span<const ClientHealth> accounts, Findings& findings) {
     const Timestamp weekAgo{Timestamp::now().ms - kRecentMs};
-    const Timestamp since = std::max(weekAgo, registeredAt(store_.layout(), health));
+    const Timestamp installed = lastInstall(store_.layout(), health.client->runtime);
     Unrecorded missed;
     Unrecorded stopped;
     Unrecorded unregistered;
     Count recorded = 0;
     for (const Transcript& transcript : found_.transcripts) {
-      if (transcript.main().adapter->runtime != health.client->runtime || transcript.modifiedAt() < weekAgo)
-        continue;
-      const bool expected = isRegisteredFor(health, transcript.main().cwd);
+      if (transcript.modifiedAt() < weekAgo || accountOf(transcript.main(), accounts) != &health) continue;
+      const auto expected = registeredAt(health, transcript.main().cwd, installed);
       const auto logged = lastRecordOf(transcript);
-      const Timestamp from = std::max(expected ? since : weekAgo, {logged ? logged->ms + kLongestLagMs : 0});
+      const Timestamp from =
+          std::max({weekAgo, expected.value_or(weekAgo), Timestamp{logged ? logged->ms + kLongestLagMs : 0}});
       const auto last = transcript.modifiedAt() >= from ? lastWork(transcript) : std::nullopt;
       if (last && *last >= from) {
         Unrecorded& kind = logged ? stopped : missed;
@@ -147,7 +162,7 @@ void checkTranscripts(Settings settings, std::span<const ClientHealth> clients, 
   // Opening a store would make its key. One that has none has no evidence, under any key.
   if (knownLinkKeys(Layout(settings.dir), settings).empty()) settings.sharedLinkKey = randomHex(32);
   TranscriptCheck check(settings);
-  for (const ClientHealth& health : clients) check.run(health, findings);
+  for (const ClientHealth& health : clients) check.run(health, clients, findings);
   if (const auto& unread = check.unread(); !unread.empty()) {
     findings.push_back({"transcripts", Health::Warning,
                         counted(std::ssize(unread), "file or folder", "files or folders") +

@@ -2,8 +2,10 @@
 
 #include <sys/stat.h>
 
+#include "config/text.h"
 #include "hook/worktree/root_commit.h"
 #include "ops/query/index/index.h"
+#include "store/file.h"
 #include "store/platform.h"
 
 namespace tacet {
@@ -13,7 +15,21 @@ namespace {
 std::optional<Timestamp> clonedAt(const Repository& repository) {
   struct stat status {};
   if (::stat((repository.commonFolder() + "/description").c_str(), &status) != 0) return std::nullopt;
-  return Timestamp{changedNanoseconds(status) / 1'000'000};
+  return Timestamp{modifiedNanoseconds(status) / 1'000'000};
+}
+
+/// The top folders of the clone's worktrees.
+std::set<std::string> worktreesOf(const Repository& repository) {
+  const std::string common = repository.commonFolder();
+  std::set<std::string> roots{repository.root()};
+  if (lastPartOf(common) == ".git") roots.insert(parentOf(common));
+  const std::string linked = common + "/worktrees/";
+  for (const std::string& name : listFolder(linked)) {
+    const std::string entry = linked + name;
+    if (const auto gitFile = readFile(entry + "/gitdir"))
+      roots.insert(parentOf(resolvedPath(std::string(trimmed(*gitFile)), entry)));
+  }
+  return roots;
 }
 
 }  // namespace
@@ -37,7 +53,8 @@ std::set<Digest> digestsOfRepository(Index& index, const Repository& repository,
     std::set<Digest> others;
     if (root) others = index.repositoriesWithRoot(*root);
     // Records from before the first commit, from a shallow clone and from release 0.1.0 name no root.
-    if (since) others.merge(index.repositoriesChangedIn(repository.worktreeDigest(key), *since));
+    for (const std::string& worktree : since ? worktreesOf(repository) : std::set<std::string>())
+      others.merge(index.repositoriesChangedIn(key.digest(Linkable::Worktree, worktree), *since));
     for (const Digest& name : others) {
       if (digests.contains(name)) continue;
       std::set<Digest> roots = index.rootsOf(name);

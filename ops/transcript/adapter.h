@@ -76,6 +76,8 @@ struct Adapter {
   ReadResult (*read)(const Source& source, const ReadRequest& request, const EventSink& sink);
   /// The roots in one of the client's own folders. Null if it runs no hook, so that no such folder is met.
   std::vector<std::string> (*rootsIn)(const std::string& folder) = nullptr;
+  /// With `rootsIn`: the setting that names the one place to look.
+  std::string Settings::*rootSetting = nullptr;
 };
 
 }  // namespace tacet

@@ -242,5 +242,57 @@ TEST_F(Attributing, ASubmoduleIsSeenThoughItIsIgnoredOrWasDirtyAlready) {
   EXPECT_EQ(gaps(), Strings{"nested_repository"});
 }
 
+TEST_F(Attributing, WritingAnotherSessionsContentAgainEarnsNoCredit) {
+  prompt();
+  asOther([this] { turn("echo other >a"); });
+  call("sed -i s/absent/x/ a");
+  send("Stop");
+  EXPECT_EQ(who("a"), (Strings{"other scan shell1", "mine untimed"}));
+}
+
+TEST_F(Attributing, ContentPipedOutOfGitIsNotTheSessions) {
+  shell("git checkout -qb theirs; echo theirs | tee a b sub/c; git commit -qam theirs; git checkout -q -");
+  prompt();
+  call("git diff HEAD theirs -- a | git apply");
+  call("git show theirs:b | tee b");
+  call("git log -1 | tee new");
+  send("Stop");
+  EXPECT_EQ(who("a"), Strings{"mine git shell1"});
+  EXPECT_EQ(who("b"), Strings{"mine git shell2"});
+  EXPECT_EQ(who("new"), Strings{"mine scan shell3"});
+}
+
+TEST_F(Attributing, DeletingAFileThatACheckoutBroughtIsTheSessionsWork) {
+  shell("git checkout -qb theirs; echo theirs >new; git add new; git commit -qm theirs; git checkout -q -");
+  prompt();
+  call("git checkout -q theirs");
+  call("rm new");
+  send("Stop");
+  EXPECT_EQ(who("new"), Strings{"mine scan shell2"});
+}
+
+TEST_F(Attributing, AWorktreeThatIsLeftAfterMoreWorkThanWasScannedIsAGap) {
+  repositoryAt(root + "/second");
+  prompt();
+  send("SubagentStop", R"("agent_id":"a1","agent_type":"Explore")");
+  call("echo x >a");
+  cwd = root + "/second";
+  call("true");
+  send("Stop");
+  EXPECT_EQ(gaps(), Strings{"turn_not_scanned"});
+}
+
+TEST_F(Attributing, WorkInAWorktreeThatTheSameCommandMadeAndEnteredIsAGap) {
+  const std::string script = "git worktree add -q ../made && cd ../made && echo x >a";
+  const std::string members =
+      R"("tool_name":"Bash","tool_use_id":"c1","tool_input":{"command":")" + script + "\"}";
+  prompt();
+  send("PreToolUse", members);
+  shell(script);
+  cwd = root + "/made";
+  send("PostToolUse", members + R"(,"tool_response":{"stdout":""})");
+  EXPECT_EQ(gaps(), Strings{"work_not_followed"});
+}
+
 }  // namespace
 }  // namespace tacet::test

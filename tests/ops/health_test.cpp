@@ -251,6 +251,38 @@ TEST_F(HookHealth, AProjectsRegistrationAnswersOnlyForThatProject) {
   EXPECT_THAT(found("problem"), ElementsAre(HasSubstr("the latest is here")));
 }
 
+TEST_F(HookHealth, InstallingIntoAnotherFileForgivesNoMissedSession) {
+  installBeside("");
+  writeTranscript("bare", project);
+  tacet({"install", "--settings", root + "/other.json"});
+  EXPECT_THAT(found("problem"), ElementsAre(HasSubstr("left no evidence")));
+}
+
+TEST_F(HookHealth, EachAccountIsJudgedByItsOwnSettingsFromAnyShell) {
+  const std::string work = home + "/.claude-work";
+  makeFolders(work + "/projects");
+  tacet({"install", "--settings", work + "/settings.json"});
+  writeTranscript("personal", project);
+  expectRuns("claude-code");
+  shell("sed -i '1a \"disableAllHooks\":true,' " + work + "/settings.json");
+  expectBlocked("claude-code", "claude-work/settings.json sets disableAllHooks");
+}
+
+TEST_F(HookHealth, ARootSettingKeepsOtherAccountsTranscriptsOut) {
+  writeTranscript("wanted", project);
+  shell("mv " + home + "/.claude " + home + "/archive");
+  writeTranscript("private", project);
+  installBeside("");
+  variables["TACET_CLAUDE_ROOT"] = home + "/archive";
+  tacet({"import"});
+  EXPECT_EQ(column(tacet({"sessions", "--json"}).json().root(), "sessionId"), Strings{"wanted"});
+}
+
+TEST_F(HookHealth, InstallDoesNotPromiseRecordingThatASettingPrevents) {
+  writeText(claudeFile, R"({"cleanupPeriodDays":"30"})");
+  EXPECT_THAT(tacet({"install"}).out, HasSubstr("Something else keeps the hook from running"));
+}
+
 TEST_F(HookHealth, TheRealClientSkippingAFileForAnUnlistedReasonIsNoticed) {
   REQUIRE_OR_SKIP(driverObstacle().empty(), driverObstacle());
   const std::string settings = root + "/settings.json";

@@ -54,6 +54,9 @@ constexpr auto kTools = std::to_array<BuiltInTool>({
     {"view_image", File},
     {"tool_search", Search},
     {"spawn_agent", Agent},
+    {"wait_agent", Agent},
+    {"request_user_input", Interaction},
+    {"request_user_input_async", Interaction},
     {"web_search", Web},
 });
 

@@ -4,6 +4,7 @@
 #include "ops/cli/client_option.h"
 #include "ops/cli/commands.h"
 #include "ops/cli/terminal.h"
+#include "ops/clients/client_checks.h"
 #include "ops/text/diagnostics.h"
 #include "store/error.h"
 #include "store/json_writer.h"
@@ -34,7 +35,8 @@ void refuseHarm(const Registration& client) {
   printError(harm->message);
 }
 
-void tell(Direction direction, const Registration& client, const std::string& path, bool changed) {
+void tell(const Settings& settings, Direction direction, const Registration& client, const std::string& path,
+          bool changed) {
   if (direction == Direction::Uninstall) {
     printLine(changed ? "Removed the hook from " + path + ". The evidence is kept."
                       : "The hook is not registered in " + path + ".");
@@ -42,7 +44,11 @@ void tell(Direction direction, const Registration& client, const std::string& pa
   }
   printLine((changed ? "Registered " : "Already registered: ") + hookProgram() + " in " + path + ".");
   if (!client.afterInstall.empty()) printLine(client.afterInstall);
-  printLine("New sessions are recorded. `tacet doctor` checks the set-up.");
+  const ClientHealth health =
+      clientOf(client.runtime).folder().empty() ? ClientHealth() : judgeClient(client, settings).front();
+  const bool blocked = client.afterInstall.empty() && !health.registering.empty() && !health.runsHook;
+  printLine(blocked ? "Something else keeps the hook from running. `tacet doctor` says what."
+                    : "New sessions are recorded. `tacet doctor` checks the set-up.");
 }
 
 /// `audit` reads the transcripts of each folder for which the hook was installed, until it is removed there.
@@ -85,7 +91,7 @@ int change(const Invocation& call, Direction direction) {
     printError(path + (file.changed() ? " would become:" : " would stay as it is:"));
     printJson(file.text().substr(0, file.text().size() - 1));
   } else {
-    tell(direction, client, path, file.changed());
+    tell(call.settingsWithProblems(), direction, client, path, file.changed());
     if (backup) printLine("The file as it was: " + *backup);
   }
 

@@ -59,7 +59,7 @@ void addLocalAndManaged(const std::string& projectFile, SettingsSources& sources
       if (name.ends_with(".json")) addManaged(dropIns + name);
     }
   }
-  addManaged(kClaudeCode.folder() + "/" + std::string(kConsolePolicy));
+  addManaged(parentOf(sources.front().path) + "/" + std::string(kConsolePolicy));
 }
 
 std::optional<std::array<int, 3>> versionOnPath() {

@@ -302,4 +302,5 @@ constinit const tacet::Adapter tacet::kClaudeAdapter{.runtime = Runtime::ClaudeC
                                                      .filesOf = claude_code::filesOf,
                                                      .recognise = claude_code::recognise,
                                                      .read = claude_code::read,
-                                                     .rootsIn = claude_code::rootsIn};
+                                                     .rootsIn = claude_code::rootsIn,
+                                                     .rootSetting = &Settings::claudeRoot};

@@ -43,7 +43,7 @@ SettingsSource readTomlSource(const std::string& path, SettingsScope scope) {
 
 void addConfigFiles(const std::string& projectFile, SettingsSources& sources) {
   const std::string system(kSystemFolder);
-  const std::string user = kCodex.folder() + "/config.toml";
+  const std::string user = parentOf(sources.front().path) + "/config.toml";
   const std::string project = parentOf(projectFile) + "/config.toml";
   sources.push_back(readSettingsSource(system + "hooks.json", SettingsScope::Managed));
   sources.push_back(readTomlSource(system + "config.toml", SettingsScope::Managed));

@@ -336,4 +336,5 @@ constinit const tacet::Adapter tacet::kCodexAdapter{.runtime = Runtime::Codex,
                                                     .filesOf = codex::rolloutsOf,
                                                     .recognise = codex::recogniseRollout,
                                                     .read = codex::read,
-                                                    .rootsIn = codex::rootsIn};
+                                                    .rootsIn = codex::rootsIn,
+                                                    .rootSetting = &Settings::codexRoot};
