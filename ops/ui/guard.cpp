@@ -83,8 +83,8 @@ WebReply DashboardGuard::secured(const WebRequest& request, WebReply reply) cons
        {"Referrer-Policy", "no-referrer"},
        {"X-Content-Type-Options", "nosniff"}});
   if (isTraceReader(request)) {
-    reply.headers.insert({{"IngestKeys-Control-Allow-Origin", traceOrigin_},
-                          {"IngestKeys-Control-Allow-Headers", "Last-Event-ID"}});
+    reply.headers.insert(
+        {{"Access-Control-Allow-Origin", traceOrigin_}, {"Access-Control-Allow-Headers", "Last-Event-ID"}});
   }
   return reply;
 }

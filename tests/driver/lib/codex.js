@@ -33,6 +33,10 @@ sandbox_mode = "workspace-write"
 check_for_update_on_startup = false
 notify = ["sh", "-c", 'printf "%s\\n" "$1" >> "$0"', ${JSON.stringify(path.join(workspace.logs, 'notify.jsonl'))}]
 
+# Otherwise its sandbox makes and removes mount points in /tmp, on which runs at the same time trip.
+[sandbox_workspace_write]
+exclude_slash_tmp = true
+
 [analytics]
 enabled = false
 
