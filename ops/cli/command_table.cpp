@@ -33,7 +33,7 @@ tacet settle
 tacet export last -o session.tacet
 tacet export --since 2026-10-01 --until 2026-12-31 -o quarter.tacet
 tacet report --since 2026-10-01 --until 2026-12-31 -o quarter.html
-tacet prove last 3 prompt -o fact.tacet < prompt.txt
+tacet prove last 4 prompt -o fact.tacet < prompt.txt
 tacet checkpoint > kept.txt
 tacet key show > signer.vkey
 tacet key rotate
