@@ -72,7 +72,9 @@ TEST_P(Stored, ProofsHold) {
   EXPECT_EQ(levelOf({file("server.tacet"), cosigner}), "witnessed");
   writeText(file("text"), "Add a greeting");
   EXPECT_EQ(levelOf({file("fact.tacet"), signer, "--text", file("text")}), "sealed");
-  EXPECT_EQ(tacet({"prove", "edits", "3", "prompt"}, "Add a greeting").status, 0);
+  const std::string seq =
+      tacet({"verify", file("fact.tacet"), "--json"}).json()["opening"]["seq"].canonical();
+  EXPECT_EQ(tacet({"prove", "edits", seq, "prompt"}, "Add a greeting").status, 0);
 }
 
 TEST_P(Stored, RecordingAndDeliveryGoOn) {
