@@ -66,7 +66,7 @@ HeadMoves readHeadMoves(const Git& git, const LinkKey& key, const std::string& h
     if (const Move move = moveOf(entry.message); !id || move != Move::MakesACommit) {
       if (entry.commit == previous) continue;
       if (move == Move::Unknown) moves.explained = false;
-      if (entry.message.starts_with("reset")) moves.reset = true;
+      moves.reset |= entry.message.starts_with("reset");
       for (auto& [path, file] : moves.files) file.movedSince = true;
       continue;
     }
