@@ -25,15 +25,6 @@ bool endsATurn(EventKind kind) {
          kind == EventKind::SessionEnd;
 }
 
-/// For work that can be done again from the log, and so never fails the hook.
-void attempt(RecordingReport& report, const std::function<void()>& work) {
-  try {
-    work();
-  } catch (const Error& error) {
-    report.warnings.emplace_back(error.what());
-  }
-}
-
 void recordEvent(const Store& store, const Settings& settings, const Payload& payload,
                  const std::string& projectFolder, RecordingReport& report) {
   const HookEvent& event = payload.event;
@@ -48,7 +39,7 @@ void recordEvent(const Store& store, const Settings& settings, const Payload& pa
   std::vector<Body> records = turn.observe(event);
   const Observations observed = observe(event, store.linkKey());
   std::vector<Body> identities;
-  attempt(report, [&] { identities = identifyRepositories(event, observed, store, session); });
+  attempted(report.warnings, [&] { identities = identifyRepositories(event, observed, store, session); });
 
   LogWriter log = store.openSession(session, event.runtime);
   const Timestamp now = Timestamp::now();
@@ -58,17 +49,17 @@ void recordEvent(const Store& store, const Settings& settings, const Payload& pa
   }
   std::ranges::move(identities, std::back_inserter(records));
   if (payload.gap) records.emplace_back(*payload.gap);
-  if (!records.empty()) attempt(report, [&] { markUnsettled(store.layout(), session); });
+  if (!records.empty()) attempted(report.warnings, [&] { markUnsettled(store.layout(), session); });
   log.append(records, now);
 
-  attempt(report, [&] { turn.commit(log.length()); });
+  attempted(report.warnings, [&] { turn.commit(log.length()); });
   // A turn's end too, for a session whose start no hook saw.
   const Client& client = clientOf(event.runtime);
   if (!client.folderVariable.empty() && (event.kind == EventKind::SessionStart || endsATurn(event.kind))) {
-    attempt(report, [&] { noteClientFolder(settings.dir, event.runtime, client.folder()); });
+    attempted(report.warnings, [&] { noteClientFolder(settings.dir, event.runtime, client.folder()); });
   }
   if (std::ranges::any_of(records, isTraced)) {
-    attempt(report, [&] { updateTrace(log, session, traceFolder, settings.traceName); });
+    attempted(report.warnings, [&] { updateTrace(log, session, traceFolder, settings.traceName); });
   }
 }
 
@@ -102,7 +93,7 @@ RecordingReport recordPayload(const Payload& payload, const Settings& settings,
   std::ranges::copy(enqueued.warnings, std::back_inserter(report.warnings));
   // The client shows no message from a SessionEnd hook.
   if (payload.event.kind != EventKind::SessionEnd && !payload.gap) {
-    attempt(report, [&] {
+    attempted(report.warnings, [&] {
       const Identifier session = store.linkKey().identifier(payload.event.sessionId);
       if (payload.event.kind == EventKind::SessionStart)
         report.notice = projectNotice(payload.event.runtime, projectFolder, store.layout(), session);
@@ -111,7 +102,7 @@ RecordingReport recordPayload(const Payload& payload, const Settings& settings,
     });
   }
   if (settings.background && endsATurn(payload.event.kind)) {
-    attempt(report, [&] {
+    attempted(report.warnings, [&] {
       Job(store.layout(), JobName::Seal).request();
       wakeWorker(store.layout(), JobName::Seal);
     });

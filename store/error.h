@@ -1,8 +1,10 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <stdexcept>
 #include <string>
+#include <vector>
 
 namespace tacet {
 
@@ -33,5 +35,17 @@ class Error : public std::runtime_error {
   Kind kind_ = Kind::Failed;
   Failure failure_ = Failure::Other;
 };
+
+/// For work whose failure must not hold up the rest. Returns whether it was done, and otherwise adds to
+/// `problems`.
+inline bool attempted(std::vector<std::string>& problems, const std::function<void()>& work) {
+  try {
+    work();
+    return true;
+  } catch (const Error& error) {
+    problems.emplace_back(error.what());
+    return false;
+  }
+}
 
 }  // namespace tacet
