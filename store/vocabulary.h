@@ -132,13 +132,19 @@ enum class GapReason : std::uint8_t {
   ForkUnresolved,
   EventUnread,
   WorkNotFollowed,
+  MayBeOverwritten,
 };
 constexpr auto namesOf(GapReason /*tag*/) {
   return nameList("input_empty", "input_not_json", "input_wrongly_typed", "input_too_large", "input_too_deep",
                   "input_not_closed", "torn_tail", "start_not_seen", "file_unread", "inventory_too_long",
                   "baseline_missing", "scan_failed", "scan_timed_out", "scan_too_many_files",
                   "turn_not_scanned", "history_unknown", "nested_repository", "hook_missed",
-                  "transcript_line_unread", "fork_unresolved", "event_unread", "work_not_followed");
+                  "transcript_line_unread", "fork_unresolved", "event_unread", "work_not_followed",
+                  "may_be_overwritten");
+}
+/// Whether the gap comes of sessions sharing a worktree. It hides no content that lasted, and has no remedy.
+constexpr bool isRoutine(GapReason reason) {
+  return reason == GapReason::MayBeOverwritten;
 }
 
 }  // namespace tacet

@@ -28,7 +28,8 @@ std::optional<Timestamp> countRecentGaps(const std::string& path, Timestamp now,
     if (!record) return true;
     if (!last) last = record->at;
     if (now.ms - record->at.ms > kRecentMs) return false;
-    if (const auto* gap = record->as<Gap>()) ++activity.recentGaps[gap->reason];
+    if (const auto* gap = record->as<Gap>(); gap != nullptr && !isRoutine(gap->reason))
+      ++activity.recentGaps[gap->reason];
     return true;
   });
   return last;

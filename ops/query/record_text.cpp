@@ -41,6 +41,8 @@ std::string_view meaningOf(GapReason reason) {
       return "a submodule or inner repository changed, and was not scanned";
     case GapReason::WorkNotFollowed:
       return "shell changes are unknown: a command may have worked in a repository that was not scanned";
+    case GapReason::MayBeOverwritten:
+      return "another session wrote files that a command of this one may have changed first";
     case GapReason::HookMissed:
       return "no hook saw some calls or prompts, which were taken from the transcript";
     case GapReason::TranscriptLineUnread:

@@ -69,7 +69,8 @@ class ReplicaCheck {
       head = leafHash(line);
       held.ranges.add({record->seq, held.last = record->seq});
       ++held.records;
-      if (record->as<Gap>() != nullptr) found_.gaps.push_back(record->at);
+      if (const auto* gap = record->as<Gap>(); gap != nullptr && !isRoutine(gap->reason))
+        found_.gaps.push_back(record->at);
       visit(*record, *head);
       return true;
     });
