@@ -34,10 +34,14 @@ struct SessionErased {
   Identifier logId;
   std::optional<Reason> reason;
   Identifier sessionId;
+  /// When the session ran, so that questions about other times are not put in doubt. Release 0.1.0 left them
+  /// out, and so does the erasure of a log that was not whole.
+  std::optional<Timestamp> activeFrom;
+  std::optional<Timestamp> activeUntil;
 
   static void members(auto& r, auto& each) {
-    each("actorId", r.actorId)("cause", r.cause)("logId", r.logId)("reason", r.reason);
-    each("sessionId", r.sessionId);
+    each("activeFrom", r.activeFrom)("activeUntil", r.activeUntil)("actorId", r.actorId)("cause", r.cause);
+    each("logId", r.logId)("reason", r.reason)("sessionId", r.sessionId);
   }
 };
 
@@ -77,6 +81,21 @@ struct HoldReleased {
   }
 };
 
+/// An operator has dealt with evidence that is missing. Answers still name it, and no longer fail for it.
+struct DoubtClosed {
+  static constexpr std::string_view kAction = "ledger.doubt.closed";
+  Identifier actorId;
+  Identifier doubtId;  ///< It stands for what was missing then, so a further loss is another doubt.
+  std::optional<Identifier> machineId;
+  Reason reason;
+  std::optional<Identifier> sessionId;
+
+  static void members(auto& r, auto& each) {
+    each("actorId", r.actorId)("doubtId", r.doubtId)("machineId", r.machineId)("reason", r.reason);
+    each("sessionId", r.sessionId);
+  }
+};
+
 /// `tacet install` or `tacet uninstall` changed a client's settings.
 struct HooksChanged {
   static constexpr std::string_view kAction = "ledger.hooks.changed";
@@ -90,8 +109,9 @@ struct HooksChanged {
 };
 
 template <class... Others>
-using WithLedgerRecords = std::variant<Others..., SessionListed, SessionErased, HooksChanged, SpoolOperated,
-                                       SessionSealed, SealRefused, SignerAdopted, SignerRotated,
-                                       ErasureFinished, HoldPlaced, HoldReleased, ServerOperated>;
+using WithLedgerRecords =
+    std::variant<Others..., SessionListed, SessionErased, HooksChanged, SpoolOperated, SessionSealed,
+                 SealRefused, SignerAdopted, SignerRotated, ErasureFinished, HoldPlaced, HoldReleased,
+                 ServerOperated, DoubtClosed>;
 
 }  // namespace tacet
