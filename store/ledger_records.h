@@ -112,6 +112,7 @@ template <class... Others>
 using WithLedgerRecords =
     std::variant<Others..., SessionListed, SessionErased, HooksChanged, SpoolOperated, SessionSealed,
                  SealRefused, SignerAdopted, SignerRotated, ErasureFinished, HoldPlaced, HoldReleased,
-                 ServerOperated, DoubtClosed>;
+                 ServerOperated, DoubtClosed, KeyDescribed, MachineDescribed, MachineCosigned, MachineFlagged,
+                 RestoreNoticed, RestoreAcknowledged>;
 
 }  // namespace tacet

@@ -23,7 +23,8 @@ struct Machine {
   std::optional<Timestamp> retiredAt;
 
   static Layout layoutIn(const Layout& server, const Identifier& tenant, const Identifier& id);
-  /// Nothing if there is no such machine. Throws if its description is damaged.
+  /// As its `machine.json` has it, which is only a cache of the server's ledger. Nothing if there is no such
+  /// file. Throws if it is damaged.
   static std::optional<Machine> load(const Layout& server, const Identifier& tenant, const Identifier& id);
   /// Durably.
   void save() const;
@@ -34,7 +35,7 @@ struct Machine {
   std::vector<SessionFile> sessions() const;
 };
 
-/// None unless the store is a server's.
+/// Those that have a folder, as the server's ledger describes them. None unless the store is a server's.
 std::vector<Machine> listMachines(const Layout& server);
 
 /// The store's own sessions, then its machines'.

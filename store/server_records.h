@@ -3,6 +3,7 @@
 // What only a server's ledger holds. The rules of store/session_records.h apply.
 
 #include "store/session_records.h"
+#include "store/timestamp.h"
 
 namespace tacet {
 
@@ -32,6 +33,90 @@ struct ServerOperated {
   static void members(auto& r, auto& each) {
     each("act", r.act)("actorId", r.actorId)("keyId", r.keyId)("machineId", r.machineId)("reason", r.reason);
     each("tenantId", r.tenantId);
+  }
+};
+
+/// What an ingest key may do. Its file only repeats this.
+struct KeyDescribed {
+  static constexpr std::string_view kAction = "ledger.key.described";
+  bool ephemeral = false;
+  Identifier keyId;
+  std::optional<Count> quota;
+  std::optional<Identifier> subjectId;  ///< The person whose sessions it delivers.
+  Identifier tenantId;
+
+  static void members(auto& r, auto& each) {
+    each("ephemeral", r.ephemeral)("keyId", r.keyId)("quota", r.quota)("subjectId", r.subjectId);
+    each("tenantId", r.tenantId);
+  }
+};
+
+/// Whose a machine is, and which key writes to it from here on. Its `machine.json` only repeats this.
+struct MachineDescribed {
+  static constexpr std::string_view kAction = "ledger.machine.described";
+  bool ephemeral = false;
+  bool hosted = false;
+  Identifier keyId;
+  Identifier machineId;
+  std::optional<Identifier> subjectId;
+  Identifier tenantId;
+
+  static void members(auto& r, auto& each) {
+    each("ephemeral", r.ephemeral)("hosted", r.hosted)("keyId", r.keyId)("machineId", r.machineId);
+    each("subjectId", r.subjectId)("tenantId", r.tenantId);
+  }
+};
+
+/// The server has vouched for the first `size` records of the machine's ledger, and so must hold them.
+struct MachineCosigned {
+  static constexpr std::string_view kAction = "ledger.machine.cosigned";
+  Identifier machineId;
+  Hash root;
+  Count size = 0;
+  Identifier tenantId;
+
+  static void members(auto& r, auto& each) {
+    each("machineId", r.machineId)("root", r.root)("size", r.size)("tenantId", r.tenantId);
+  }
+};
+
+/// The first time that a machine sent this `kind` of thing, which an honest, continuous store cannot.
+struct MachineFlagged {
+  static constexpr std::string_view kAction = "ledger.machine.flagged";
+  Identifier kind;
+  Identifier logId;
+  Identifier machineId;
+  Count recordSeq = 0;
+  Identifier tenantId;
+
+  static void members(auto& r, auto& each) {
+    each("kind", r.kind)("logId", r.logId)("machineId", r.machineId)("recordSeq", r.recordSeq);
+    each("tenantId", r.tenantId);
+  }
+};
+
+/// A machine showed a head that this server signed and that its ledger lacks: the server was put back.
+struct RestoreNoticed {
+  static constexpr std::string_view kAction = "ledger.restore.noticed";
+  Count generation = 0;  ///< That of the last `RestoreAcknowledged` before the head, or 0.
+  Hash head;             ///< The leaf hash of the record `length`.
+  Count length = 0;
+  Timestamp signedAt;
+
+  static void members(auto& r, auto& each) {
+    each("generation", r.generation)("head", r.head)("length", r.length)("signedAt", r.signedAt);
+  }
+};
+
+/// An operator has dealt with what a restore undid. That answers every head of a lower `generation`.
+struct RestoreAcknowledged {
+  static constexpr std::string_view kAction = "ledger.restore.acknowledged";
+  Identifier actorId;
+  Count generation = 0;
+  Reason reason;
+
+  static void members(auto& r, auto& each) {
+    each("actorId", r.actorId)("generation", r.generation)("reason", r.reason);
   }
 };
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "config/login_name.h"
 #include "config/text.h"
 #include "config/version.h"
 #include "store/keys.h"
@@ -31,6 +32,10 @@ Store::Store(const Settings& settings)
       linkKey_(settings.sharedLinkKey.empty() ? ensureKeyFile(layout_.linkKey()) : settings.sharedLinkKey),
       actor_(linkKey_.actor(settings.actorId)),
       tenant_(linkKey_.identifier(settings.tenantId)) {}
+
+Identifier Store::operatorId() const {
+  return linkKey_.actor(operatorName(settings_, processVariable));
+}
 
 SessionKey Store::sessionKey(const Identifier& session) const {
   return SessionKey(ensureKeyFile(layout_.sessionKey(session)));

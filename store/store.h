@@ -21,6 +21,8 @@ class Store {
   const LinkKey& linkKey() const { return linkKey_; }
   /// The enforcing human.
   const Identifier& actor() const { return actor_; }
+  /// Who an operator's act is put down to: the actor if one is set, and otherwise whoever runs the command.
+  Identifier operatorId() const;
 
   /// Makes the key if the session has none.
   SessionKey sessionKey(const Identifier& session) const;

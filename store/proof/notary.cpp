@@ -12,6 +12,10 @@ namespace {
 
 constexpr std::chrono::minutes kLockWait{2};
 
+std::string signersLockOf(const Layout& layout) {
+  return layout.keys() + "/signing.lock";
+}
+
 Error refusalError(const std::string& what, Refusal refusal) {
   return Error(
       "refusing to " + what + ": " + std::string(explain(refusal)) + ". " + std::string(remedyFor(refusal)),
@@ -55,10 +59,15 @@ std::string lastLineBefore(const LineReader& lines, std::int64_t offset) {
 
 }  // namespace
 
-Notary::Notary(const Store& store)
-    : store_(store),
-      lock_(openLocked(store.layout().keys() + "/signing.lock", kLockWait)),
-      cache_(store.layout()) {
+std::optional<File> Notary::lockIfFree(const Layout& layout) {
+  File lock = File::openToAppend(signersLockOf(layout));
+  return lock.tryLock() ? std::optional(std::move(lock)) : std::nullopt;
+}
+
+Notary::Notary(const Store& store) : Notary(store, openLocked(signersLockOf(store.layout()), kLockWait)) {}
+
+Notary::Notary(const Store& store, File lock)
+    : store_(store), lock_(std::move(lock)), cache_(store.layout()) {
   if (const auto refusal = load()) {
     refuseStore(*refusal);
   } else if (!key_) {
@@ -233,7 +242,7 @@ void Notary::stage(const std::string& origin) {
 void Notary::adopt(const std::optional<Reason>& reason) {
   const std::string origin = originOf(store_.openLedger().id());
   stage(origin);
-  record(SignerAdopted{store_.actor(), key_->verifier().key, reason});
+  record(SignerAdopted{reason ? store_.operatorId() : store_.actor(), key_->verifier().key, reason});
 }
 
 void Notary::rotate() {
@@ -245,7 +254,7 @@ void Notary::rotate() {
                   Timestamp::now());  // Mends a torn tail, which would change `prev`.
     const PublicKey& next = key_->verifier().key;
     const std::string statement = rotationStatement(old.verifier(), next, *ledger.head());
-    ledger.append(SignerRotated{store_.actor(), next, key_->sign(statement), old.sign(statement)},
+    ledger.append(SignerRotated{store_.operatorId(), next, key_->sign(statement), old.sign(statement)},
                   Timestamp::now());
   }
   sign();

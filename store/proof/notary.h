@@ -21,6 +21,9 @@ class Notary {
  public:
   /// Adopts a signer if the store never had one, and ledgers a refusal. The store must outlive it.
   explicit Notary(const Store& store);
+  /// The same for a caller that must not wait, with the lock from `lockIfFree`.
+  Notary(const Store& store, File lock);
+  static std::optional<File> lockIfFree(const Layout& layout);
 
   /// Throws if the store is refused.
   const SigningKey& key() const;

@@ -73,6 +73,17 @@ std::string_view explain(Fault fault) {
       return "the checkpoint has no good cosignature from the witness given";
     case Fault::BelowLevel:
       return "the level reached is below the one required";
+    case Fault::ServerRestored:
+      return "the server was put back to an earlier state, so evidence, revocations, holds and erasures may "
+             "be undone; its operator does them again, and then runs `tacet serve acknowledge`";
+    case Fault::ServerLacksRecords:
+      return "the server holds less than it acknowledged; `tacet flush` sends it again";
+    case Fault::MachineRolledBack:
+      return "the server's ledger shows more of this machine as cosigned than its folder does; `tacet flush` "
+             "on the machine sends it again";
+    case Fault::NotAsLedgered:
+      return "a file that describes a machine, a key or a pause differs from the server's ledger, which is "
+             "what counts; `tacet serve` rewrites the file when it starts";
   }
   return {};
 }
@@ -107,7 +118,9 @@ std::string_view remedyFor(Refusal refusal) {
 }
 
 Level Verdict::level() const {
-  const auto harmless = [](const Problem& problem) { return problem.fault >= Fault::NotArrived; };
+  const auto harmless = [](const Problem& problem) {
+    return problem.fault >= Fault::NotArrived && problem.fault <= Fault::ServerLacksRecords;
+  };
   if (!std::ranges::all_of(problems, harmless)) return Level::None;
   if (!checkpoint || unsealedRecords > 0) return Level::Chained;
   return witnessedAt && unwitnessedRecords == 0 ? Level::Witnessed : Level::Sealed;

@@ -41,10 +41,16 @@ enum class Fault : std::uint8_t {
   ManifestMismatch,
   WrongOpening,
   WrongText,
-  // From here on, what is there is sound.
+  // With these three, what is there is sound.
   NotArrived,
   NotWitnessed,
   BelowLevel,
+  // So it is with these two.
+  ServerRestored,
+  ServerLacksRecords,
+  // And not with those that follow.
+  MachineRolledBack,
+  NotAsLedgered,
 };
 constexpr auto namesOf(Fault /*tag*/) {
   return nameList("malformed", "resaved", "edited", "removed", "reordered", "foreign", "unreadable",
@@ -53,7 +59,8 @@ constexpr auto namesOf(Fault /*tag*/) {
                   "invalid_erasure", "invalid_signer", "missing_signature", "bad_signature",
                   "foreign_signature", "not_extended", "not_a_bundle", "bad_proof", "incomplete",
                   "manifest_mismatch", "wrong_opening", "wrong_text", "not_arrived", "not_witnessed",
-                  "below_level");
+                  "below_level", "server_restored", "server_lacks_records", "machine_rolled_back",
+                  "not_as_ledgered");
 }
 
 // What it means, for a person.
