@@ -86,7 +86,8 @@ void forEachBatched(std::string_view text, const std::function<void(const Batche
 }
 
 std::string_view actionIn(std::string_view line) {
-  line.remove_prefix(std::string_view(R"({"action":")").size());
+  constexpr std::string_view kKey = R"("action":")";
+  line.remove_prefix(std::min(line.find(kKey), line.size() - kKey.size()) + kKey.size());
   return takeUntil(line, '"');
 }
 

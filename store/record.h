@@ -41,6 +41,12 @@ struct Record {
   Count seq = 0;
   std::optional<Identifier> session;  ///< Null in the ledger.
   Identifier tenant;
+  /// A later version wrote this ledger record, and `body` has only the members that this one knows. It is
+  /// read at all because seals, signers, erasures and holds rest on it.
+  bool partlyRead = false;
+
+  /// Whether the line says more than `body` does.
+  bool fromLaterVersion() const { return partlyRead || as<Unrecognised>() != nullptr; }
 
   template <class T>
   const T* as() const {

@@ -142,10 +142,72 @@ bool readBody(std::string_view action, std::string_view data, Body& body) {
   }
 }
 
-bool isCanonical(std::string_view line) {
+/// Reads the members that this version knows, and passes over the rest.
+class KnownMembers {
+ public:
+  explicit KnownMembers(Json object) : object_(object) {}
+
+  bool complete() const { return complete_; }
+
+  /// An enum with an unknown word, or an optional member that cannot be read, keeps its default.
+  template <class T>
+  KnownMembers& operator()(std::string_view name, T& value) {
+    if (read(name, value)) return *this;
+    value = T{};
+    complete_ = complete_ && (NamedEnum<T> || MemberReader("")(name, value).finished());
+    return *this;
+  }
+
+  /// A member that must be there, though it may be null.
+  template <class T>
+  KnownMembers& nullable(std::string_view name, std::optional<T>& value) {
+    if (!object_[name].present() || object_[name].given()) complete_ = complete_ && read(name, value);
+    return *this;
+  }
+
+ private:
+  bool read(std::string_view name, auto& value) const {
+    if (!object_[name].present()) return false;
+    const std::string member = ",\"" + std::string(name) + "\":" + object_[name].canonical();
+    return MemberReader(member)(name, value).finished();
+  }
+
+  Json object_;
+  bool complete_ = true;
+};
+
+template <class T>
+void readPartly(const JsonDocument& line, Record& record) {
+  if (line["action"].text() != T::kAction) return;
+  T body;
+  KnownMembers data(line["data"]);
+  T::members(body, data);
+  record.partlyRead = data.complete();
+  if (record.partlyRead) record.body = std::move(body);
+}
+
+/// A canonical line with the members that chain it is a later version's record, whatever else it has.
+std::optional<Record> decodeLater(std::string_view line) {
   const auto document = JsonDocument::tryParse(std::string(line));
-  return document && document->root().members().size() == 9 && (*document)["data"].isObject() &&
-         document->root().canonical() == line;
+  if (!document || !(*document)["action"].string() || !(*document)["data"].isObject()) return std::nullopt;
+  Record record;
+  Count version = 0;
+  KnownMembers envelope(document->root());
+  envelope("at", record.at)("log", record.log).nullable("prev", record.prev)("seq", record.seq);
+  envelope.nullable("session", record.session)("tenant", record.tenant)("v", version);
+  if (!envelope.complete() || record.seq < 1 || version < 1 || document->root().canonical() != line)
+    return std::nullopt;
+  // Were these left unread, the records that follow them would seem to break the ledger's rules.
+  if (!record.session && hasAction(line, (*document)["action"].text())) {
+    readPartly<SessionListed>(*document, record);
+    readPartly<SessionSealed>(*document, record);
+    readPartly<SessionErased>(*document, record);
+    readPartly<ErasureFinished>(*document, record);
+    readPartly<SignerAdopted>(*document, record);
+    readPartly<SignerRotated>(*document, record);
+    readPartly<HoldPlaced>(*document, record);
+  }
+  return record;
 }
 
 }  // namespace
@@ -159,16 +221,13 @@ std::optional<Record> decodeRecord(std::string_view line) {
   // The envelope goes on after `data`, whose own members may be unknown, so it is found from the end.
   const auto rest = head.rest();
   const auto dataEnd = rest.rfind(R"(,"log":")");
-  if (dataEnd == std::string_view::npos) return std::nullopt;
   Count version = 0;
-  MemberReader tail(rest.substr(dataEnd));
+  MemberReader tail(rest.substr(std::min(dataEnd, rest.size())));
   tail("log", record->log).expect(R"(,"prev":)").readOrNull(record->prev)("seq", record->seq);
   tail.expect(R"(,"session":)").readOrNull(record->session)("tenant", record->tenant)("v", version);
-  if (!tail.expect("}").finished() || record->seq < 1 || version < 1) return std::nullopt;
-
-  if (version == 1 && readBody(action, rest.substr(0, dataEnd), record->body)) return record;
-  if (!isCanonical(line)) return std::nullopt;
-  record->body = Unrecognised{};
+  const bool known = tail.expect("}").finished() && record->seq >= 1 && version == 1 &&
+                     readBody(action, rest.substr(0, dataEnd), record->body);
+  if (!known) record = decodeLater(line);
   return record;
 }
 

@@ -2,12 +2,31 @@
 
 #include <algorithm>
 #include <set>
+#include <span>
 #include <utility>
 
 #include "store/call_ids.h"
 #include "store/log.h"
 
 namespace tacet {
+namespace {
+
+/// `find -delete` and `unlink` leave no program's name.
+bool mayHaveDeletedFiles(const ToolCall& call) {
+  const auto deletesFiles = [](Program program) {
+    return nameOf(program) == "rm" || nameOf(program) == "git" || nameOf(program) == "rsync";
+  };
+  return call.risk >= Risk::Delete && call.status != CallStatus::Refused &&
+         (call.programs.empty() || std::ranges::any_of(call.programs, deletesFiles));
+}
+
+}  // namespace
+
+std::optional<Count> Session::callSeqOf(Count recordSeq) const {
+  const auto found = std::ranges::lower_bound(callRecords, std::pair(recordSeq, Count{0}));
+  return found != callRecords.end() && found->first == recordSeq ? std::optional(found->second)
+                                                                 : std::nullopt;
+}
 
 Count Session::errors() const {
   return std::ranges::count_if(toolCalls, [](const ToolCall& call) {
@@ -92,6 +111,8 @@ void SessionFold::apply(const PromptRecorded& /*body*/) {
   if (recoveredBy_) return;  // It is written after whatever followed it.
   session_.ended = false;
   changedThisTurn_.clear();
+  callsBeforeTurn_ = session_.toolCalls.size();
+  askedThisTurn_.clear();
 }
 
 std::optional<std::size_t> SessionFold::callOf(const ToolRequested& body) const {
@@ -122,6 +143,11 @@ std::optional<std::size_t> SessionFold::callOf(const ToolCalled& body) const {
   return another ? std::nullopt : std::optional(last->second);
 }
 
+void SessionFold::mention(ToolCall& call) {
+  call.lastRecord = static_cast<std::size_t>(session_.records - 1);
+  session_.callRecords.emplace_back(position_.seq, call.position.seq);
+}
+
 std::size_t SessionFold::describeCall(const auto& body) {
   const std::size_t index = callOf(body).value_or(session_.toolCalls.size());
   if (index == session_.toolCalls.size()) {
@@ -134,9 +160,16 @@ std::size_t SessionFold::describeCall(const auto& body) {
     }
     session_.toolCalls.push_back(
         {.position = position_, .id = id, .tool = body.tool, .recoveredBy = recoveredBy_});
+    const auto asked = std::ranges::find_if(askedThisTurn_, [&](const auto& request) {
+      return request.second == body.tool && session_.risksAskedFor.at(request.first) == body.risk;
+    });
+    if (asked != askedThisTurn_.end()) {
+      session_.risksAskedFor.erase(asked->first);
+      askedThisTurn_.erase(asked);
+    }
   }
   ToolCall& call = session_.toolCalls[index];
-  call.lastRecord = static_cast<std::size_t>(session_.records - 1);
+  mention(call);
   if (!call.input) call.input = body.input;
   if (call.tool.digested()) call.tool = body.tool;
   if (call.category == Category::Other) call.category = body.category;
@@ -167,7 +200,7 @@ void SessionFold::apply(const TaskNotified& body) {
   const auto entry = body.toolCallId ? callIndex_.find(body.toolCallId->text()) : callIndex_.end();
   if (entry == callIndex_.end()) return;
   ToolCall& call = session_.toolCalls[entry->second];
-  call.lastRecord = static_cast<std::size_t>(session_.records - 1);
+  mention(call);
   if (body.status == CallStatus::Unknown || call.status != CallStatus::Unknown) return;
   call.status = body.status;
   call.exitCode = body.exitCode;
@@ -179,15 +212,42 @@ void SessionFold::apply(const TurnEnded& body) {
   if (body.model) session_.model = body.model;
 }
 
+void SessionFold::apply(const EventObserved& body) {
+  if (!body.risk) return;
+  // A request for permission has no call id. It comes while its call is open, or before it is first seen.
+  const auto isItsCall = [&body](const ToolCall& call) {
+    return call.status == CallStatus::Unknown && call.tool == body.name && call.risk >= body.risk;
+  };
+  if (std::ranges::any_of(std::span(session_.toolCalls).subspan(callsBeforeTurn_), isItsCall)) return;
+  if (session_.risksAskedFor.emplace(position_.seq, *body.risk).second && body.name)
+    askedThisTurn_.emplace_back(position_.seq, *body.name);
+}
+
+std::optional<Risk> SessionFold::riskOfOwn(const FilesChanged& body) {
+  if (body.risk < Risk::Delete) return body.risk;
+  // A long list is split over records of one time.
+  if (std::exchange(lastDeletion_, position_.at) == position_.at) return std::nullopt;
+  // A scan cannot always tell which of the turn's calls made a change.
+  const bool byACall =
+      body.source == ChangeSource::Scan &&
+      std::ranges::any_of(std::span(session_.toolCalls).subspan(callsBeforeTurn_), mayHaveDeletedFiles);
+  return byACall ? std::nullopt : std::optional(body.risk);
+}
+
 void SessionFold::apply(const FilesChanged& body) {
   const auto call = body.toolCallId ? callIndex_.find(body.toolCallId->text()) : callIndex_.end();
-  if (call != callIndex_.end() && isOwnWork(body.source)) {
-    auto& risk = session_.toolCalls[call->second].risk;
-    risk = std::max<std::optional<Risk>>(risk, body.risk);
+  std::optional<Count> callSeq;
+  std::optional<Risk> ownRisk;
+  if (call != callIndex_.end()) {
+    ToolCall& cause = session_.toolCalls[call->second];
+    callSeq = cause.position.seq;
+    if (isOwnWork(body.source)) cause.risk = std::max<std::optional<Risk>>(cause.risk, body.risk);
+  } else if (isOwnWork(body.source)) {
+    ownRisk = riskOfOwn(body);
   }
   for (const FileChange& change : body.files) {
-    ChangedFile file{position_,   change,          body.repository, body.linkKeyId,
-                     body.source, body.toolCallId, session_.actorId};
+    ChangedFile file{position_,   change,          body.repository,  body.linkKeyId,
+                     body.source, body.toolCallId, session_.actorId, callSeq};
     // A scan that runs while a subagent's edit is landing sees that edit too. The edit says more.
     if (const auto earlier = changedThisTurn_.find(change.path); earlier != changedThisTurn_.end()) {
       ChangedFile& twin = session_.fileChanges[earlier->second];
@@ -198,6 +258,8 @@ void SessionFold::apply(const FilesChanged& body) {
         continue;
       }
     }
+    if (ownRisk < Risk::Delete || change.action == FileAction::Deleted)
+      file.risk = std::exchange(ownRisk, {});
     changedThisTurn_[change.path] = session_.fileChanges.size();
     session_.fileChanges.push_back(std::move(file));
   }

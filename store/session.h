@@ -21,7 +21,8 @@ struct Position {
   Timestamp at;  ///< When it happened.
 };
 
-/// One call, from all the records that mention it. No other call of the session has its id.
+/// One call, from all the records that mention it. No other call of the session has its id. Its SEQ is the
+/// number of the first of them.
 struct ToolCall {
   Position position;
   Identifier id;
@@ -47,7 +48,10 @@ struct ChangedFile {
   Identifier linkKeyId;
   ChangeSource source{};
   std::optional<Identifier> toolCallId;
-  Identifier actorId;  ///< The enforcing human at that moment.
+  Identifier actorId;            ///< The enforcing human at that moment.
+  std::optional<Count> callSeq;  ///< The SEQ of the call that `toolCallId` names, if the log has that call.
+  /// On one file of a change that is an act of its own, since no call accounts for it.
+  std::optional<Risk> risk;
 };
 
 struct SessionGap {
@@ -85,7 +89,13 @@ struct Session {
   std::vector<ContextCompacted> compactions;
   std::set<Identifier> rules;  ///< Under which its recovered records were read.
   bool imported = false;       ///< All of it was recovered: no hook ran.
+  /// For each request, outcome or notification, in the log's order: its `seq`, and its call's SEQ.
+  std::vector<std::pair<Count, Count>> callRecords;
+  /// By `seq`: the risk of each request for permission whose call is not in the log, and so is an act itself.
+  std::map<Count, Risk> risksAskedFor;
 
+  /// The SEQ of the call that this record is the request, outcome or notification of.
+  std::optional<Count> callSeqOf(Count recordSeq) const;
   /// Calls that failed or were refused.
   Count errors() const;
   Count distinctFiles() const;
@@ -101,6 +111,8 @@ class SessionFold {
 
   void add(const Record& record);
   void addUnread(Count lines) { session_.unreadRecords += lines; }
+  /// As `Session::callSeqOf`, for the records so far.
+  std::optional<Count> callSeqOf(Count recordSeq) const { return session_.callSeqOf(recordSeq); }
   /// Calls are in the order in which they happened.
   Session take();
 
@@ -115,6 +127,7 @@ class SessionFold {
   void apply(const ToolCalled& body);
   void apply(const TaskNotified& body);
   void apply(const TurnEnded& body);
+  void apply(const EventObserved& body);
   void apply(const FilesChanged& body);
   void apply(const CommitCreated& body);
   void apply(const UsageRecorded& body);
@@ -134,6 +147,9 @@ class SessionFold {
   std::optional<std::size_t> callOf(const ToolCalled& body) const;
   /// Returns the call's index.
   std::size_t describeCall(const auto& body);
+  void mention(ToolCall& call);
+  /// The risk of a change that names no call, unless another act accounts for it.
+  std::optional<Risk> riskOfOwn(const FilesChanged& body);
 
   Session session_;
   Position position_;
@@ -144,6 +160,9 @@ class SessionFold {
   std::unordered_map<std::string, std::size_t> callIndex_;  ///< The last call with each id.
   std::vector<CallProgress> callProgress_;
   std::map<Digest, std::size_t> changedThisTurn_;
+  std::size_t callsBeforeTurn_ = 0;
+  std::optional<Timestamp> lastDeletion_;
+  std::vector<std::pair<Count, Identifier>> askedThisTurn_;  ///< Of `risksAskedFor`, each with its tool.
 };
 
 /// Nothing if the log is gone or has no line yet. `alsoVisit` sees each record on the way.

@@ -143,6 +143,8 @@ type Hook {
   recovered: Boolean!
   toolName: String
   toolUseId: String
+  "On each hook of a call: its SEQ, as `tacet show` prints it and `tacet prove` takes it."
+  callSeq: Long
   "On a call's last hook: succeeded, failed, refused or unknown."
   status: String
   risk: String
@@ -202,6 +204,8 @@ type ToolError {
   id: ID!
   sessionId: String!
   toolName: String!
+  "As `tacet show` prints it and `tacet prove` takes it."
+  callSeq: Long
   recordedAt: Time!
   "failed or refused."
   status: String!

@@ -186,7 +186,8 @@ std::vector<McpTool> ownTools() {
          "Absolute, or from the folder where the server started. The file need not exist any more."}},
        whoChangedFile,
        {{"changes", "array",
-         "{sessionId, actorId, at, action, source, toolCallId, seq, inDoubt}. With inDoubt, that session "
+         "{sessionId, actorId, at, action, source, toolCallId, seq, callSeq, inDoubt}. With inDoubt, that "
+         "session "
          "only "
          "noticed the change, and who made it is unknown."},
         {"complete", "boolean", "False if some sessions or records could not be searched"},

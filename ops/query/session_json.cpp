@@ -24,7 +24,7 @@ void writeCall(JsonWriter& out, const ToolCall& call, const Session& session) {
   out.field("id", call.id).field("tool", call.tool).field("status", call.status);
   out.field("durationMs", call.durationMs).field("exitCode", call.exitCode).field("category", call.category);
   out.field("agentId", call.agentId).field("background", call.background).field("programs", call.programs);
-  out.field("recoveredBy", call.recoveredBy);
+  out.field("recoveredBy", call.recoveredBy).field("callSeq", call.position.seq);
   if (call.capability) out.field("capability", capabilityId(*call.capability));
   if (call.risk) {
     out.key("risk").object([&] {
@@ -83,7 +83,8 @@ void writeSession(JsonWriter& out, const Session& session) {
     out.field("repository", file.repository)
         .field("source", file.source)
         .field("inDoubt", !isOwnWork(file.source))
-        .field("toolCallId", file.toolCallId);
+        .field("toolCallId", file.toolCallId)
+        .field("callSeq", file.callSeq);
     writePosition(out, file.position);
   });
   out.field("commits", session.commits).field("rules", session.rules);

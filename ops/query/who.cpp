@@ -39,7 +39,9 @@ void writeChange(JsonWriter& out, const Attribution& change) {
   const ChangedFile& file = change.file;
   out.field("sessionId", change.sessionId).field("actorId", file.actorId).field("at", file.position.at);
   out.field("action", file.change.action).field("source", file.source).field("toolCallId", file.toolCallId);
-  out.field("seq", file.position.seq).field("inDoubt", !isOwnWork(file.source));
+  out.field("seq", file.position.seq)
+      .field("callSeq", file.callSeq)
+      .field("inDoubt", !isOwnWork(file.source));
 }
 
 WhoChanged whoChanged(Index& index, const std::vector<LinkKey>& keys, const std::string& path) {

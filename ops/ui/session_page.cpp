@@ -83,7 +83,7 @@ Html timelineCard(const PageRequest& request, const SessionFile& file, const Tim
   std::erase_if(rows, [only](const Row& row) { return only && !row.strands.contains(*only); });
 
   const Paging paging(request.web, rows.size(), kRowsPerPage);
-  HtmlTable table{"~>Record", "Time (UTC)", "What", "Outcome", "Risk", "~>Duration", "~"};
+  HtmlTable table{"~>SEQ", "Time (UTC)", "What", "Outcome", "Risk", "~>Duration", "~"};
   for (const Row& row : std::span(rows).subspan(rows.size() - paging.skipped - paging.count, paging.count)) {
     const auto& [position, what, risk] = *row.entry;
     table.add({faint(position.seq),

@@ -19,7 +19,7 @@ std::optional<Record> ChainCheck::add(std::string_view line, const Hash& leaf) {
   auto record = decodeRecord(line);
   if (record) {
     checkLink(*record);
-    if (record->as<Unrecognised>() != nullptr) ++unrecognised_;
+    if (record->fromLaterVersion()) ++unrecognised_;
   } else if (trimmed(withoutBom(line)) != line || line.empty()) {
     if (problems_.empty() || problems_.back().fault != Fault::Resaved) report(expected_, Fault::Resaved);
     faultyLine_ = lines_;

@@ -62,8 +62,7 @@ void log(std::string_view input) {
   for (const std::string_view line : split(input, '\n')) {
     const auto record = decodeRecord(line);
     if (!record) continue;
-    require(record->as<Unrecognised>() != nullptr || encodeRecord(*record) == line,
-            "a record has one spelling");
+    require(record->fromLaterVersion() || encodeRecord(*record) == line, "a record has one spelling");
     fold.add(*record);
     if (record->session) traceLines(*record, "name", trace);
   }

@@ -24,7 +24,7 @@ void writeEvent(JsonWriter& out, const ListedEvent& event) {
   const bool known = event.record.as<Unrecognised>() == nullptr;
   out.field("sessionId", event.file.id).field("actorId", event.actorId);
   if (event.file.from) out.field("machineId", event.file.from->machine);
-  out.field("seq", event.record.seq).field("at", event.cursor.at);
+  out.field("seq", event.record.seq).field("callSeq", event.callSeq).field("at", event.cursor.at);
   out.field("action", known ? std::optional(actionOf(event.record.body)) : std::nullopt);
   out.field("tool", event.tool).field("status", event.status).field("risk", event.risk);
   out.field("durationMs", event.durationMs).key("record").raw(known ? encodeRecord(event.record) : "null");
@@ -73,7 +73,7 @@ class EventTable {
       table.add(
           widened({formatTime(event.cursor.at),
                    abbreviated(session.text()).substr(0, kWidths[1]),
-                   event.record.seq,
+                   event.shownSeq(),
                    abbreviated(event.actorId.text()),
                    event.status ? Cell(std::string(nameOf(*event.status)), toneOf(*event.status)) : Cell(),
                    riskCell(event.risk),

@@ -49,10 +49,11 @@ std::string csvHeading() {
   for (const std::string_view name : kOfRecord) row.append(name).push_back(',');
   row += "occurredAt,actor,";
   for (const std::string_view name : kOfData) row.append(name).push_back(',');
-  return row + "data,tenant,machine\r";
+  return row + "data,tenant,machine,callSeq\r";
 }
 
-std::string csvRow(std::string_view line, const Identifier& actor, const std::optional<Provenance>& from) {
+std::string csvRow(std::string_view line, const Identifier& actor, const std::optional<Provenance>& from,
+                   std::optional<Count> callSeq) {
   const JsonDocument record{std::string(line)};
   std::string row;
   for (const std::string_view name : kOfRecord) row += cellFor(record[name]) + ",";
@@ -60,8 +61,9 @@ std::string csvRow(std::string_view line, const Identifier& actor, const std::op
   row += csvTextCell(actor.text()) + ",";
   for (const std::string_view name : kOfData) row += cellFor(record["data"][name]) + ",";
   row += csvTextCell(record["data"].canonical()) + ",";
-  if (!from) return row + cellFor(record["tenant"]) + ",\r";
-  return row + csvTextCell(from->tenant.text()) + "," + csvTextCell(from->machine.text()) + "\r";
+  row += from ? csvTextCell(from->tenant.text()) + "," + csvTextCell(from->machine.text())
+              : cellFor(record["tenant"]) + ",";
+  return row + "," + (callSeq ? std::to_string(*callSeq) : "") + "\r";
 }
 
 }  // namespace tacet

@@ -12,8 +12,8 @@ namespace tacet {
 std::string csvHeading();
 
 /// `actor` is the enforcing human at that record. `from` is given on a server.
-std::string csvRow(std::string_view line, const Identifier& actor,
-                   const std::optional<Provenance>& from = {});
+std::string csvRow(std::string_view line, const Identifier& actor, const std::optional<Provenance>& from = {},
+                   std::optional<Count> callSeq = {});
 
 /// Quoted if need be, and after an apostrophe if a spreadsheet would run it or take it for a number or a
 /// date.

@@ -6,6 +6,7 @@
 #include "ops/veritio/projection.h"
 #include "store/error.h"
 #include "store/proof/vevb.h"
+#include "store/session.h"
 
 namespace tacet {
 namespace {
@@ -49,12 +50,15 @@ void writeVevb(std::span<const Exporter> stores, const VevbSigner& signer, const
 void writeCsv(std::span<const Exporter> stores, const LineSink& write) {
   write(csvHeading());
   forEachLog(stores, [&](const Exporter& exporter, const Exporter::Log& log) {
-    Identifier actor;
+    const auto& from = log.file.from;
+    Identifier actor = from ? from->actor.value_or(Identifier()) : Identifier();
+    SessionFold fold(log.file.id);
     exporter.forEachSealed(log, [&](const Record& claimed, std::string_view line) {
-      const Record record = attributed(claimed, log.file.from);
+      const Record record = attributed(claimed, from);
+      fold.add(record);
       if (const auto* opened = record.as<LogOpened>()) actor = opened->actorId;
       if (const auto* started = record.as<SessionStarted>()) actor = started->actorId;
-      write(csvRow(line, actor, log.file.from));
+      write(csvRow(line, actor, from, fold.callSeqOf(record.seq)));
     });
   });
 }

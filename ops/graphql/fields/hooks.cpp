@@ -102,6 +102,7 @@ Data hookFields(RequestContext& context, const Hook& hook) {
                                  {"recovered", record.recovered() != nullptr},
                                  {"toolName", hook->tool},
                                  {"toolUseId", callIdOf(record)},
+                                 {"callSeq", hook->callSeq},
                                  {"status", hook->status},
                                  {"risk", hook->risk},
                                  {"durationMs", hook->durationMs},

@@ -145,7 +145,7 @@ std::vector<ListedEvent> Index::events(const Filter& filter, const EventPage& pa
   tail += " LIMIT " + to_string(page.limit) + " OFFSET " + to_string(page.offset);
   const std::string select =
       "SELECT at, log, seq, (SELECT actor FROM sessions WHERE log = events.log), tool, status, risk, "
-      "durationMs FROM events";
+      "durationMs, callSeq FROM events";
   std::vector<ListedEvent> found;
   ask([&] {
     found.clear();
@@ -160,6 +160,7 @@ std::vector<ListedEvent> Index::events(const Filter& filter, const EventPage& pa
                          c.maybe<Identifier>(),
                          c.maybe<CallStatus>(),
                          c.maybe<Risk>(),
+                         c.maybe<Count>(),
                          c.maybe<Count>()});
       }
     }
@@ -296,6 +297,7 @@ std::vector<Attribution> Index::changesBy(const std::string& column, const std::
     found.clear();
     Statement row = tables_.database().prepare(
         "SELECT log, seq, at, action, after, before, path, repository, linkKey, source, toolCall, actor, "
+        "callSeq, "
         "(SELECT branch FROM sessions WHERE log = changes.log AND repository = changes.repository) "
         "FROM changes WHERE " +
         column + " = ? ORDER BY log, seq");
@@ -311,7 +313,8 @@ std::vector<Attribution> Index::changesBy(const std::string& column, const std::
                           c.take<Identifier>(),
                           c.take<ChangeSource>(),
                           c.maybe<Identifier>(),
-                          c.maybe<Identifier>().value_or(Identifier())},
+                          c.maybe<Identifier>().value_or(Identifier()),
+                          c.maybe<Count>()},
                          file->from ? std::optional(file->from->machine) : std::nullopt,
                          c.maybe<Digest>()});
       }

@@ -35,6 +35,10 @@ struct ListedEvent {
   std::optional<CallStatus> status;
   std::optional<Risk> risk;
   std::optional<Count> durationMs;
+  std::optional<Count> callSeq;  ///< If it is a call's request, outcome or notification.
+
+  /// The number that people are shown, and give to `prove`. All of a call's records have the call's.
+  Count shownSeq() const { return callSeq.value_or(cursor.seq); }
 };
 
 enum class Order : std::uint8_t { OldestFirst, NewestFirst };

@@ -26,6 +26,14 @@ class RowMaker {
       row = {row.position, row.action, call.tool, call.status, call.risk, call.durationMs};
       mark(Mark::Tool, call.tool.text());
     }
+    std::map<Count, Risk> otherActs = session.risksAskedFor;
+    for (const ChangedFile& changed : session.fileChanges) {
+      if (changed.risk) otherActs[changed.position.seq] = *changed.risk;
+    }
+    for (EventRow& row : rows_.events) {
+      row.callSeq = session.callSeqOf(row.position.seq);
+      if (const auto act = otherActs.find(row.position.seq); act != otherActs.end()) row.risk = act->second;
+    }
     if (session.header && session.repository) mark(Mark::RepositoryKey, session.header->linkKeyId.text());
     if (file.from && file.from->actor) {
       actors_ = {*file.from->actor};
@@ -49,7 +57,6 @@ class RowMaker {
 
   void note(const auto& /*body*/) {}
   void note(const LogOpened& body) { actors_.insert(body.actorId); }
-  void note(const EventObserved& body) { row().risk = body.risk; }
   void note(const SkillTyped& body) { mark(Mark::Used, labelOf({CapabilityKind::Skill, body.name})); }
   void note(const CommitCreated& body) { mark(Mark::Commit, body.commit.text()); }
   void note(const RepositoryIdentified& body) { rows_.roots.emplace(body.repository, body.root); }
@@ -86,7 +93,6 @@ class RowMaker {
       mark(Mark::RepositoryKey, body.linkKeyId.text());
       if (body.worktree) rows_.worktrees[{*body.worktree, *body.repository}] = row().position.at;
     }
-    if (!body.toolCallId && isOwnWork(body.source)) row().risk = body.risk;
   }
 
   LogRows rows_;

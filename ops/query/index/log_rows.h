@@ -15,6 +15,7 @@ struct EventRow {
   std::optional<CallStatus> status;
   std::optional<Risk> risk;
   std::optional<Count> durationMs;
+  std::optional<Count> callSeq;
 };
 
 /// Something that a session can be looked up by. The keys are the link keys under which it digested its

@@ -32,11 +32,13 @@ CREATE TABLE sessions(log INTEGER, runtime, actor, model, startedAt, lastSeenAt,
 CREATE UNIQUE INDEX sessions_by_log ON sessions(log);
 CREATE INDEX sessions_by_activity ON sessions(lastSeenAt, log);
 CREATE INDEX incomplete_sessions ON sessions(unreadRecords, missingRecords) WHERE unreadRecords + missingRecords > 0;
-CREATE TABLE events(log, seq, at, action, tool, status, risk, durationMs, PRIMARY KEY(log, seq)) WITHOUT ROWID;
+CREATE TABLE events(log, seq, at, action, tool, status, risk, durationMs, callSeq,
+  PRIMARY KEY(log, seq)) WITHOUT ROWID;
 CREATE INDEX events_by_time ON events(at);
 CREATE INDEX calls ON events(status, tool, durationMs) WHERE status > -1;
 CREATE INDEX risks ON events(risk) WHERE risk > -1;
-CREATE TABLE changes(log, seq, at, action, path, before, after, repository, linkKey, source, toolCall, actor);
+CREATE TABLE changes(log, seq, at, action, path, before, after, repository, linkKey, source, toolCall, actor,
+  callSeq);
 CREATE INDEX changes_by_log ON changes(log);
 CREATE INDEX changes_by_path ON changes(path);
 CREATE INDEX changes_by_content ON changes(after);
@@ -220,15 +222,16 @@ class IndexWriter {
               std::ssize(rows.session.compactions),
               rows.logId,
               rows.lastSeq});
-    Statement& events = statement("INSERT OR IGNORE INTO events VALUES(?,?,?,?,?,?,?,?)");
-    for (const auto& [position, action, tool, status, risk, durationMs] : rows.events) {
-      events.run({log, position.seq, position.at, std::string(action), tool, status, risk, durationMs});
+    Statement& events = statement("INSERT OR IGNORE INTO events VALUES(?,?,?,?,?,?,?,?,?)");
+    for (const auto& [position, action, tool, status, risk, durationMs, callSeq] : rows.events) {
+      events.run(
+          {log, position.seq, position.at, std::string(action), tool, status, risk, durationMs, callSeq});
     }
-    Statement& changes = statement("INSERT INTO changes VALUES(?,?,?,?,?,?,?,?,?,?,?,?)");
-    for (const auto& [position, change, repository, linkKey, source, call, actor] :
+    Statement& changes = statement("INSERT INTO changes VALUES(?,?,?,?,?,?,?,?,?,?,?,?,?)");
+    for (const auto& [position, change, repository, linkKey, source, call, actor, callSeq, risk] :
          rows.session.fileChanges) {
       changes.run({log, position.seq, position.at, change.action, change.path, change.before, change.after,
-                   repository, linkKey, source, call, actor});
+                   repository, linkKey, source, call, actor, callSeq});
     }
     Statement& responses = statement("INSERT INTO responses VALUES(?,?,?,?,?,?,?,?,?)");
     for (const auto& [position, usage] : rows.session.responses) {

@@ -178,11 +178,11 @@ Html programsOf(const std::vector<Program>& programs) {
 
 Html riskyActsTable(const std::vector<ListedEvent>& events, Medium medium) {
   const bool paper = medium == Medium::Paper;
-  HtmlTable table{"Time (UTC)", "Risk", "Act", "~Outcome", "~For", "Session", "~>Record"};
+  HtmlTable table{"Time (UTC)", "Risk", "Act", "~Outcome", "~For", "Session", "~>SEQ"};
   for (const ListedEvent& event : events) {
     table.add({shown(event.cursor.at), badge(event.risk.value_or(kRisky)), riskyActOf(event),
                event.status ? badge(*event.status) : Html(), paper ? shown(event.actorId) : Html(),
-               sessionName(event.file, medium), paper ? Html(event.cursor.seq) : Html()});
+               sessionName(event.file, medium), paper ? Html(event.shownSeq()) : Html()});
   }
   return table.html("No act was classed as config, permission, delete or destructive.");
 }
