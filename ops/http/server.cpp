@@ -12,8 +12,10 @@
 #include <mutex>
 #include <thread>
 #include <utility>
+#include <vector>
 
 #include "config/text.h"
+#include "ops/http/certificate.h"
 #include "ops/text/diagnostics.h"
 #include "ops/text/errors.h"
 #include "ops/text/wording.h"
@@ -32,6 +34,7 @@ constexpr std::size_t kBodiesAtOnce = 12;
 /// The library cannot answer in the middle of a body, so a refused one is read on, up to this many limits.
 constexpr std::size_t kDiscardedLimits = 16;
 constexpr std::chrono::milliseconds kStreamPause{250};
+constexpr const char* kTlsVersions = "NORMAL:-VERS-ALL:+VERS-TLS1.3:+VERS-TLS1.2";
 
 struct Exchange {
   WebRequest request;
@@ -72,9 +75,9 @@ int listeningSocket(const WebOptions& options) {
 
 std::array<int, 2> stopPipe{};
 
-void noteStop(int /*signal*/) {
+void noteSignal(int signal) {
   const int interrupted = errno;
-  std::ignore = ::write(stopPipe[1], "", 1);
+  std::ignore = ::write(stopPipe[1], signal == SIGHUP ? "h" : "s", 1);
   errno = interrupted;
 }
 
@@ -97,7 +100,8 @@ class WebServer::Daemon {
         MHD_OPTION_CONNECTION_LIMIT, kMaxConnections, MHD_OPTION_CONNECTION_MEMORY_LIMIT, kConnectionBytes,
         MHD_OPTION_NOTIFY_COMPLETED, onCompleted, this, MHD_OPTION_NOTIFY_CONNECTION, onConnection, this,
         tls ? MHD_OPTION_HTTPS_MEM_CERT : MHD_OPTION_END, options_.certificate.c_str(),
-        MHD_OPTION_HTTPS_MEM_KEY, options_.privateKey.c_str(), MHD_OPTION_END);
+        MHD_OPTION_HTTPS_MEM_KEY, options_.privateKey.c_str(), MHD_OPTION_HTTPS_PRIORITIES, kTlsVersions,
+        MHD_OPTION_END);
     if (daemon_ == nullptr) {
       throw Error(tls ? "cannot start TLS: the certificate and its key must be PEM, and belong together"
                       : "cannot start the HTTP server");
@@ -128,6 +132,11 @@ class WebServer::Daemon {
            (contains(options_.host, ":") ? "[" + options_.host + "]" : options_.host) + ":" + port.data();
   }
 
+  void replaceCertificate(TlsCertificate certificate) {
+    const std::lock_guard lock(mutex_);
+    renewed_.push_back(std::move(certificate));
+  }
+
  private:
   static int socketOf(MHD_Connection* connection) {
     return MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd;
@@ -149,6 +158,11 @@ class WebServer::Daemon {
     const std::lock_guard lock(daemon.mutex_);
     if (code == MHD_CONNECTION_NOTIFY_STARTED) {
       daemon.watches_[connection] = {socketOf(connection), Clock::now() + daemon.options_.requestTime};
+      // The library cannot replace its own certificate, and has not begun the handshake yet.
+      if (!daemon.renewed_.empty()) {
+        daemon.renewed_.back().presentOn(
+            MHD_get_connection_info(connection, MHD_CONNECTION_INFO_GNUTLS_SESSION)->tls_session);
+      }
     } else {
       daemon.watches_.erase(connection);
     }
@@ -323,6 +337,7 @@ class WebServer::Daemon {
   std::mutex mutex_;
   std::condition_variable changed_;
   std::map<MHD_Connection*, Watch> watches_;
+  std::vector<TlsCertificate> renewed_;  ///< All are kept, since a connection may still use an earlier one.
   int answering_ = 0;
   bool stopping_ = false;
   MHD_Daemon* daemon_ = nullptr;
@@ -336,6 +351,12 @@ WebServer::~WebServer() = default;
 
 std::string WebServer::url() const {
   return daemon_->url();
+}
+
+void WebServer::replaceCertificate(const std::string& chain, const std::string& privateKey) {
+  TlsCertificate certificate(chain, privateKey);
+  if (!certificate.validNow()) throw Error("the certificate has expired, or is not valid yet");
+  daemon_->replaceCertificate(std::move(certificate));
 }
 
 std::string_view WebRequest::header(std::string_view name) const {
@@ -366,15 +387,18 @@ void WebOptions::listenOn(std::string_view address) {
   if (host.starts_with('[') && host.ends_with(']')) host = host.substr(1, host.size() - 2);
 }
 
-StopSignal::StopSignal() {
+StopSignal::StopSignal(OnHangUp onHangUp) {
   if (::pipe(stopPipe.data()) != 0) throwSystemError("create", "a pipe");
-  std::signal(SIGINT, noteStop);
-  std::signal(SIGTERM, noteStop);
+  std::signal(SIGINT, noteSignal);
+  std::signal(SIGTERM, noteSignal);
+  if (onHangUp == OnHangUp::Reload) std::signal(SIGHUP, noteSignal);
 }
 
-void StopSignal::wait() const {
-  for (char byte = 0; ::read(stopPipe[0], &byte, 1) < 0 && errno == EINTR;) {
+StopSignal::Asked StopSignal::wait() const {
+  char byte = 0;
+  while (::read(stopPipe[0], &byte, 1) < 0 && errno == EINTR) {
   }
+  return byte == 'h' ? Asked::Reload : Asked::Stop;
 }
 
 }  // namespace tacet

@@ -4,6 +4,7 @@
 // time that a client may take. libmicrohttpd does the protocol, with a thread for each connection.
 
 #include <chrono>
+#include <cstdint>
 #include <functional>
 #include <map>
 #include <memory>
@@ -44,7 +45,7 @@ struct WebReply {
 struct WebOptions {
   std::string host = "127.0.0.1";
   int port = 0;             ///< Any that is free.
-  std::string certificate;  ///< PEM text. With it, the server speaks TLS only.
+  std::string certificate;  ///< PEM text. With it, the server speaks only TLS 1.2 and 1.3.
   std::string privateKey;
   std::size_t maxBodyBytes = 4 << 20;
   std::chrono::milliseconds requestTime{
@@ -71,18 +72,25 @@ class WebServer {
   ~WebServer();
 
   std::string url() const;
+  /// For the connections that follow, if it speaks TLS. Throws, with nothing changed, for a certificate that
+  /// cannot be loaded or is not valid now.
+  void replaceCertificate(const std::string& chain, const std::string& privateKey);
 
  private:
   class Daemon;
   std::unique_ptr<Daemon> daemon_;
 };
 
+enum class OnHangUp : std::uint8_t { Die, Reload };
+
 /// Catches SIGINT and SIGTERM from here on. They are not blocked, since a child process would inherit that.
 class StopSignal {
  public:
-  StopSignal();
-  /// Returns once either has come.
-  void wait() const;
+  enum class Asked : std::uint8_t { Stop, Reload };
+
+  explicit StopSignal(OnHangUp onHangUp = OnHangUp::Die);
+  /// Returns once a signal that it catches has come.
+  Asked wait() const;
 };
 
 }  // namespace tacet

@@ -14,7 +14,7 @@ WebReply malformed(const std::string& message) {
   return WebReply::refusal(400, "malformed", message);
 }
 
-/// A line in an envelope that this version cannot read at all.
+/// For a line that `decodeRecord` cannot even place in its log.
 bool fromALaterVersion(std::string_view line) {
   const auto document = JsonDocument::tryParse(std::string(line));
   return document && ((*document)["v"].integer() > 1 ||
@@ -37,7 +37,7 @@ std::optional<WebReply> readEvent(simdjson::dom::element event, std::span<const 
     return std::nullopt;
   }
   auto record = text.size() < kMaxLineBytes / 2 ? decodeRecord(text) : std::nullopt;
-  if (record ? record->as<Unrecognised>() != nullptr : fromALaterVersion(text)) return upgradeRequired();
+  if (!record && fromALaterVersion(text)) return upgradeRequired();
   if (!record || record->seq > kLargestSeq || record->prev.has_value() == (record->seq == 1)) {
     return malformed("metadata.record must be one line of a tacet log");
   }

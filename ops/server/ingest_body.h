@@ -15,8 +15,8 @@ struct IngestBody {
   Count edges = 0;
 };
 
-/// Checks every record's shape again, since that is what keeps content out. Otherwise gives the refusal.
-/// A record must name one of `tenants`.
+/// Takes each line that is a record, a later version's too, and names one of `tenants`. Otherwise gives the
+/// refusal.
 std::variant<IngestBody, WebReply> readIngestBody(std::string& text, std::span<const Identifier> tenants);
 
 /// The pause for what only a later server can read.

@@ -142,7 +142,7 @@ std::variant<Machine, WebReply> ServerRoutes::machineFor(const IngestKey& key,
   if (known && !known->retiredAt) {
     if (!store || store == bound || bound->text().starts_with(kUnnamedStore))
       return admit(key, *bound, false);
-    ReplicaWriter(*known).report({IncidentKind::OtherStore, *store});
+    reportIncident(*known, {IncidentKind::OtherStore, *store});
     return otherStore();
   }
   if (!store) store = Identifier::of(std::string(kUnnamedStore) + key.id.text());
@@ -166,7 +166,7 @@ std::variant<Machine, WebReply> ServerRoutes::admit(const IngestKey& key, const 
   if (machine->actor != key.actor || (!key.actor && previous && !previous->revokedAt)) {
     return paused(403, "store_taken", "this store belongs to another key");
   }
-  const ReplicaWriter lock(*machine);
+  const ReplicaWriter lock(*machine, std::chrono::seconds(0));
   machine = Machine::load(layout_, key.tenant, id).value();
   machine->keyId = key.id;
   machine->save();
@@ -192,10 +192,6 @@ void ServerRoutes::listAtFirstContact(const Machine& machine) {
   for (const LogSlice& slice : server.takeAppended()) relay_.add({&slice, 1});
 }
 
-std::mutex& ServerRoutes::mutexOf(const Machine& machine) {
-  return machines_.at(std::hash<std::string>()(machine.id.text()) % machines_.size());
-}
-
 WebReply ServerRoutes::ingest(const IngestKey& key, WebRequest& request) {
   auto read = readIngestBody(request.body, keys_.tenantsFor(key));
   if (auto* refusal = std::get_if<WebReply>(&read)) return std::move(*refusal);
@@ -216,7 +212,7 @@ WebReply ServerRoutes::ingest(const IngestKey& key, WebRequest& request) {
     if (auto* refusal = std::get_if<WebReply>(&admitted)) return std::move(*refusal);
     const Machine& machine = std::get<Machine>(admitted);
 
-    const std::lock_guard lock(mutexOf(machine));
+    const MachineTurns::Turn turn(turns_, machine);
     listAtFirstContact(machine);
     const ReplicaWriter replica(machine);
     replica.noteContact();
@@ -262,7 +258,7 @@ WebReply ServerRoutes::addCheckpoint(const IngestKey& key, const WebRequest& req
   auto admitted = machineFor(key, store);
   if (auto* refusal = std::get_if<WebReply>(&admitted)) return std::move(*refusal);
   const Machine& machine = std::get<Machine>(admitted);
-  const std::lock_guard lock(mutexOf(machine));
+  const MachineTurns::Turn turn(turns_, machine);
   listAtFirstContact(machine);
   WebReply reply = replyFor(cosign(machine, *asked, witness_));
   if (reply.status == 200) ++cosigned_;

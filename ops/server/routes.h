@@ -7,6 +7,7 @@
 #include <variant>
 
 #include "ops/http/server.h"
+#include "ops/server/machine_turns.h"
 #include "ops/server/relay.h"
 #include "ops/team/ingest_keys.h"
 #include "store/machine.h"
@@ -39,7 +40,6 @@ class ServerRoutes {
   WebReply addCheckpoint(const IngestKey& key, const WebRequest& request);
   WebReply latestCheckpoint(const IngestKey& key, const WebRequest& request) const;
   WebReply metrics();
-  std::mutex& mutexOf(const Machine& machine);
 
   const Settings& settings_;
   const Layout layout_;
@@ -48,10 +48,9 @@ class ServerRoutes {
   const Count maxRate_;
   Relay relay_;
 
-  std::mutex admission_;
+  std::mutex admission_;  ///< Every machine needs it, so its holder never waits for one machine's lock.
   std::mutex signing_;
-  /// A machine's own lock is a polled `flock`, which would starve some of its many waiting requests.
-  std::array<std::mutex, 64> machines_;
+  MachineTurns turns_;
   std::mutex counting_;
   std::map<Identifier, Allowance> allowances_;
   std::map<unsigned, Count> responses_;

@@ -9,7 +9,6 @@
 namespace tacet {
 namespace {
 
-constexpr std::chrono::seconds kLockWait{20};
 constexpr Count kMaxIncidents = 100;
 constexpr std::size_t kCopyBytes = 1 << 20;
 
@@ -148,8 +147,8 @@ std::vector<Identifier> erasedLogs(const Machine& machine) {
   return logs;
 }
 
-ReplicaWriter::ReplicaWriter(const Machine& machine)
-    : machine_(machine), lock_(openLocked(machine.layout.root() + "/lock", kLockWait)) {}
+ReplicaWriter::ReplicaWriter(const Machine& machine, std::chrono::seconds wait)
+    : machine_(machine), lock_(openLocked(machine.layout.root() + "/lock", wait)) {}
 
 ReplicaWriter::Stored ReplicaWriter::store(std::vector<ArrivedRecord> records) const {
   std::ranges::sort(records, {},
@@ -220,8 +219,8 @@ void ReplicaWriter::noteContact() const {
   replaceFile(contactMarker(machine_), now.text() + "\n", Durability::Unsynced);
 }
 
-void ReplicaWriter::report(const Incident& incident) const {
-  const std::string folder = incidentFolder(machine_);
+void reportIncident(const Machine& machine, const Incident& incident) {
+  const std::string folder = incidentFolder(machine);
   const std::string path = folder + "/" + std::string(nameOf(incident.kind)) + "+" + incident.log.text() +
                            "+" + std::to_string(incident.seq);
   const auto alike = [&](const std::string& name) { return name.starts_with(nameOf(incident.kind)); };

@@ -42,10 +42,13 @@ std::optional<Timestamp> lastSeen(const Machine& machine);
 bool erasedHere(const Machine& machine, const Identifier& log);
 std::vector<Identifier> erasedLogs(const Machine& machine);
 
+/// Only the first hundred of each kind are kept. It does not need the machine's lock.
+void reportIncident(const Machine& machine, const Incident& incident);
+
 /// Holds the machine's lock for as long as it lives.
 class ReplicaWriter {
  public:
-  explicit ReplicaWriter(const Machine& machine);
+  explicit ReplicaWriter(const Machine& machine, std::chrono::seconds wait = std::chrono::seconds(20));
 
   struct Stored {
     std::vector<LogSlice> added;
@@ -58,8 +61,7 @@ class ReplicaWriter {
   Stored store(std::vector<ArrivedRecord> records) const;
 
   void noteContact() const;
-  /// Only the first hundred of each kind are kept.
-  void report(const Incident& incident) const;
+  void report(const Incident& incident) const { reportIncident(machine_, incident); }
   void withdraw(IncidentKind kind) const;
   /// From here on the log's records are dropped, and what is held of it is gone.
   void erase(const Identifier& log) const;

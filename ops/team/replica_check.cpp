@@ -69,6 +69,7 @@ class ReplicaCheck {
       head = leafHash(line);
       held.ranges.add({record->seq, held.last = record->seq});
       ++held.records;
+      if (session && record->fromLaterVersion()) ++found_.verdict.unrecognisedRecords;
       if (const auto* gap = record->as<Gap>(); gap != nullptr && !isRoutine(gap->reason))
         found_.gaps.push_back(record->at);
       visit(*record, *head);

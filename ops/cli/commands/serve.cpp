@@ -37,6 +37,16 @@ WebOptions webOptions(const Invocation& call) {
   return options;
 }
 
+void reloadCertificate(const Invocation& call, WebServer& server) {
+  if (!call.has("--tls-cert")) return printError("there is no certificate to reload");
+  try {
+    server.replaceCertificate(pemFile(call, "--tls-cert"), pemFile(call, "--tls-key"));
+    printError("reloaded the certificate");
+  } catch (const Error& error) {
+    printError(std::string("kept the old certificate: ") + error.what());
+  }
+}
+
 int serve(const Invocation& call) {
   const WebOptions options = webOptions(call);
   const Count rate = call.number("--max-rate", 1, 1'000'000).value_or(kDefaultRate);
@@ -48,11 +58,11 @@ int serve(const Invocation& call) {
   if (!only.tryLock(std::chrono::seconds(1)))
     throw Error("another server is using " + call.layout().root(), Error::Failure::Io);
 
-  const StopSignal stop;
+  const StopSignal stop(OnHangUp::Reload);
   ServerRoutes routes(settings, std::move(witness), rate);
-  const WebServer server(options, {[&](const WebRequest& request) { return routes.screen(request); },
-                                   [&](WebRequest& request) { return routes.answer(request); },
-                                   [&](const WebReply& reply) { routes.count(reply); }});
+  WebServer server(options, {[&](const WebRequest& request) { return routes.screen(request); },
+                             [&](WebRequest& request) { return routes.answer(request); },
+                             [&](const WebReply& reply) { routes.count(reply); }});
   call.answer([&](JsonWriter& out) { out.field("url", server.url()).field("witness", vkey); },
               {"Listening on " + server.url() + ", storing in " + call.layout().root(),
                "  TACET_INGEST_URL=" + server.url() + "/api/ingest", "  TACET_WITNESS_VKEY=" + vkey});
@@ -60,7 +70,7 @@ int serve(const Invocation& call) {
     printError(
         "keys cross the network in the clear; give --tls-cert and --tls-key, or put a TLS proxy in front");
   std::fflush(stdout);
-  stop.wait();
+  while (stop.wait() == StopSignal::Asked::Reload) reloadCertificate(call, server);
   return 0;
 }
 
@@ -70,7 +80,7 @@ Command serveCommand() {
   return {"serve",
           "Take in a team's evidence, and witness it",
           {{"--listen", Takes::Value, "By default 127.0.0.1:" + std::to_string(kServerPort), "HOST:PORT"},
-           {"--tls-cert", Takes::Value, "Speak TLS, with this certificate chain", "FILE"},
+           {"--tls-cert", Takes::Value, "Speak TLS, with this certificate chain; SIGHUP reloads it", "FILE"},
            {"--tls-key", Takes::Value, "Its private key", "FILE"},
            {"--max-body-bytes", Takes::Value, "For one request; 4 MiB by default", "N"},
            {"--max-rate", Takes::Value, "Requests a second for each key; 1000 by default", "N"},
