@@ -287,8 +287,13 @@ struct RepositoryIdentified {
   static constexpr std::string_view kAction = "change.repository.identified";
   Digest repository;
   Digest root;
+  /// Sixteen unkeyed bits of the first commit: too few to name a repository, and enough for someone without
+  /// the link key to rule one out.
+  std::optional<Count> rootTag;
 
-  static void members(auto& r, auto& each) { each("repository", r.repository)("root", r.root); }
+  static void members(auto& r, auto& each) {
+    each("repository", r.repository)("root", r.root)("rootTag", r.rootTag);
+  }
 };
 
 }  // namespace tacet

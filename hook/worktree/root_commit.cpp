@@ -64,6 +64,10 @@ Digest rootDigest(const CommitId& root, const LinkKey& key) {
   return key.digest(Linkable::Repository, "root " + root.text());
 }
 
+Count rootTagOf(const CommitId& root) {
+  return std::stol(root.text().substr(0, 4), nullptr, 16);
+}
+
 std::vector<Body> identifyRepositories(const HookEvent& event, const Observations& observed,
                                        const Store& store, const Identifier& session) {
   const LinkKey& key = store.linkKey();
@@ -77,7 +81,7 @@ std::vector<Body> identifyRepositories(const HookEvent& event, const Observation
     if (!createMarker(markerOf(name))) return;
     RootCache cache(*repository, store.layout(), key);
     if (const auto root = cache.root())
-      records.emplace_back(RepositoryIdentified{name, rootDigest(*root, key)});
+      records.emplace_back(RepositoryIdentified{name, rootDigest(*root, key), rootTagOf(*root)});
     cache.save(markerOf(name) + ".tmp");
   };
   if (event.kind == EventKind::SessionStart || event.kind == EventKind::Stop)

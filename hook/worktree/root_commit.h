@@ -15,6 +15,7 @@ namespace tacet {
 std::optional<CommitId> rootCommitOf(const Repository& repository, const Layout& layout, const LinkKey& key);
 
 Digest rootDigest(const CommitId& root, const LinkKey& key);
+Count rootTagOf(const CommitId& root);
 
 /// A `RepositoryIdentified` for each repository that the session meets for the first time, or under a new
 /// name. Git runs only if the cache does not know the clone.
