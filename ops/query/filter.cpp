@@ -18,6 +18,7 @@ std::vector<Option> filterOptions(FilterScope scope) {
       {"--since", kValue, "At or after this time: a date, or an age such as 30d", "DATE"},
       {"--until", kValue, "Before this time; a date includes that day", "DATE"},
       {"--actor", kValue, "The person's id or email address", "ID"},
+      {"--tenant", kValue, "The tenant; on a server, that of the ingest key", "ID"},
       {"--runtime", kValue, "The client: " + joined(kNames<Runtime>), "NAME"},
       {"--project", kValue, "A folder in the repository", "FOLDER"},
       {"--session", kValue, "Its id, a unique prefix, or `last`", "ID"}};
@@ -38,6 +39,10 @@ Filter filterFrom(const Arguments& given, const Settings& settings) {
                 .risk = given.choice<Risk>("--risk")};
   if (const auto name = given.value("--session")) filter.log = findSession(layout, settings, *name).path;
   if (const auto name = given.value("--actor")) filter.actors = spellingsOfActor(layout, settings, *name);
+  if (const auto name = given.value("--tenant")) {
+    filter.tenant = Identifier::parse(trimmed(*name));
+    if (!filter.tenant) throw usageError("--tenant must be a tenant's id, such as acme");
+  }
   if (const auto folder = given.value("--project")) {
     const auto repository =
         pathExists(*folder) ? Repository::containing(resolvedPath(*folder)) : std::nullopt;

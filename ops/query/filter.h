@@ -23,17 +23,22 @@ struct Filter {
   std::optional<Runtime> runtime;
   std::optional<std::set<Digest>> repositories;
   std::optional<std::string> words;  ///< Each begins a word of a session's identifiers and enums.
+  std::optional<Identifier> tenant;  ///< On a server, the ingest key's.
 
   // These choose events, and sessions that have one which fits all of them.
   std::set<std::string> actions;
   std::optional<Identifier> tool;
   std::optional<CallStatus> status;
   std::optional<Risk> risk;  ///< This or a more severe one.
+
+  /// Whether it chooses sessions by anything but time.
+  bool choosesSessions() const { return log || actors || runtime || repositories || words || tenant; }
 };
 
 enum class FilterScope : std::uint8_t { Sessions, Events };
 
-/// `--since`, `--until`, `--actor`, `--runtime`, `--project` and `--session`; for events also `--tool`,
+/// `--since`, `--until`, `--actor`, `--tenant`, `--runtime`, `--project` and `--session`; for events also
+/// `--tool`,
 /// `--status` and `--risk`.
 std::vector<Option> filterOptions(FilterScope scope);
 

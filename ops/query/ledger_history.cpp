@@ -6,9 +6,13 @@
 
 namespace tacet {
 
-LedgerHistory::LedgerHistory(const Layout& layout, const Filter& filter) {
+LedgerHistory::LedgerHistory(const Layout& layout, const Filter& filter,
+                             const std::function<bool(const Provenance&)>& wanted) {
   read(layout, std::nullopt, filter);
-  for (const Machine& machine : listMachines(layout)) read(machine.layout, machine.provenance(), filter);
+  for (const Machine& machine : listMachines(layout)) {
+    if (!wanted || wanted(machine.provenance())) read(machine.layout, machine.provenance(), filter);
+  }
+  keepErasuresOf(filter);
   std::ranges::stable_sort(entries, {}, [](const HistoryEntry& entry) { return entry.record.at; });
 }
 
@@ -19,9 +23,15 @@ void LedgerHistory::read(const Layout& layout, const std::optional<Provenance>& 
   std::map<Runtime, Record> hooks;
   forEachRecord(LineReader(*file), [&](const Record& record, std::string_view /*line*/) {
     if (record.as<AuditCompleted>() != nullptr) lastAudit = std::max(lastAudit, {record.at});
-    if (record.as<SessionListed>() != nullptr || record.as<SessionSealed>() != nullptr ||
-        (filter.until && record.at >= filter.until))
+    if (record.as<SessionListed>() != nullptr || record.as<SessionSealed>() != nullptr) {
+      if (filter.until)
+        ledgered_.try_emplace(*subjectOf(record), record.at, record.at).first->second.second = record.at;
       return;
+    }
+    if (filter.until && record.at >= filter.until) {
+      if (record.as<SessionErased>() != nullptr) entries.push_back({record, from, Bearing::ErasedLater});
+      return;
+    }
     if (record.at >= filter.since) {
       if (record.as<Gap>() != nullptr) ++gaps;
       return entries.push_back({record, from});
@@ -30,10 +40,29 @@ void LedgerHistory::read(const Layout& layout, const std::optional<Provenance>& 
     if (const auto* changed = record.as<HooksChanged>()) hooks.insert_or_assign(changed->runtime, record);
   });
   for (const auto& [id, hold] : holds)
-    entries.push_back({{.at = hold.at, .body = HoldPlaced(hold), .seq = hold.seq}, from, true});
+    entries.push_back(
+        {{.at = hold.at, .body = HoldPlaced(hold), .seq = hold.seq}, from, Bearing::StillStood});
   for (const auto& [runtime, record] : hooks) {
-    if (!record.as<HooksChanged>()->registered) entries.push_back({record, from, true});
+    if (!record.as<HooksChanged>()->registered) entries.push_back({record, from, Bearing::StillStood});
   }
+}
+
+void LedgerHistory::keepErasuresOf(const Filter& period) {
+  const auto overlaps = [&period](Timestamp first, Timestamp last) {
+    return first < period.until && last >= period.since;
+  };
+  for (HistoryEntry& entry : entries) {
+    if (entry.bearing != Bearing::ErasedLater) continue;
+    const SessionErased& erased = *entry.record.as<SessionErased>();
+    if (erased.activeFrom && erased.activeUntil) continue;
+    const auto times = ledgered_.find(erased.logId);
+    const bool inPeriod = times != ledgered_.end() && overlaps(times->second.first, times->second.second);
+    entry.bearing = inPeriod ? Bearing::ProbablyErased : Bearing::Undated;
+  }
+  std::erase_if(entries, [&](const HistoryEntry& entry) {
+    const auto* erased = entry.record.as<SessionErased>();
+    return entry.bearing == Bearing::ErasedLater && !overlaps(*erased->activeFrom, *erased->activeUntil);
+  });
 }
 
 }  // namespace tacet

@@ -2,22 +2,37 @@
 
 // What the ledgers of a store and its machines say about a period. Nothing is verified.
 
+#include <functional>
+#include <map>
+
 #include "ops/query/filter.h"
 #include "store/layout.h"
 #include "store/record.h"
 
 namespace tacet {
 
+/// What an entry has to do with the period.
+enum class Bearing : std::uint8_t {
+  Within,
+  StillStood,      ///< A hold, or a removal of hooks, from before it that still stood at its start.
+  ErasedLater,     ///< The erasure, after it, of a session that ran in it.
+  ProbablyErased,  ///< The same, where only the ledger's listing and seals say when the session ran.
+  Undated,         ///< A later erasure that does not say when, and that those put outside it or do not date.
+};
+
 struct HistoryEntry {
   Record record;
   std::optional<Provenance> from;  ///< On a server, if it is from a machine's ledger.
-  bool earlier =
-      false;  ///< A hold, or a removal of hooks, from before the period that still stood at its start.
+  Bearing bearing = Bearing::Within;
+  // What the reader of a narrowed report is not told.
+  bool actorWithheld = false;
+  bool reasonWithheld = false;
 };
 
 struct LedgerHistory {
-  /// Within the filter's times.
-  explicit LedgerHistory(const Layout& layout, const Filter& filter = {});
+  /// Of the filter's times. With `wanted`, it reads only those machines' ledgers.
+  explicit LedgerHistory(const Layout& layout, const Filter& filter = {},
+                         const std::function<bool(const Provenance&)>& wanted = {});
 
   std::vector<HistoryEntry> entries;  ///< Oldest first, without the bookkeeping of listings and seals.
   Count gaps = 0;                     ///< Events that could be put down to no session.
@@ -25,6 +40,10 @@ struct LedgerHistory {
 
  private:
   void read(const Layout& layout, const std::optional<Provenance>& from, const Filter& filter);
+  void keepErasuresOf(const Filter& period);
+
+  /// By log, for a period with an end: when a ledger first and last listed or sealed it.
+  std::map<Identifier, std::pair<Timestamp, Timestamp>> ledgered_;
 };
 
 }  // namespace tacet

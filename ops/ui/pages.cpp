@@ -96,7 +96,8 @@ WebPage spoolPage(const PageRequest& request) {
   const LedgerHistory history{Layout(request.settings.dir)};
   return {"Spool", "spool",
           stacked({heading("Spool", "What waits to be delivered, and how each target last answered."),
-                   deliveryCards(request.settings, request.index.sessions()),
+                   deliveryCards(request.settings, listMachines(request.index.layout()),
+                                 request.index.sessions()),
                    card("Operators' acts", actsTable(actsIn(history, LedgerTopic::Deliveries), kMostActs,
                                                      "Nobody has steered delivery by hand."))})};
 }

@@ -4,6 +4,7 @@
 #include "ops/query/index/index.h"
 #include "ops/query/missing_evidence.h"
 #include "ops/query/record_text.h"
+#include "ops/query/report_scope.h"
 #include "ops/query/verdicts.h"
 #include "ops/ui/assets.h"
 #include "ops/ui/view/ledger_acts.h"
@@ -27,14 +28,15 @@ Html periodOf(const Filter& filter, Timestamp now) {
 }
 
 Html narrowingOf(const Filter& filter) {
-  const Html limits =
-      dotted({filter.log ? "one session" : "", filter.actors ? "one person" : "",
-              filter.repositories ? "one repository" : "", filter.runtime ? nameOf(*filter.runtime) : ""});
-  return limits.empty() ? limits
-                        : callout({"This report is narrowed to: {}. The verdict, the ledger's acts and "
-                                   "delivery are the whole store's.",
-                                   {limits}},
-                                  Tone::Caution);
+  const Html limits = dotted({filter.log ? "one session" : "", filter.actors ? "one person" : "",
+                              filter.tenant ? "one tenant" : "", filter.repositories ? "one repository" : "",
+                              filter.runtime ? nameOf(*filter.runtime) : ""});
+  return limits.empty()
+             ? limits
+             : callout({"This report is narrowed to: {}. It names nobody else. The verdict and the "
+                        "delivery queues are the whole store's.",
+                        {limits}},
+                       Tone::Caution);
 }
 
 Html unsearchableWarning(const std::vector<Identifier>& sessions) {
@@ -89,10 +91,11 @@ Html whoCard(const Sessions& sessions) {
                              "names them. A session that was active in the period counts whole."));
 }
 
-Html riskyCard(Index& index, Filter filter) {
+Html riskyCard(Index& index, Filter filter, const ReportScope& scope) {
   filter.risk = kRisky;
   const Count all = countOf(index, filter);
-  const auto acts = index.events(filter, {.order = Order::NewestFirst, .limit = kMostRows});
+  auto acts = index.events(filter, {.order = Order::NewestFirst, .limit = kMostRows});
+  for (ListedEvent& act : acts) act.actorId = scope.nameFor(act.actorId);
   return card("Risky acts",
               stacked({riskyActsTable(acts, Medium::Paper), cutShort(all, "tacet events --risk config"),
                        nothing("Risk is classed by rule, from the tool and its command. Hooks do not reveal "
@@ -132,6 +135,33 @@ Html completenessCard(Index& index, Filter filter, const Sessions& sessions, con
                                        actsTable(actsIn(history, LedgerTopic::Capture), kMostRows, "")}));
 }
 
+Html erasuresCard(const ReportScope::Acts& acts) {
+  const bool unplaced = acts.unplacedErasures > 0;
+  Html body =
+      actsTable(actsIn(acts.history, LedgerTopic::Erasures), kMostRows,
+                unplaced ? "" : "Nothing was erased, pruned or put on hold within this report's scope.");
+  if (unplaced) {
+    body += callout(
+        {"Not listed: {}. The ledger does not show whether those sessions were within this report's scope.",
+         {amount(acts.unplacedErasures, "erasure")}},
+        Tone::Caution);
+  }
+  return card("Erasures and holds", body);
+}
+
+Html verdictCard(const Verdict& whole, const ReportScope& scope, const Layout& layout,
+                 const LedgerHistory& history) {
+  const Verdict own = scope.narrowed(whole);
+  const Count others = std::ssize(whole.problems) - std::ssize(own.problems);
+  const Html unlisted = others == 0 ? Html()
+                                    : callout({"Not listed: {} in evidence that is not known to be within "
+                                               "this report's scope. {} lists them all.",
+                                               {amount(others, "problem"), code("tacet verify")}},
+                                              Tone::Bad);
+  return card("Verdict", stacked({unlisted, verdictDetails(own, layout),
+                                  actsTable(actsIn(history, LedgerTopic::Signing), kMostRows, "")}));
+}
+
 }  // namespace
 
 Report makeReport(const Settings& settings, const Filter& filter) {
@@ -139,9 +169,11 @@ Report makeReport(const Settings& settings, const Filter& filter) {
   const Timestamp now = Timestamp::now();
   Verdict verdict = verdictOn(settings);
   Index index(layout);
-  const Sessions sessions = index.sessions(filter);
+  const ReportScope scope(index, filter);
+  const Sessions& sessions = scope.sessions();
   const Stats stats = index.stats(filter);
-  const LedgerHistory history(layout, filter);
+  const ReportScope::Acts acts = scope.acts();
+  const LedgerHistory& history = acts.history;
   auto unsearchable = missingFrom(index, filter, knownLinkKeys(layout, settings)).unsearchable;
   const auto steering = actsIn(history, LedgerTopic::Deliveries);
   const Html content = stacked(
@@ -151,14 +183,12 @@ Report makeReport(const Settings& settings, const Filter& filter) {
        whoCard(sessions), activityCharts(index, filter, sessions),
        card("What", toolsTable(stats, kMostToolsOnPaper) += capabilitiesTable(stats),
             "tools and capabilities"),
-       riskyCard(index, filter), completenessCard(index, filter, sessions, stats, history),
-       card("Erasures and holds", actsTable(actsIn(history, LedgerTopic::Erasures), kMostRows,
-                                            "Nothing was erased, pruned or put on hold in this period.")),
-       deliveryCards(settings, index.sessions()),
+       riskyCard(index, filter, scope), completenessCard(index, filter, sessions, stats, history),
+       erasuresCard(acts),
+       deliveryCards(settings, scope.machines(), sessions,
+                     filter.choosesSessions() ? Concerns::Withheld : Concerns::Explained),
        steering.empty() ? Html() : card("Operators' acts on delivery", actsTable(steering, kMostRows, "")),
-       card("Verdict", verdictDetails(verdict, layout) +=
-                       actsTable(actsIn(history, LedgerTopic::Signing), kMostRows, "")),
-       card("How to check it", howToCheck(layout)),
+       verdictCard(verdict, scope, layout, history), card("How to check it", howToCheck(layout)),
        card("Sessions", sessionsTable(std::span(sessions).first(std::min(kMostRows, sessions.size())),
                                       nullptr) += cutShort(std::ssize(sessions), "tacet sessions"))});
   Html page(R"(<!doctype html>

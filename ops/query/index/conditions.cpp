@@ -57,6 +57,7 @@ void Conditions::addSessionTraits(const Filter& filter, const IndexTables& table
   // The plus sign drops the id's type, with which SQLite would not search an untyped column's index.
   if (filter.log) add("log = (SELECT +id FROM logs WHERE path = ?)", {tables.keyOf(*filter.log)});
   if (filter.actors) marked(Mark::Actor, *filter.actors);
+  if (filter.tenant) marked(Mark::Tenant, std::set{*filter.tenant});
   if (filter.repositories) marked(Mark::Repository, *filter.repositories);
   if (filter.runtime) add("log IN (SELECT log FROM sessions WHERE runtime = ?)", {filter.runtime});
   if (filter.words)

@@ -271,8 +271,8 @@ Stats Index::stats(const Filter& filter) {
 }
 
 std::pair<Count, Count> Index::recordsLeftOut(const Filter& filter) {
-  const Filter sessions{filter.since,  filter.until,   filter.log,
-                        filter.actors, filter.runtime, filter.repositories};
+  const Filter sessions{filter.since,   filter.until,        filter.log, filter.actors,
+                        filter.runtime, filter.repositories, {},         filter.tenant};
   std::pair<Count, Count> records;
   ask([&] {
     auto row = choose(FilterScope::Sessions, sessions,

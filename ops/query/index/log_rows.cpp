@@ -41,6 +41,7 @@ class RowMaker {
       mark(Mark::ActorKey, session.header->linkKeyId.text());
     }
     for (const Identifier& actor : actors_) mark(Mark::Actor, actor.text());
+    mark(Mark::Tenant, session.tenant.text());
     if (file.from) rows_.worktrees.clear();
     rows_.session = std::move(session);
     return std::move(rows_);

@@ -30,11 +30,12 @@ enum class Mark : std::uint8_t {
   FileKey,
   RepositoryKey,
   ActorKey,
-  Tool
+  Tool,
+  Tenant
 };
 constexpr auto namesOf(Mark /*tag*/) {
   return nameList("actor", "available", "used", "lost", "commit", "repository", "fileKey", "repositoryKey",
-                  "actorKey", "tool");
+                  "actorKey", "tool", "tenant");
 }
 
 struct LogRows {

@@ -20,7 +20,7 @@ Html explained(const DeliveryStatus::Concern& concern) {
           {message, prose(concern.code == "setting" ? "`tacet doctor` names it." : concern.remedy)}};
 }
 
-Html targetCard(const Settings& settings, const TargetSettings& target) {
+Html targetCard(const Settings& settings, const TargetSettings& target, Concerns concerns) {
   const DeliveryStatus status(settings, target);
   const auto share = [&status](const char* label, QueueState state) {
     return Figure{label, status.queue.of(state).batches,
@@ -28,7 +28,11 @@ Html targetCard(const Settings& settings, const TargetSettings& target) {
   };
   Html body = nothing(
       target.configured ? "" : "This target has a queue, but tacet was started without its settings.");
-  for (const auto& concern : status.concerns) body += callout(explained(concern), Tone::Caution);
+  if (concerns == Concerns::Explained) {
+    for (const auto& concern : status.concerns) body += callout(explained(concern), Tone::Caution);
+  } else if (!status.concerns.empty()) {
+    body += callout(prose("`tacet spool status` says what needs attention."), Tone::Caution);
+  }
   body += tiles({share("Pending", QueueState::Pending),
                  share("Held", QueueState::Held),
                  share("Quarantined", QueueState::Quarantine),
@@ -91,11 +95,12 @@ Html deliveryBadge(const Settings& settings) {
   return badges;
 }
 
-Html deliveryCards(const Settings& settings, const std::vector<ListedSession>& sessions) {
+Html deliveryCards(const Settings& settings, const std::vector<Machine>& machines,
+                   const std::vector<ListedSession>& sessions, Concerns concerns) {
   Html cards;
-  for (const TargetSettings* target : targetsInUse(settings)) cards += targetCard(settings, *target);
-  if (const auto machines = listMachines(Layout(settings.dir)); !machines.empty())
-    cards += machinesCard(machines, sessions);
+  for (const TargetSettings* target : targetsInUse(settings))
+    cards += targetCard(settings, *target, concerns);
+  if (!machines.empty()) cards += machinesCard(machines, sessions);
   return !cards.empty() ? cards
                         : card("Delivery", nothing("No target is set up, so nothing is queued or sent: the "
                                                    "evidence is in this store alone."));

@@ -91,11 +91,17 @@ MaybeAct actOf(const SealRefused& body) {
       {"Seal refused: {} {}", {explain(body.cause), body.sessionId ? idOf(*body.sessionId) : Html()}}};
 }
 
+const char* remarkOn(Bearing bearing) {
+  if (bearing == Bearing::StillStood) return " (before the period, and still so at its start)";
+  return bearing == Bearing::ErasedLater ? " (after the period; the session ran in it)"
+                                         : " (after the period; by the ledger's times the session ran in it)";
+}
+
 }  // namespace
 
 std::vector<LedgerAct> actsIn(const LedgerHistory& history, std::optional<LedgerTopic> topic) {
   std::vector<LedgerAct> acts;
-  for (const auto& [record, from, earlier] : history.entries) {
+  for (const auto& [record, from, bearing, actorWithheld, reasonWithheld] : history.entries) {
     MaybeAct act = std::visit([](const auto& body) { return actOf(body); }, record.body);
     if (!act || (topic && act->topic != topic)) continue;
     act->at = record.at;
@@ -105,7 +111,9 @@ std::vector<LedgerAct> actsIn(const LedgerHistory& history, std::optional<Ledger
       // Only the server's own ledger can order an erasure there.
       if (act->topic == LedgerTopic::Erasures) act->what += ", on that machine alone";
     }
-    if (earlier) act->what += faint(" (before the period, and still so at its start)");
+    if (bearing != Bearing::Within) act->what += faint(remarkOn(bearing));
+    if (actorWithheld) act->actor = Identifier::of("an_operator");
+    if (reasonWithheld && act->reason) act->reason = Reason::parse("(left out of a narrowed report)");
     acts.push_back(std::move(*act));
   }
   return acts;

@@ -6,6 +6,7 @@
 #include "ops/query/local_names.h"
 #include "ops/query/timeline.h"
 #include "ops/ui/view/ledger_acts.h"
+#include "store/machine.h"
 #include "store/proof/verdict.h"
 
 namespace tacet {
@@ -57,7 +58,10 @@ Html actsTable(const std::vector<LedgerAct>& acts, std::size_t most, std::string
 
 /// A few words on all the targets.
 Html deliveryBadge(const Settings& settings);
-/// A card for each target, and on a server one for its machines.
-Html deliveryCards(const Settings& settings, const std::vector<ListedSession>& sessions);
+/// What troubles a target is told in words that may name any session, or quote an operator.
+enum class Concerns : std::uint8_t { Explained, Withheld };
+/// A card for each target, and one for the machines if there are any.
+Html deliveryCards(const Settings& settings, const std::vector<Machine>& machines,
+                   const std::vector<ListedSession>& sessions, Concerns concerns = Concerns::Explained);
 
 }  // namespace tacet
