@@ -16,6 +16,7 @@
 #include "hook/recorder.h"
 #include "store/file.h"
 #include "store/json_writer.h"
+#include "store/ownership.h"
 
 namespace tacet {
 namespace {
@@ -62,6 +63,7 @@ int run(std::span<char*> arguments, bool& silent) {
     if (!arguments.empty()) warn("ignoring its arguments: it takes none");
     for (const SettingProblem& problem : settings.problems) warn(problem.message);
   }
+  if (!settings.dir.empty()) becomeOwnerOf(Layout(settings.dir));
   const RecordingReport report = recordPayload(payload, settings, projectFolder());
   if (silent) return 0;
 

@@ -29,7 +29,6 @@ void recordEvent(const Store& store, const Settings& settings, const Payload& pa
                  const std::string& projectFolder, RecordingReport& report) {
   const HookEvent& event = payload.event;
   const Identifier session = store.linkKey().identifier(event.sessionId);
-  const SessionKey key = store.sessionKey(session);
   const std::string traceFolder =
       traceFolderFor(settings, store.layout(), projectFolder.empty() ? event.cwd : projectFolder);
 
@@ -42,6 +41,7 @@ void recordEvent(const Store& store, const Settings& settings, const Payload& pa
   attempted(report.warnings, [&] { identities = identifyRepositories(event, observed, store, session); });
 
   LogWriter log = store.openSession(session, event.runtime);
+  const SessionKey key = store.sessionKey(session, log);
   const Timestamp now = Timestamp::now();
   for (Body& body :
        mapEvent(event, {key, store.linkKey(), store.actor(), now, History(log.lines()), observed})) {
@@ -91,12 +91,16 @@ RecordingReport recordPayload(const Payload& payload, const Settings& settings,
   }
   const Enqueued enqueued = deliverAppended(store, Origin::Capture);
   std::ranges::copy(enqueued.warnings, std::back_inserter(report.warnings));
+  std::ranges::copy(store.keyLosses(), std::back_inserter(report.warnings));
   // The client shows no message from a SessionEnd hook.
   if (payload.event.kind != EventKind::SessionEnd && !payload.gap) {
     attempted(report.warnings, [&] {
       const Identifier session = store.linkKey().identifier(payload.event.sessionId);
-      if (payload.event.kind == EventKind::SessionStart)
+      if (!store.keyLosses().empty()) {
+        report.notice = "tacet: " + store.keyLosses().front() + ".";
+      } else if (payload.event.kind == EventKind::SessionStart) {
         report.notice = projectNotice(payload.event.runtime, projectFolder, store.layout(), session);
+      }
       if (report.notice.empty()) report.notice = settingsNotice(settings, store.layout(), session);
       if (report.notice.empty()) report.notice = deliveryNotice(enqueued, store.layout(), session);
     });

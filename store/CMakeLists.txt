@@ -14,6 +14,7 @@ add_library(tacet_store STATIC
   line_reader.cpp
   log.cpp
   machine.cpp
+  ownership.cpp
   platform.cpp
   record.cpp
   record_decoder.cpp

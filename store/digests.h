@@ -41,6 +41,9 @@ class SessionKey {
  public:
   explicit SessionKey(std::string secret) : secret_(std::move(secret)) {}
 
+  /// Tells keys apart without revealing them.
+  Identifier id() const { return LinkKey(secret_).id(); }
+
   /// The key for one value of one field. Revealing it opens that value and no other.
   /// `context` is the record's `toolCallId` if it has one, else its `at`.
   Hash fieldKey(std::string_view field, std::string_view context, const Hash& raw) const;

@@ -14,6 +14,7 @@
 
 #include "store/clock.h"
 #include "store/error.h"
+#include "store/ownership.h"
 #include "store/platform.h"
 
 namespace tacet {
@@ -24,6 +25,7 @@ constexpr int kAlways = O_CLOEXEC | O_NONBLOCK;
 
 /// With O_EXCL, the descriptor is -1 if the file exists.
 File openCreating(const std::string& path, int flags, Durability durability) {
+  refuseIfGuarded(path);
   int fd = ::open(path.c_str(), flags | O_CREAT | kAlways, 0600);
   if (fd < 0 && errno == ENOENT) {
     makeFolders(parentOf(path), durability);
@@ -49,6 +51,7 @@ void grant(const File& file, FileAccess access) {
 
 void replaceThrough(const std::string& draft, const std::string& path, std::string_view bytes,
                     Durability durability, std::optional<FileAccess> access) {
+  refuseIfGuarded(path);
   try {
     const File file = openCreating(draft, O_WRONLY | O_TRUNC, durability);
     if (access) grant(file, *access);
@@ -65,7 +68,9 @@ void replaceThrough(const std::string& draft, const std::string& path, std::stri
 }  // namespace
 
 void throwSystemError(std::string_view operation, std::string_view path) {
-  const char* cause = std::strerror(errno);
+  const bool full = errno == ENOSPC || errno == EDQUOT;
+  std::string cause = std::strerror(errno);
+  if (full) cause += "; free some space on that disk";
   throw Error("cannot " + std::string(operation) + " " + std::string(path) + ": " + cause,
               Error::Failure::Io);
 }
@@ -195,6 +200,7 @@ void replaceSharedFile(const std::string& path, std::string_view bytes, FileAcce
 }
 
 bool moveFile(const std::string& from, const std::string& to) {
+  refuseIfGuarded(to);
   if (::rename(from.c_str(), to.c_str()) == 0) return true;
   if (errno != ENOENT) throwSystemError("replace", to);
   if (!pathExists(from)) return false;
@@ -210,6 +216,7 @@ std::optional<std::string> readFile(const std::string& path) {
 }
 
 void makeFolders(const std::string& path, Durability durability) {
+  refuseIfGuarded(path);
   const std::string parent = parentOf(path);
   if (parent != path && !pathExists(parent)) {
     makeFolders(parent, durability);
@@ -257,6 +264,7 @@ bool isReadable(const std::string& path) {
 }
 
 bool removeFile(const std::string& path) {
+  refuseIfGuarded(path);
   if (::unlink(path.c_str()) == 0) return true;
   if (errno != ENOENT) throwSystemError("remove", path);
   return false;

@@ -1,19 +1,43 @@
 #include "store/keys.h"
 
+#include <algorithm>
 #include <cerrno>
 
 #include "config/secret_file.h"
 #include "store/error.h"
 #include "store/file.h"
 #include "store/hex.h"
+#include "store/log.h"
 
 namespace tacet {
+namespace {
+
+bool beganUnderOwnLinkKey(const std::string& log) {
+  const auto file = File::openToRead(log);
+  const auto first = file ? firstRecord(LineReader(*file)) : std::nullopt;
+  const auto* header = first ? first->as<LogOpened>() : nullptr;
+  return header != nullptr && header->linkKeyShared != true;
+}
+
+}  // namespace
+
+std::optional<std::string> intactKeyIn(const std::string& path) {
+  auto secret = readSecretFile(path);
+  if (!secret && errno != ENOENT) throwSystemError("read", path);
+  return secret && Hash::parse(*secret) ? secret : std::nullopt;
+}
+
+bool ownLinkKeyIsLost(const Layout& layout) {
+  return !intactKeyIn(layout.linkKey()) &&
+         (beganUnderOwnLinkKey(layout.ledger()) ||
+          std::ranges::any_of(layout.listSessions(), beganUnderOwnLinkKey, &SessionFile::path));
+}
 
 std::optional<std::string> readKeyFile(const std::string& path) {
   auto secret = readSecretFile(path);
   if (!secret && errno != ENOENT) throwSystemError("read", path);
   if (secret && !Hash::parse(*secret)) {
-    throw Error(path + " is damaged: restore it from a backup, or move it away to have a new key made",
+    throw Error(path + " is damaged: restore it from a backup, or move it away to go on without it",
                 Error::Failure::Damage);
   }
   return secret;

@@ -18,6 +18,12 @@ std::optional<std::string> readKeyFile(const std::string& path);
 /// Makes the key, durably, if there is none. Racing callers get the same one.
 std::string ensureKeyFile(const std::string& path);
 
+/// As `readKeyFile`, but a damaged file counts as none.
+std::optional<std::string> intactKeyIn(const std::string& path);
+
+/// Whether evidence was recorded under a link key of the store's own, and that key is gone or damaged.
+bool ownLinkKeyIsLost(const Layout& layout);
+
 /// The link keys that a reader has: the shared one first, then the store's own. Creates nothing.
 std::vector<LinkKey> knownLinkKeys(const Layout& layout, const Settings& settings);
 

@@ -28,6 +28,8 @@ class Layout {
 
   const std::string& root() const { return root_; }
   std::string ledger() const { return root_ + "/ledger.jsonl"; }
+  /// What `tacet install` did before there was a ledger, which takes it over.
+  std::string installs() const { return root_ + "/installs.jsonl"; }
   std::string checkpoint() const { return root_ + "/checkpoint"; }
   /// The latest checkpoint that a witness has cosigned.
   std::string witnessed() const { return root_ + "/witnessed"; }

@@ -39,11 +39,14 @@ struct LogOpened {
   std::optional<Runtime> runtime;
   Identifier version;
   std::optional<Identifier> workspaceId;
+  std::optional<bool> linkKeyShared;  ///< True if it came from `link_key_file`. Release 0.1.0 left it out.
+  std::optional<Identifier> sessionKeyId;  ///< The same.
 
   static void members(auto& r, auto& each) {
     each("actorId", r.actorId)("agentActorId", r.agentActorId)("criticality", r.criticality);
     each("environment", r.environment)("episodeId", r.episodeId)("linkKeyId", r.linkKeyId);
-    each("runtime", r.runtime)("version", r.version)("workspaceId", r.workspaceId);
+    each("linkKeyShared", r.linkKeyShared)("runtime", r.runtime)("sessionKeyId", r.sessionKeyId);
+    each("version", r.version)("workspaceId", r.workspaceId);
   }
 };
 
@@ -55,9 +58,11 @@ struct Gap {
   GapReason reason{};
   std::optional<Count> line;  ///< Of a transcript.
   std::optional<Recovered> recovered;
+  std::optional<Identifier> keyId;  ///< Of the key that takes the place of a lost one.
 
   static void members(auto& r, auto& each) {
-    each("bytes", r.bytes)("count", r.count)("line", r.line)("reason", r.reason)("recovered", r.recovered);
+    each("bytes", r.bytes)("count", r.count)("keyId", r.keyId)("line", r.line)("reason", r.reason);
+    each("recovered", r.recovered);
   }
 };
 

@@ -12,6 +12,8 @@ namespace tacet {
 
 /// A store opened for writing, under today's settings. It is created on first use.
 /// Whoever holds two locks takes the session's before the ledger's. It is for one thread.
+/// A key that was lost is replaced, so that recording goes on, but only after a gap that says so.
+/// If root opens another user's store, every write to it is refused.
 class Store {
  public:
   explicit Store(const Settings& settings);
@@ -26,6 +28,9 @@ class Store {
 
   /// Makes the key if the session has none.
   SessionKey sessionKey(const Identifier& session) const;
+  /// The same for a caller that holds the session's log. No erasure can take this key before the log is let
+  /// go.
+  SessionKey sessionKey(const Identifier& session, LogWriter& log) const;
 
   /// Locks the session's log. A new log is given its first record and then listed in the ledger, each synced
   /// with its folders. No evidence is written before that is done, so a log with only its first record is one
@@ -34,10 +39,20 @@ class Store {
 
   LogWriter openLedger() const;
 
+  /// Enters the change in the ledger. An installation alone does not begin one, since the ledger is the
+  /// store's identity, and the folder may be part of an image from which many machines start.
+  void recordHooksChange(const HooksChanged& change) const;
+
+  /// For a person: the lost keys that this object has replaced.
+  const std::vector<std::string>& keyLosses() const { return keyLosses_; }
+
   /// What has been appended through this object since the last call, for delivery.
   std::deque<LogSlice> takeAppended() const { return std::exchange(appended_, {}); }
 
  private:
+  void useLinkKey(std::string secret);
+  void makeLinkKey();
+  void takeOverInstalls(LogWriter& ledger) const;
   LogOpened header() const;
   AppendListener noteAppended() const;
 
@@ -47,6 +62,7 @@ class Store {
   Identifier actor_;
   Identifier tenant_;
   mutable std::deque<LogSlice> appended_;
+  mutable std::vector<std::string> keyLosses_;
 };
 
 }  // namespace tacet

@@ -133,6 +133,8 @@ enum class GapReason : std::uint8_t {
   EventUnread,
   WorkNotFollowed,
   MayBeOverwritten,
+  SessionKeyLost,
+  LinkKeyLost,
 };
 constexpr auto namesOf(GapReason /*tag*/) {
   return nameList("input_empty", "input_not_json", "input_wrongly_typed", "input_too_large", "input_too_deep",
@@ -140,7 +142,7 @@ constexpr auto namesOf(GapReason /*tag*/) {
                   "baseline_missing", "scan_failed", "scan_timed_out", "scan_too_many_files",
                   "turn_not_scanned", "history_unknown", "nested_repository", "hook_missed",
                   "transcript_line_unread", "fork_unresolved", "event_unread", "work_not_followed",
-                  "may_be_overwritten");
+                  "may_be_overwritten", "session_key_lost", "link_key_lost");
 }
 /// Whether the gap comes of sessions sharing a worktree. It hides no content that lasted, and has no remedy.
 constexpr bool isRoutine(GapReason reason) {

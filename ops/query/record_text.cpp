@@ -43,6 +43,12 @@ std::string_view meaningOf(GapReason reason) {
       return "shell changes are unknown: a command may have worked in a repository that was not scanned";
     case GapReason::MayBeOverwritten:
       return "another session wrote files that a command of this one may have changed first";
+    case GapReason::SessionKeyLost:
+      return "the session's key was lost and a new one made, so earlier text can be matched only with the "
+             "old key";
+    case GapReason::LinkKeyLost:
+      return "the link key was lost and a new one made, so earlier changes can be found only with the old "
+             "key";
     case GapReason::HookMissed:
       return "no hook saw some calls or prompts, which were taken from the transcript";
     case GapReason::TranscriptLineUnread:

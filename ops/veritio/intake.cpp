@@ -67,8 +67,8 @@ void takeInSession(const Store& store, const std::vector<VeritioEvent>& events, 
   const Timestamp erasedAt = erasures.timeOf(session);
   if (std::ranges::all_of(events, [erasedAt](const VeritioEvent& event) { return event.at <= erasedAt; }))
     return;
-  const SessionKey key = store.sessionKey(session);
   LogWriter log = store.openSession(session, kDefaultRuntime);
+  const SessionKey key = store.sessionKey(session, log);
   Holdings held(log.lines());
   const Timestamp now = Timestamp::now();
   std::vector<Body> records;

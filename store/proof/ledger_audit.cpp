@@ -72,6 +72,8 @@ class LedgerAuditor {
       verdict.refusals.push_back({*refused, record.seq, record.at});
     } else if (const auto* adopted = record.as<SignerAdopted>()) {
       if (adopted->reason) verdict.resets.push_back({*adopted, record.seq, record.at});
+    } else if (const auto* gap = record.as<Gap>(); gap != nullptr && gap->keyId) {
+      audit_.replacementLinkKeys[*gap->keyId] = record.seq;
     }
     followHolds(audit_.holds, record);
   }

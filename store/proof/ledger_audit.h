@@ -37,6 +37,8 @@ struct LedgerAudit {
 
   std::map<Identifier, Covered> coveredLogs;
   std::map<Identifier, Count> witnessedLogs;
+  /// The link keys that took the place of a lost one, each with the `seq` of its gap.
+  std::map<Identifier, Count> replacementLinkKeys;
 };
 
 /// Given each line of the ledger, with its record if it is one that keeps the rules.

@@ -16,8 +16,8 @@ namespace {
 using namespace tacet;
 
 void append(const Store& store, const Identifier& session, const Payload& payload) {
-  const SessionKey key = store.sessionKey(session);
   LogWriter log = store.openSession(session, payload.event.runtime);
+  const SessionKey key = store.sessionKey(session, log);
   const Timestamp now = Timestamp::now();
   std::vector<Body> records =
       mapEvent(payload.event, {key, store.linkKey(), store.actor(), now, History(log.lines()), {}});
