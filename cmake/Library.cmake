@@ -33,8 +33,8 @@ set(TACET_INSTALLED_HEADERS
   store/transcript_records.h store/values.h store/vocabulary.h
   store/proof/base64.h store/proof/bundle_check.h store/proof/bundle_lines.h store/proof/chain_check.h
   store/proof/exporter.h store/proof/hashed_lines.h store/proof/ledger_audit.h store/proof/ledger_rules.h
-  store/proof/merkle.h store/proof/notary.h store/proof/note.h store/proof/opening.h store/proof/seal_cache.h
-  store/proof/signing_key.h store/proof/verdict.h store/proof/verify.h store/proof/vevb.h)
+  store/proof/manifest.h store/proof/merkle.h store/proof/notary.h store/proof/note.h store/proof/opening.h
+  store/proof/seal_cache.h store/proof/signing_key.h store/proof/verdict.h store/proof/verify.h store/proof/vevb.h)
 foreach(header ${TACET_INSTALLED_HEADERS})
   cmake_path(GET header PARENT_PATH folder)
   install(FILES ${header} DESTINATION ${headers}/${folder})

@@ -11,6 +11,8 @@ const fs = require('node:fs');
 /** @typedef {{field: string, key: string, seq: number, sha256: string}} Opening */
 /** @typedef {{sessionId: string, logId: string, length: number, head: string}} Seal */
 /** @typedef {{action: string, data: any, log: string, prev: string | null, seq: number, session: string | null}} Entry */
+/** @typedef {{outline: string, sessions: number, cosignedAt?: string}} ListedPart */
+/** @typedef {{id: string, at: string, signer: string, parts: ListedPart[]}} Manifest */
 
 /**
  * @param {unknown} condition
@@ -185,13 +187,47 @@ function checkLog(nextLine, seal, opening) {
 }
 
 /**
+ * `bytes` are the key's type and then the key.
+ * @param {string} vkey
+ */
+function readKey(vkey) {
+  const [, name, typed] = /^([^+]+)\+[0-9a-f]{8}\+(.+)$/.exec(vkey) ?? ['', '', ''];
+  const bytes = Buffer.from(typed, 'base64');
+  return { name, bytes, id: sha256(name, '\n', bytes).subarray(0, 4) };
+}
+
+/** @param {(string | undefined)[]} lines */
+const hashOfLines = (lines) => sha256(lines.map((line) => `${line}\n`).join('')).toString('hex');
+
+/**
+ * @param {() => string | undefined} nextLine
+ * @returns {Manifest}
+ */
+function readManifest(nextLine) {
+  const head = readExactly(nextLine(), ({ manifest, signature, signer, statements }) => ({ manifest, signature, signer, statements }), ['statements']);
+  /** @type {string[]} */
+  const lines = [];
+  while (lines.length < head.statements) {
+    const line = nextLine();
+    need(line !== undefined, 'the file ends early');
+    lines.push(line);
+  }
+  const { name, bytes, id } = readKey(head.signer);
+  need([1, 4].includes(bytes[0]) && head.signer === `${name}+${id.toString('hex')}+${bytes.toString('base64')}`, "the manifest's signer is not a key");
+  const message = `tacet.v1.manifest\n${head.signer}\n${hashOfLines(lines)}\n`;
+  need(hasSigned({ name, key: bytes.subarray(1) }, message, decode(head.signature, 'hex')), "the manifest's signature is bad");
+  const statements = lines.map((line) => JSON.parse(line));
+  const [named, ...again] = statements.filter(({ kind }) => kind === 'export');
+  need(named?.id && again.length === 0 && statements.every(({ kind }) => typeof kind === 'string'), 'the manifest is malformed');
+  return { id: named.id, at: named.at, signer: head.signer, parts: statements.filter(({ kind }) => kind === 'part') };
+}
+
+/**
  * @param {Checkpoint} checkpoint
  * @param {string} vkey
  */
 function isCosigned({ body, signatures }, vkey) {
-  const [, name, typed] = /^([^+]+)\+[0-9a-f]{8}\+(.+)$/.exec(vkey) ?? ['', '', ''];
-  const bytes = Buffer.from(typed, 'base64');
-  const id = sha256(name, '\n', bytes).subarray(0, 4);
+  const { name, bytes, id } = readKey(vkey);
   const own = signatures.filter(([by, signature]) => by === name && signature.subarray(0, 4).equals(id));
   return bytes[0] === 4 && own.length > 0 && own.every(([, signature]) =>
     hasSigned({ name, key: bytes.subarray(1) }, `cosignature/v1\ntime ${signature.readBigUInt64BE(4)}\n${body}`, signature.subarray(12)));
@@ -202,25 +238,32 @@ function isCosigned({ body, signatures }, vkey) {
  * @param {() => string | undefined} nextLine
  * @param {Set<string>} seen The logs of the parts before.
  * @param {string} [pinned] A verifier key.
+ * @param {Manifest} [manifest]
+ * @param {ListedPart} [listed] What it lists in this place.
  */
-function checkPart(nextLine, seen, pinned) {
-  const header = readExactly(nextLine(), ({ bundle, checkpoint, logs, opening: o, signers }) => {
-    return { bundle, checkpoint, logs, opening: o && { field: o.field, key: o.key, seq: o.seq, sha256: o.sha256 }, signers };
+function checkPart(nextLine, seen, pinned, manifest, listed) {
+  /** @type {(string | undefined)[]} */
+  const outline = [];
+  const nextOfOutline = () => outline[outline.push(nextLine()) - 1];
+  const header = readExactly(nextOfOutline(), ({ bundle, checkpoint, export: id, logs, opening: o, signers }) => {
+    return { bundle, checkpoint, export: id, logs, opening: o && { field: o.field, key: o.key, seq: o.seq, sha256: o.sha256 }, signers };
   }, ['logs', 'signers']);
   need(header.bundle === 'tacet.v1' && header.logs > 0 && header.signers > 0, 'this is not a tacet bundle');
   need(header.opening === undefined || (header.opening.seq > 0 && header.logs === 1), 'a disclosure opens one log');
+  need(header.export === manifest?.id, 'a part belongs to a manifest that is not here');
   const checkpoint = readCheckpoint(header.checkpoint);
 
-  const nextSigner = entryReader(nextLine, checkpoint);
+  const nextSigner = entryReader(nextOfOutline, checkpoint);
   const adoption = nextSigner('ledger.signer.adopted');
   /** @type {Signer[]} */
   const signers = [{ name: `tacet/${adoption.log}`, key: decode(adoption.data.key, 'hex') }];
   while (signers.length < header.signers) signers.unshift(follow(signers[0], nextSigner('ledger.signer.rotated')));
   checkSignature(checkpoint, signers[0]);
-  const witnessed = pinned !== undefined && isCosigned(checkpoint, pinned);
+  const vouched = (/** @type {string} */ key) => key === manifest?.signer && readKey(key).bytes[0] === 4 && listed?.cosignedAt !== undefined;
+  const witnessed = pinned !== undefined && (manifest ? vouched(pinned) : isCosigned(checkpoint, pinned));
   need(pinned === undefined || witnessed || signers.map(verifierKey).includes(pinned), 'the key given neither leads to the signer nor cosigned the checkpoint');
 
-  const nextSeal = entryReader(nextLine, checkpoint);
+  const nextSeal = entryReader(nextOfOutline, checkpoint);
   let records = 0;
   for (let log = 0; log < header.logs; log++) {
     const seal = nextSeal('ledger.session.sealed').data;
@@ -231,6 +274,8 @@ function checkPart(nextLine, seen, pinned) {
   }
 
   const { opening } = header;
+  const asListed = listed?.outline === hashOfLines(outline) && listed.sessions === header.logs && !opening;
+  need(!manifest || asListed, 'a part is not the one that the manifest lists in its place');
   return {
     sessions: header.logs,
     records,
@@ -252,13 +297,16 @@ function check(bytes, pinned) {
   let read = 0;
   const nextLine = () => lines[read++];
   const seen = new Set();
-  const parts = [checkPart(nextLine, seen, pinned)];
-  while (read < lines.length) parts.push(checkPart(nextLine, seen, pinned));
-  if (parts.length === 1) return parts[0];
-  need(parts.every((part) => !part.opening), 'a disclosure stands alone');
+  const signed = lines[0]?.startsWith('{"manifest":"tacet.v1",') ? readManifest(nextLine) : undefined;
+  const parts = [checkPart(nextLine, seen, pinned, signed, signed?.parts[0])];
+  while (read < lines.length) parts.push(checkPart(nextLine, seen, pinned, signed, signed?.parts[parts.length]));
+  need(!signed || signed.parts.length === parts.length, 'a part that the manifest lists is missing');
   const sum = (/** @type {'sessions' | 'records'} */ count) => parts.reduce((total, part) => total + part[count], 0);
+  const manifest = signed ? { ...signed, authenticated: signed.signer === pinned, parts: parts.length, sessions: sum('sessions') } : null;
+  if (parts.length === 1) return { ...parts[0], manifest };
+  need(parts.every((part) => !part.opening), 'a disclosure stands alone');
   const witnessed = parts.every((part) => part.witnessed);
-  return { sessions: sum('sessions'), records: sum('records'), authenticated: pinned !== undefined, witnessed, parts };
+  return { sessions: sum('sessions'), records: sum('records'), authenticated: pinned !== undefined, witnessed, manifest, parts };
 }
 
 /**

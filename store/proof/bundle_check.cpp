@@ -16,15 +16,18 @@ class BundleCheck {
  public:
   /// Returns whether there is any use in going on.
   bool add(std::string_view line) {
-    if (line.empty()) return true;
+    if (header_ && !line.starts_with(kEntryStart)) return addRecord(line);
+    outline_.add(line).add("\n");
     if (!header_) return addHeader(line);
-    if (!line.starts_with(kEntryStart)) return addRecord(line);
     finishLog();
     return addEntry(line) && verdict_.problems.size() < kMostProblems;
   }
 
   /// Whether another bundle may follow. A disclosure stands alone.
   bool isPart() const { return header_ && !header_->opening; }
+  const std::optional<BundleHeader>& header() const { return header_; }
+  /// As a manifest lists it.
+  Hash outline() const { return Sha256(outline_).finish(); }
 
   BundleVerdict finish(bool readToEnd, const Trust& trust) {
     const auto& pinned = trust.signer;
@@ -44,7 +47,6 @@ class BundleCheck {
       verdict_.authenticated = pinned.has_value();
       if (trust.witness) verdict_.witnessedAt = checkpoint_->note.cosignedAt(*trust.witness);
     }
-    if (!verdict_.witnessedAt) verdict_.unwitnessedRecords = verdict_.records;
     if (verdict_.ok()) verdict_.opening = header_->opening;
     return std::move(verdict_);
   }
@@ -122,6 +124,7 @@ class BundleCheck {
 
   std::optional<BundleHeader> header_;
   std::optional<Checkpoint> checkpoint_;
+  Sha256 outline_;
   Signers signers_;
   Count lastIndex_ = -1;
   LogHead sealed_;
@@ -129,50 +132,118 @@ class BundleCheck {
   BundleVerdict verdict_;
 };
 
-}  // namespace
+/// A whole file: perhaps a manifest, and then its parts.
+class ExportCheck {
+ public:
+  explicit ExportCheck(const Trust& trust) : trust_(trust) {}
 
-bool isBundle(const File& file) {
-  return trimmed(withoutBom(file.read(0, 4096))).starts_with(kBundleStart);
-}
+  /// Returns whether there is any use in going on.
+  bool add(std::string_view line) {
+    if (line.empty()) return true;
+    if (!std::exchange(begun_, true) && line.starts_with(kManifestStart)) reader_.emplace();
+    if (reader_ && reader_->wantsMore()) {
+      reader_->add(line);
+      return reader_->wantsMore() || !reader_->fault();
+    }
+    if (line.starts_with(kBundleStart) && part_->isPart()) {
+      finishPart(true);
+      part_.emplace();
+    }
+    return part_->add(line) && !(whole_ && whole_->problems.size() > kMostProblems);
+  }
 
-BundleVerdict verifyBundle(const File& file, const Trust& trust) {
-  std::optional<BundleCheck> check(std::in_place);
-  std::optional<BundleVerdict> whole;
-  std::set<std::pair<std::string, Identifier>> logs;  // By origin.
-  bool going = true;
-  bool first = true;
-  const auto finishPart = [&] {
-    BundleVerdict part = check->finish(going, trust);
+  BundleVerdict finish(bool readToEnd) {
+    if (const auto fault = reader_ ? reader_->fault() : std::nullopt)
+      return {{.problems = {{.fault = *fault}}}};
+    finishPart(readToEnd);
+    if (!readToEnd && whole_->problems.size() >= kMostProblems) whole_->problems.back().cutShort = true;
+    if (reader_) {
+      if (readToEnd) passOver(reader_->manifest().parts.size(), *whole_);
+      whole_->manifest = reader_->manifest();
+      whole_->manifestAuthenticated = authenticated();
+    }
+    return std::move(*whole_);
+  }
+
+ private:
+  bool authenticated() const { return reader_->manifest().signer == trust_.witness; }
+
+  /// Reports the parts that are listed before this one and have not come.
+  void passOver(std::size_t listed, BundleVerdict& verdict) {
+    for (; nextListed_ < listed; ++nextListed_) {
+      listProblem(verdict.problems, {.fault = Fault::ManifestMismatch,
+                                     .machine = reader_->manifest().parts[nextListed_].machine});
+    }
+  }
+
+  /// Under a manifest, only the manifest can say that the part is witnessed.
+  bool holdToManifest(BundleVerdict& part) {
+    const auto& header = part_->header();
+    if (!reader_) return !header->exportId;
+    const Manifest& manifest = reader_->manifest();
+    part.witnessedAt.reset();
+    const auto awaited = std::span(manifest.parts).subspan(nextListed_);
+    const auto listed = std::ranges::find(awaited, part_->outline(), &ManifestPart::outline);
+    if (listed == awaited.end() || header->exportId != manifest.id || header->logs != listed->sessions ||
+        header->opening) {
+      return false;
+    }
+    passOver(nextListed_ + static_cast<std::size_t>(listed - awaited.begin()), part);
+    ++nextListed_;
+    if (authenticated() && part.checkpoint) part.witnessedAt = listed->cosignedAt;
+    return true;
+  }
+
+  void finishPart(bool readToEnd) {
+    BundleVerdict part = part_->finish(readToEnd, trust_);
+    if (readToEnd && part_->header() && !holdToManifest(part))
+      part.problems.push_back({.fault = Fault::ManifestMismatch});
+    if (!part.witnessedAt) part.unwitnessedRecords = part.records;
     for (const SessionSealed& seal : part.seals) {
-      if (part.checkpoint && !logs.emplace(part.checkpoint->origin, seal.logId).second)
+      if (part.checkpoint && !logs_.emplace(part.checkpoint->origin, seal.logId).second)
         part.problems.push_back({seal.sessionId, {}, Fault::Reordered});
     }
-    if (!whole) {
-      whole = std::move(part);
+    if (!whole_) {
+      whole_ = std::move(part);
       return;
     }
     if (part.opening) part.problems.push_back({.fault = Fault::Incomplete});
-    whole->absorb(part);
-    whole->seals.insert(whole->seals.end(), part.seals.begin(), part.seals.end());
-    whole->signer.reset();
-    whole->authenticated = whole->authenticated && part.authenticated;
-  };
+    whole_->absorb(part);
+    whole_->seals.insert(whole_->seals.end(), part.seals.begin(), part.seals.end());
+    whole_->signer.reset();
+    whole_->authenticated = whole_->authenticated && part.authenticated;
+  }
+
+  const Trust& trust_;
+  bool begun_ = false;
+  std::optional<ManifestReader> reader_;
+  std::size_t nextListed_ = 0;
+  std::optional<BundleCheck> part_{std::in_place};
+  std::optional<BundleVerdict> whole_;
+  std::set<std::pair<std::string, Identifier>> logs_;  ///< By origin.
+};
+
+}  // namespace
+
+bool isBundle(const File& file) {
+  const std::string bytes = file.read(0, 4096);
+  const std::string_view start = trimmed(withoutBom(bytes));
+  return start.starts_with(kBundleStart) || start.starts_with(kManifestStart);
+}
+
+BundleVerdict verifyBundle(const File& file, const Trust& trust) {
+  ExportCheck check(trust);
+  bool going = true;
+  bool first = true;
   const auto add = [&](std::string_view saved) {
-    const std::string_view line = trimmed(std::exchange(first, false) ? withoutBom(saved) : saved);
-    if (line.starts_with(kBundleStart) && check->isPart()) {
-      finishPart();
-      check.emplace();
-    }
-    going = check->add(line) && !(whole && whole->problems.size() > kMostProblems);
+    going = check.add(trimmed(std::exchange(first, false) ? withoutBom(saved) : saved));
     return going;
   };
   const LineReader lines(file);
   lines.forwards(add);
   if (going)
     add(std::cmp_less(lines.tornBytes(), kMaxLineBytes) ? file.read(lines.end(), lines.tornBytes()) : "...");
-  finishPart();
-  if (!going && whole->problems.size() >= kMostProblems) whole->problems.back().cutShort = true;
-  return std::move(*whole);
+  return check.finish(going);
 }
 
 }  // namespace tacet

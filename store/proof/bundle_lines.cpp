@@ -27,8 +27,11 @@ std::optional<BundleHeader> BundleHeader::parse(std::string_view line) {
   const auto document = JsonDocument::tryParse(std::string(line));
   if (!document) return std::nullopt;
   const Json root = document->root();
-  BundleHeader header{
-      std::string(root["checkpoint"].text()), countIn(root["logs"]), {}, countIn(root["signers"])};
+  BundleHeader header{std::string(root["checkpoint"].text()),
+                      countIn(root["logs"]),
+                      {},
+                      countIn(root["signers"]),
+                      Identifier::parse(root["export"].text())};
   if (const Json opening = root["opening"]; opening.present()) {
     header.opening = {countIn(opening["seq"]),
                       enumNamed<PrivateField>(opening["field"].text()).value_or(PrivateField{}),
@@ -40,7 +43,10 @@ std::optional<BundleHeader> BundleHeader::parse(std::string_view line) {
 std::string BundleHeader::text() const {
   JsonWriter out;
   out.object([&] {
-    out.field("bundle", "tacet.v1").field("checkpoint", checkpoint).field("logs", logs);
+    out.field("bundle", "tacet.v1")
+        .field("checkpoint", checkpoint)
+        .fieldIfSet("export", exportId)
+        .field("logs", logs);
     if (opening) {
       out.key("opening").object([&] {
         out.field("field", opening->field)

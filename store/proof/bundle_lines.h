@@ -19,6 +19,7 @@ struct BundleHeader {
   Count logs = 0;
   std::optional<Opening> opening;  ///< Makes it a disclosure.
   Count signers = 0;
+  std::optional<Identifier> exportId;  ///< Makes it a part, which is not valid without that manifest.
 
   static std::optional<BundleHeader> parse(std::string_view line);
   std::string text() const;

@@ -137,7 +137,8 @@ std::string Exporter::entryFor(const Kept& kept) const {
 }
 
 void Exporter::writeHead(Count logs, const std::optional<Opening>& opening, const LineSink& write) const {
-  write(BundleHeader{ledger_.verdict.checkpoint->note.text(), logs, opening, std::ssize(signers_)}.text());
+  write(BundleHeader{ledger_.verdict.checkpoint->note.text(), logs, opening, std::ssize(signers_), exportId_}
+            .text());
   for (const Kept& signer : signers_) write(entryFor(signer));
 }
 
@@ -147,6 +148,22 @@ void Exporter::writeBundle(const LineSink& write) const {
     write(entryFor(seals_.at(log.id).back()));
     forEachSealed(log, [&write](const Record& /*record*/, std::string_view line) { write(line); });
   }
+}
+
+ManifestPart Exporter::joinExport(const Manifest& manifest) {
+  exportId_ = manifest.id;
+  Note& note = ledger_.verdict.checkpoint->note;
+  ManifestPart part{.sessions = std::ssize(logs_), .cosignedAt = note.cosignedAt(manifest.signer)};
+  if (part.cosignedAt)
+    std::erase_if(note.signatures,
+                  [&](const NoteSignature& line) { return line.name == manifest.signer.name; });
+  if (!logs_.empty() && logs_.front().file.from) part.machine = logs_.front().file.from->machine;
+  Sha256 outline;
+  const LineSink add = [&outline](std::string_view line) { outline.add(line).add("\n"); };
+  writeHead(part.sessions, std::nullopt, add);
+  for (const Log& log : logs_) add(entryFor(seals_.at(log.id).back()));
+  part.outline = outline.finish();
+  return part;
 }
 
 void Exporter::writeDisclosure(const Log& log, const Opening& opening, const LineSink& write) const {

@@ -9,6 +9,7 @@
 #include "store/log.h"
 #include "store/proof/bundle_lines.h"
 #include "store/proof/ledger_audit.h"
+#include "store/proof/manifest.h"
 
 namespace tacet {
 
@@ -38,6 +39,9 @@ class Exporter {
   /// Holds the log against every seal on the way.
   void forEachSealed(const Log& log, const RecordVisitor& visit) const;
   void writeBundle(const LineSink& write) const;
+  /// From here on the bundle is a part of that export. Its signer's cosignature is taken off the checkpoint
+  /// and stated in the result, so that the part is not witnessed once it is taken from the manifest.
+  ManifestPart joinExport(const Manifest& manifest);
   /// The records from the opened one to the first seal after it.
   void writeDisclosure(const Log& log, const Opening& opening, const LineSink& write) const;
 
@@ -62,6 +66,7 @@ class Exporter {
   LedgerAudit ledger_;
   std::vector<Log> logs_;
   std::vector<SessionFile> neverSealed_;
+  std::optional<Identifier> exportId_;
 };
 
 }  // namespace tacet

@@ -62,7 +62,8 @@ std::string_view explain(Fault fault) {
     case Fault::Incomplete:
       return "the file holds more or less than it declares";
     case Fault::ManifestMismatch:
-      return "the files do not match the manifest";
+      return "what is here is not what the manifest lists: a part of it, or the manifest, was removed, "
+             "repeated, moved or replaced";
     case Fault::WrongOpening:
       return "the disclosed key and hash do not give the recorded digest";
     case Fault::WrongText:

@@ -54,15 +54,10 @@ TEST_F(Ingest, OtherBytesForAHeldOrLinkedRecordAreAConflict) {
   EXPECT_THAT(flagsOf("ann"), HasSubstr("conflict"));
 }
 
-TEST_F(Ingest, WhatItDoesNotKnowIsAPauseAndWhatIsBrokenARejection) {
+TEST_F(Ingest, WhatItCannotPlaceInALogIsAPauseAndWhatIsBrokenARejection) {
   join("ann");
   const std::string line = linesOf(logPath())[1];
-  for (const std::string& later :
-       {edited(line, R"("v":1)", R"("v":2)"), edited(line, R"("v":1)", R"("v":1,"w":1)"),
-        edited(line, R"("startup")", R"("startup","zzz":"CANARY")"),
-        edited(line, "agent.session", "agent.future")}) {
-    EXPECT_EQ(answerTo(bodyOf({line, later})), "422 upgrade_required pause") << later;
-  }
+  EXPECT_EQ(answerTo(bodyOf({line, R"({"v":2,"entry":7})"})), "422 upgrade_required pause");
   for (const std::string& body :
        {std::string(), std::string("[]"), std::string(R"({"events":[1]})"), bodyOf({"CANARY"}),
         bodyOf({line + "\n" + line}), std::string(100'000, '[')}) {

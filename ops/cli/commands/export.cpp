@@ -51,23 +51,27 @@ std::vector<SessionFile> chooseSessions(const Invocation& call, const Layout& la
   return chosen;
 }
 
-std::string howToCheck(const std::string& path, Format format, const std::vector<Exporter>& exporters,
-                       const std::optional<VerifierKey>& signer) {
+/// Whose key is enough to check the whole file.
+struct Vouchers {
+  std::optional<VerifierKey> signer;  ///< Nothing when there are several.
+  bool witness = false;
+};
+
+std::string howToCheck(const std::string& path, Format format, const Vouchers& vouchers) {
   if (format == Format::Csv) return "It is unsigned. For proof, export a bundle too.";
   const bool isOneWord = std::ranges::all_of(path, [](unsigned char c) {
     return std::isalnum(c) != 0 || c == '.' || c == '/' || c == '_' || c == '-';
   });
   const std::string command = "To check it: tacet verify " + (isOneWord ? path : "FILE");
-  if (format == Format::Tacet && std::ranges::all_of(exporters, &Exporter::cosigned))
+  if (vouchers.witness)
     return command + " --witness VKEY, with the key that `tacet serve vkey` prints on the server";
-  if (signer) return command + " --key " + signer->text();
+  if (vouchers.signer) return command + " --key " + vouchers.signer->text();
   return "No one key vouches for all of it, since not every store in it is cosigned. Export those by "
          "themselves.";
 }
 
-/// `signer` is nothing when there are several.
 void report(const Invocation& call, Format format, const std::vector<Exporter>& exporters,
-            const std::optional<VerifierKey>& signer) {
+            const Vouchers& vouchers) {
   Count sessions = 0;
   Count records = 0;
   Count unsealed = 0;
@@ -84,10 +88,10 @@ void report(const Invocation& call, Format format, const std::vector<Exporter>& 
   call.answer(
       [&](JsonWriter& out) {
         out.field("format", format).field("sessions", sessions).field("records", records);
-        out.field("unsealedRecords", unsealed).field("signer", signer);
+        out.field("unsealedRecords", unsealed).field("signer", vouchers.signer);
       },
       {"Wrote " + path + ": " + counted(sessions, "session") + ", " + counted(records, "record") + ".",
-       howToCheck(path, format, exporters, signer)});
+       howToCheck(path, format, vouchers)});
 }
 
 int exportSessions(const Invocation& call) {
@@ -98,8 +102,7 @@ int exportSessions(const Invocation& call) {
   const std::vector<SessionFile> sessions = chooseSessions(call, layout, complete);
   OutputFile output(*call.value("--output"), layout);
   call.sealFirst(sessions);
-  const SealedSessions sealed =
-      sealedOf(layout, sessions, call.has("SESSION") ? Chosen::ByName : Chosen::ByFilter);
+  SealedSessions sealed = sealedOf(layout, sessions, call.has("SESSION") ? Chosen::ByName : Chosen::ByFilter);
   const std::vector<Exporter>& exporters = sealed.stores;
   const int status = reportTroubles({}, sealed.leftOut);
   if (exporters.empty()) {
@@ -108,14 +111,21 @@ int exportSessions(const Invocation& call) {
                     : "there is nothing sealed to export; run `tacet settle` where the store's keys are");
   }
   const LineSink write = [&output](std::string_view line) { output.writeLine(line); };
-  auto signer = exporters.size() == 1 ? std::optional(exporters.front().signer()) : std::nullopt;
+  Vouchers vouchers;
+  if (exporters.size() == 1) vouchers.signer = exporters.front().signer();
   switch (*format) {
-    case Format::Tacet:
-      for (const Exporter& exporter : exporters) exporter.writeBundle(write);
+    case Format::Tacet: {
+      const WrittenExport written = writeExport(layout, sealed.stores, write);
+      vouchers.witness = written.cosigned;
+      if (written.lacksManifest) {
+        printError("it has no manifest, so a part could be cut off unnoticed: " + layout.witnessKey() +
+                   " is missing or damaged. Export on the server itself, or restore that file from a backup");
+      }
       break;
+    }
     case Format::Vevb: {
       const VevbSigner own = vevbSigner(layout, exporters.front());
-      signer = own.key.verifier();
+      vouchers.signer = own.key.verifier();
       writeVevb(exporters, own, write);
       break;
     }
@@ -124,7 +134,7 @@ int exportSessions(const Invocation& call) {
       break;
   }
   output.commit();
-  report(call, *format, exporters, signer);
+  report(call, *format, exporters, vouchers);
   return complete ? status : 1;
 }
 

@@ -3,6 +3,7 @@
 #include "ops/cli/commands.h"
 #include "ops/cli/given_files.h"
 #include "ops/cli/terminal.h"
+#include "ops/query/numbered_records.h"
 #include "ops/query/session_lookup.h"
 #include "store/error.h"
 #include "store/json_writer.h"
@@ -12,24 +13,13 @@
 namespace tacet {
 namespace {
 
-std::string lineOf(const SessionFile& session, Count seq) {
-  std::string found;
-  if (const auto file = File::openToRead(session.path)) {
-    const auto keep = [&](const Record& record, std::string_view line) {
-      if (record.seq == seq) found = line;
-    };
-    forEachRecord(LineReader(*file), keep, seq);
-  }
-  if (!found.empty()) return found;
-  throw usageError("session " + session.id.text() + " has no record " + std::to_string(seq) +
-                   "; `tacet show` lists them");
-}
-
-PrivateField fieldOf(const Invocation& call, std::string_view line) {
+PrivateField fieldOf(const Invocation& call, const NumberedRecords& records) {
   std::string held;
-  for (const PrivateField field : privateFieldsOf(line)) {
-    if (nameOf(field) == lowercased(*call.value("FIELD"))) return field;
-    held.append(held.empty() ? "" : " or ").append(nameOf(field));
+  for (const std::string_view name : kNames<PrivateField>) {
+    const PrivateField field = *enumNamed<PrivateField>(name);
+    if (records.holding(field).empty()) continue;
+    if (name == lowercased(*call.value("FIELD"))) return field;
+    held.append(held.empty() ? "" : " or ").append(name);
   }
   throw usageError(held.empty() ? "that record holds no prompt, input, output or message"
                                 : "for that record, FIELD must be " + held);
@@ -45,41 +35,71 @@ void disclose(const Invocation& call, const SessionFile& session, const Opening&
   output.commit();
 }
 
+struct TextMatch {
+  std::optional<Opening> opening;
+  std::optional<std::string_view> form;
+  std::optional<Count> differsIn;  ///< A record of the same call that holds another value.
+};
+
+TextMatch findMatch(const std::vector<NumberedRecords::Line>& lines, PrivateField field,
+                    const SessionKey& key) {
+  TextMatch match;
+  for (const Reading& reading : readingsOf(readGivenFile("-", kMaxGivenTextBytes))) {
+    match = {};
+    for (const auto& [seq, line] : lines) {
+      const auto opening = openField(line, field, key, reading.sha256);
+      if (!opening) match.differsIn = seq;
+      if (!match.opening) match.opening = opening;
+    }
+    if (match.opening) return {match.opening, reading.form, match.differsIn};
+  }
+  return {};
+}
+
 int prove(const Invocation& call) {
   const Layout layout = existingStore(call.settings());
   const SessionFile session = findSession(layout, call.settings(), *call.value("SESSION"));
   const Count seq = *call.number("SEQ", 1, Count{1} << 53);
-  const std::string line = lineOf(session, seq);
-  const PrivateField field = fieldOf(call, line);
+  const NumberedRecords records(session, seq);
+  const PrivateField field = fieldOf(call, records);
   const auto secret = readKeyFile(layout.sessionKey(session.id));
   if (!secret) throw Error("the session's key is not in this store, so nothing in it can be matched");
 
-  std::optional<Opening> opening;
-  std::optional<std::string_view> form;
-  for (const Reading& reading : readingsOf(readGivenFile("-", kMaxGivenTextBytes))) {
-    if (!opening) opening = openField(line, field, SessionKey(*secret), reading.sha256);
-    if (opening && !form) form = reading.form;
-  }
+  const auto [opening, form, differsIn] = findMatch(records.holding(field), field, SessionKey(*secret));
   const auto output = call.value("--output");
   if (opening && output) disclose(call, session, *opening);
   if (opening && output == "-") return 0;
 
-  const std::string subject = "the " + std::string(nameOf(field)) + " of record " + std::to_string(seq);
+  const std::string subject = "the " + std::string(nameOf(field)) +
+                              (records.callSeq() ? " of call " : " of record ") +
+                              std::to_string(records.callSeq().value_or(seq));
   if (call.json()) {
     printJsonObject([&](JsonWriter& out) {
       out.field("match", opening.has_value())
           .field("sessionId", session.id)
           .field("seq", seq)
+          .field("callSeq", records.callSeq())
+          .field("differsInRecord", differsIn)
           .field("field", field)
           .field("form", form);
     });
   } else if (opening) {
     printLine("MATCH: the text, " + std::string(*form) + ", is " + subject + ".", Tone::Good);
+    if (differsIn) {
+      printLine("That is as record " + std::to_string(opening->seq) + " has it. Record " +
+                    std::to_string(*differsIn) +
+                    " of the same call holds another, as when a hook changes a call's input before it runs.",
+                Tone::Caution);
+    }
     if (output)
       printLine("Wrote " + *output +
                 ". It holds no text, but lets its reader test guesses at this one field.");
   } else {
-    printLine("NO MATCH: the text is not " + subject + ".", Tone::Bad);
+    printLine(
+        "NO MATCH: the text is not " + subject +
+            (records.callSeq().value_or(seq) == seq ? "."
+                                                    : ", as record " + std::to_string(seq) + " has it."),
+        Tone::Bad);
     if (field == PrivateField::Input || field == PrivateField::Output)
       printLine("Give the call's whole JSON value, not one member of it.");
   }
@@ -93,7 +113,7 @@ Command proveCommand() {
       "prove",
       "Say whether the text on standard input is what a record's digest stands for",
       {{"SESSION", Takes::RequiredValue, "An id, a unique prefix, or `last`"},
-       {"SEQ", Takes::RequiredValue, "The record's number"},
+       {"SEQ", Takes::RequiredValue, "The number of the call or the record, as `tacet show` prints it"},
        {"FIELD", Takes::RequiredValue, "prompt, input, output or message"},
        {"-o,--output", Takes::Value, "On a match, write a disclosure that `verify` checks offline", "FILE"},
        jsonOption()},

@@ -139,6 +139,35 @@ int checkStore(const Invocation& call, const Layout& layout) {
   return conclude(call, verdict, {"store", {}, print});
 }
 
+void printManifest(const BundleVerdict& verdict) {
+  const auto& manifest = verdict.manifest;
+  if (!manifest) {
+    // Only a file of several parts has no one signer.
+    return printLine(
+        "It has no manifest, so it does not show whether sessions or machines were taken out of it.",
+        verdict.signer ? Tone::Plain : Tone::Caution);
+  }
+  printLine("It holds what its manifest lists: " + counted(std::ssize(manifest->parts), "part") +
+            ", exported at " + formatTime(manifest->at) + " UTC.");
+  if (!verdict.manifestAuthenticated) {
+    printLine(
+        "The manifest's signer is unauthenticated: anyone can make a key. Give the server's with --witness.",
+        Tone::Caution);
+  }
+}
+
+void writeManifest(JsonWriter& out, const BundleVerdict& verdict) {
+  const auto& manifest = verdict.manifest;
+  if (!manifest) return out.value(nullptr);
+  Count sessions = 0;
+  for (const ManifestPart& part : manifest->parts) sessions += part.sessions;
+  out.object([&] {
+    out.field("id", manifest->id).field("at", manifest->at).field("signer", manifest->signer);
+    out.field("authenticated", verdict.manifestAuthenticated);
+    out.field("parts", manifest->parts.size()).field("sessions", sessions);
+  });
+}
+
 void printContents(const BundleVerdict& verdict, bool textGiven) {
   if (const auto& opening = verdict.opening) {
     printLine("The " + std::string(nameOf(opening->field)) + " of record " + std::to_string(opening->seq) +
@@ -151,7 +180,8 @@ void printContents(const BundleVerdict& verdict, bool textGiven) {
   for (const auto& seal : verdict.seals) table.add({seal.sessionId.text(), seal.length, formatTime(seal.at)});
   table.print();
   printLine("Each session is whole up to its seal. A bundle does not show that nothing followed.");
-  if (!verdict.signer && !verdict.authenticated && verdict.unwitnessedRecords > 0) {
+  printManifest(verdict);
+  if (!verdict.manifest && !verdict.signer && !verdict.authenticated && verdict.unwitnessedRecords > 0) {
     printLine(
         "Its parts' signers are unauthenticated: anyone can make a key. Give a server's with --witness.",
         Tone::Caution);
@@ -174,6 +204,7 @@ int checkBundle(const Invocation& call, const File& file) {
     out.key("logs").objects(verdict.seals, [&out](const Ledgered<SessionSealed>& seal) {
       out.field("sessionId", seal.sessionId).field("length", seal.length).field("sealedAt", seal.at);
     });
+    writeManifest(out.key("manifest"), verdict);
     if (const auto& opening = verdict.opening) {
       out.key("opening").object([&] {
         out.field("seq", opening->seq).field("field", opening->field).field("sha256", opening->sha256);

@@ -2,6 +2,7 @@
 
 #include "ops/query/selection.h"
 #include "ops/team/replica.h"
+#include "store/hex.h"
 
 namespace tacet {
 
@@ -33,6 +34,24 @@ SealedSessions sealedOf(const Layout& layout, const std::vector<SessionFile>& se
     if (!exporter.logs().empty()) sealed.stores.push_back(std::move(exporter));
   }
   return sealed;
+}
+
+WrittenExport writeExport(const Layout& layout, std::span<Exporter> stores, const LineSink& write) {
+  constexpr std::size_t kIdBytes = 12;
+  bool cosigned = std::ranges::all_of(stores, &Exporter::cosigned);
+  const bool ofMachines = std::ranges::any_of(
+      stores, [](const Exporter& store) { return store.logs().front().file.from.has_value(); });
+  const auto witness =
+      ofMachines && isReadable(layout.witnessKey()) ? SigningKey::load(layout.witnessKey()) : std::nullopt;
+  if (witness) {
+    Manifest manifest{Identifier::of(randomHex(kIdBytes)), Timestamp::now(), witness->verifier()};
+    for (Exporter& store : stores) manifest.parts.push_back(store.joinExport(manifest));
+    cosigned = std::ranges::all_of(manifest.parts,
+                                   [](const ManifestPart& part) { return part.cosignedAt.has_value(); });
+    for (const std::string& line : manifest.signedBy(*witness)) write(line);
+  }
+  for (const Exporter& store : stores) store.writeBundle(write);
+  return {cosigned, ofMachines && !witness};
 }
 
 }  // namespace tacet

@@ -16,4 +16,12 @@ enum class Chosen : std::uint8_t { ByName, ByFilter };
 /// out.
 SealedSessions sealedOf(const Layout& layout, const std::vector<SessionFile>& sessions, Chosen chosen);
 
+struct WrittenExport {
+  bool cosigned = false;       ///< The witness's key alone vouches for all of it.
+  bool lacksManifest = false;  ///< For want of that key's private half, as in a copy of a server's folder.
+};
+
+/// Writes tacet's own format, under a manifest if any of it is a machine's.
+WrittenExport writeExport(const Layout& layout, std::span<Exporter> stores, const LineSink& write);
+
 }  // namespace tacet
