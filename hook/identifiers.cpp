@@ -1,5 +1,8 @@
 #include "hook/identifiers.h"
 
+#include <algorithm>
+#include <array>
+
 #include "config/text.h"
 #include "hook/tools.h"
 
@@ -8,6 +11,39 @@ namespace {
 
 bool consistsOf(std::string_view text, std::string_view letters) {
   return text.find_first_not_of(letters) == std::string_view::npos;
+}
+
+constexpr std::string_view kDigits = "0123456789";
+constexpr std::string_view kLettersAndDigits =
+    "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789";
+
+/// What providers and gateways put before a random part. Anthropic's are used by no model that writes its own
+/// ids, while such models do imitate the others.
+constexpr std::array kAnthropicPrefixes{"toolu_vrtx_", "toolu_bdrk_", "toolu_", "srvtoolu_"};
+constexpr std::array kOtherPrefixes{"call_", "fc_",      "ctc_",  "ws_",
+                                    "tool_", "tooluse_", "exec-", "chatcmpl-tool-"};
+constexpr std::array<std::size_t, 2> kRandomPartLengths{22, 24};
+constexpr std::size_t kLongestCounterLabel = 5;
+
+bool takePrefix(std::string_view& id, const auto& prefixes) {
+  const auto found =
+      std::ranges::find_if(prefixes, [id](std::string_view each) { return id.starts_with(each); });
+  if (found != prefixes.end()) id.remove_prefix(std::string_view(*found).size());
+  return found != prefixes.end();
+}
+
+/// Such as `7`, `b` or `mock0012`.
+bool isCounter(std::string_view text) {
+  const std::size_t label = text.find_last_not_of(kDigits) + 1;
+  return consistsOf(text, kLettersAndDigits) && label <= (label < text.size() ? kLongestCounterLabel : 1);
+}
+
+bool isProvidersId(std::string_view id) {
+  if (takePrefix(id, kAnthropicPrefixes)) return consistsOf(id, kLettersAndDigits);
+  const bool prefixed = takePrefix(id, kOtherPrefixes);
+  return isRandomId(id) || isCounter(id) ||
+         (prefixed && std::ranges::count(kRandomPartLengths, id.size()) > 0 &&
+          consistsOf(id, kLettersAndDigits));
 }
 
 bool isNumberedBuiltInTool(std::string_view id) {
@@ -39,8 +75,7 @@ Identifier taskIdentifier(std::string_view id, const SessionKey& key) {
 }
 
 Identifier callIdentifier(std::string_view id, const SessionKey& key) {
-  const bool plain = id.find_first_of(".:[]") == std::string_view::npos;
-  return plain || isNumberedBuiltInTool(id) ? key.identifier(id) : key.hidden(id);
+  return isProvidersId(id) || isNumberedBuiltInTool(id) ? key.identifier(id) : key.hidden(id);
 }
 
 bool showsThatItsToolExists(const CallReport& call) {

@@ -19,7 +19,8 @@ Identifier agentIdentifier(std::string_view id, const SessionKey& key);
 /// A background task is an agent, or a command, whose id may have been read from its output.
 Identifier taskIdentifier(std::string_view id, const SessionKey& key);
 
-/// Some models write their calls' ids themselves, as `functions.TOOL:N`, and the tool need not exist.
+/// Some models write their calls' ids themselves, as words or as `functions.TOOL:N`, and the tool need not
+/// exist.
 Identifier callIdentifier(std::string_view id, const SessionKey& key);
 
 /// For a call that no hook of ours saw: whether its outcome rules out that the model made its tool's name up.

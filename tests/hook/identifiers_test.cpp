@@ -46,7 +46,7 @@ TEST_F(Identifiers, TheSameCommandUnderTheSameIdCountsEachTimeItRuns) {
 
 TEST_F(Identifiers, UnderAnOpaqueIdAnEqualCallCountsAgainOnlyOnceTheIdHasRepeated) {
   for (const char* command : {"ls", "ls", "make", "make"}) {
-    for (const char* event : {"PreToolUse", "PostToolUse"}) send(event, bashCall("opaque", command));
+    for (const char* event : {"PreToolUse", "PostToolUse"}) send(event, bashCall("toolu_opaque", command));
   }
   EXPECT_EQ(calls(), Strings(3, "succeeded"));
 }
@@ -154,6 +154,19 @@ TEST_F(Identifiers, ACallIdThatTheModelWroteIsKeptOnlyIfItNamesABuiltInTool) {
     send("PreToolUse", bashCall(id));
   EXPECT_EQ(calls("id").at(0), "functions.Bash:12");
   EXPECT_EQ(distinctIds(), 3U);
+  EXPECT_TRUE(storeLacks("CANARY"));
+}
+
+TEST_F(Identifiers, OnlyACallIdInAProvidersFormIsKept) {
+  const Strings kept{"toolu_01A09q90qw90lq917835lq9x", "toolu_vrtx_01KKhWsMxuZ8Gc7c5LWpWkQe",
+                     "call_pBXHq3m7Yd0aT5uLr2NwVe8K",  "exec-0e1e52f0-9c1d-4b7a-8f55-3d2a6c7b9e10",
+                     "chatcmpl-tool-5f1c0de2a9b84c37", "call_7"};
+  for (const std::string& id : kept) send("PreToolUse", bashCall(id));
+  EXPECT_EQ(calls("id"), kept);
+  for (const char* id : {"CANARY", "fix_CANARY_for_acme", "call_CANARY", "call_CANARY2", "toolu_fix_CANARY",
+                         "call_fixTheCANARYForAcmeByFriday", "fix-CANARY-1"})
+    send("PreToolUse", bashCall(id));
+  EXPECT_EQ(distinctIds(), kept.size() + 7);
   EXPECT_TRUE(storeLacks("CANARY"));
 }
 
