@@ -78,9 +78,11 @@ std::vector<Body> identifyRepositories(const HookEvent& event, const Observation
   const auto identify = [&](const std::optional<Repository>& repository) {
     if (!repository) return;
     const Digest name = repository->digest(key);
-    if (!createMarker(markerOf(name))) return;
+    const std::string known = markerOf(name) + ".known";
+    // Before its first commit a repository has no root, so each turn's end asks again.
+    if (!createMarker(markerOf(name)) && (event.kind != EventKind::Stop || pathExists(known))) return;
     RootCache cache(*repository, store.layout(), key);
-    if (const auto root = cache.root())
+    if (const auto root = cache.root(); root && createMarker(known))
       records.emplace_back(RepositoryIdentified{name, rootDigest(*root, key), rootTagOf(*root)});
     cache.save(markerOf(name) + ".tmp");
   };

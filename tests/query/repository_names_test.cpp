@@ -85,5 +85,15 @@ TEST_F(RepositorySandbox, GitIsAskedForTheBranchWhereHeadIsAStandIn) {
   EXPECT_EQ(bodies<SessionStarted>().back().branch, linkKey().digest(Linkable::Branch, "topic"));
 }
 
+TEST_F(RepositorySandbox, TheSessionThatMakesTheFirstCommitIsFoundAfterARename) {
+  shell("rm -rf .git; git init -q; git remote add origin git@git.example:old/shop.git");
+  send("SessionStart");
+  turn("echo agent >new");
+  turn("git add -A; git commit -qm First");
+  shell("git remote set-url origin git@git.example:new/store.git; git clone -q . ../second");
+  const std::string answer = shell("cd ../second && " + programPath("tacet") + " who new --json");
+  EXPECT_EQ(column(JsonDocument(answer).root(), "sessionId"), Strings{session});
+}
+
 }  // namespace
 }  // namespace tacet::test
