@@ -22,6 +22,7 @@ struct ShellReach {
   std::vector<std::string> removed;
   bool bringsIn = false;    ///< It has git put stored content into the worktree.
   bool incomplete = false;  ///< It also enters a folder that its text does not give.
+  bool onlyReads = false;   ///< It runs nothing but programs that are known to change no file.
 };
 
 /// Whether a call of this kind can change files that its input does not name.

@@ -13,14 +13,19 @@ constexpr int kMaxInnerShells = 4;
 
 /// Any other subcommand, and so any alias, may write stored content into the worktree.
 constexpr std::string_view kGitBringsNothing =
-    "add apply blame branch cat-file check-ignore clean commit config describe diff fetch for-each-ref grep "
-    "init log ls-files ls-remote ls-tree merge-base mv push reflog remote rev-list rev-parse rm shortlog "
-    "show show-ref status tag update-index update-ref worktree";
+    "add apply branch clean commit config fetch init mv push remote rm tag update-index update-ref worktree";
+constexpr std::string_view kGitOnlyReads =
+    "blame cat-file check-ignore describe diff for-each-ref grep log ls-files ls-remote ls-tree merge-base "
+    "reflog rev-list rev-parse shortlog show show-ref status";
+constexpr std::string_view kOnlyReads =
+    "[ cat cd cut diff du echo false file grep head jq ls nl printf pwd rg sleep stat tail test tr true wc "
+    "which";
 
 class ReachReader {
  public:
   ShellReach read(std::string_view command) {
     asksForRoot_ = contains(command, "--show-toplevel");
+    reach_.onlyReads = command.size() <= kMaxReachBytes;
     readLine(command.substr(0, kMaxReachBytes), 0);
     if (command.find("cd ", kMaxReachBytes) != std::string_view::npos) reach_.incomplete = true;
     return std::move(reach_);
@@ -37,7 +42,9 @@ class ReachReader {
   void readCommand(const SimpleCommand& command, int depth) {
     Words words(command.words);
     const std::string_view program = takeProgram(words);
+    if (writesAFile(Words(command.outputs))) reach_.onlyReads = false;
     if (program == "git") return readGit(words, Words(command.outputs));
+    if (!listed(kOnlyReads, program)) reach_.onlyReads = false;
     addPaths(Words(command.outputs), reach_.written);
     if (fedByGit_ && listed("patch tee", program)) {
       reach_.bringsIn = true;
@@ -81,6 +88,13 @@ class ReachReader {
     }
   }
 
+  static bool writesAFile(Words outputs) {
+    while (!outputs.empty()) {
+      if (outputs.pop() != "/dev/null") return true;
+    }
+    return false;
+  }
+
   static bool inPlace(Words words) {
     while (!words.empty()) {
       if (const auto word = words.pop(); word.starts_with('-') && contains(word, "i")) return true;
@@ -97,11 +111,12 @@ class ReachReader {
     // A new branch with no starting point leaves every file as it is.
     const bool onlyBranches = listed("checkout switch", verb) && listed("-b -c -qb -qc", rest.front()) &&
                               std::ranges::count(rest.text(), '\0') == 2;
-    const bool copiesOut =
-        listed("show cat-file", verb) && !outputs.empty() && outputs.front() != "/dev/null";
+    const bool copiesOut = listed("show cat-file", verb) && writesAFile(outputs);
+    const bool reads = verb.empty() || listed(kGitOnlyReads, verb);
     if (copiesOut || (fedByGit_ && verb == "apply") ||
-        (!verb.empty() && !onlyBranches && !listed(kGitBringsNothing, verb)))
+        (!reads && !onlyBranches && !listed(kGitBringsNothing, verb)))
       reach_.bringsIn = true;
+    if (!reads) reach_.onlyReads = false;
     fedByGit_ = fedByGit_ || listed("show cat-file diff format-patch", verb);
   }
 

@@ -8,8 +8,8 @@
 namespace tacet {
 namespace {
 
-// A note is a line: its seq, its time, `git` or `-`, each digest behind a letter for its set, and a full
-// stop.
+// A note is a line: its seq, its time, `git`, `reads` or `-`, each digest behind a letter for its set, each
+// sighting behind an `s`, and a full stop.
 constexpr std::array kNoteSets{std::pair{'p', &CallNote::places}, std::pair{'w', &CallNote::written},
                                std::pair{'r', &CallNote::present}};
 
@@ -17,10 +17,34 @@ std::string notesPath(const Layout& layout, const Identifier& session) {
   return layout.sessionCache(session) + "/calls";
 }
 
+std::string textOf(const Sighting& seen) {
+  return seen.worktree.value.text() + "," + seen.path.value.text() + "," +
+         (seen.content ? seen.content->value.text() : "") + "," + std::to_string(seen.changedAt) + "," +
+         std::to_string(seen.modifiedAt);
+}
+
+std::optional<Sighting> readSighting(std::string_view text) {
+  const auto worktree = Hash::parse(takeUntil(text, ','));
+  const auto path = Hash::parse(takeUntil(text, ','));
+  const auto content = Hash::parse(takeUntil(text, ','));
+  const auto changedAt = parseInteger(takeUntil(text, ','));
+  const auto modifiedAt = parseInteger(text);
+  if (!worktree || !path || !changedAt || !modifiedAt) return std::nullopt;
+  return Sighting{{*worktree},
+                  {*path},
+                  content ? std::optional(Digest{*content}) : std::nullopt,
+                  *changedAt,
+                  *modifiedAt};
+}
+
 CallNote readNote(std::string_view words) {
   CallNote note{.fileTime = parseInteger(takeUntil(words, ' ')).value_or(0)};
-  note.bringsIn = takeUntil(words, ' ') == "git";
+  const std::string_view kind = takeUntil(words, ' ');
+  note.bringsIn = kind == "git";
+  note.onlyReads = kind == "reads";
   for (const std::string_view word : split(words, ' ')) {
+    if (const auto seen = word.starts_with('s') ? readSighting(word.substr(1)) : std::nullopt)
+      note.seen.push_back(*seen);
     for (const auto& [letter, set] : kNoteSets) {
       if (const auto hash = word.starts_with(letter) ? Hash::parse(word.substr(1)) : std::nullopt)
         (note.*set).insert(Digest{*hash});
@@ -33,8 +57,11 @@ CallNote readNote(std::string_view words) {
 
 void appendCallNote(const Layout& layout, const Identifier& session, Count seq, const CallNote& note) {
   // The first newline ends whatever a full disk left of the note before.
-  std::string line =
-      "\n" + std::to_string(seq) + " " + std::to_string(note.fileTime) + (note.bringsIn ? " git" : " -");
+  std::string line = "\n" + std::to_string(seq) + " " + std::to_string(note.fileTime) +
+                     (note.bringsIn    ? " git"
+                      : note.onlyReads ? " reads"
+                                       : " -");
+  for (const Sighting& seen : note.seen) line.append(" s").append(textOf(seen));
   for (const auto& [letter, set] : kNoteSets) {
     for (const Digest& digest : note.*set) line.append(" ").append(1, letter).append(digest.value.text());
   }

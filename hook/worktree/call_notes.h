@@ -6,19 +6,31 @@
 #include <map>
 #include <set>
 #include <string>
+#include <vector>
 
 #include "store/layout.h"
 #include "store/session_records.h"
 
 namespace tacet {
 
+/// What a file that a command names held just before or after it ran.
+struct Sighting {
+  Digest worktree;
+  Digest path;
+  std::optional<Digest> content;  ///< Nothing if the file was not there.
+  std::int64_t changedAt = 0;
+  std::int64_t modifiedAt = 0;
+};
+
 struct CallNote {
   /// When the log was written, in nanoseconds by the clock that stamps files, which may lag the system's.
   std::int64_t fileTime = 0;
-  bool bringsIn = false;     ///< The command has git put stored content into a worktree.
+  bool bringsIn = false;  ///< The command has git put stored content into a worktree.
+  bool onlyReads = false;
   std::set<Digest> places;   ///< The worktrees, or the plain folder, where it works.
   std::set<Digest> written;  ///< The files that it says it writes.
   std::set<Digest> present;  ///< The files that it says it removes, and that are there at this moment.
+  std::vector<Sighting> seen;
 };
 
 /// `seq` is the log's length with the call's request or outcome in it.

@@ -56,6 +56,7 @@ class SpanFold {
       record_ = &record;
       now_ = (record.at.ms + 1) * kNanosecondsPerMs;
       if (nothingRunsAfter(record)) endAll();
+      keepSightings();
       std::visit([this](const auto& body) { this->apply(body); }, record.body);
     }
     if (own_) foresee(question_.event);
@@ -79,6 +80,15 @@ class SpanFold {
       if (record.as<ToolRequested>() != nullptr || record.as<ToolCalled>() != nullptr) call = record.seq;
       if (const auto note = notes.find(record.seq); note != notes.end())
         notes_.try_emplace(call, std::move(note->second));
+    }
+  }
+
+  void keepSightings() {
+    const auto note = notes_.find(record_->seq);
+    if (note == notes_.end() || record_->at < question_.since) return;
+    for (const Sighting& seen : note->second.seen) {
+      if (seen.worktree == question_.worktree)
+        activity_.sightings.emplace(seen.path, TimedSighting{seen, now_});
     }
   }
 

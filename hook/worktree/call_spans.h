@@ -36,9 +36,14 @@ struct KnownChange {
   bool own = false;
 };
 
+struct TimedSighting : Sighting {
+  std::int64_t at = 0;
+};
+
 struct WorktreeActivity {
   std::vector<CallSpan> calls;
-  std::multimap<Digest, KnownChange> changes;  ///< By path.
+  std::multimap<Digest, KnownChange> changes;      ///< By path.
+  std::multimap<Digest, TimedSighting> sightings;  ///< By path.
 };
 
 struct ActivityQuestion {

@@ -14,44 +14,57 @@ struct Suspects {
   std::vector<const CallSpan*> others;
 };
 
-FileChange changeBetween(const Digest& path, const std::optional<Digest>& before, const FileChange& next) {
-  const bool existed = next.action != FileAction::Created;
-  const FileAction action = !existed ? FileAction::Deleted
-                            : before ? FileAction::Modified
-                                     : FileAction::Created;
-  return {.action = action, .after = next.before, .before = before, .path = path};
+/// What a file held at one moment.
+struct Version {
+  std::int64_t at = 0;
+  bool exists = false;
+  std::optional<Digest> content;
+
+  bool sameAs(const Version& other) const {
+    return exists == other.exists && content == other.content && (content || !exists);
+  }
+};
+
+Version before(const FileChange& change, std::int64_t at) {
+  return {at, change.action != FileAction::Created, change.before};
 }
+
+Version after(const FileChange& change, std::int64_t at) {
+  return {at, change.action != FileAction::Deleted, change.after};
+}
+
+FileChange changeBetween(const Digest& path, const Version& was, const Version& now) {
+  const FileAction action = !now.exists  ? FileAction::Deleted
+                            : was.exists ? FileAction::Modified
+                                         : FileAction::Created;
+  return {.action = action, .after = now.content, .before = was.content, .path = path};
+}
+
+/// A moment between the baseline and the scan at which a hook read the file. It has one of the two.
+struct Glimpse {
+  std::int64_t at = 0;
+  const KnownChange* edit = nullptr;
+  const Sighting* sighting = nullptr;
+};
 
 class Arbiter {
  public:
   Arbiter(const WorktreeActivity& activity, Timestamp since)
       : activity_(activity), since_(since.ms * kNanosecondsPerMs) {}
 
+  /// Each glimpse of the file splits the change, and each part is judged by itself.
   void add(FoundChange found) {
-    std::int64_t from = since_;
-    FileChange& change = found.change;
-    for (const KnownChange* edit : othersEdits(change.path)) {
-      // What the edit found there may have been this session's work, which is then gone from the disk.
-      if (edit->change.before != change.before && !during({from, edit->at}, change.path).own.empty())
-        work.changes[{ChangeSource::Untimed}].push_back(
-            changeBetween(change.path, change.before, edit->change));
-      change.before = edit->change.after;
-      if (change.action != FileAction::Deleted)
-        change.action =
-            edit->change.action == FileAction::Deleted ? FileAction::Created : FileAction::Modified;
-      from = edit->at;
+    const Digest path = found.change.path;
+    Version last = before(found.change, since_);
+    const std::vector<Glimpse> glimpses = glimpsesOf(path);
+    for (const Glimpse& glimpse : glimpses) {
+      last = glimpse.edit != nullptr ? passEdit(last, *glimpse.edit)
+                                     : passSighting(last, *glimpse.sighting, glimpse.at);
     }
-    if (from != since_ && change.before == change.after) return;
-    Finding credit = judge(found, from);
-    // A command such as `sed -i` writes a file again even where it changes nothing.
-    if (credit && isOwnWork(credit->source) && anotherRecorded(change, {from, from}))
-      credit = Credit{ChangeSource::Untimed};
-    if ((!credit || !isOwnWork(credit->source)) && overwritesOwnWork(found, from)) {
-      const FileAction action = change.action == FileAction::Created ? change.action : FileAction::Modified;
-      work.changes[{ChangeSource::Untimed}].push_back(
-          {.action = action, .before = change.before, .path = change.path});
-    }
-    if (credit) work.changes[*credit].push_back(change);
+    const Version now = after(found.change, kStillRunning);
+    if (!glimpses.empty() && now.sameAs(last)) return;
+    found.change = changeBetween(path, last, now);
+    addPart(found, last.at);
   }
 
   void add(const FoundCommit& commit) {
@@ -95,32 +108,66 @@ class Arbiter {
     return suspects;
   }
 
-  /// Oldest first, since this session's last edit of the file, which the baseline has taken in.
-  std::vector<const KnownChange*> othersEdits(const Digest& path) const {
-    std::vector<const KnownChange*> edits;
+  /// Oldest first, from this session's last edit of the file on, which the baseline has taken in.
+  std::vector<Glimpse> glimpsesOf(const Digest& path) const {
+    std::vector<Glimpse> all;
+    for (auto [entry, end] = activity_.sightings.equal_range(path); entry != end; ++entry)
+      all.push_back({entry->second.at, nullptr, &entry->second});
     for (auto [entry, end] = activity_.changes.equal_range(path); entry != end; ++entry) {
-      if (entry->second.source == ChangeSource::Edit) edits.push_back(&entry->second);
+      if (entry->second.source == ChangeSource::Edit) all.push_back({entry->second.at, &entry->second});
     }
-    std::ranges::stable_sort(edits, {}, &KnownChange::at);
-    const auto lastOwn =
-        std::find_if(edits.rbegin(), edits.rend(), [](const KnownChange* edit) { return edit->own; });
-    edits.erase(edits.begin(), lastOwn.base());
-    return edits;
+    std::ranges::stable_sort(all, {}, &Glimpse::at);
+    const auto isOwnEdit = [](const Glimpse& each) { return each.edit != nullptr && each.edit->own; };
+    if (const auto own = std::find_if(all.rbegin(), all.rend(), isOwnEdit); own != all.rend())
+      all.erase(all.begin(), std::prev(own.base()));
+    return all;
   }
 
-  /// Whether a call of this session said that it writes the file, and had ended before the last write.
-  bool overwritesOwnWork(const FoundChange& found, std::int64_t from) const {
-    return found.changedAt &&
-           anyOf(during({from, found.modifiedAt}, found.change.path).own, [&found](const CallSpan& call) {
-             return call.end < found.modifiedAt && call.note.written.contains(found.change.path);
-           });
+  /// What another session's edit found there may have been this session's work.
+  Version passEdit(const Version& last, const KnownChange& edit) {
+    if (edit.own) return {edit.at, last.exists, last.content};
+    const Digest& path = edit.change.path;
+    const Version met = before(edit.change, edit.at);
+    if (!met.sameAs(last) && !during({last.at, edit.at}, path).own.empty())
+      work.changes[{ChangeSource::Untimed}].push_back(changeBetween(path, last, met));
+    return after(edit.change, edit.at);
+  }
+
+  Version passSighting(const Version& last, const Sighting& seen, std::int64_t at) {
+    const Version met{at, seen.content.has_value(), seen.content};
+    // The baseline knows a clean file by its committed content, which git may convert for the disk.
+    const bool untouched = met.exists && last.exists && last.at == since_ && seen.changedAt < since_;
+    if (!untouched && !met.sameAs(last)) {
+      FoundChange part{
+          .change = changeBetween(seen.path, last, met), .modifiedAt = seen.modifiedAt, .latest = at};
+      if (met.exists) part.changedAt = periodOf(seen.changedAt);
+      addPart(part, last.at);
+    }
+    return met;
+  }
+
+  /// Nobody read the file between `from` and this change, so it may hide earlier ones.
+  void addPart(const FoundChange& found, std::int64_t from) {
+    const FileChange& change = found.change;
+    Finding credit = judge(found, from);
+    // A command can write a file again even where it changes nothing.
+    if (credit && isOwnWork(credit->source) && anotherRecorded(change, {from, from}))
+      credit = Credit{ChangeSource::Untimed};
+    const std::int64_t until = found.changedAt ? found.changedAt->from : found.latest;
+    if (credit) {
+      work.changes[*credit].push_back(change);
+    } else if (anyOf(during({from + 1, until}, change.path).own,
+                     [](const CallSpan& call) { return !call.note.onlyReads; })) {
+      overwritten_.insert(change.path);
+      work.overwritten = std::ssize(overwritten_);
+    }
   }
 
   Finding judge(const FoundChange& found, std::int64_t from) const {
     if (found.changedAt) return judgeByFileTimes(found, *found.changedAt);
     const Digest& path = found.change.path;
     if (found.change.action == FileAction::Deleted) {
-      if (const CallSpan* call = remover(path, from)) return judgeRemoval(*call, path);
+      if (const CallSpan* call = remover(path, {from, found.latest})) return judgeRemoval(*call, path);
     } else if (found.committedAt) {
       // It is not on disk any more, but the call that committed it may have said that it writes it.
       const Interval moment{*found.committedAt, *found.committedAt};
@@ -148,10 +195,10 @@ class Arbiter {
   }
 
   /// The last call that saw the file before it ran, if the file was gone afterwards.
-  const CallSpan* remover(const Digest& path, std::int64_t from) const {
+  const CallSpan* remover(const Digest& path, Interval period) const {
     const CallSpan* last = nullptr;
     for (const CallSpan& call : activity_.calls) {
-      if (call.end >= from && call.note.present.contains(path) &&
+      if (call.end >= period.from && call.start <= period.to && call.note.present.contains(path) &&
           (last == nullptr || call.start > last->start))
         last = &call;
     }
@@ -199,6 +246,7 @@ class Arbiter {
 
   const WorktreeActivity& activity_;
   std::int64_t since_;
+  std::set<Digest> overwritten_;
 };
 
 }  // namespace

@@ -8,6 +8,7 @@
 
 #include "config/settings.h"
 #include "config/text.h"
+#include "hook/worktree/file_view.h"
 #include "store/file.h"
 
 namespace tacet {
@@ -15,6 +16,8 @@ namespace {
 
 constexpr std::size_t kMaxSearchedEntries = 4096;
 constexpr std::size_t kMaxNotedFiles = 1000;
+constexpr std::size_t kMaxSightedFiles = 64;
+constexpr std::uintmax_t kMaxSightedBytes = 4 << 20;
 
 void addWorktree(const std::optional<Repository>& repository, Worktrees& worktrees) {
   if (!repository || std::ranges::count(worktrees.found, repository->root(), &Repository::root) > 0) return;
@@ -125,6 +128,28 @@ std::set<Digest> writtenFiles(const ShellReach& reach, const std::string& cwd, c
   for (const std::string& path : absolutePaths(reach.written, reach, cwd))
     names.insert(key.digest(Linkable::Path, locate(resolvedPath(path)).name));
   return names;
+}
+
+std::vector<Sighting> sightWrittenFiles(const ShellReach& reach, const std::string& cwd, const LinkKey& key) {
+  std::vector<Sighting> seen;
+  std::uintmax_t room = kMaxSightedBytes;
+  for (const std::string& pattern : absolutePaths(reach.written, reach, cwd)) {
+    std::vector<std::string> paths = matchesOf(pattern);
+    if (paths.empty()) paths.push_back(pattern);
+    for (const std::string& path : paths) {
+      if (seen.size() == kMaxSightedFiles) return seen;
+      const Location file = locate(resolvedPath(path));
+      std::error_code hasNoSize;
+      const std::uintmax_t size = std::filesystem::file_size(file.absolute, hasNoSize);
+      if (!file.repository || (!hasNoSize && size > room)) continue;
+      if (!hasNoSize) room -= size;
+      const FileView view = viewFile(file.absolute, key, Deadline::max());
+      if (view.state == FileState::Unread) continue;
+      seen.push_back({file.repository->worktreeDigest(key), key.digest(Linkable::Path, file.name),
+                      view.content, view.changedAt, view.modifiedAt});
+    }
+  }
+  return seen;
 }
 
 bool isSubmodule(const Repository& repository) {

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "hook/event.h"
+#include "hook/worktree/call_notes.h"
 #include "hook/worktree/repository.h"
 
 namespace tacet {
@@ -32,6 +33,9 @@ std::set<Digest> existingFiles(const std::vector<std::string>& paths, const Shel
 
 /// The digests of the names of the files that a command writes, which need not exist.
 std::set<Digest> writtenFiles(const ShellReach& reach, const std::string& cwd, const LinkKey& key);
+
+/// What the files that a command writes hold now. Those past a limit of number or size are left out.
+std::vector<Sighting> sightWrittenFiles(const ShellReach& reach, const std::string& cwd, const LinkKey& key);
 
 bool isSubmodule(const Repository& repository);
 

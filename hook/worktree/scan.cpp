@@ -30,16 +30,10 @@ struct Candidate {
 };
 
 constexpr std::int64_t kUnbounded = std::numeric_limits<std::int64_t>::max();
-constexpr std::int64_t kSecond = 1'000'000'000;
 
 std::optional<std::int64_t> changeTimeOf(const std::string& path) {
   struct stat status {};
   return ::lstat(path.c_str(), &status) == 0 ? std::optional(changedNanoseconds(status)) : std::nullopt;
-}
-
-/// Some file systems keep whole seconds, or even pairs of them.
-Interval periodOf(std::int64_t fileTime) {
-  return {fileTime, fileTime % kSecond == 0 ? fileTime + 2 * kSecond : fileTime};
 }
 
 CreditedWork creditAll(const FoundWork& found) {
@@ -78,15 +72,15 @@ class Scan {
     for (const CommitId& commit : moves.commits)
       found.commits.push_back({commit, timeOfCommit(commit.text())});
     CreditedWork work = target_.credit ? target_.credit(found) : creditAll(found);
-    const bool commitsInDoubt = work.commitsInDoubt;
-    addRecords(std::move(work), records);
+    addRecords(work, records);
 
     const Count nested = std::ranges::count_if(next.nested, [this](const auto& entry) {
       const auto before = earlier_->nested.find(entry.first);
       return before == earlier_->nested.end() || before->second != entry.second;
     });
     if (nested > 0) records.emplace_back(Gap{.count = nested, .reason = GapReason::NestedRepository});
-    if (!moves.explained || commitsInDoubt) records.emplace_back(Gap{.reason = GapReason::HistoryUnknown});
+    if (!moves.explained || work.commitsInDoubt)
+      records.emplace_back(Gap{.reason = GapReason::HistoryUnknown});
     next.scanned = true;
     return next;
   }
@@ -105,7 +99,7 @@ class Scan {
     }
   }
 
-  void addRecords(CreditedWork work, std::vector<Body>& records) const {
+  void addRecords(CreditedWork& work, std::vector<Body>& records) const {
     const Digest repository = target_.repository.digest(target_.key);
     std::size_t room = kMaxChangesPerScan;
     Count excess = 0;
@@ -124,6 +118,8 @@ class Scan {
     }
     for (const CommitId& commit : work.commits) records.emplace_back(CommitCreated{commit, repository});
     if (excess > 0) records.emplace_back(Gap{.count = excess, .reason = GapReason::ScanTooManyFiles});
+    if (work.overwritten > 0)
+      records.emplace_back(Gap{.count = work.overwritten, .reason = GapReason::MayBeOverwritten});
   }
 
   std::string absolute(std::string_view path) const {

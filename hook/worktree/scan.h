@@ -23,6 +23,13 @@ struct Interval {
   std::int64_t to = 0;
 };
 
+inline constexpr std::int64_t kNanosecondsPerSecond = 1'000'000'000;
+
+/// Some file systems keep whole seconds, or even pairs of them.
+constexpr Interval periodOf(std::int64_t fileTime) {
+  return {fileTime, fileTime % kNanosecondsPerSecond == 0 ? fileTime + 2 * kNanosecondsPerSecond : fileTime};
+}
+
 /// A difference from the baseline, with all that the disk says of when it came about.
 struct FoundChange {
   FileChange change;
@@ -56,6 +63,7 @@ struct CreditedWork {
   std::map<Credit, std::vector<FileChange>> changes;
   std::vector<CommitId> commits;
   bool commitsInDoubt = false;  ///< Others were left out that may be the session's too.
+  Count overwritten = 0;        ///< Files left to another session, which this one may have changed first.
 };
 
 struct ScanTarget {

@@ -15,8 +15,6 @@ namespace {
 // Unless its registration sets a timeout, the client stops a SessionEnd hook after 1.5 s.
 constexpr std::chrono::milliseconds kSessionEndTimeLimit{1200};
 
-constexpr std::int64_t kWholeSecond = 1000 * kNanosecondsPerMs;
-
 // Beside the baselines. It lasts until the next prompt.
 constexpr std::string_view kUnfollowedMark = "/unfollowed.mark";
 
@@ -115,6 +113,8 @@ void TurnWatch::beforeCall(const HookEvent& event, const CallReport& call,
   const Worktrees reached = worktreesReached(call.reach, event.cwd, here);
   note_ = std::make_shared<PendingNote>();
   note_->bringsIn = call.reach.bringsIn;
+  note_->onlyReads = call.reach.onlyReads;
+  note_->seen = sightWrittenFiles(call.reach, event.cwd, key);
   note_->places = {here ? here->worktreeDigest(key)
                         : key.digest(Linkable::Worktree, resolvedPath(event.cwd))};
   for (const Repository& other : reached.found) note_->places.insert(other.worktreeDigest(key));
@@ -140,11 +140,11 @@ void TurnWatch::afterCall(const HookEvent& event, const CallReport& call,
                           const std::optional<Repository>& here) {
   if (event.cwd.empty()) return;
   if (reportsARun(event)) {
-    if (auto spared = existingFiles(call.reach.removed, call.reach, event.cwd, store_.linkKey());
-        !spared.empty()) {
-      note_ = std::make_shared<PendingNote>();
-      note_->present = std::move(spared);
-    }
+    const CallNote after{
+        .present = existingFiles(call.reach.removed, call.reach, event.cwd, store_.linkKey()),
+        .seen = sightWrittenFiles(call.reach, event.cwd, store_.linkKey())};
+    if (!after.present.empty() || !after.seen.empty())
+      note_ = std::make_shared<PendingNote>(PendingNote{after});
   }
   // The command has entered a worktree that was not there before it ran.
   if (reportsARun(event) && here && !call.reach.folders.empty() && !isWatched(*here) && pathExists(folder_))
@@ -338,7 +338,7 @@ void TurnWatch::commit(Count logLength) {
   if (note_) {
     struct stat log {};
     if (::stat(store_.layout().sessionLog(session_).c_str(), &log) == 0 &&
-        changedNanoseconds(log) % kWholeSecond != 0)
+        changedNanoseconds(log) % kNanosecondsPerSecond != 0)
       note_->fileTime = changedNanoseconds(log);
     appendCallNote(store_.layout(), session_, logLength, *note_);
   }

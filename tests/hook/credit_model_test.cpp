@@ -28,7 +28,7 @@ struct Tally {
   int made = 0;         ///< Agents' changes that lasted until a scan or an edit could see them.
   int inDoubt = 0;      ///< Those of them that were not credited.
   int overwritten = 0;  ///< Agents' shell changes that someone else replaced before that.
-  int traceless = 0;    ///< Those of them whose file is not in their session's log at all.
+  int undone = 0;       ///< More of them, which someone undid, and which left neither record nor gap.
   int files = 0;        ///< In the final commits, whoever changed them.
   int unknownFiles = 0;
 };
@@ -65,8 +65,8 @@ class RandomHistory {
     std::string path;
     std::string text;
     bool expected = false;
-    bool overwritten = false;   ///< By another party, before a scan could see it.
-    bool leavesATrace = false;  ///< Even so, since the command named the file and only new texts followed.
+    bool overwritten = false;  ///< By another party, before a scan could see it.
+    bool undone = false;       ///< By putting back what the file had held, which no scan can see.
   };
 
   struct Call {
@@ -79,8 +79,8 @@ class RandomHistory {
     bool busy = false;
     std::optional<Call> call;
     std::optional<std::string> job;
-    std::set<std::string> filesSeen;  ///< Those that existed at its last scan.
-    std::size_t firstUnseen = 0;      ///< In `changes_`.
+    std::map<std::string, std::string> filesSeen;  ///< With their text, at its last scan or edit.
+    std::size_t firstUnseen = 0;                   ///< In `changes_`.
   };
 
   std::size_t pick(std::size_t among) { return random_() % among; }
@@ -121,6 +121,10 @@ class RandomHistory {
     if (!pathExists(at(path))) return;
     act(party + " removes " + path, [&] { fs::remove(at(path)); });
     changes_.push_back({party, call, path, ""});
+  }
+
+  void rewrite(const std::string& path) {
+    if (const auto text = readFile(at(path))) act("rewrite " + path, [&] { writeText(at(path), *text); });
   }
 
   void bringIn(const std::string& path) {
@@ -172,22 +176,32 @@ class RandomHistory {
 
   void noteScan(Agent& agent) {
     std::set<std::string> later;
-    std::set<std::string> mayBeAsBefore;
     for (std::size_t i = changes_.size(); i-- > agent.firstUnseen;) {
       Change& change = changes_[i];
       const bool isLast = later.insert(change.path).second;
-      if (!change.text.starts_with("text")) mayBeAsBefore.insert(change.path);
       if (change.party != agent.name || change.expected) continue;
       change.expected = isLast && (!change.text.empty() || agent.filesSeen.contains(change.path));
       change.overwritten = !isLast && lastChangeTo(change.path)->party != agent.name;
-      change.leavesATrace =
-          change.overwritten && namingCalls_.contains(change.call) && !mayBeAsBefore.contains(change.path);
+      change.undone = change.overwritten && isUndone(agent, i);
     }
     agent.firstUnseen = changes_.size();
     agent.filesSeen.clear();
     for (const std::string& path : kFiles) {
-      if (pathExists(at(path))) agent.filesSeen.insert(path);
+      if (const auto text = readFile(at(path))) agent.filesSeen[path] = *text;
     }
+  }
+
+  /// Whether the file later went back to something that it had held since the agent's last scan.
+  bool isUndone(const Agent& agent, std::size_t index) const {
+    const std::string& path = changes_[index].path;
+    const auto seen = agent.filesSeen.find(path);
+    std::set<std::string> earlier{seen == agent.filesSeen.end() ? "" : seen->second};
+    for (std::size_t i = agent.firstUnseen; i < changes_.size(); ++i) {
+      if (changes_[i].path != path) continue;
+      if (i < index) earlier.insert(changes_[i].text);
+      if (i > index && earlier.contains(changes_[i].text)) return true;
+    }
+    return false;
   }
 
   Change* lastChangeTo(const std::string& path) {
@@ -206,7 +220,7 @@ class RandomHistory {
     send(agent, "PreToolUse", members);
     write(agent.name, id, path);
     changes_.back().expected = true;
-    agent.filesSeen.insert(path);
+    agent.filesSeen[path] = changes_.back().text;
     send(agent, "PostToolUse", members);
   }
 
@@ -223,7 +237,8 @@ class RandomHistory {
     if (kind < 16) return {kind < 15 ? "rm -f " + path : "./tidy", [=, this] { remove(party, id, path); }};
     if (kind < 18) return {"git commit -a", [=, this] { commit(party); }};
     if (kind < 20) return {"git checkout colleague -- " + tracked, [=, this] { bringIn(tracked); }};
-    if (kind > 20) return {"ls", [] {}};
+    if (kind > 22) return {"ls", [] {}};
+    if (kind > 20) return {"sed -i s/absent/x/ " + path, [=, this] { rewrite(path); }};
     return {"chmod u+w " + path, [=, this] {
               std::error_code absent;
               act("chmod " + path,
@@ -234,7 +249,6 @@ class RandomHistory {
   void startCall(Agent& agent) {
     const std::string id = nextCallId();
     auto [command, effect] = pickCommand(agent.name, id);
-    if (command.starts_with("echo")) namingCalls_.insert(id);
     agent.call = {shellCall(id, command), std::move(effect)};
     send(agent, "PreToolUse", agent.call->members);
   }
@@ -290,9 +304,10 @@ class RandomHistory {
     const bool traced = std::ranges::any_of(session.fileChanges, [&](const ChangedFile& file) {
       return file.change.path == key.digest(Linkable::Path, made.path);
     });
-    EXPECT_TRUE(traced || !made.leavesATrace) << made.call << " left no trace of " << made.path;
-    ++tally_.overwritten;
-    if (!traced) ++tally_.traceless;
+    const bool doubted = std::ranges::any_of(
+        session.gaps, [](const SessionGap& each) { return each.gap.reason == GapReason::MayBeOverwritten; });
+    EXPECT_TRUE(traced || doubted || made.undone) << made.call << " left no trace of " << made.path;
+    ++(traced || doubted ? tally_.overwritten : tally_.undone);
   }
 
   /// A gap would do too, but nothing in these histories calls for one in place of a record.
@@ -343,7 +358,6 @@ class RandomHistory {
   std::vector<Change> changes_;
   std::map<std::string, std::string> committers_;
   std::set<std::string> jobs_;
-  std::set<std::string> namingCalls_;
   int calls_ = 0;
   std::string story_;
 };
@@ -382,8 +396,8 @@ TEST_P(CreditModel, NobodyIsCreditedWithAnothersChangeAndNoChangeGoesMissing) {
   for (const Tally& tally : tallies) {
     std::cout << (&tally == tallies.data() ? "Calls apart: " : "Calls overlapping: ") << tally.inDoubt
               << " of " << tally.made << " agents' changes unknown, " << tally.overwritten
-              << " more overwritten, " << tally.traceless << " without a trace; " << tally.unknownFiles
-              << " of " << tally.files << " committed files unknown\n";
+              << " more overwritten, " << tally.undone << " undone; " << tally.unknownFiles << " of "
+              << tally.files << " committed files unknown\n";
   }
   // The target is 5% of all shards together. One shard has only about 300 changes, and strays from that.
   EXPECT_LT(tallies[0].inDoubt * 100, tallies[0].made * 8);

@@ -7,8 +7,11 @@ namespace tacet::test {
 namespace {
 
 using ::testing::AllOf;
+using ::testing::Each;
 using ::testing::HasSubstr;
+using ::testing::IsSupersetOf;
 using ::testing::Not;
+using ::testing::UnorderedElementsAre;
 
 class Attributing : public RepositorySandbox {
  protected:
@@ -84,17 +87,49 @@ TEST_F(Attributing, AnotherSessionsEditsCommandsAndCommitsAreItsOwn) {
   EXPECT_EQ(gaps(), Strings{});
 }
 
-TEST_F(Attributing, WorkThatAnotherSessionOverwroteLeavesATrace) {
+TEST_F(Attributing, AFileThatACommandNamesIsRecordedAsItLeftItThoughOthersOverwriteIt) {
   prompt();
-  call("echo mine >a; echo mine >b");
+  call("echo mine >a; echo mine >b; sed -i s/^/mine/ sub/*");
   asOther([this] {
     prompt();
     edit("a", "echo other >a");
-    call("echo other >b");
+    call("echo other | dd of=b status=none");
+    send("Stop");
   });
+  byHand("echo person >sub/c");
   send("Stop");
-  EXPECT_EQ(column(show()["fileChanges"], "source"), (Strings{"untimed", "untimed"}));
-  EXPECT_EQ(gaps(), Strings{"file_unread"});
+  EXPECT_EQ(who("a"), (Strings{"other edit edit1", "mine scan shell1"}));
+  EXPECT_EQ(who("b"), (Strings{"other scan shell2", "mine scan shell1"}));
+  EXPECT_THAT(who("sub/c"), IsSupersetOf({"mine scan shell1", "mine outside_calls"}));
+  EXPECT_EQ(gaps(), Strings{});
+}
+
+TEST_F(Attributing, AScriptsWorkThatAnotherSessionsScriptMayHaveOverwrittenIsAGap) {
+  const auto gapsAfter = [this](const std::string& command, const std::string& others) {
+    prompt();
+    call(command);
+    asOther([&] { turn(others); });
+    send("Stop");
+    return gaps();
+  };
+  EXPECT_EQ(gapsAfter("cat a | wc -l; git status >/dev/null", "echo 1 | dd of=a status=none"), Strings{});
+  EXPECT_EQ(gapsAfter("uname", "echo 2 >a"), Strings{});
+  EXPECT_EQ(gapsAfter("echo mine | dd of=a status=none", "echo 3 | dd of=a status=none"),
+            Strings{"may_be_overwritten"});
+  EXPECT_THAT(who("a"), Each(HasSubstr("other scan")));
+  EXPECT_THAT(tacet({"doctor"}).out, Not(HasSubstr("another session")));
+}
+
+TEST_F(Attributing, ARewriteIsCreditedOnlyWithWhatItChanged) {
+  shell("git checkout -qb theirs; echo theirs >b; git commit -qam theirs; git checkout -q -");
+  prompt();
+  byHand("echo person >a; echo person >sub/c");
+  call("git merge -q --squash theirs");
+  call("sed -i s/absent/x/ a b; sed -i s/person/agent/ sub/c");
+  send("Stop");
+  EXPECT_EQ(who("a"), Strings{"mine outside_calls"});
+  EXPECT_EQ(who("b"), Strings{"mine git shell1"});
+  EXPECT_THAT(who("sub/c"), UnorderedElementsAre("mine outside_calls", "mine scan shell2"));
 }
 
 TEST_F(Attributing, CallsOfTwoSessionsAtOnceAreDoubtButOnlyInOneWorktree) {
@@ -132,12 +167,12 @@ TEST_F(Attributing, NeitherAJobNorACallThatWasRefusedOrNeverEndedClaimsAChange) 
 
 TEST_F(Attributing, AnInterruptEndsTheTurn) {
   prompt();
-  send("PreToolUse", bashCall("cut"));
+  send("PreToolUse", bashCall("cut1"));
   shell("echo x >a");
   send("Interrupt");
   byHand("echo person >b");
   turn("true");
-  EXPECT_EQ(who("a"), Strings{"mine scan cut"});
+  EXPECT_EQ(who("a"), Strings{"mine scan cut1"});
   EXPECT_EQ(who("b"), Strings{});
 }
 
@@ -244,8 +279,8 @@ TEST_F(Attributing, ASubmoduleIsSeenThoughItIsIgnoredOrWasDirtyAlready) {
 
 TEST_F(Attributing, WritingAnotherSessionsContentAgainEarnsNoCredit) {
   prompt();
-  asOther([this] { turn("echo other >a"); });
-  call("sed -i s/absent/x/ a");
+  asOther([this] { turn("echo other | dd of=a status=none"); });
+  call("dd if=a of=a conv=notrunc status=none");
   send("Stop");
   EXPECT_EQ(who("a"), (Strings{"other scan shell1", "mine untimed"}));
 }
