@@ -21,6 +21,16 @@ RangeSet Acknowledged::of(const Identifier& log) const {
   return ranges;
 }
 
+LogRanges Acknowledged::all() const {
+  LogRanges logs;
+  for (const std::string& name : listFolder(folder_)) {
+    const auto log = name.ends_with(".tmp") ? std::nullopt : Identifier::parse(name);
+    if (RangeSet ranges = log ? of(*log) : RangeSet(); !ranges.ranges().empty())
+      logs[*log] = std::move(ranges);
+  }
+  return logs;
+}
+
 void Acknowledged::add(const LogRanges& delivered) const {
   const File folder = File::openFolder(folder_);
   folder.lock(kAcknowledgedLockWait);
@@ -28,6 +38,19 @@ void Acknowledged::add(const LogRanges& delivered) const {
     RangeSet ranges = of(log);
     ranges.add(added);
     write(log, ranges);
+  }
+}
+
+void Acknowledged::remove(const LogRanges& lost) const {
+  const File folder = File::openFolder(folder_);
+  folder.lock(kAcknowledgedLockWait);
+  for (const auto& [log, gone] : lost) {
+    const RangeSet before = of(log);
+    RangeSet left;
+    for (const SeqRange& range : before.ranges()) {
+      for (const SeqRange& kept : gone.missing(range)) left.add(kept);
+    }
+    write(log, left);
   }
 }
 

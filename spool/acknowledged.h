@@ -13,8 +13,11 @@ class Acknowledged {
   explicit Acknowledged(std::string folder) : folder_(std::move(folder)) {}
 
   RangeSet of(const Identifier& log) const;
+  /// Without the logs of which nothing is acknowledged.
+  LogRanges all() const;
   /// Durable on return.
   void add(const LogRanges& delivered) const;
+  void remove(const LogRanges& lost) const;
   void forget(const Identifier& log) const;
   void forgetFrom(const Identifier& log, Count seq) const;
 

@@ -19,6 +19,7 @@ add_library(tacet_store STATIC
   record.cpp
   record_decoder.cpp
   record_encoder.cpp
+  server_state.cpp
   session.cpp
   sha256.cpp
   store.cpp

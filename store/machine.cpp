@@ -3,6 +3,7 @@
 #include "store/file.h"
 #include "store/json.h"
 #include "store/json_writer.h"
+#include "store/server_state.h"
 
 namespace tacet {
 namespace {
@@ -52,17 +53,8 @@ std::vector<SessionFile> Machine::sessions() const {
 }
 
 std::vector<Machine> listMachines(const Layout& server) {
-  std::vector<Machine> machines;
-  for (const std::string& tenantName : listFolder(server.machines())) {
-    const auto tenant = Identifier::parse(tenantName);
-    if (!tenant) continue;
-    for (const std::string& name : listFolder(server.machines() + "/" + tenantName)) {
-      const auto id = Identifier::parse(name);
-      if (auto machine = id ? Machine::load(server, *tenant, *id) : std::nullopt)
-        machines.push_back(std::move(*machine));
-    }
-  }
-  return machines;
+  if (!server.isServers()) return {};
+  return ServerState(server, ServerState::Reading::Cached).machinesWithFolders();
 }
 
 std::vector<SessionFile> listAllSessions(const Layout& layout) {

@@ -61,6 +61,8 @@ tacet serve key revoke 14e0f6444f0f --reason "the key leaked"
 tacet serve pause acme --reason "the disk is nearly full"
 tacet serve resume acme
 tacet serve vkey > witness.vkey
+tacet serve backup /srv/backups/tacet-monday
+tacet serve acknowledge --reason "restored Monday's backup, and revoked one key again"
 tacet fleet --check
 tacet fleet retire 7b7d2afa5bd9294ad22164f2 --reason "the machine was lost")";
 

@@ -41,6 +41,7 @@ Command completionsCommand();
 Command manualCommand();
 /// The subcommands of `serve` that say who may write.
 std::vector<Command> serveKeyCommands();
+std::vector<Command> serveBackupCommands();
 
 /// Every command, group by group.
 const std::vector<Command>& commandTable();

@@ -17,18 +17,20 @@ std::string_view siteOf(std::string_view url) {
   return url.substr(0, url.find_first_of("/?#", url.find("://") + 3));
 }
 
+std::string ingestPrefixOf(const Settings& settings) {
+  constexpr std::string_view kIngestPath = "/api/ingest";
+  const std::string& url = settings.ingest.url;
+  return url.ends_with(kIngestPath) ? url.substr(0, url.size() - kIngestPath.size())
+                                    : std::string(siteOf(url));
+}
+
 /// The ingest key goes to the ingest server only.
 HttpRequest requestTo(const Settings& settings, std::string_view route, std::string body) {
-  constexpr std::string_view kIngestPath = "/api/ingest";
-  const std::string& ingest = settings.ingest.url;
-  std::string prefix = settings.witnessUrl;
-  if (prefix.empty())
-    prefix =
-        ingest.ends_with(kIngestPath) ? ingest.substr(0, ingest.size() - kIngestPath.size()) : siteOf(ingest);
+  std::string prefix = settings.witnessUrl.empty() ? ingestPrefixOf(settings) : settings.witnessUrl;
   if (prefix.ends_with('/')) prefix.pop_back();
   HttpRequest request{
       prefix + std::string(route), {"Content-Type: text/plain; charset=utf-8"}, std::move(body)};
-  if (siteOf(prefix) == siteOf(ingest))
+  if (witnessIsIngestServer(settings))
     request.headers.push_back("Authorization: Bearer " + settings.ingest.key);
   return request;
 }
@@ -53,17 +55,18 @@ CosignOutcome keep(const Layout& layout, Note note, std::string_view lines,
 }
 
 CosignOutcome ask(const Settings& settings, const Queue& queue, TargetConnection& connection,
-                  std::chrono::milliseconds limit) {
+                  std::chrono::milliseconds limit, Asking asking) {
   const Layout layout(settings.dir);
   std::optional<VerifierKey> witness;
   if (std::vector<std::string> wrong; !attempted(wrong, [&] { witness = configuredWitness(settings); }))
     return {Cosigning::Refused, wrong.front()};
   const auto checkpoint = Checkpoint::parse(readCheckpoint(layout).value_or(""));
   const auto last = readWitnessed(layout);
-  if (!checkpoint) return {Cosigning::Waiting, "nothing is sealed"};
-  if (last && last->note.body == checkpoint->note.body && (!witness || last->note.cosignedAt(*witness)))
-    return {Cosigning::Done};
-  if (queue.circuit()) return {Cosigning::Waiting, "delivery is paused"};
+  if (!checkpoint) return {Cosigning::Waiting, "nothing is sealed", false};
+  if (last && last->note.body == checkpoint->note.body && (!witness || last->note.cosignedAt(*witness)) &&
+      asking == Asking::UnlessCosigned)
+    return {Cosigning::Done, "", false};
+  if (queue.circuit()) return {Cosigning::Waiting, "delivery is paused", false};
 
   const Count size = checkpoint->tree.size;
   std::optional<LedgerGrowth> growth;
@@ -93,10 +96,20 @@ CosignOutcome ask(const Settings& settings, const Queue& queue, TargetConnection
 
 }  // namespace
 
+HttpRequest requestToIngestServer(const Settings& settings, std::string_view route, std::string body) {
+  return {ingestPrefixOf(settings) + std::string(route),
+          {"Content-Type: application/json", "Authorization: Bearer " + settings.ingest.key},
+          std::move(body)};
+}
+
+bool witnessIsIngestServer(const Settings& settings) {
+  return settings.witnessUrl.empty() || siteOf(settings.witnessUrl) == siteOf(settings.ingest.url);
+}
+
 CosignOutcome fetchCosignature(const Settings& settings, const Queue& queue, TargetConnection& connection,
-                               std::chrono::milliseconds limit) {
+                               std::chrono::milliseconds limit, Asking asking) {
   const std::string path = witnessRefusalPath(Layout(settings.dir));
-  CosignOutcome outcome = ask(settings, queue, connection, limit);
+  CosignOutcome outcome = ask(settings, queue, connection, limit, asking);
   if (outcome.state == Cosigning::Done) removeFile(path);
   if (outcome.state == Cosigning::Refused) replaceFile(path, outcome.cause, Durability::Unsynced);
   return outcome;

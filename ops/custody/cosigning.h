@@ -17,11 +17,19 @@ enum class Cosigning : std::uint8_t {
 struct CosignOutcome {
   Cosigning state{};
   std::string cause;
+  bool asked = true;  ///< False if no request was needed, or none was allowed.
 };
+
+enum class Asking : std::uint8_t { UnlessCosigned, Again };
+
+/// To a route beside the ingest server's own, with this machine's key.
+HttpRequest requestToIngestServer(const Settings& settings, std::string_view route, std::string body);
+bool witnessIsIngestServer(const Settings& settings);
 
 /// Asks through the ingest target, never under an open circuit. A refusal is kept at `witnessRefusalPath`.
 CosignOutcome fetchCosignature(const Settings& settings, const Queue& queue, TargetConnection& connection,
-                               std::chrono::milliseconds limit = std::chrono::milliseconds::max());
+                               std::chrono::milliseconds limit = std::chrono::milliseconds::max(),
+                               Asking asking = Asking::UnlessCosigned);
 
 /// The last checkpoint that the witness cosigned for this machine's key. Throws if it cannot be had.
 Checkpoint latestAtWitness(const Settings& settings, const VerifierKey& witness);

@@ -1,9 +1,11 @@
 #include "ops/custody/flush.h"
 
+#include "ops/custody/server_comparison.h"
 #include "ops/query/delivery_status.h"
 #include "spool/send/drain.h"
 #include "store/clock.h"
 #include "store/jobs.h"
+#include "store/proof/verdict.h"
 
 namespace tacet {
 namespace {
@@ -42,6 +44,10 @@ class Flush {
       report_.problems.push_back("no cosignature was obtained" +
                                  (report_.cosigning.cause.empty() ? "" : ": " + report_.cosigning.cause));
     }
+    if (server_ && server_->restored) report_.problems.emplace_back(explain(Fault::ServerRestored));
+    if (server_ && server_->failure)
+      report_.problems.push_back("cannot tell whether the server still holds what it acknowledged (" +
+                                 server_->failure->cause() + ")");
     return report_;
   }
 
@@ -49,6 +55,33 @@ class Flush {
   milliseconds left() const {
     return std::max(milliseconds(),
                     std::chrono::duration_cast<milliseconds>(deadline_ - timeSource().steadyNow()));
+  }
+
+  enum class Next : std::uint8_t { Stop, Retry, Resend };
+
+  /// Once all is sent: has it cosigned, and makes sure that the server holds it.
+  Next conclude(const Queue& queue) {
+    const Settings& settings = store_.settings();
+    TargetConnection connection(store_.layout(), settings.ingest);
+    report_.cosigning = fetchCosignature(settings, queue, connection, left(),
+                                         resent_ ? Asking::Again : Asking::UnlessCosigned);
+    if (queue.circuit()) return Next::Stop;
+    // With no time left, the last comparison stands.
+    if (!server_ || left().count() > 0)
+      server_ = compareWithServer(settings, connection, Comparing::Everything, left());
+    if (server_) takeInComparison(store_.layout(), queue, *server_);
+    if (server_ && server_->lostSomething()) {
+      if (std::exchange(resent_, true)) return Next::Stop;
+      report_.serverLoss = server_->describeLoss();
+      return Next::Resend;
+    }
+    if (server_ && server_->unconfirmed && !std::exchange(resent_, true)) return Next::Resend;
+    const bool unanswered = server_ && server_->failure;
+    const bool waiting = report_.cosigning.state == Cosigning::Waiting;
+    if (!queue.entries().empty()) return Next::Stop;
+    if (!unanswered && !waiting) removeFile(serverLossPath(store_.layout()));
+    const bool passing = waiting || (unanswered && server_->failure->disposition == Disposition::Retry);
+    return passing && report_.problems.empty() ? Next::Retry : Next::Stop;
   }
 
   /// A throwaway machine has no later, so a passing failure is tried again for as long as there is time.
@@ -66,13 +99,10 @@ class Flush {
         report_.problems.push_back(target.name +
                                    ": one flush sends no more than the largest drain; run it again");
       }
-      again = done.stoppedBy == DrainStop::Retry;
-      if (!done.stoppedBy && &target == &store_.settings().ingest) {
-        TargetConnection connection(store_.layout(), target);
-        report_.cosigning = fetchCosignature(store_.settings(), queue, connection, left());
-        again = report_.cosigning.state == Cosigning::Waiting && !queue.circuit() &&
-                queue.entries().empty() && report_.problems.empty();
-      }
+      Next next = done.stoppedBy == DrainStop::Retry ? Next::Retry : Next::Stop;
+      if (!done.stoppedBy && &target == &store_.settings().ingest) next = conclude(queue);
+      again = next != Next::Stop;
+      if (next == Next::Resend) continue;
       const auto last = queue.lastOutcome();
       const milliseconds pause(last && last->retryAt ? last->retryAt->ms - Timestamp::now().ms : 1000);
       again = again && pause < left();
@@ -83,6 +113,8 @@ class Flush {
   const Store& store_;
   const std::chrono::steady_clock::time_point deadline_;
   FlushReport report_;
+  std::optional<ServerComparison> server_;
+  bool resent_ = false;
 };
 
 }  // namespace

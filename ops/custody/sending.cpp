@@ -4,6 +4,7 @@
 #include <list>
 
 #include "ops/custody/cosigning.h"
+#include "ops/custody/server_comparison.h"
 #include "ops/text/errors.h"
 #include "spool/enqueue.h"
 #include "spool/send/live.h"
@@ -27,12 +28,21 @@ bool worthAsking(const Layout& layout, const Queue& queue) {
          queue.acknowledged().of(*ledger).missing({1, checkpoint->tree.size}).empty();
 }
 
+/// Only a server that has lost a cosignature is asked about every log. What it lacks waits for a flush.
+void witnessTheServer(const Settings& settings, Lane& lane) {
+  auto found = compareWithServer(settings, lane.connection, Comparing::Heads);
+  if (found && found->lacksCosignature)
+    found = compareWithServer(settings, lane.connection, Comparing::Everything);
+  if (found) takeInComparison(Layout(settings.dir), lane.queue, *found);
+}
+
 void send(const Settings& settings, Lane& lane, bool background) {
   sendLive(lane.queue, lane.connection);
   if (&lane.target != &settings.ingest || (settings.witnessKey.empty() && settings.witnessUrl.empty()))
     return;
   if (background && !worthAsking(Layout(settings.dir), lane.queue)) return;
   const CosignOutcome outcome = fetchCosignature(settings, lane.queue, lane.connection);
+  if (outcome.asked && maySend(lane.queue)) witnessTheServer(settings, lane);
   if (outcome.state == Cosigning::Refused)
     throw Error("the witness refused the checkpoint: " + outcome.cause);
 }

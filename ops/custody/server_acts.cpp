@@ -1,56 +1,97 @@
 #include "ops/custody/server_acts.h"
 
-#include "ops/team/replica.h"
+#include "ops/team/ledger_files.h"
+#include "ops/team/server_ledger.h"
+#include "store/error.h"
 #include "store/proof/notary.h"
 
 namespace tacet {
 namespace {
 
-void enterInLedger(const Store& server, ServerOperated act) {
-  act.actorId = server.actor();
-  Notary(server).record(act);
+/// Nothing happens unless it can be signed.
+void enact(const Store& server, const ServerLedger::Decision& decide) {
+  Notary notary(server);
+  notary.key();
+  ServerLedger(server).amend(decide);
+  notary.sign();
+}
+
+/// Shutting someone out takes effect at once, even while the signer is busy or refuses.
+void enactAtOnce(const Store& server, const ServerLedger::Decision& decide) {
+  ServerLedger(server).amend(decide);
+  try {
+    Notary(server).sign();
+  } catch (const Error& error) {
+    throw Error(std::string("that is done and is in the ledger, which could not be signed: ") + error.what(),
+                error.failure());
+  }
 }
 
 }  // namespace
 
 std::string addIngestKey(const Store& server, IngestKey& key) {
   std::string secret = key.mint();
-  enterInLedger(server, {.act = ServerAct::KeyAdded, .keyId = key.id, .tenantId = key.tenant});
+  Notary notary(server);
+  notary.key();
+  ServerLedger(server).amend([&](const ServerState& /*state*/) -> std::vector<Body> {
+    return {key.description(), ServerOperated{.act = ServerAct::KeyAdded,
+                                              .actorId = server.operatorId(),
+                                              .keyId = key.id,
+                                              .tenantId = key.tenant}};
+  });
   IngestKeys(server.layout()).save(key);
+  notary.sign();
   return secret;
 }
 
 void revokeIngestKey(const Store& server, IngestKey& key, const std::optional<Reason>& reason) {
-  if (key.revokedAt) return;
-  // Shutting a key out comes first: it must work even if the ledger cannot be signed.
-  key.revokedAt = Timestamp::now();
-  IngestKeys(server.layout()).save(key);
-  enterInLedger(server,
-                {.act = ServerAct::KeyRevoked, .keyId = key.id, .reason = reason, .tenantId = key.tenant});
+  enactAtOnce(server, [&](const ServerState& state) -> std::vector<Body> {
+    key = key.asLedgered(state);
+    if (key.revokedAt) return {};
+    key.revokedAt = Timestamp::now();
+    return {
+        ServerOperated{ServerAct::KeyRevoked, server.operatorId(), key.id, std::nullopt, reason, key.tenant}};
+  });
 }
 
-void retireMachine(const Store& server, Machine& machine, const std::optional<Reason>& reason) {
-  const IngestKeys keys(server.layout());
-  if (machine.retiredAt) return;
-  enterInLedger(server, {.act = ServerAct::MachineRetired,
-                         .keyId = machine.keyId,
-                         .machineId = machine.id,
-                         .reason = reason,
-                         .tenantId = machine.tenant});
-  if (auto key = keys.key(machine.keyId); key && !key->ephemeral && !key->revokedAt) {
-    key->revokedAt = Timestamp::now();
-    keys.save(*key);
-  }
-  const ReplicaWriter lock(machine);
-  machine.retiredAt = Timestamp::now();
-  machine.save();
+bool retireMachine(const Store& server, Machine& machine, const std::optional<Reason>& reason) {
+  bool givenUp = false;
+  enact(server, [&](const ServerState& state) {
+    const auto described = state.described(machine.tenant, machine.id);
+    if (described) machine = *described;
+    const bool gone = !pathExists(machine.layout.root());
+    const bool behind = isBehindLedger(machine, state);
+    givenUp = gone || behind;
+    std::vector<Body> records;
+    if (described && machine.retiredAt && !givenUp) return records;
+    if (!described) records.emplace_back(descriptionOf(machine));
+    records.emplace_back(ServerOperated{ServerAct::MachineRetired, server.operatorId(), machine.keyId,
+                                        machine.id, reason, machine.tenant});
+    if (behind) records.emplace_back(cosignedInFolder(machine));
+    if (!machine.retiredAt) machine.retiredAt = Timestamp::now();
+    return records;
+  });
+  return givenUp;
 }
 
 void steerTenant(const Store& server, const Identifier& tenant, ServerAct act,
                  const std::optional<Reason>& reason) {
-  const IngestKeys keys(server.layout());
-  act == ServerAct::TenantPaused ? keys.pause(tenant) : keys.resume(tenant);
-  enterInLedger(server, {.act = act, .reason = reason, .tenantId = tenant});
+  const auto decide = [&](const ServerState& /*state*/) -> std::vector<Body> {
+    return {ServerOperated{.act = act, .actorId = server.operatorId(), .reason = reason, .tenantId = tenant}};
+  };
+  act == ServerAct::TenantPaused ? enactAtOnce(server, decide) : enact(server, decide);
+}
+
+std::vector<RestoreNoticed> acknowledgeRestore(const Store& server, const Reason& reason) {
+  std::vector<RestoreNoticed> answered;
+  enact(server, [&](const ServerState& state) -> std::vector<Body> {
+    answered = state.facts().restores;
+    // A restore may have undone earlier acknowledgements too.
+    Count generation = state.facts().generation;
+    for (const RestoreNoticed& noticed : answered) generation = std::max(generation, noticed.generation);
+    return {RestoreAcknowledged{server.operatorId(), generation + 1, reason}};
+  });
+  return answered;
 }
 
 }  // namespace tacet

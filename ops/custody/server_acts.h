@@ -1,6 +1,7 @@
 #pragma once
 
-// What a server's operator does to keys, tenants and machines. Each act goes into the server's ledger.
+// What a server's operator does to keys, tenants and machines. Each act is a record in the server's ledger,
+// which takes effect by being there.
 
 #include "ops/team/ingest_keys.h"
 #include "store/machine.h"
@@ -13,11 +14,16 @@ std::string addIngestKey(const Store& server, IngestKey& key);
 
 // These do nothing to what is revoked or retired already.
 void revokeIngestKey(const Store& server, IngestKey& key, const std::optional<Reason>& reason);
-/// Also revokes its key, unless that admits many stores.
-void retireMachine(const Store& server, Machine& machine, const std::optional<Reason>& reason);
+/// Also revokes its key, unless that admits many stores. Returns whether that gave up evidence which its
+/// folder has lost, as it does for a retired machine too.
+bool retireMachine(const Store& server, Machine& machine, const std::optional<Reason>& reason);
 
 /// `act` pauses or resumes.
 void steerTenant(const Store& server, const Identifier& tenant, ServerAct act,
                  const std::optional<Reason>& reason);
+
+/// Ends the flag of a restore, and keeps it from being raised for anything lost before now. Returns the
+/// reports that it answers.
+std::vector<RestoreNoticed> acknowledgeRestore(const Store& server, const Reason& reason);
 
 }  // namespace tacet

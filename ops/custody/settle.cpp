@@ -6,6 +6,7 @@
 
 #include "ops/custody/erase/erasure.h"
 #include "ops/custody/reconcile/settling.h"
+#include "ops/custody/recorded_act.h"
 #include "ops/text/errors.h"
 #include "store/jobs.h"
 
@@ -16,6 +17,7 @@ void settleSessions(const Store& store, SettleReport& report) {
     return attempted(report.problems, work);
   };
 
+  attempt([&] { recordInterruptedAct(store); });
   // The signer's lock also keeps an erasure from falling between a session's steps.
   Notary notary(store);
   if (!notary.refuses()) attempt([&] { finishErasures(store, notary); });

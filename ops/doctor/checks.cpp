@@ -37,6 +37,7 @@ Findings examine(const Settings& settings, std::span<const Registration* const> 
   attempt("permissions", [&] { checkPermissions(Layout(settings.dir), findings); });
   if (records) attempt("last capture", [&] { checkCapture(Layout(settings.dir), findings); });
   attempt("delivery", [&] { checkDelivery(settings, findings); });
+  attempt("server", [&] { checkServer(settings, findings); });
   attempt("seals", [&] { checkSeals(Layout(settings.dir), findings); });
   return findings;
 }

@@ -21,6 +21,8 @@ void checkPermissions(const Layout& layout, Findings& findings);
 void checkCapture(const Layout& layout, Findings& findings);
 void checkDelivery(const Settings& settings, Findings& findings);
 /// The checkpoint, the signing key, refused seals and unfinished erasures.
+/// On a machine, asks its server. On a server, reads what machines have reported of it.
+void checkServer(const Settings& settings, Findings& findings);
 void checkSeals(const Layout& layout, Findings& findings);
 
 }  // namespace tacet

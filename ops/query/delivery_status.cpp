@@ -51,6 +51,8 @@ DeliveryStatus::DeliveryStatus(const Settings& settings, const TargetSettings& t
     concerns.push_back({"witness", "the witness refuses this store's checkpoint: " + *cause,
                         "Mend that (see docs/troubleshooting.md), and `tacet flush` asks again."});
   }
+  if (const auto loss = &target == &settings.ingest ? readFile(serverLossPath(layout)) : std::nullopt)
+    concerns.push_back({"lost", "the server has lost " + *loss, "Run `tacet flush`."});
   if (target.configured && !target.active) {
     concerns.push_back(
         {"setting", "delivery is off: " + settings.problemOf(target), "Correct that setting."});
@@ -74,6 +76,10 @@ void DeliveryStatus::writeMembers(JsonWriter& out) const {
 
 std::string witnessRefusalPath(const Layout& layout) {
   return layout.spool() + "/witness-refused";
+}
+
+std::string serverLossPath(const Layout& layout) {
+  return layout.spool() + "/server-lost";
 }
 
 std::vector<const TargetSettings*> targetsInUse(const Settings& settings) {

@@ -28,6 +28,9 @@ struct DeliveryStatus {
 /// Holds why the witness refused, until it next cosigns.
 std::string witnessRefusalPath(const Layout& layout);
 
+/// Holds what the ingest server was found to have lost, until a flush has sent it again.
+std::string serverLossPath(const Layout& layout);
+
 /// A queue counts though this process lacks its settings, which are often in the agent's environment alone.
 std::vector<const TargetSettings*> targetsInUse(const Settings& settings);
 

@@ -23,6 +23,7 @@ void LedgerHistory::read(const Layout& layout, const std::optional<Provenance>& 
   std::map<Runtime, Record> hooks;
   forEachRecord(LineReader(*file), [&](const Record& record, std::string_view /*line*/) {
     if (record.as<AuditCompleted>() != nullptr) lastAudit = std::max(lastAudit, {record.at});
+    if (record.as<MachineCosigned>() != nullptr) return;
     if (record.as<SessionListed>() != nullptr || record.as<SessionSealed>() != nullptr) {
       if (filter.until)
         ledgered_.try_emplace(*subjectOf(record), record.at, record.at).first->second.second = record.at;

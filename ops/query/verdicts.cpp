@@ -17,11 +17,17 @@ Verdict verdictOn(const Settings& settings, const SessionFile& file) {
   const Layout layout(settings.dir);
   const auto witness = configuredWitness(settings);
   if (!file.from) return verifySession(layout, {.witness = witness}, file.id);
-  const auto machine = Machine::load(layout, file.from->tenant, file.from->machine);
+  const ServerAudit server(layout);
+  auto machine = server.state.described(file.from->tenant, file.from->machine);
+  if (!machine) machine = Machine::load(layout, file.from->tenant, file.from->machine);
   if (!machine)
     throw Error("the machine of this session is no longer described; run `tacet verify`",
                 Error::Failure::Damage);
-  ReplicaFindings found = checkReplica(*machine, auditLedger(layout), witness);
+  ReplicaFindings found = checkReplica(*machine, server, witness);
+  std::ranges::copy_if(server.problems, std::back_inserter(found.verdict.problems),
+                       [&](const Problem& problem) {
+                         return problem.fault == Fault::ServerRestored || problem.machine == machine->id;
+                       });
   found.awaitMissing(*machine);
   std::erase_if(found.verdict.problems,
                 [&file](const Problem& problem) { return problem.session && problem.session != file.id; });

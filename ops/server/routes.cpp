@@ -3,11 +3,14 @@
 #include "config/text.h"
 #include "ops/server/ingest_body.h"
 #include "ops/server/veritio_ingest.h"
+#include "ops/team/holdings.h"
+#include "ops/team/ledger_files.h"
+#include "ops/team/server_head.h"
 #include "ops/team/witness.h"
 #include "ops/text/wording.h"
 #include "spool/queue.h"
 #include "spool/send/protocol.h"
-#include "store/proof/notary.h"
+#include "store/proof/base64.h"
 
 namespace tacet {
 namespace {
@@ -15,7 +18,7 @@ namespace {
 constexpr std::string_view kIngestPath = "/api/ingest";
 constexpr std::string_view kWitnessPath = "/add-checkpoint";
 constexpr std::string_view kLatestPath = "/latest-checkpoint";
-constexpr std::string_view kUnnamedStore = "key-";
+constexpr std::array kRoutesWithKeys{kIngestPath, kWitnessPath, kLatestPath, kHoldingsPath};
 
 WebReply paused(unsigned status, std::string_view code, std::string_view message) {
   return WebReply::refusal(status, code, message, "pause");
@@ -32,10 +35,6 @@ WebReply unauthorized() {
       WebReply::refusal(401, "unknown_key", "send a key from `tacet serve key add` as a Bearer token");
   reply.headers["WWW-Authenticate"] = "Bearer";
   return reply;
-}
-
-WebReply otherStore() {
-  return paused(409, "other_store", "this key belongs to another store; each store needs a key of its own");
 }
 
 /// A store goes by its ledger's id.
@@ -78,12 +77,19 @@ ServerRoutes::ServerRoutes(const Settings& settings, SigningKey witness, Count m
       keys_(layout_),
       witness_(std::move(witness)),
       maxRate_(maxRate),
-      relay_(settings) {}
+      relay_(settings),
+      store_(settings),
+      ledger_(store_,
+              [this](const LogSlice& slice) {
+                relay_.add({&slice, 1});
+              }),
+      admission_(ledger_) {
+  ledger_.restoreFiles();
+  ledger_.signIfFree(ServerLedger::Signing::Now);
+}
 
-std::optional<IngestKey> ServerRoutes::keyOf(const WebRequest& request) const {
-  std::string_view credentials = request.header("authorization");
-  if (lowercased(takeUntil(credentials, ' ')) != "bearer") return std::nullopt;
-  return keys_.authenticate(trimmed(credentials));
+ServerRoutes::~ServerRoutes() {
+  ledger_.signIfFree(ServerLedger::Signing::Now);
 }
 
 bool ServerRoutes::withinRate(const IngestKey& key) {
@@ -99,10 +105,10 @@ bool ServerRoutes::withinRate(const IngestKey& key) {
 
 std::optional<WebReply> ServerRoutes::screen(const WebRequest& request) {
   const bool reads = request.path == "/healthz" || request.path == "/metrics";
-  if (!reads && request.path != kIngestPath && request.path != kWitnessPath && request.path != kLatestPath) {
+  if (!reads && std::ranges::count(kRoutesWithKeys, request.path) == 0) {
     return WebReply::refusal(
         404, "not_found",
-        "the routes are /api/ingest, /add-checkpoint, /latest-checkpoint, /healthz and /metrics");
+        "the routes are /api/ingest, /add-checkpoint, /latest-checkpoint, /holdings, /healthz and /metrics");
   }
   if (reads ? request.method != "GET" && request.method != "HEAD" : request.method != "POST") {
     WebReply reply = WebReply::refusal(405, "wrong_method", reads ? "use GET" : "use POST");
@@ -111,10 +117,13 @@ std::optional<WebReply> ServerRoutes::screen(const WebRequest& request) {
   }
   if (reads) return request.path == "/metrics" ? metrics() : WebReply{200, "ok\n", "text/plain"};
 
-  const auto key = keyOf(request);
+  // A head proves itself, and a restore may have taken away the key of the machine that shows it.
+  if (const auto head = fromBase64(request.header(kServerHeadHeader)); head && !head->empty())
+    examineServerHead(ledger_, *head, witness_.verifier());
+  const auto key = admission_.keyOf(request);
   if (!key) return unauthorized();
   if (key->revokedAt) return paused(403, "key_revoked", "this key was revoked");
-  if (keys_.paused(key->tenant))
+  if (admission_.paused(key->tenant))
     return paused(403, "operator_pause", "the server's operator has paused this tenant");
   if (!withinRate(*key)) return inASecond(429, "rate_limited", "this key makes too many requests");
   if (key->quota && request.path == kIngestPath && keys_.recordsWritten(*key) >= key->quota) {
@@ -124,72 +133,52 @@ std::optional<WebReply> ServerRoutes::screen(const WebRequest& request) {
 }
 
 WebReply ServerRoutes::answer(WebRequest& request) {
-  const auto key = keyOf(request);
+  const auto key = admission_.keyOf(request);
   if (!key) return unauthorized();
   if (request.path == kLatestPath) return latestCheckpoint(*key, request);
+  if (request.path == kHoldingsPath) return holdings(*key, request);
   return request.path == kIngestPath ? ingest(*key, request) : addCheckpoint(*key, request);
 }
 
-std::variant<Machine, WebReply> ServerRoutes::machineFor(const IngestKey& key,
-                                                         std::optional<Identifier> store) {
-  if (key.ephemeral && !store) {
-    return WebReply::refusal(400, "store_unnamed",
-                             "an ephemeral key needs the header " + std::string(kStoreHeader));
-  }
-  const std::lock_guard lock(admission_);
-  const auto bound = key.ephemeral ? std::nullopt : keys_.machineOf(key);
-  const auto known = bound ? Machine::load(layout_, key.tenant, *bound) : std::nullopt;
-  if (known && !known->retiredAt) {
-    if (!store || store == bound || bound->text().starts_with(kUnnamedStore))
-      return admit(key, *bound, false);
-    reportIncident(*known, {IncidentKind::OtherStore, *store});
-    return otherStore();
-  }
-  if (!store) store = Identifier::of(std::string(kUnnamedStore) + key.id.text());
-  auto admitted = admit(key, *store, false);
-  if (!key.ephemeral && std::holds_alternative<Machine>(admitted)) keys_.bind(key, *store);
-  return admitted;
+bool ServerRoutes::erasedByOperator(const Machine& machine, const Identifier& log) {
+  const bool ledgered =
+      ledger_.ask([&log](const ServerState& state) { return state.facts().erasedLogs.contains(log); });
+  return ledgered ? erasureWasHere(layout_, machine, log) : erasedHere(machine, log);
 }
 
-std::variant<Machine, WebReply> ServerRoutes::admit(const IngestKey& key, const Identifier& id, bool hosted) {
-  auto machine = Machine::load(layout_, key.tenant, id);
-  if (!machine) {
-    machine = {
-        Machine::layoutIn(layout_, key.tenant, id), key.tenant, id, key.id, key.actor, key.ephemeral, hosted};
-    machine->save();
-  }
-  if (machine->retiredAt) return paused(403, "machine_retired", "this store was retired; start a new one");
-  if (machine->keyId == key.id) return *machine;
-
-  // A store passes to the same person's next key. Without a person, only once the last key is revoked.
-  const auto previous = keys_.key(machine->keyId);
-  if (machine->actor != key.actor || (!key.actor && previous && !previous->revokedAt)) {
-    return paused(403, "store_taken", "this store belongs to another key");
-  }
-  const ReplicaWriter lock(*machine, std::chrono::seconds(0));
-  machine = Machine::load(layout_, key.tenant, id).value();
-  machine->keyId = key.id;
-  machine->save();
-  return *machine;
+/// The caller has the machine's turn, so each is entered once.
+void ServerRoutes::ledgerFlags(const Machine& machine) {
+  for (const Body& record :
+       ledger_.ask([&](const ServerState& state) { return flagRecords(machine, state); }))
+    ledger_.append(record);
 }
 
-/// After the machine's folder is made and before anything is stored there, so that a crash leaves neither a
-/// listed machine without a folder nor evidence that is not listed. An operator's erasure takes the signer's
-/// lock before a replica's, so the caller may not hold that.
-void ServerRoutes::listAtFirstContact(const Machine& machine) {
-  if (firstSeen(machine)) return;
-  const std::lock_guard lock(signing_);
-  const Store server(settings_);
-  Notary notary(server);
-  server.openLedger().append(ServerOperated{.act = ServerAct::MachineAdmitted,
-                                            .actorId = server.actor(),
-                                            .keyId = machine.keyId,
-                                            .machineId = machine.id,
-                                            .tenantId = machine.tenant},
-                             Timestamp::now());
-  // A fault in the server's own ledger is no reason to turn evidence away.
-  if (!notary.refuses()) notary.sign();
-  for (const LogSlice& slice : server.takeAppended()) relay_.add({&slice, 1});
+/// No machine can send these events again, so a folder that was put back stays flagged.
+std::optional<WebReply> ServerRoutes::host(const Machine& machine, std::string body,
+                                           ReplicaWriter::Stored& stored) {
+  const auto kind = Identifier::of(nameOf(IncidentKind::Rollback));
+  const MachineCosigned before = cosignedInFolder(machine);
+  const bool putBack = ledger_.ask([&](const ServerState& state) {
+    return isBehindLedger(machine, state) && !state.machine(machine.tenant, machine.id)->flagged(kind.text());
+  });
+  if (putBack) ledger_.append(MachineFlagged{kind, machine.id, machine.id, before.size, machine.tenant});
+  auto refusal = hostEvents(settings_, machine, std::move(body), stored);
+  if (const MachineCosigned after = cosignedInFolder(machine); after.size != before.size) {
+    ledger_.append(after);
+    ledger_.signIfFree(ServerLedger::Signing::OncePerSecond);
+  }
+  return refusal;
+}
+
+ReplicaWriter::Stored ServerRoutes::replicate(const Machine& machine, const ReplicaWriter& replica,
+                                              std::vector<ArrivedRecord> records) {
+  std::set<Identifier> logs;
+  for (const ArrivedRecord& record : records) {
+    if (!record.session || !logs.insert(record.log).second) continue;
+    // A folder that was put back has forgotten what was erased.
+    if (erasedByOperator(machine, record.log) && !erasedHere(machine, record.log)) replica.erase(record.log);
+  }
+  return replica.store(std::move(records));
 }
 
 WebReply ServerRoutes::ingest(const IngestKey& key, WebRequest& request) {
@@ -204,24 +193,20 @@ WebReply ServerRoutes::ingest(const IngestKey& key, WebRequest& request) {
     const auto ofLedger =
         std::ranges::find_if(body.records, [](const ArrivedRecord& record) { return !record.session; });
     if (!store && ofLedger != body.records.end()) store = storeNamed(ofLedger->log.text());
-    auto admitted = [&] {
-      if (!foreign) return machineFor(key, store);
-      const std::lock_guard lock(admission_);
-      return admit(key, Identifier::of("veritio-" + key.id.text()), true);
-    }();
+    auto admitted = foreign ? admission_.hostedMachineFor(key) : admission_.machineFor(key, store);
     if (auto* refusal = std::get_if<WebReply>(&admitted)) return std::move(*refusal);
     const Machine& machine = std::get<Machine>(admitted);
 
     const MachineTurns::Turn turn(turns_, machine);
-    listAtFirstContact(machine);
     const ReplicaWriter replica(machine);
     replica.noteContact();
     if (foreign) {
-      if (auto refusal = hostEvents(settings_, machine, std::move(request.body), stored)) return *refusal;
+      if (auto refusal = host(machine, std::move(request.body), stored)) return *refusal;
       if (stored.refusal) replica.report(*stored.refusal);
     } else {
-      stored = replica.store(std::move(body.records));
+      stored = replicate(machine, replica, std::move(body.records));
     }
+    if (stored.refusal) ledgerFlags(machine);
   }
 
   Count added = 0;
@@ -233,7 +218,7 @@ WebReply ServerRoutes::ingest(const IngestKey& key, WebRequest& request) {
   dropped_ += stored.dropped;
   if (const auto& refusal = stored.refusal) {
     ++conflicts_;
-    if (refusal->kind == IncidentKind::OtherStore) return otherStore();
+    if (refusal->kind == IncidentKind::OtherStore) return otherStoreRefusal();
     const std::string subject =
         foreign ? "an event of session " : "record " + std::to_string(refusal->seq) + " of log ";
     return WebReply::refusal(409, "conflict",
@@ -255,25 +240,49 @@ WebReply ServerRoutes::addCheckpoint(const IngestKey& key, const WebRequest& req
   if (!store || originOf(*store) != asked->checkpoint.origin) {
     return WebReply::refusal(404, "unknown_origin", "that is not the origin of a tacet store");
   }
-  auto admitted = machineFor(key, store);
+  auto admitted = admission_.machineFor(key, store);
   if (auto* refusal = std::get_if<WebReply>(&admitted)) return std::move(*refusal);
   const Machine& machine = std::get<Machine>(admitted);
   const MachineTurns::Turn turn(turns_, machine);
-  listAtFirstContact(machine);
-  WebReply reply = replyFor(cosign(machine, *asked, witness_));
-  if (reply.status == 200) ++cosigned_;
+  WebReply reply = replyFor(cosign(machine, *asked, witness_, ledger_));
+  if (reply.status == 200) {
+    ++cosigned_;
+    ledger_.signIfFree(ServerLedger::Signing::OncePerSecond);
+  } else {
+    ledgerFlags(machine);
+  }
   return reply;
 }
 
 WebReply ServerRoutes::latestCheckpoint(const IngestKey& key, const WebRequest& request) const {
   // A key's own machine goes before the origin that was asked for, which a replaced store would choose.
-  auto id = keys_.machineOf(key);
-  if (!id) id = storeNamed(lastPartOf(trimmed(request.body)));
-  const auto machine = id ? Machine::load(layout_, key.tenant, *id) : std::nullopt;
-  const bool own = machine && (machine->keyId == key.id || (key.actor && machine->actor == key.actor));
-  auto text = own ? readFile(machine->layout.checkpoint()) : std::nullopt;
+  const auto machine = admission_.knownMachine(key, storeNamed(lastPartOf(trimmed(request.body))));
+  auto text = machine ? readFile(machine->layout.checkpoint()) : std::nullopt;
   if (!text) return WebReply::refusal(404, "unknown_origin", "nothing has been cosigned for this key");
   return {200, std::move(*text), "text/plain; charset=utf-8"};
+}
+
+WebReply ServerRoutes::holdings(const IngestKey& key, WebRequest& request) {
+  const auto asked = readHoldingsQuestion(std::move(request.body));
+  if (!asked) {
+    return WebReply::refusal(400, "malformed",
+                             R"(the body must be {"acknowledged":{"LOG":[[FIRST,LAST]]}}, for at most )" +
+                                 std::to_string(kMaxAskedLogs) + " logs");
+  }
+  auto admitted = admission_.machineFor(key, storeNamed(request.header(kStoreHeader)));
+  if (auto* refusal = std::get_if<WebReply>(&admitted)) return std::move(*refusal);
+  const Machine& machine = std::get<Machine>(admitted);
+  HoldingsAnswer held{.cosignedSize = cosignedInFolder(machine).size,
+                      .head = signServerHead(ledger_, witness_)};
+  ledger_.ask([&](const ServerState& state) {
+    held.restored = !state.facts().restores.empty();
+    held.unconfirmed = state.awaitsConfirmationOf(machine);
+  });
+  for (const auto& [log, ranges] : *asked) {
+    RangeSet lacking = lackedBy(machine, log, ranges);
+    if (!lacking.ranges().empty() && !erasedByOperator(machine, log)) held.lacking[log] = std::move(lacking);
+  }
+  return {200, held.text()};
 }
 
 void ServerRoutes::count(const WebReply& reply) {
@@ -307,6 +316,10 @@ WebReply ServerRoutes::metrics() {
         [](const Queue& queue) -> Count { return std::ssize(queue.entries()); });
   gauge("target_stopped", "1 if a target is paused, or its queue is full.",
         [](const Queue& queue) -> Count { return queue.circuit() || queue.full() ? 1 : 0; });
+  declare("server_restored", "1 if the server was put back, and no operator has acknowledged that.", "gauge");
+  text += ledger_.ask([](const ServerState& state) { return state.facts().restores.empty(); })
+              ? "tacet_server_restored 0\n"
+              : "tacet_server_restored 1\n";
   declare("responses_total", "Responses by status.");
   const std::lock_guard lock(counting_);
   for (const auto& [status, count] : responses_) {

@@ -1,15 +1,16 @@
 #pragma once
 
-// What `tacet serve` answers: who is let in, which machine they write to, and the routes.
+// What `tacet serve` answers: who is let in, and the routes.
 
 #include <atomic>
 #include <mutex>
-#include <variant>
 
 #include "ops/http/server.h"
+#include "ops/server/admission.h"
 #include "ops/server/machine_turns.h"
 #include "ops/server/relay.h"
 #include "ops/team/ingest_keys.h"
+#include "ops/team/replica.h"
 #include "store/machine.h"
 #include "store/proof/signing_key.h"
 
@@ -20,6 +21,8 @@ class ServerRoutes {
  public:
   /// Each key may make `maxRate` requests a second.
   ServerRoutes(const Settings& settings, SigningKey witness, Count maxRate);
+  /// Signs what the ledger has gained.
+  ~ServerRoutes();
 
   std::optional<WebReply> screen(const WebRequest& request);
   WebReply answer(WebRequest& request);
@@ -31,14 +34,16 @@ class ServerRoutes {
     std::chrono::steady_clock::time_point at;
   };
 
-  std::optional<IngestKey> keyOf(const WebRequest& request) const;
   bool withinRate(const IngestKey& key);
-  std::variant<Machine, WebReply> machineFor(const IngestKey& key, std::optional<Identifier> store);
-  std::variant<Machine, WebReply> admit(const IngestKey& key, const Identifier& id, bool hosted);
-  void listAtFirstContact(const Machine& machine);
+  bool erasedByOperator(const Machine& machine, const Identifier& log);
+  void ledgerFlags(const Machine& machine);
+  std::optional<WebReply> host(const Machine& machine, std::string body, ReplicaWriter::Stored& stored);
+  ReplicaWriter::Stored replicate(const Machine& machine, const ReplicaWriter& replica,
+                                  std::vector<ArrivedRecord> records);
   WebReply ingest(const IngestKey& key, WebRequest& request);
   WebReply addCheckpoint(const IngestKey& key, const WebRequest& request);
   WebReply latestCheckpoint(const IngestKey& key, const WebRequest& request) const;
+  WebReply holdings(const IngestKey& key, WebRequest& request);
   WebReply metrics();
 
   const Settings& settings_;
@@ -47,9 +52,10 @@ class ServerRoutes {
   const SigningKey witness_;
   const Count maxRate_;
   Relay relay_;
+  const Store store_;
+  ServerLedger ledger_;
+  const Admission admission_;
 
-  std::mutex admission_;  ///< Every machine needs it, so its holder never waits for one machine's lock.
-  std::mutex signing_;
   MachineTurns turns_;
   std::mutex counting_;
   std::map<Identifier, Allowance> allowances_;

@@ -32,7 +32,10 @@ void flag(MachineStatus& one, const std::map<Identifier, Identifier>& linkKeys,
     if (holds && std::ranges::count(one.flags, name) == 0) one.flags.emplace_back(name);
   };
   const Verdict& verdict = one.found.verdict;
-  add(!verdict.ok(), "damaged");
+  for (const Problem& problem : verdict.problems) {
+    const bool named = problem.fault == Fault::MachineRolledBack || problem.fault == Fault::NotAsLedgered;
+    add(true, named ? nameOf(problem.fault) : "damaged");
+  }
   if (one.machine.retiredAt) return;
   // A key that was tried on a second machine says nothing against this one's history, so that flag passes.
   for (const Incident& incident : one.incidents)
@@ -52,6 +55,28 @@ void flag(MachineStatus& one, const std::map<Identifier, Identifier>& linkKeys,
           one.found.linkKeyId != expected->second,
       "other_link_key");
   add(one.seen < question.silentBefore, "silent");
+}
+
+/// With those that the ledger has and the folder has lost.
+std::vector<Incident> allIncidentsOf(const Machine& machine, const ServerState& state) {
+  std::vector<Incident> incidents = incidentsOf(machine);
+  const ListedMachine* listed = state.machine(machine.tenant, machine.id);
+  if (listed == nullptr) return incidents;
+  for (const auto& [what, at] : listed->flags) {
+    const auto kind = enumNamed<IncidentKind>(what.kind.text());
+    if (kind && std::ranges::count(incidents, *kind, &Incident::kind) == 0)
+      incidents.push_back({*kind, what.logId, what.recordSeq, at});
+  }
+  return incidents;
+}
+
+std::set<Fault> faultsOfTheServer(const ServerAudit& audit) {
+  std::set<Fault> faults;
+  for (const Problem& problem : audit.ledger.verdict.problems) faults.insert(problem.fault);
+  for (const Problem& problem : audit.problems) {
+    if (!problem.machine) faults.insert(problem.fault);
+  }
+  return faults;
 }
 
 void writeMachine(JsonWriter& out, const MachineStatus& one) {
@@ -85,24 +110,25 @@ void writeMachine(JsonWriter& out, const MachineStatus& one) {
 }  // namespace
 
 bool Fleet::ok() const {
-  return unusedKeys.empty() &&
+  return unusedKeys.empty() && serverFaults.empty() &&
          std::ranges::all_of(machines, [](const MachineStatus& one) { return one.flags.empty(); });
 }
 
 void Fleet::writeMembers(JsonWriter& out) const {
   out.field("ok", ok()).key("machines").objects(machines, std::bind_front(writeMachine, std::ref(out)));
   out.key("unusedKeys").objects(unusedKeys, [&out](const IngestKey& key) { key.writeMembers(out); });
+  out.field("serverFlags", serverFaults);
 }
 
 Fleet inspectFleet(const Settings& server, const FleetQuestion& question) {
   const Layout layout(server.dir);
-  const LedgerAudit ledger = auditLedger(layout);
+  const ServerAudit audit(layout);
   const IngestKeys keys(layout);
   const auto asked = [&question](const auto& it) {
     return (!question.tenant || it.tenant.text() == trimmed(*question.tenant)) &&
            (!question.actors || (it.actor && question.actors->contains(*it.actor)));
   };
-  std::vector<IngestKey> unused = keys.all();
+  std::vector<IngestKey> unused = keys.all(audit.state);
   std::erase_if(unused, [&](const IngestKey& key) { return !asked(key); });
   if ((question.tenant || question.actors) && unused.empty())
     throw Error("no key matches; `tacet serve key list` lists them");
@@ -110,26 +136,32 @@ Fleet inspectFleet(const Settings& server, const FleetQuestion& question) {
   std::vector<MachineStatus> fleet;
   std::set<Identifier> usedKeys;
   ProgressLine progress;
-  for (const Machine& machine : listMachines(layout)) {
+  for (const Machine& machine : audit.state.machinesWithFolders()) {
     if (!asked(machine)) continue;
     progress.show("Read " + counted(std::ssize(fleet), "machine"));
-    MachineStatus& one = fleet.emplace_back(MachineStatus{
-        machine, checkReplica(machine, ledger, {}, question.since), incidentsOf(machine), lastSeen(machine)});
+    MachineStatus& one =
+        fleet.emplace_back(MachineStatus{machine, checkReplica(machine, audit, {}, question.since),
+                                         allIncidentsOf(machine, audit.state), lastSeen(machine)});
+    std::ranges::copy_if(audit.problems, std::back_inserter(one.found.verdict.problems),
+                         [&machine](const Problem& problem) { return problem.machine == machine.id; });
     one.gaps = std::ranges::count_if(one.found.gaps, [&](Timestamp at) { return at >= question.since; });
     usedKeys.insert(machine.keyId);
   }
   const auto linkKeys = expectedLinkKeys(fleet, server);
-  for (MachineStatus& one : fleet) flag(one, linkKeys, question);
-  for (const Machine& machine : missingMachines(layout)) {
+  for (MachineStatus& one : fleet) {
+    flag(one, linkKeys, question);
+    if (audit.state.awaitsConfirmationOf(one.machine)) one.flags.emplace_back("unconfirmed");
+  }
+  for (const Machine& machine : missingMachines(audit.state)) {
     if (!asked(machine)) continue;
     fleet.push_back({.machine = machine, .flags = {"missing_machine"}});
     usedKeys.insert(machine.keyId);
   }
   std::erase_if(unused, [&](const IngestKey& key) {
     return key.revokedAt || key.createdAt > question.busyAfter || usedKeys.contains(key.id) ||
-           keys.machineOf(key);
+           keys.machineOf(key, audit.state);
   });
-  return {std::move(fleet), std::move(unused)};
+  return {std::move(fleet), std::move(unused), faultsOfTheServer(audit)};
 }
 
 }  // namespace tacet

@@ -35,6 +35,7 @@ struct FleetQuestion {
 struct Fleet {
   std::vector<MachineStatus> machines;
   std::vector<IngestKey> unusedKeys;
+  std::set<Fault> serverFaults;  ///< Of the server itself, on whose ledger the rest depends.
 
   bool ok() const;
   void writeMembers(JsonWriter& out) const;

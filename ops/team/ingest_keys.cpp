@@ -33,6 +33,25 @@ std::string IngestKey::mint() {
   return secret;
 }
 
+IngestKey IngestKey::asLedgered(const ServerState& state) const {
+  IngestKey key = *this;
+  const ListedKey* listed = state.key(id);
+  if (listed == nullptr) return key;
+  if (!listed->revokedAt() != !revokedAt && (listed->description || !revokedAt))
+    key.revokedAt = listed->revokedAt();
+  if (const auto& said = listed->description) {
+    key.tenant = said->tenantId;
+    key.actor = said->subjectId;
+    key.ephemeral = said->ephemeral;
+    key.quota = said->quota;
+  }
+  return key;
+}
+
+bool isKeyOfTacet(std::string_view secret) {
+  return takeUntil(secret, '_') == kPrefix && !secret.empty();
+}
+
 void IngestKey::writeMembers(JsonWriter& out) const {
   out.field("id", id).field("tenantId", tenant).field("actorId", actor).field("ephemeral", ephemeral);
   out.field("quota", quota).field("createdAt", createdAt).field("revokedAt", revokedAt);
@@ -74,13 +93,31 @@ std::optional<IngestKey> IngestKeys::key(const Identifier& id) const {
                    Identifier::parse(root["linkKeyId"].text())};
 }
 
-std::vector<IngestKey> IngestKeys::all() const {
-  std::vector<IngestKey> all;
+std::vector<Identifier> IngestKeys::ids() const {
+  std::vector<Identifier> found;
   for (const std::string& name : listFolder(folder_ + "/keys")) {
-    const auto id =
-        name.ends_with(kKeySuffix) ? Identifier::parse(name.substr(0, name.find('.'))) : std::nullopt;
-    if (auto found = id ? key(*id) : std::nullopt) all.push_back(std::move(*found));
+    auto id = name.ends_with(kKeySuffix) ? Identifier::parse(name.substr(0, name.find('.'))) : std::nullopt;
+    if (id) found.push_back(std::move(*id));
   }
+  return found;
+}
+
+std::vector<IngestKey> IngestKeys::all() const {
+  if (!pathExists(folder_) && !server_.isServers()) return {};
+  return all(ServerState(server_, ServerState::Reading::Cached));
+}
+
+std::vector<IngestKey> IngestKeys::all(const ServerState& state) const {
+  std::map<Identifier, IngestKey> byId;
+  for (const auto& [id, listed] : state.facts().keys) {
+    if (listed.description) byId[id] = {.id = id, .createdAt = listed.addedAt};
+  }
+  for (const Identifier& id : ids()) {
+    if (auto found = key(id)) byId[id] = std::move(*found);
+  }
+  std::vector<IngestKey> all;
+  all.reserve(byId.size());
+  for (const auto& [id, found] : byId) all.push_back(found.asLedgered(state));
   std::ranges::stable_sort(all, {}, &IngestKey::createdAt);
   return all;
 }
@@ -106,8 +143,13 @@ std::vector<Identifier> IngestKeys::tenantsFor(const IngestKey& key) const {
   return {key.tenant, defaultTenant()};
 }
 
-bool IngestKeys::paused(const Identifier& tenant) const {
-  return pathExists(folder_ + "/paused/" + tenant.text());
+std::set<Identifier> IngestKeys::pausedTenants() const {
+  std::set<Identifier> tenants;
+  for (const std::string& name : listFolder(folder_ + "/paused")) {
+    if (auto tenant = name.ends_with(".tmp") ? std::nullopt : Identifier::parse(name))
+      tenants.insert(std::move(*tenant));
+  }
+  return tenants;
 }
 
 void IngestKeys::pause(const Identifier& tenant) const {
@@ -118,12 +160,11 @@ void IngestKeys::resume(const Identifier& tenant) const {
   if (removeFile(folder_ + "/paused/" + tenant.text())) syncFolder(folder_ + "/paused");
 }
 
-std::optional<Identifier> IngestKeys::machineOf(const IngestKey& key) const {
+std::optional<Identifier> IngestKeys::machineOf(const IngestKey& key, const ServerState& state) const {
+  if (const ListedKey* listed = state.key(key.id); listed != nullptr && listed->machine)
+    return listed->machine;
+  // Release 0.1.0 kept it here. The ledger lacks it for a key that its store had left behind by then.
   return Identifier::parse(trimmed(readFile(pathOf(key, ".machine")).value_or("")));
-}
-
-void IngestKeys::bind(const IngestKey& key, const Identifier& machine) const {
-  replaceFile(pathOf(key, ".machine"), machine.text() + "\n", Durability::Synced);
 }
 
 Count IngestKeys::recordsWritten(const IngestKey& key) const {

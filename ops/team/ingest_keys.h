@@ -1,13 +1,14 @@
 #pragma once
 
-// Who may write to a server. It is all in small files that are read at each request, so the operator's
-// commands take effect at once, with no restart.
+// Who may write to a server. A key's hash is in its file alone. All else that these files say repeats the
+// server's ledger, which decides, except in a folder of release 0.1.0 that is yet to be migrated.
 
+#include <set>
 #include <vector>
 
 #include "store/json_writer.h"
 #include "store/layout.h"
-#include "store/session_records.h"
+#include "store/server_state.h"
 
 namespace tacet {
 
@@ -24,32 +25,40 @@ struct IngestKey {
 
   /// Fills in the id, the hash and the time, and returns the secret.
   std::string mint();
+  KeyDescribed description() const { return {ephemeral, id, quota, actor, tenant}; }
+  /// With what the ledger says in the place of what its file does.
+  IngestKey asLedgered(const ServerState& state) const;
   /// All but the hash and the link key's id.
   void writeMembers(JsonWriter& out) const;
 };
 
+/// Whether `tacet serve key add` could have made it.
+bool isKeyOfTacet(std::string_view secret);
+
 class IngestKeys {
  public:
-  explicit IngestKeys(const Layout& server) : folder_(server.root() + "/server") {}
+  explicit IngestKeys(const Layout& server) : server_(server), folder_(server.root() + "/server") {}
 
-  /// Revoked ones too.
+  // These three go by the files, and give revoked keys too.
   std::optional<IngestKey> authenticate(std::string_view secret) const;
   std::optional<IngestKey> key(const Identifier& id) const;
-  /// Oldest first.
+  std::vector<Identifier> ids() const;
+
+  /// As the ledger has them, even if their files are gone. Oldest first.
   std::vector<IngestKey> all() const;
+  std::vector<IngestKey> all(const ServerState& state) const;
   void save(const IngestKey& key) const;
 
   /// What the key's records may name: its own tenant, and the default one unless that has a key here. A log
   /// that was begun before its machine joined names the default, and cannot be changed.
   std::vector<Identifier> tenantsFor(const IngestKey& key) const;
 
-  bool paused(const Identifier& tenant) const;
+  std::set<Identifier> pausedTenants() const;
   void pause(const Identifier& tenant) const;
   void resume(const Identifier& tenant) const;
 
   /// The one machine that a key which is not ephemeral writes to.
-  std::optional<Identifier> machineOf(const IngestKey& key) const;
-  void bind(const IngestKey& key, const Identifier& machine) const;
+  std::optional<Identifier> machineOf(const IngestKey& key, const ServerState& state) const;
 
   /// This month's. Kept only for a key with a quota.
   Count recordsWritten(const IngestKey& key) const;
@@ -59,6 +68,7 @@ class IngestKeys {
   std::string defaultTenantsKeys() const { return folder_ + "/local"; }
   std::string pathOf(const IngestKey& key, std::string_view suffix) const;
 
+  Layout server_;
   std::string folder_;
 };
 

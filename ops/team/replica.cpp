@@ -139,6 +139,16 @@ bool erasedHere(const Machine& machine, const Identifier& log) {
   return pathExists(erasedMarker(machine, log));
 }
 
+bool erasureWasHere(const Layout& server, const Machine& machine, const Identifier& log) {
+  if (erasedHere(machine, log)) return true;
+  for (const std::string& tenant : listFolder(server.machines())) {
+    const std::string folder = server.machines() + "/" + tenant + "/";
+    const auto marks = [&](const std::string& name) { return erasedHere({Layout(folder + name)}, log); };
+    if (Identifier::parse(tenant) && std::ranges::any_of(listFolder(folder), marks)) return false;
+  }
+  return true;
+}
+
 std::vector<Identifier> erasedLogs(const Machine& machine) {
   std::vector<Identifier> logs;
   for (const std::string& name : listFolder(erasedFolder(machine))) {

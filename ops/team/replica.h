@@ -40,6 +40,10 @@ std::optional<Timestamp> firstSeen(const Machine& machine);
 std::optional<Timestamp> lastSeen(const Machine& machine);
 /// Whether the server's operator has erased the log, so that its records are dropped.
 bool erasedHere(const Machine& machine, const Identifier& log);
+/// For a log that the server's ledger shows as erased: whether that was this machine's. The ledger does not
+/// name the machine, and another may have a log of the same id. But a folder that was put back has lost its
+/// marker, so without any marker it was.
+bool erasureWasHere(const Layout& server, const Machine& machine, const Identifier& log);
 std::vector<Identifier> erasedLogs(const Machine& machine);
 
 /// Only the first hundred of each kind are kept. It does not need the machine's lock.

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "ops/team/ingest_keys.h"
+#include "ops/team/ledger_files.h"
 #include "ops/team/replica.h"
 #include "store/session.h"
 
@@ -11,15 +12,17 @@ namespace {
 
 class ReplicaCheck {
  public:
-  ReplicaCheck(const Machine& machine, const LedgerAudit& server, const std::optional<VerifierKey>& witness,
+  ReplicaCheck(const Machine& machine, const ServerAudit& server, const std::optional<VerifierKey>& witness,
                std::optional<Timestamp> skimBefore)
       : machine_(machine),
         server_(server),
+        listed_(server.state.machine(machine.tenant, machine.id)),
         skimBefore_(skimBefore),
         ledger_(auditLedger(machine.layout, {.witness = witness})) {}
 
   ReplicaFindings run() {
     checkLedger();
+    checkAgainstServersLedger();
     for (const SessionFile& file : machine_.sessions()) checkSession(file);
     for (const auto& [log, claim] : claims_) {
       if (!met_.contains(log) && !erasedByOperator(log)) noteHoles(log, claim, {});
@@ -32,7 +35,9 @@ class ReplicaCheck {
   struct Claimed {
     Identifier session;
     std::map<Count, Hash> seals;
+    std::vector<std::pair<Count, Count>> sealedAt;  ///< Each seal's place in the ledger, and its length.
     bool erased = false;
+    Count vouchedFor = 0;  ///< The length that a cosignature covered before the machine erased it.
   };
 
   struct Held {
@@ -47,7 +52,28 @@ class ReplicaCheck {
   }
 
   bool erasedByOperator(const Identifier& log) const {
-    return server_.covered(log).erased && erasedHere(machine_, log);
+    if (!server_.ledger.covered(log).erased) return false;
+    return server_.state.facts().erasedLogs.contains(log)
+               ? erasureWasHere(server_.state.layout(), machine_, log)
+               : erasedHere(machine_, log);
+  }
+
+  /// The server cosigns only what it holds, unless the checkpoint also covers the log's erasure.
+  void noteErasure(Claimed& claim, Count seq) {
+    claim.erased = true;
+    // A hosted store erases only on the operator's order.
+    if (listed_ == nullptr || machine_.hosted) return;
+    const auto after = std::ranges::lower_bound(listed_->cosignedSizes, seq);
+    if (after == listed_->cosignedSizes.begin()) return;
+    for (const auto& [sealSeq, length] : claim.sealedAt) {
+      if (sealSeq <= *std::prev(after)) claim.vouchedFor = length;
+    }
+  }
+
+  void checkAgainstServersLedger() {
+    const bool ranOn = machine_.hosted && !machine_.retiredAt && listed_ != nullptr &&
+                       listed_->flagged(nameOf(IncidentKind::Rollback));
+    if (ranOn || isBehindLedger(machine_, server_.state)) report({}, {}, Fault::MachineRolledBack);
   }
 
   /// Checks the links between neighbours that are both held.
@@ -115,9 +141,11 @@ class ReplicaCheck {
       return claims_.try_emplace(body.logId, Claimed{body.sessionId}).first->second;
     };
     if (const auto* listed = record.as<SessionListed>()) claim(*listed);
-    if (const auto* seal = record.as<SessionSealed>(); seal != nullptr && !abandoned)
+    if (const auto* seal = record.as<SessionSealed>(); seal != nullptr && !abandoned) {
       claim(*seal).seals[seal->length] = seal->head;
-    if (const auto* erased = record.as<SessionErased>()) claim(*erased).erased = true;
+      claim(*seal).sealedAt.emplace_back(record.seq, seal->length);
+    }
+    if (const auto* erased = record.as<SessionErased>()) noteErasure(claim(*erased), record.seq);
     if (const auto* changed = record.as<HooksChanged>()) {
       hooks_[changed->runtime] = changed->registered;
       if (!changed->registered) std::erase(blocked_, changed->runtime);
@@ -192,11 +220,12 @@ class ReplicaCheck {
   }
 
   void noteHoles(const Identifier& log, const Claimed& claim, const Held& held) {
-    // The machine may have erased these before it could send them.
-    if (claim.erased) return;
-    const Count expected = std::max(held.last, claim.seals.empty() ? 1 : claim.seals.rbegin()->first);
+    // The machine may have erased the rest before it could send it.
+    const Count expected = claim.erased
+                               ? claim.vouchedFor
+                               : std::max(held.last, claim.seals.empty() ? 1 : claim.seals.rbegin()->first);
     for (const SeqRange& hole : held.ranges.missing({1, expected})) {
-      if (hole.first > ledger_.covered(log).length) {
+      if (!claim.erased && hole.first > ledger_.covered(log).length) {
         found_.missing.push_back({claim.session, hole});
       } else if (held.records == 0) {
         report(claim.session, {}, Fault::MissingSession);
@@ -207,7 +236,8 @@ class ReplicaCheck {
   }
 
   const Machine& machine_;
-  const LedgerAudit& server_;
+  const ServerAudit& server_;
+  const ListedMachine* listed_;
   std::optional<Timestamp> skimBefore_;
   LedgerAudit ledger_;
   Count unbroken_ = 0;
@@ -227,44 +257,52 @@ void ReplicaFindings::awaitMissing(const Machine& machine) {
     verdict.problems.push_back({session, range.first, Fault::NotArrived});
 }
 
-ReplicaFindings checkReplica(const Machine& machine, const LedgerAudit& server,
+ReplicaFindings checkReplica(const Machine& machine, const ServerAudit& server,
                              const std::optional<VerifierKey>& witness, std::optional<Timestamp> skimBefore) {
   // The checkpoint is read first, and the witness stores one only after all that it covers. So records that
   // arrive meanwhile raise no alarm.
   return ReplicaCheck(machine, server, witness, skimBefore).run();
 }
 
+ServerAudit::ServerAudit(const Layout& server) : state(server, ServerState::Reading::Whole) {
+  for (const AlteredFile& file : alteredFiles(state))
+    problems.push_back({.fault = Fault::NotAsLedgered, .machine = file.machine});
+  if (!state.facts().restores.empty()) problems.push_back({.fault = Fault::ServerRestored});
+  ledger = auditLedger(server);
+}
+
 std::vector<Machine> missingMachines(const Layout& server) {
+  return missingMachines(ServerState(server, ServerState::Reading::Cached));
+}
+
+std::vector<Machine> missingMachines(const ServerState& server) {
   std::vector<Machine> missing;
-  std::set<std::string> met;
-  const auto ledger = isReadable(server.ledger()) ? File::openToRead(server.ledger()) : std::nullopt;
-  if (!ledger) return missing;
-  LineReader(*ledger).forwards([&](std::string_view line) {
-    const auto record = hasAction(line, ServerOperated::kAction) ? decodeRecord(line) : std::nullopt;
-    const auto* act = record ? record->as<ServerOperated>() : nullptr;
-    if (act == nullptr || !act->machineId || !act->keyId) return true;
-    const Layout folder = Machine::layoutIn(server, act->tenantId, *act->machineId);
-    if (!met.insert(folder.root()).second || Machine::load(server, act->tenantId, *act->machineId))
-      return true;
-    const IngestKey key = IngestKeys(server).key(*act->keyId).value_or(IngestKey());
-    missing.push_back({folder, act->tenantId, *act->machineId, *act->keyId, key.actor, key.ephemeral});
-    return true;
-  });
+  for (const auto& [name, listed] : server.facts().machines) {
+    const Layout folder = Machine::layoutIn(server.layout(), listed.tenant, listed.id);
+    if (auto described = server.described(listed.tenant, listed.id)) {
+      if (!pathExists(folder.root())) missing.push_back(std::move(*described));
+    } else if (!Machine::load(server.layout(), listed.tenant, listed.id)) {
+      const IngestKey key = IngestKeys(server.layout()).key(listed.keyId).value_or(IngestKey());
+      missing.push_back({folder, listed.tenant, listed.id, listed.keyId, key.actor, key.ephemeral});
+    }
+  }
   return missing;
 }
 
 Verdict verifyWithMachines(const Layout& layout, const Trust& trust, Decoding decoding) {
   Verdict verdict = verifyStore(layout, trust, decoding);
-  const std::vector<Machine> machines = listMachines(layout);
-  const LedgerAudit server = machines.empty() ? LedgerAudit() : auditLedger(layout);
-  for (const Machine& machine : machines) {
+  const ServerState cached(layout, ServerState::Reading::Cached);
+  if (!layout.isServers() && cached.facts().keys.empty() && cached.facts().restores.empty()) return verdict;
+  const ServerAudit server(layout);
+  verdict.report(server.problems);
+  for (const Machine& machine : server.state.machinesWithFolders()) {
     ReplicaFindings found = checkReplica(machine, server, trust.witness);
     found.awaitMissing(machine);
     for (Problem& problem : found.verdict.problems) problem.machine = machine.id;
     found.verdict.erasures.clear();
     verdict.absorb(found.verdict);
   }
-  for (const Machine& machine : missingMachines(layout))
+  for (const Machine& machine : missingMachines(server.state))
     verdict.problems.push_back({.fault = Fault::MissingMachine, .machine = machine.id});
   return verdict;
 }

@@ -7,6 +7,7 @@
 #include "store/machine.h"
 #include "store/proof/ledger_audit.h"
 #include "store/proof/verify.h"
+#include "store/server_state.h"
 
 namespace tacet {
 
@@ -27,15 +28,25 @@ struct ReplicaFindings {
   void awaitMissing(const Machine& machine);
 };
 
-/// `server` is the server's own ledger, which alone can order an erasure here. Of a log that ends in a
-/// cosigned seal before `skimBefore`, only the first and last records are read.
-ReplicaFindings checkReplica(const Machine& machine, const LedgerAudit& server,
+/// A server's own ledger, read whole. It alone can order an erasure, and it says what each replica must hold.
+/// It is read before any replica, so that what arrives meanwhile raises no alarm.
+struct ServerAudit {
+  explicit ServerAudit(const Layout& server);
+
+  /// What is wrong besides the ledger's chain and the replicas: a restore, or a file that is not as ledgered.
+  std::vector<Problem> problems;
+  ServerState state;
+  LedgerAudit ledger;
+};
+
+/// Of a log that ends in a cosigned seal before `skimBefore`, only the first and last records are read.
+ReplicaFindings checkReplica(const Machine& machine, const ServerAudit& server,
                              const std::optional<VerifierKey>& witness,
                              std::optional<Timestamp> skimBefore = {});
 
-/// The machines that the server's ledger lists and whose folders are gone, as far as their keys describe
-/// them.
+/// The machines that the server's ledger lists and whose folders are gone.
 std::vector<Machine> missingMachines(const Layout& server);
+std::vector<Machine> missingMachines(const ServerState& server);
 
 /// The store, and with it each machine's replica if it is a server's. `trust`'s signer and checkpoint are for
 /// the store itself.

@@ -1,5 +1,6 @@
 #include "ops/team/witness.h"
 
+#include "ops/team/ledger_files.h"
 #include "ops/team/ledger_replay.h"
 #include "ops/team/replica.h"
 #include "store/error.h"
@@ -37,12 +38,15 @@ Backing backingOf(const std::string& path, const LedgerReplay::NewSeals& seals) 
 
 class CheckpointReview {
  public:
-  CheckpointReview(const Machine& machine, const CosignRequest& request, const SigningKey& witness)
+  CheckpointReview(const Machine& machine, const CosignRequest& request, const SigningKey& witness,
+                   ServerLedger& server)
       : machine_(machine),
+        server_(server),
         replica_(machine),
         request_(request),
         offered_(request.checkpoint.tree),
-        cosigned_(lastCosigned(machine)),
+        ledgered_(ledgeredTree()),
+        cosigned_(lastCosigned(witness)),
         last_(cosigned_ ? cosigned_->tree : TreeHead()),
         ledger_(machine, cosigned_, offered_.size, witness) {
     replica_.noteContact();
@@ -77,6 +81,9 @@ class CheckpointReview {
 
   void accept(const Note& cosigned, const SigningKey& witness) {
     replaceFile(machine_.layout.checkpoint(), cosigned.text(), Durability::Synced);
+    const auto awaited = [this](const ServerState& state) { return state.awaitsConfirmationOf(machine_); };
+    if (offered_.size > ledgered_.size || server_.ask(awaited))
+      server_.append(MachineCosigned{machine_.id, offered_.root, offered_.size, machine_.tenant});
     // A request that was overtaken looks like a rollback. A real one cannot go on to extend what was
     // cosigned.
     if (offered_.size > last_.size) replica_.withdraw(IncidentKind::Rollback);
@@ -84,13 +91,23 @@ class CheckpointReview {
   }
 
  private:
-  static std::optional<Checkpoint> lastCosigned(const Machine& machine) {
-    const auto text = readCheckpoint(machine.layout);
-    auto checkpoint = text ? Checkpoint::parse(*text) : std::nullopt;
-    if (text && !checkpoint)
-      throw Error(machine.layout.checkpoint() + " is damaged; restore it from a backup",
-                  Error::Failure::Damage);
-    return checkpoint;
+  TreeHead ledgeredTree() const {
+    return server_.ask([this](const ServerState& state) {
+      const ListedMachine* listed = state.machine(machine_.tenant, machine_.id);
+      return listed != nullptr && listed->cosigned ? TreeHead{listed->cosigned->size, listed->cosigned->root}
+                                                   : TreeHead();
+    });
+  }
+
+  /// The ledger's word, unless a crash kept the witness from entering its last cosignature there.
+  std::optional<Checkpoint> lastCosigned(const SigningKey& witness) const {
+    auto held = heldCheckpoint(machine_);
+    if (held && held->tree.size == ledgered_.size && held->tree.root == ledgered_.root) return held;
+    if (held && held->tree.size > ledgered_.size && held->note.cosignedAt(witness.verifier())) return held;
+    if (ledgered_.size > 0) return Checkpoint{request_.checkpoint.origin, ledgered_, Note{"lost\n"}};
+    if (!pathExists(machine_.layout.checkpoint())) return std::nullopt;
+    throw Error(machine_.layout.checkpoint() + " is damaged; restore it from a backup",
+                Error::Failure::Damage);
   }
 
   std::optional<Objection> refusalOfSeals() const {
@@ -121,9 +138,11 @@ class CheckpointReview {
   }
 
   const Machine& machine_;
+  ServerLedger& server_;
   const ReplicaWriter replica_;
   const CosignRequest& request_;
   const TreeHead offered_;
+  const TreeHead ledgered_;
   const std::optional<Checkpoint> cosigned_;
   const TreeHead last_;
   LedgerReplay ledger_;
@@ -131,8 +150,9 @@ class CheckpointReview {
 
 }  // namespace
 
-WitnessAnswer cosign(const Machine& machine, const CosignRequest& request, const SigningKey& witness) {
-  CheckpointReview review(machine, request, witness);
+WitnessAnswer cosign(const Machine& machine, const CosignRequest& request, const SigningKey& witness,
+                     ServerLedger& server) {
+  CheckpointReview review(machine, request, witness, server);
   if (const auto refusal = review.refusal()) return {*refusal, std::to_string(review.lastSize())};
   Note note = request.checkpoint.note;
   const NoteSignature cosignature = note.signatureBy(witness);

@@ -3,12 +3,11 @@
 // C2SP's tlog-witness, made stricter: a growing tree alone would let a machine's owner rewrite a session and
 // seal it anew, so the witness also holds each seal against the records that it was sent.
 
+#include "ops/team/server_ledger.h"
 #include "ops/team/witness_protocol.h"
 #include "store/machine.h"
 
 namespace tacet {
-
-class Store;
 
 struct WitnessAnswer {
   enum class Kind : std::uint8_t {
@@ -27,9 +26,10 @@ struct WitnessAnswer {
   std::string line;  ///< The cosignature, or with `OtherOldSize` the size that was last cosigned.
 };
 
-/// The checkpoint is stored, with its cosignature, before this returns `Cosigned`. A fork, a rollback or a
-/// foreign signer is reported as an incident.
-WitnessAnswer cosign(const Machine& machine, const CosignRequest& request, const SigningKey& witness);
+/// The checkpoint is stored, with its cosignature, and is in the server's ledger before this returns
+/// `Cosigned`. A fork, a rollback or a foreign signer is reported as an incident.
+WitnessAnswer cosign(const Machine& machine, const CosignRequest& request, const SigningKey& witness,
+                     ServerLedger& server);
 
 /// Made on first use.
 SigningKey witnessKeyOf(const Store& server);

@@ -14,6 +14,8 @@ class TargetConnection {
   TargetConnection(const Layout& layout, const TargetSettings& target);
 
   const Protocol& protocol() const { return protocol_; }
+  /// The id of the store's ledger.
+  const std::optional<Identifier>& store() const { return store_; }
   HttpRequest encode(std::string_view batch, Delivery delivery) const {
     return protocol_.encode(target_, batch, {delivery, store_});
   }

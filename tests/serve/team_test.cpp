@@ -53,10 +53,8 @@ TEST_F(Team, AMachinesDeletedFolderIsMissingUntilItIsRestoredOrGivenUp) {
   join("job", "acme", addKey({"--tenant", "acme", "--actor", "ci", "--ephemeral"}));
   flush();
   const std::string id = records(layout().ledger()).front().log.text();
-  const JsonDocument before = askServer({"verify"});
-  EXPECT_EQ(std::ssize(linesOf(root + "/server/ledger.jsonl")), before["checkpointSize"].integer());
   shell("cp -a ../server/machines ../kept");
-  for (const std::string script : {"rm acme/*/machine.json", "rm -r acme/*", "rm -r acme"}) {
+  for (const std::string script : {"rm -r acme/*", "rm -r acme"}) {
     shell("cd ../server; rm -r machines; cp -a ../kept machines");
     EXPECT_EQ(onServer({"verify"}).status, 0);
     shell("cd ../server/machines; " + script);
@@ -73,13 +71,13 @@ TEST_F(Team, AMachinesDeletedFolderIsMissingUntilItIsRestoredOrGivenUp) {
   EXPECT_THAT(onServer({"fleet", "--check"}).out, HasSubstr("retired, with missing ranges"));
 }
 
-TEST_F(Team, AMachineThatOutlivesItsFolderIsIncompleteUntilItResends) {
+TEST_F(Team, AMachineThatOutlivesItsFolderFailsUntilItResends) {
   join("ann");
   flush();
   shell("rm -r ../server/machines");
   turn();
   EXPECT_EQ(tacet({"spool", "drain"}).status, 0);
-  EXPECT_THAT(onServer({"verify"}).out, HasSubstr("INCOMPLETE"));
+  EXPECT_THAT(onServer({"verify"}).out, HasSubstr("machine_rolled_back"));
   tacet({"spool", "backfill", "--resend"});
   flush();
   EXPECT_EQ(askServer({"verify", "--witness", witness})["level"].text(), "witnessed");

@@ -192,8 +192,8 @@ TEST_F(Operator, QuarantinedBatchesAreShownRequeuedOrDiscarded) {
   EXPECT_EQ(spool({"quarantine", "requeue", "--all", "--reason", "new key"}).status, 0);
   drain({"--backfill"}, 0);
   EXPECT_EQ(delivered(), stored());
-  EXPECT_EQ(ledgeredActs(), (Strings{"local_developer discard malformed", "local_developer requeue",
-                                     "local_developer requeue new key"}));
+  EXPECT_EQ(ledgeredActs(),
+            (Strings{"tester discard malformed", "tester requeue", "tester requeue new key"}));
 }
 
 TEST_F(Operator, BackfillQueuesWhatCameBeforeDeliveryAndResendsForARestoredServer) {
@@ -211,7 +211,7 @@ TEST_F(Operator, BackfillQueuesWhatCameBeforeDeliveryAndResendsForARestoredServe
   drain({}, 0);
   EXPECT_EQ(spool({"backfill", "--json"}).json()["queuedRecords"].integer(), 0);
   EXPECT_EQ(spool({"backfill", "--resend", "--reason", "restored"}).status, 0);
-  EXPECT_EQ(ledgeredActs(), Strings{"local_developer resend restored"});
+  EXPECT_EQ(ledgeredActs(), Strings{"tester resend restored"});
   EXPECT_EQ(queued(), stored());
 }
 

@@ -88,6 +88,7 @@ Sandbox::Sandbox(Medium medium) {
   writeText(home + "/.gitconfig",
             "[user]\nname = Dev\nemail = dev@example.invalid\n[init]\ndefaultBranch = main\n");
   variables = {{"HOME", home},
+               {"LOGNAME", "tester"},
                {"CLAUDE_CONFIG_DIR", home + "/.claude"},
                {"PATH", processVariable("PATH").value_or("/usr/bin:/bin")},
                {"TACET_DIR", root + "/store"},

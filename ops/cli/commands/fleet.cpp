@@ -56,8 +56,14 @@ int listFleet(const Invocation& call) {
   if (const auto actor = call.value("--actor"))
     question.actors = spellingsOfActor(layout, call.settings(), *actor);
   const Fleet fleet = inspectFleet(call.settings(), question);
-  call.json() ? printJsonObject([&](JsonWriter& out) { fleet.writeMembers(out); })
-              : print(fleet.machines, fleet.unusedKeys);
+  if (call.json()) {
+    printJsonObject([&](JsonWriter& out) { fleet.writeMembers(out); });
+  } else {
+    print(fleet.machines, fleet.unusedKeys);
+    for (const Fault fault : fleet.serverFaults)
+      printLine("This server, " + std::string(nameOf(fault)) + ": " + std::string(explain(fault)) + ".",
+                Tone::Bad);
+  }
   return call.has("--check") && !fleet.ok() ? 1 : 0;
 }
 
@@ -75,15 +81,16 @@ int retire(const Invocation& call) {
     throw usageError("several machines match; give one as TENANT/ID, such as " + named.front().name());
 
   Machine& machine = named.front();
-  retireMachine(call.store(), machine, reason);
+  const bool givenUp = retireMachine(call.store(), machine, reason);
   call.answer(
       [&](JsonWriter& out) {
         out.field("machineId", machine.id)
             .field("tenantId", machine.tenant)
-            .field("retiredAt", machine.retiredAt);
+            .field("retiredAt", machine.retiredAt)
+            .field("givenUp", givenUp);
       },
       {"Retired " + machine.name() + (machine.ephemeral ? "" : ", and revoked its key") +
-       ". What is kept of its evidence stays."});
+       ". What is kept of its evidence stays." + (givenUp ? " What its folder has lost is given up." : "")});
   return 0;
 }
 

@@ -27,9 +27,11 @@ int flush(const Invocation& call) {
       out.field("ok", problems.empty())
           .field("deliveredRecords", done.delivered)
           .field("witnessed", witnessed)
-          .field("problems", problems);
+          .field("problems", problems)
+          .field("serverHadLost", done.serverLoss);
     });
   } else {
+    if (done.serverLoss) printLine("The server had lost " + *done.serverLoss + ".", Tone::Caution);
     printLine("Delivered " + counted(done.delivered, "record") +
               (witnessed ? ", and the checkpoint is cosigned." : "."));
     for (const std::string& problem : problems) printError(problem);

@@ -1,10 +1,13 @@
 #include <unistd.h>
 
+#include <filesystem>
+
 #include "hook/clients/met_folders.h"
 #include "ops/cli/client_option.h"
 #include "ops/cli/commands.h"
 #include "ops/cli/terminal.h"
 #include "ops/clients/client_checks.h"
+#include "ops/custody/recorded_act.h"
 #include "ops/text/diagnostics.h"
 #include "store/error.h"
 #include "store/json_writer.h"
@@ -79,7 +82,13 @@ int change(const Invocation& call, Direction direction) {
   }
 
   const bool dryRun = call.has("--dry-run");
-  const auto backup = file.changed() && !dryRun ? file.save() : std::nullopt;
+  std::optional<std::string> backup;
+  if (file.changed() && !dryRun) {
+    const Store& store = call.store();
+    const HooksChanged record{store.operatorId(), direction == Direction::Install, client.runtime};
+    actAndRecord(
+        store, record, [&] { backup = file.save(); }, std::filesystem::absolute(path));
+  }
   if (call.json()) {
     JsonWriter out;
     out.object([&] {
@@ -95,12 +104,6 @@ int change(const Invocation& call, Direction direction) {
     if (backup) printLine("The file as it was: " + *backup);
   }
 
-  // Last, so that a store that cannot be written never keeps a hook from being removed.
-  if (file.changed() && !dryRun) {
-    const Store& store = call.store();
-    store.openLedger().append(HooksChanged{store.actor(), direction == Direction::Install, client.runtime},
-                              Timestamp::now());
-  }
   if (!dryRun) updateMetFolders(call, direction, client, path);
   return 0;
 }

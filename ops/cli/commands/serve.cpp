@@ -77,6 +77,8 @@ int serve(const Invocation& call) {
 }  // namespace
 
 Command serveCommand() {
+  std::vector<Command> commands = serveKeyCommands();
+  std::ranges::move(serveBackupCommands(), std::back_inserter(commands));
   return {"serve",
           "Take in a team's evidence, and witness it",
           {{"--listen", Takes::Value, "By default 127.0.0.1:" + std::to_string(kServerPort), "HOST:PORT"},
@@ -87,7 +89,7 @@ Command serveCommand() {
            {"--request-timeout-ms", Takes::Value, "For a machine to send one request; 30000 by default", "N"},
            jsonOption()},
           serve,
-          serveKeyCommands()};
+          std::move(commands)};
 }
 
 }  // namespace tacet

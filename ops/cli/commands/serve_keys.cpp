@@ -47,6 +47,9 @@ int revokeKey(const Invocation& call) {
   const auto id = Identifier::parse(name);
   auto key = keys.authenticate(name);
   if (!key && id) key = keys.key(*id);
+  for (const IngestKey& listed : key ? std::vector<IngestKey>() : keys.all()) {
+    if (listed.id == id) key = listed;
+  }
   if (!key) throw Error("no key has that id; `tacet serve key list` lists them");
   revokeIngestKey(call.store(), *key, reason);
   call.answer([&](JsonWriter& out) { key->writeMembers(out); }, {"Key " + key->id.text() + " is revoked."});

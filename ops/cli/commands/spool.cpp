@@ -2,8 +2,8 @@
 
 #include "config/joining.h"
 #include "ops/cli/terminal.h"
+#include "ops/custody/recorded_act.h"
 #include "ops/query/delivery_status.h"
-#include "spool/enqueue.h"
 
 namespace tacet {
 
@@ -63,12 +63,12 @@ int forEachTarget(const Invocation& call, TargetScope reach,
   return status;
 }
 
-void ledgerAct(const Invocation& call, const TargetSettings& target, SpoolOperated act) {
+void ledgerAct(const Invocation& call, const TargetSettings& target, SpoolOperated record,
+               const std::function<void()>& act) {
   const Store& store = call.store();
-  act.actorId = store.actor();
-  act.target = Identifier::of(target.name);
-  store.openLedger().append(act, Timestamp::now());
-  enqueueAppended(store, Origin::Operator);
+  record.actorId = store.operatorId();
+  record.target = Identifier::of(target.name);
+  actAndRecord(store, record, act);
 }
 
 }  // namespace tacet

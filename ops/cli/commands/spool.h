@@ -38,7 +38,8 @@ struct TargetReport {
 int forEachTarget(const Invocation& call, TargetScope reach,
                   const std::function<int(const TargetSettings&, const Queue&, TargetReport&)>& act);
 
-/// Writes the act into the ledger, and queues that record without starting the sender.
-void ledgerAct(const Invocation& call, const TargetSettings& target, SpoolOperated act);
+/// Does the act and ledgers it. The caller queues that record, without starting the sender.
+void ledgerAct(const Invocation& call, const TargetSettings& target, SpoolOperated record,
+               const std::function<void()>& act);
 
 }  // namespace tacet

@@ -180,8 +180,9 @@ int backfillQueue(const Invocation& call) {
   return forEachTarget(
       call, TargetScope::SetUp, [&](const TargetSettings& target, const Queue& queue, TargetReport& report) {
         if (call.has("--resend")) {
-          ledgerAct(call, target, {.act = SpoolAct::Resend, .reason = reason});
-          forgetDeliveries(layout, queue, since);
+          ledgerAct(call, target, {.act = SpoolAct::Resend, .reason = reason},
+                    [&] { forgetDeliveries(layout, queue, since); });
+          enqueueAppended(call.store(), Origin::Operator);
         }
         Count batches = 0;
         Count records = 0;

@@ -4,6 +4,7 @@
 #include "ops/cli/commands/spool.h"
 #include "ops/cli/terminal.h"
 #include "ops/text/diagnostics.h"
+#include "spool/enqueue.h"
 #include "store/error.h"
 #include "store/store.h"
 
@@ -13,13 +14,16 @@ namespace {
 int pauseDelivery(const Invocation& call) {
   const auto reason = call.reason("--reason");
   const auto targets = chosenTargets(call, TargetScope::Queued);
-  // Every target stops before the first record of it is written, which a running sender would otherwise send.
-  const Layout& layout = call.store().layout();
-  for (const TargetSettings* target : targets)
-    Queue(layout, *target).pause({std::string(Circuit::kOperatorCode), Timestamp::now(), reason});
+  for (const TargetSettings* target : targets) {
+    ledgerAct(call, *target, {.act = SpoolAct::Pause, .reason = reason}, [&] {
+      Queue(call.layout(), *target).pause({std::string(Circuit::kOperatorCode), Timestamp::now(), reason});
+    });
+  }
+  // Every target stops before the first record of it is queued, which a running sender would otherwise send.
+  enqueueAppended(call.store(), Origin::Operator);
   return forEachTarget(
-      call, TargetScope::Queued, [&](const TargetSettings& target, const Queue& queue, TargetReport& report) {
-        ledgerAct(call, target, {.act = SpoolAct::Pause, .reason = reason});
+      call, TargetScope::Queued,
+      [&](const TargetSettings& /*target*/, const Queue& queue, TargetReport& report) {
         queue.circuit().value_or(Circuit()).write(report.members.key("circuit"));
         report.lines = {"Delivery is paused. Evidence is still recorded, and its copies are held."};
         return 0;
@@ -32,8 +36,8 @@ int resumeDelivery(const Invocation& call) {
       call, TargetScope::Queued, [&](const TargetSettings& target, const Queue& queue, TargetReport& report) {
         const bool stopped = queue.circuit() || queue.full();
         if (stopped) {
-          ledgerAct(call, target, {.act = SpoolAct::Resume, .reason = reason});
-          queue.resume();
+          ledgerAct(call, target, {.act = SpoolAct::Resume, .reason = reason}, [&queue] { queue.resume(); });
+          enqueueAppended(call.store(), Origin::Backfill);
         }
         report.members.field("resumed", stopped).field("queueFull", queue.full());
         report.lines = {
@@ -132,9 +136,13 @@ int requeue(const Invocation& call) {
     const auto first = std::ranges::find(batches, target, &Quarantined::target);
     if (first == batches.end()) continue;
     const auto id = call.has("--all") ? std::nullopt : Identifier::parse(first->entry.id);
-    ledgerAct(call, *target, {.act = SpoolAct::Requeue, .entryId = id, .reason = reason});
+    ledgerAct(call, *target, {.act = SpoolAct::Requeue, .entryId = id, .reason = reason}, [&] {
+      for (const Quarantined& one : batches) {
+        if (one.target == target) one.queue.requeue(one.entry);
+      }
+    });
+    enqueueAppended(call.store(), Origin::Operator);
   }
-  for (const Quarantined& one : batches) one.queue.requeue(one.entry);
   if (!batches.empty() || corrupt == 0 || call.json())
     print(call, batches, "Requeued as backlog: `tacet spool drain --backfill` sends it.");
   if (corrupt > 0)
@@ -148,8 +156,11 @@ int discard(const Invocation& call) {
   const std::vector<Quarantined> batches = named(call);
   const Quarantined& first = batches.front();
   ledgerAct(call, *first.target,
-            {.act = SpoolAct::Discard, .entryId = Identifier::parse(first.entry.id), .reason = reason});
-  for (const Quarantined& one : batches) one.queue.discard(one.entry);
+            {.act = SpoolAct::Discard, .entryId = Identifier::parse(first.entry.id), .reason = reason},
+            [&batches] {
+              for (const Quarantined& one : batches) one.queue.discard(one.entry);
+            });
+  enqueueAppended(call.store(), Origin::Operator);
   print(call, batches, "Discarded. Its records are still in the log, and count as unqueued.");
   return 0;
 }

@@ -9,6 +9,7 @@
 #include "ops/cli/terminal.h"
 #include "ops/cli/verdict_report.h"
 #include "ops/custody/cosigning.h"
+#include "ops/custody/server_comparison.h"
 #include "ops/query/verdicts.h"
 #include "ops/team/replica_check.h"
 #include "ops/team/witness_protocol.h"
@@ -64,11 +65,13 @@ std::optional<VerifierKey> witnessKey(const Invocation& call) {
       "--witness must be the line that `tacet serve vkey` prints, or a UTF-8 file that holds only that");
 }
 
-std::optional<Checkpoint> keptCheckpoint(const Invocation& call) {
+std::optional<Checkpoint> keptCheckpoint(const Invocation& call, const std::vector<Problem>& ofServer) {
   if (call.has("--online")) {
     const auto witness = witnessKey(call);
     if (!witness || call.has("--checkpoint"))
       throw usageError("--online needs --witness, and takes the place of --checkpoint");
+    // A server that has lost records may have no checkpoint to give.
+    if (std::ranges::count(ofServer, Fault::ServerLacksRecords, &Problem::fault) > 0) return std::nullopt;
     return latestAtWitness(call.settings(), *witness);
   }
   const auto path = call.value("--checkpoint");
@@ -116,9 +119,12 @@ int conclude(const Invocation& call, Verdict& verdict, const Particulars& partic
 
 int checkStore(const Invocation& call, const Layout& layout) {
   forbid(call, "--text", "a disclosure");
-  const Trust trust{namedKey(call), keptCheckpoint(call), witnessKey(call)};
+  const std::vector<Problem> ofServer =
+      call.has("--online") ? problemsOfServer(call.settings()) : std::vector<Problem>();
+  const Trust trust{namedKey(call), keptCheckpoint(call, ofServer), witnessKey(call)};
   const Decoding decoding = call.has("--decode-all") ? Decoding::All : Decoding::Unsealed;
   Verdict verdict = verifyWithMachines(layout, trust, decoding);
+  verdict.report(ofServer);
   const auto print = [&] {
     if (verdict.unsealedRecords > 0) {
       printLine(counted(verdict.unsealedRecords, "record") +
@@ -268,7 +274,7 @@ Command verifyCommand() {
            {"--key", Takes::Value, "The signer to expect, or a file that holds it", "VKEY"},
            {"--checkpoint", Takes::Value, "A checkpoint kept elsewhere, which the store must extend", "FILE"},
            {"--witness", Takes::Value, "The witness to trust, or a file that holds it", "VKEY"},
-           {"--online", Takes::Nothing, "The store must extend the last checkpoint that the witness has"},
+           {"--online", Takes::Nothing, "Hold the store and its server against each other"},
            {"--require", Takes::Value, "Fail below this level", "LEVEL"},
            {"--decode-all", Takes::Nothing,
             "Check the shape of a store's sealed records again, not only their hashes"},

@@ -74,6 +74,16 @@ MaybeAct actOf(const ServerOperated& body) {
                    body.reason};
 }
 
+MaybeAct actOf(const RestoreNoticed& body) {
+  return LedgerAct{LedgerTopic::Signing,
+                   {"A machine showed that this server was put back: its ledger had {} records at {}",
+                    {body.length, body.signedAt.text()}}};
+}
+
+MaybeAct actOf(const RestoreAcknowledged& body) {
+  return LedgerAct{LedgerTopic::Signing, "Restore of this server acknowledged", body.actorId, body.reason};
+}
+
 MaybeAct actOf(const SignerAdopted& body) {
   return LedgerAct{
       LedgerTopic::Signing,

@@ -1,0 +1,41 @@
+#pragma once
+
+// Which key a request bears, and which machine that key writes to. Both come from the server's ledger.
+
+#include <variant>
+
+#include "ops/http/server.h"
+#include "ops/team/ingest_keys.h"
+#include "ops/team/server_ledger.h"
+
+namespace tacet {
+
+/// Safe to call on many threads. It never waits for one machine's lock while it holds what others need.
+class Admission {
+ public:
+  using Admitted = std::variant<Machine, WebReply>;
+
+  explicit Admission(ServerLedger& ledger) : ledger_(ledger), keys_(ledger.store().layout()) {}
+
+  /// Revoked ones too, but none that the ledger does not list.
+  std::optional<IngestKey> keyOf(const WebRequest& request) const;
+  bool paused(const Identifier& tenant) const;
+
+  /// A new machine has its folder and is in the ledger on return. `store` is the one that the request names.
+  Admitted machineFor(const IngestKey& key, std::optional<Identifier> store) const;
+  /// The one in which the server keeps another recorder's events.
+  Admitted hostedMachineFor(const IngestKey& key) const;
+  /// The key's own machine, or else that store if it is the same person's. It admits nothing.
+  std::optional<Machine> knownMachine(const IngestKey& key, const std::optional<Identifier>& store) const;
+
+ private:
+  std::optional<Identifier> boundTo(const IngestKey& key) const;
+  Admitted admit(const IngestKey& key, const Identifier& id, bool hosted) const;
+
+  ServerLedger& ledger_;
+  const IngestKeys keys_;
+};
+
+WebReply otherStoreRefusal();
+
+}  // namespace tacet

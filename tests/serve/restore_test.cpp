@@ -1,0 +1,276 @@
+// Backups of a server, and what machines notice when it has lost something.
+
+#include "ops/team/holdings.h"
+#include "store/proof/base64.h"
+#include "store/proof/note.h"
+#include "tests/serve/restore_sandbox.h"
+
+namespace tacet::test {
+namespace {
+
+using ::testing::Contains;
+
+class Restore : public RestoreSandbox {
+ protected:
+  void SetUp() override {
+    join("ann");
+    work("ann");
+  }
+
+  void acknowledge() const { askServer({"serve", "acknowledge", "--reason", "did the acts again"}); }
+  bool flagged() const { return askServer({"fleet"})["serverFlags"].canonical() == R"(["server_restored"])"; }
+  void showHead(const std::string& head) const {
+    const Strings headers{std::string(kServerHeadHeader) + ": " + toBase64(head)};
+    EXPECT_EQ(post("/holdings", R"({"acknowledged":{}})", headers).status, 200);
+  }
+};
+
+TEST_F(Restore, EveryBackupTakenWhileMachinesDeliverVerifies) {
+  std::vector<Process> machines;
+  for (const std::string name : {"bob", "cat"}) {
+    join(name);
+    machines.push_back(start({"sh", "-c", R"(
+      for n in 1 2 3 4 5 6 7 8; do
+        for event in SessionStart UserPromptSubmit Stop; do
+          echo "{\"session_id\":\"$0$n\",\"hook_event_name\":\"$event\",\"cwd\":\"$PWD\"}" | "$1"
+        done
+        "$2" flush || failed=1
+      done
+      touch "$0.done"; exit ${failed:-0})",
+                              name, programPath("tacet-hook"), programPath("tacet")}));
+  }
+  int taken = 0;
+  do {
+    const std::string name = "backup" + std::to_string(taken++);
+    backUp(name);
+    const RunResult verdict = onServer({"verify", root + "/" + name, "--witness", witness});
+    ASSERT_EQ(verdict.status, 0) << verdict.out;
+  } while (!pathExists(project + "/bob.done") || !pathExists(project + "/cat.done"));
+  for (Process& machine : machines) EXPECT_EQ(machine.wait().status, 0);
+}
+
+TEST_F(Restore, AServerThatLostNothingGoesOnFromItsBackupWithoutAFlag) {
+  backUp();
+  EXPECT_EQ(shell("stat -c %a ../backup ../backup/keys/witness.key | xargs"), "700 600");
+  putBack();
+  expectAllGreen();
+  work("later");
+  expectAllGreen();
+}
+
+TEST_F(Restore, ABackupOverwritesNothingAndReportsDamage) {
+  writeText(root + "/used/file", "kept");
+  for (const std::string& place :
+       {root + "/used", root + "/used/file", root + "/server/inside", root + "/server"})
+    EXPECT_EQ(onServer({"serve", "backup", place}).status, 2) << place;
+  EXPECT_EQ(filesUnder(root + "/used").size(), 1U);
+  EXPECT_THAT(tacet({"serve", "backup", root + "/laptop"}).err, HasSubstr("not a server's folder"));
+
+  shell("sed -i 3d ../server/machines/acme/*/sessions/*/*");
+  const RunResult damaged = onServer({"serve", "backup", root + "/backup", "--json"});
+  EXPECT_EQ(damaged.status, 1);
+  EXPECT_EQ(column(damaged.json()["verdict"]["problems"], "reason"), Strings{"removed"});
+}
+
+TEST_F(Restore, WhateverAMachinesFolderLosesIsNoticedAndSentAgain) {
+  shell("cp -a ../server/machines/acme/* ../older");
+  work("later");
+  const Strings whole = replicated();
+  for (const std::string loss : {"rm -r $m; cp -a older $m", "rm -r $m", "rm $m/sessions/*/later.jsonl",
+                                 "sed -i '$d' $m/sessions/*/later.jsonl", "sed -i 3d $m/sessions/*/ann.jsonl",
+                                 "truncate -s -9 $m/sessions/*/ann.jsonl", "sed -i '$d' $m/ledger.jsonl",
+                                 "rm $m/ledger.jsonl", "rm $m/checkpoint", "cp older/checkpoint $m"}) {
+    SCOPED_TRACE(loss);
+    shell("cd ..; m=server/machines/acme/" + storeId() + "; " + loss);
+    EXPECT_NE(faultsOnServer(), Strings());
+    EXPECT_EQ(onServer({"fleet", "--check"}).status, 1);
+    EXPECT_EQ(faultsOnline(), Strings{"server_lacks_records"});
+    EXPECT_EQ(doctorOnServer(), Strings{"problem"});
+    EXPECT_TRUE(tacet({"flush", "--json"}).json()["serverHadLost"].given());
+    EXPECT_TRUE(replicated() == whole);
+    expectAllGreen();
+  }
+}
+
+TEST_F(Restore, RecordsThatWereNeverCosignedAreMissedToo) {
+  turn();
+  EXPECT_EQ(tacet({"spool", "drain", "--backfill"}).status, 0);
+  shell("sed -i '$d' ../server/machines/acme/*/sessions/*/*");
+  EXPECT_EQ(faultsOnline(), Strings{"server_lacks_records"});
+  EXPECT_THAT(tacet({"flush"}).out, HasSubstr("had lost 1 record that it acknowledged"));
+  expectAllGreen();
+}
+
+TEST_F(Restore, TheSenderNoticesALossAndLeavesSendingItAgainToFlush) {
+  backUp();
+  work("later");
+  putBack();
+  session = "ann";
+  turn();
+  tacet({"settle"});
+  EXPECT_TRUE(flagged());
+  EXPECT_THAT(sessionsOnServer(), ::testing::Not(Contains("later")));
+  EXPECT_THAT(tacet({"spool", "status", "--json"}).json()["attention"].canonical(), HasSubstr("lost"));
+  killServer();
+  EXPECT_THAT(doctorOnServer(), Contains("problem"));
+}
+
+TEST_F(Restore, WhatEitherSideErasedIsNoLossAndStaysErased) {
+  work("private");
+  work("mine");
+  shell("cp -a ../server/machines/acme/* ../older");
+  askServer({"erase", "--session", "private", "--reason", "asked", "--yes"});
+  expectAllGreen();
+  EXPECT_EQ(tacet({"erase", "--session", "mine", "--reason", "asked", "--yes"}).status, 0);
+  expectAllGreen();
+
+  shell("rm -r ../server/machines/acme/*/erased");
+  expectAllGreen();
+  EXPECT_EQ(tacet({"spool", "backfill", "--resend"}).status, 0);
+  expectAllGreen();
+  EXPECT_EQ(sessionsOnServer(), (Strings{"ann", "mine"}));
+
+  shell("cd ..; rm -r server/machines/acme/*; cp -a older server/machines/acme/" + storeId());
+  flush();
+  EXPECT_EQ(faultsOnServer(), Strings{"erased_but_present"});
+  askServer({"erase", "--session", "private", "--reason", "asked", "--yes"});
+  expectAllGreen();
+}
+
+TEST_F(Restore, ACosignedLogIsStillOwedAfterItsMachineErasedIt) {
+  work("mine");
+  EXPECT_EQ(tacet({"erase", "--session", "mine", "--reason", "asked", "--yes"}).status, 0);
+  flush();
+  shell("rm ../server/machines/acme/*/sessions/*/mine.jsonl");
+  EXPECT_EQ(faultsOnServer(), Strings{"missing_session"});
+  askServer({"erase", "--session", "mine", "--reason", "lost, and asked for", "--yes"});
+  expectAllGreen();
+}
+
+TEST_F(Restore, WhatBothSidesHaveLostKeepsFlushFailing) {
+  work("later");
+  shell("rm ../server/machines/acme/*/sessions/*/later.jsonl ../ann/sessions/later.jsonl");
+  for (int tries = 0; tries < 2; ++tries) EXPECT_THAT(tacet({"flush"}).err, HasSubstr("the server has lost"));
+}
+
+TEST_F(Restore, AServerThatIsAwayIsNotTakenToHoldAnything) {
+  killServer();
+  EXPECT_THAT(run({programPath("tacet-manual-clock"), "flush"}).err, HasSubstr("cannot tell"));
+  EXPECT_THAT(tacet({"verify", "--online"}).err, HasSubstr("cannot tell"));
+  EXPECT_EQ(doctorOnServer(), Strings{"warning"});
+}
+
+TEST_F(Restore, ManyLogsAreComparedUnderTheSmallestLimitOnABody) {
+  for (int log = 0; log < 120; ++log)
+    writeText(layout().spool() + "/acknowledged/" + std::to_string(1000 + log), "1 2\n");
+  killServer();
+  startServer({"--max-body-bytes", "1024"});
+  EXPECT_THAT(tacet({"doctor"}).out, HasSubstr("has lost 240 records"));
+  for (const char* body :
+       {"", "{}", R"({"acknowledged":{"../x":[[1,2]]}})", R"({"acknowledged":{"a":[[2,1]]}})"})
+    EXPECT_EQ(post("/holdings", body).status, 400) << body;
+}
+
+TEST_F(Restore, ARestoreIsFlaggedEverywhereUntilAnOperatorAcknowledgesIt) {
+  backUp();
+  askServer({"hold", "add", "--actor", "ann", "--reason", "case"});
+  work("later");
+  putBack();
+  // It has grown past its old size before anyone looks.
+  const Count lost = std::stoi(linesOf(layout().root() + "/server-head").at(2));
+  while (std::ssize(linesOf(root + "/server/ledger.jsonl")) <= lost) askServer({"serve", "resume", "acme"});
+
+  for (int tries = 0; tries < 2; ++tries) {
+    const RunResult flushed = tacet({"flush"});
+    EXPECT_EQ(flushed.status, 1);
+    EXPECT_THAT(flushed.err, HasSubstr("`tacet serve acknowledge`"));
+  }
+  EXPECT_EQ(sessionsOnServer(), (Strings{"ann", "later"}));
+  EXPECT_EQ(inServersLedger<RestoreNoticed>().size(), 1U);
+  killServer();
+  startServer();
+  EXPECT_EQ(faultsOnServer(), Strings{"server_restored"});
+  EXPECT_EQ(faultsOnline(), Strings{"server_restored"});
+  EXPECT_EQ(doctorOnServer(), Strings{"problem"});
+  EXPECT_EQ(onServer({"fleet", "--check"}).status, 1);
+  EXPECT_EQ(onServer({"doctor"}).status, 1);
+
+  serverVariables["SUDO_USER"] = "olga";
+  acknowledge();
+  EXPECT_EQ(inServersLedger<RestoreAcknowledged>().at(0).actorId.text(), "olga");
+  expectAllGreen();
+}
+
+TEST_F(Restore, OneAcknowledgementAnswersEveryMachineAndNoLaterRestore) {
+  join("bob");
+  flush();
+  backUp();
+  work("bob");
+  const std::string bobsHead = readText(layout().root() + "/server-head");
+  putBack();
+  acknowledge();
+  backUp("second");
+  flush();
+  showHead(bobsHead);
+  EXPECT_FALSE(flagged());
+
+  work("bob");
+  const std::string afterTheFirst = readText(layout().root() + "/server-head");
+  for (const char* backup : {"second", "backup"}) {
+    putBack(backup);
+    showHead(afterTheFirst);
+    EXPECT_TRUE(flagged()) << backup;
+    acknowledge();
+    showHead(afterTheFirst);
+    EXPECT_FALSE(flagged()) << backup;
+  }
+}
+
+TEST_F(Restore, AMachineIsUnconfirmedAfterARestoreUntilItHasFlushed) {
+  join("bob");
+  flush();
+  backUp();
+  work("unsent");
+  putBack();
+  acknowledge();
+  EXPECT_EQ(flagsOf("ann") + flagsOf("bob"), R"(["unconfirmed"]["unconfirmed"])");
+  use("ann");
+  EXPECT_FALSE(tacet({"flush", "--json"}).json()["serverHadLost"].given());
+  EXPECT_EQ(flagsOf("ann") + flagsOf("bob"), R"(["unconfirmed"])");
+  use("bob");
+  flush();
+  expectAllGreen();
+}
+
+TEST_F(Restore, AMachineWhoseKeyTheBackupLacksStillReportsTheRestore) {
+  backUp();
+  join("bob");
+  flush();
+  putBack();
+  EXPECT_THAT(tacet({"flush"}).err, HasSubstr("unknown_key"));
+  EXPECT_TRUE(flagged());
+
+  acknowledge();
+  variables["TACET_INGEST_KEY"] = addKey({"--tenant", "acme", "--actor", "bob"});
+  flush();
+  use("ann");
+  expectAllGreen();
+  EXPECT_EQ(sessionsOnServer(), (Strings{"ann", "bob"}));
+}
+
+TEST_F(Restore, OnlyAHeadThatTheServerSignedRaisesTheFlag) {
+  const Note real = Note::parse(readText(layout().root() + "/server-head")).value();
+  Note altered = real;
+  altered.body = "tacet.v1.server-head\nabc\n999\n" + Hash().text() + "\n0\n";
+  Note resigned{altered.body};
+  resigned.add(resigned.signatureBy(SigningKey::generate(real.signatures.at(0).name, KeyRole::Witness)));
+  for (const std::string& head : {real.text(), altered.text(), resigned.text(),
+                                  readText(layout().witnessed()), std::string("no note")}) {
+    showHead(head);
+    writeText(layout().root() + "/server-head", head);
+    expectAllGreen();
+  }
+}
+
+}  // namespace
+}  // namespace tacet::test
