@@ -49,4 +49,20 @@ std::string deliveryNotice(const Enqueued& enqueued, const Layout& layout, const
   return {};
 }
 
+std::string backlogNotice(const Store& store, const Identifier& session, bool underWay) {
+  const Timestamp now = Timestamp::now();
+  for (const TargetSettings* target : store.settings().activeTargets()) {
+    const Queue queue(store.layout(), *target);
+    const auto last = queue.lastOutcome();
+    if (!last || (underWay && last->disposition != Disposition::Delivered)) continue;
+    const bool waiting = std::ranges::any_of(queue.entries(), [&](const Entry& entry) {
+      return entry.state == QueueState::Pending && !entry.live(now) && !queue.inFlight(entry);
+    });
+    if (!waiting || !claimNotice(store.layout(), session, target->name + "-backlog")) continue;
+    return "tacet: some evidence has not reached " + target->name +
+           ", and is recorded only on this machine. Run `tacet flush` when you are online.";
+  }
+  return {};
+}
+
 }  // namespace tacet

@@ -23,4 +23,8 @@ std::string projectNotice(Runtime runtime, const std::string& projectFolder, con
 /// Empty if no target is in trouble, or the session has been told.
 std::string deliveryNotice(const Enqueued& enqueued, const Layout& layout, const Identifier& session);
 
+/// Empty unless batches wait that no hook will send, and the session has not been told. Once a session is
+/// `underWay` it is told only of a target that answers again.
+std::string backlogNotice(const Store& store, const Identifier& session, bool underWay);
+
 }  // namespace tacet

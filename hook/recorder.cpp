@@ -103,6 +103,9 @@ RecordingReport recordPayload(const Payload& payload, const Settings& settings,
       }
       if (report.notice.empty()) report.notice = settingsNotice(settings, store.layout(), session);
       if (report.notice.empty()) report.notice = deliveryNotice(enqueued, store.layout(), session);
+      if (const bool underWay = endsATurn(payload.event.kind);
+          report.notice.empty() && (underWay || payload.event.kind == EventKind::SessionStart))
+        report.notice = backlogNotice(store, session, underWay);
     });
   }
   if (settings.background && endsATurn(payload.event.kind)) {

@@ -44,11 +44,11 @@ ContentAccess Invocation::contentAccess() const {
 
 int reportMissing(const MissingEvidence& missing) {
   std::ranges::for_each(missing.reasons(), printError);
-  return missing.unsearchable.empty() ? 0 : 1;
+  return missing.failsAList() ? 1 : 0;
 }
 
 void printNoMatch(const Invocation& call, Index& index, const std::string& sentence) {
-  printLine(index.lastActive()
+  printLine(index.lastActive() || !index.claimsWithoutLogs({}).empty() || call.layout().isServers()
                 ? sentence
                 : "No sessions in " + call.layout().root() + " yet. `tacet install` starts recording.");
 }

@@ -70,7 +70,7 @@ int dispatch(const std::vector<Command>& commands, int argc, char** argv);
 Option tenantOption();
 Option contentOption();
 
-/// Says on stderr what an answer lacks. Returns the exit status, which is 1 if that includes whole sessions.
+/// Says on stderr what an answer lacks. Returns the exit status of a list or a total.
 int reportMissing(const MissingEvidence& missing);
 /// Prints `sentence`, or that the store is empty, which is more often a wrong setting than an answer.
 void printNoMatch(const Invocation& call, Index& index, const std::string& sentence);

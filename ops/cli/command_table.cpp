@@ -28,6 +28,8 @@ tacet query "{ sessions(limit: 5) { id status errorCount } }"
 tacet schema > tacet.graphql
 tacet verify
 tacet verify quarter.tacet --key signer.vkey
+tacet missing --since 30d --project .
+tacet missing close d_5e0c7a91b3f2 --reason "the laptop was stolen"
 tacet audit --since 7d
 tacet settle
 tacet export last -o session.tacet
@@ -75,7 +77,7 @@ std::vector<Command> groupedCommands() {
   add("See what agents did",
       {sessionsCommand(), showCommand(), eventsCommand(), whoCommand(), coverageCommand(), statsCommand(),
        usageCommand(), transcriptCommand(), uiCommand()});
-  add("Check the evidence", {verifyCommand(), auditCommand(), settleCommand()});
+  add("Check the evidence", {verifyCommand(), missingCommand(), auditCommand(), settleCommand()});
   add("Give evidence to an auditor",
       {exportCommand(), reportCommand(), proveCommand(), checkpointCommand(), keyCommand()});
   add("Erase or keep sessions", {eraseCommand(), pruneCommand(), holdCommand()});

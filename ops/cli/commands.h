@@ -18,6 +18,7 @@ Command statsCommand();
 Command uiCommand();
 Command reportCommand();
 Command usageCommand();
+Command missingCommand();
 Command auditCommand();
 Command importCommand();
 Command transcriptCommand();

@@ -22,6 +22,8 @@ graphql::Response runGraphql(const Settings& settings, ContentAccess access,
   graphql::Response response =
       graphql::execute(graphql::evidenceSchema(), request, graphql::describeQuery(context), context.budget());
   response.warnings = context.warnings();
+  if (context.missing().any())
+    response.extend = [missing = context.missing()](JsonWriter& out) { missing.writeMember(out); };
   return response;
 }
 

@@ -4,7 +4,6 @@
 #include <utility>
 
 #include "ops/graphql/content.h"
-#include "ops/query/missing_evidence.h"
 #include "ops/query/session_lookup.h"
 #include "store/file.h"
 #include "store/keys.h"
@@ -29,12 +28,25 @@ void RequestContext::warn(std::string text) {
 }
 
 std::vector<std::string> RequestContext::warnings() const {
-  std::vector<std::string> listed(warnings_.begin(), warnings_.end());
-  if (warningsLeftOut_) listed.emplace_back("further warnings are left out");
-  return listed;
+  std::vector<std::string> all = missing_.reasons();
+  all.insert(all.end(), warnings_.begin(), warnings_.end());
+  if (warningsLeftOut_) all.emplace_back("further warnings are left out");
+  return all;
+}
+
+void RequestContext::noteMissing(const Filter& filter) {
+  const MissingEvidence found = missingFrom(*index_, filter, linkKeys());
+  budget_.spend(kQuestionCost + std::ssize(found.doubts) + std::ssize(missing_.doubts));
+  missing_.merge(found);
 }
 
 const std::vector<ListedSession>& RequestContext::sessions() {
+  listed();
+  if (!std::exchange(wholeNoted_, true)) noteMissing({});
+  return sessions_;
+}
+
+const std::vector<ListedSession>& RequestContext::listed() {
   if (index_) return sessions_;
   Index index{Layout(settings_.dir)};
   sessions_ = index.sessions();
@@ -42,12 +54,15 @@ const std::vector<ListedSession>& RequestContext::sessions() {
   std::ranges::stable_sort(sessions_, std::greater(),
                            [](const ListedSession& each) { return each.summary.lastSeenAt; });
   for (const ListedSession& each : sessions_) sessionByPath_[each.file.path] = &each;
-  for (const std::string& reason : missingFrom(*index_, {}, {}).reasons()) warn(reason);
   return sessions_;
 }
 
 Index& RequestContext::indexFor(const Filter& filter) {
-  const auto& all = sessions();
+  const auto& all = listed();
+  // One session's is noted when it is named.
+  if (!filter.log && !wholeNoted_ &&
+      (!filter.repositories || projectsNoted_.insert(*filter.repositories).second))
+    noteMissing(filter.repositories ? Filter{.repositories = filter.repositories} : filter);
   Count rows = 0;
   if (filter.log) {
     if (const ListedSession* only = sessionOf({.path = *filter.log})) rows = only->summary.records;
@@ -75,15 +90,17 @@ const std::vector<const ListedSession*>& RequestContext::sessionsIn(const std::s
 }
 
 const ListedSession* RequestContext::sessionOf(const SessionFile& file) {
-  sessions();
+  listed();
   const auto found = sessionByPath_.find(file.path);
   return found == sessionByPath_.end() ? nullptr : found->second;
 }
 
 const ListedSession* RequestContext::sessionNamed(std::string_view name) {
-  budget_.spend(kFolderCost + 5 * std::ssize(sessions()));
+  budget_.spend(kFolderCost + 5 * std::ssize(listed()));
   try {
-    return sessionOf(findSession(Layout(settings_.dir), settings_, name));
+    const SessionFile file = findSession(Layout(settings_.dir), settings_, name);
+    missing_.merge(missingFrom(*index_, file));
+    return sessionOf(file);
   } catch (const Error& error) {
     if (error.kind() == Error::Kind::Usage) throw;
     warn(error.what());
@@ -135,15 +152,10 @@ std::set<Digest> RequestContext::repositoriesAt(std::string_view place) {
   const std::string folder(place);
   const auto repository = pathExists(folder) ? Repository::containing(resolvedPath(folder)) : std::nullopt;
   if (!repository) throw Error("a project is named by a folder in its git repository, or by its digest");
-  std::set<Digest> digests =
-      digestsOfRepository(indexFor({.repositories = std::set<Digest>()}), *repository, linkKeys());
-  if (!std::exchange(linkKeysChecked_, true)) {
-    const Filter filter{.repositories = digests};
-    const MissingEvidence missing{.unsearchable =
-                                      missingFrom(indexFor(filter), filter, linkKeys()).unsearchable};
-    for (const std::string& reason : missing.reasons()) warn(reason);
-  }
-  return digests;
+  budget_.spend(kQuestionCost + std::ssize(listed()) / kRowsPerCost);
+  const Filter project = repositoryFilter(*index_, *repository, linkKeys());
+  if (projectsNoted_.insert(*project.repositories).second) noteMissing(project);
+  return *project.repositories;
 }
 
 std::optional<std::string> RequestContext::folderOf(const Digest& repository) {

@@ -8,6 +8,7 @@
 #include "ops/graphql/engine/limits.h"
 #include "ops/query/index/index.h"
 #include "ops/query/local_names.h"
+#include "ops/query/missing_evidence.h"
 #include "ops/query/store_access.h"
 
 namespace tacet {
@@ -33,6 +34,8 @@ class RequestContext {
   void warn(std::string text);
   /// Beyond `kMaxErrors`, one more says that the rest are left out.
   std::vector<std::string> warnings() const;
+  /// From what has been asked so far. Its sentences are among the warnings.
+  const MissingEvidence& missing() const { return missing_; }
 
   /// For one question with that filter, which is charged as if it read every row that it might.
   Index& indexFor(const Filter& filter);
@@ -60,6 +63,9 @@ class RequestContext {
   std::shared_ptr<const SessionContent> content(const SessionFile& file);
 
  private:
+  /// `sessions`, for a question that rests on only some of them.
+  const std::vector<ListedSession>& listed();
+  void noteMissing(const Filter& filter);
   const std::vector<LinkKey>& linkKeys();
 
   const Settings& settings_;
@@ -73,7 +79,9 @@ class RequestContext {
   std::map<std::set<Digest>, std::vector<const ListedSession*>> sessionsByProject_;
   std::pair<const ListedSession*, SessionDetail> detail_;
   std::optional<std::vector<LinkKey>> linkKeys_;
-  bool linkKeysChecked_ = false;
+  MissingEvidence missing_;
+  bool wholeNoted_ = false;
+  std::set<std::set<Digest>> projectsNoted_;
   std::optional<LocalNames> names_;
   std::map<std::string, std::shared_ptr<const Discovery>> transcripts_;
   std::map<std::string, std::shared_ptr<const SessionContent>> contents_;

@@ -62,6 +62,12 @@ void Page::writeMembers(JsonWriter& out, Json object) {
   }
 }
 
+void Page::writeOnEveryPage(JsonWriter& out, const std::function<void(JsonWriter&)>& writeMembers) {
+  const std::size_t before = out.text().size();
+  writeMembers(out);
+  bytes_ += out.text().size() - before;
+}
+
 std::optional<std::string> Page::nextCursor() const {
   if (!asked_.empty()) throw badCursor();
   std::string cursor;

@@ -29,11 +29,16 @@ class Page {
   void writeList(JsonWriter& out, const std::string& list, std::size_t length, const Render& render);
   /// The object's members, with each array in it or in its objects paged.
   void writeMembers(JsonWriter& out, Json object);
+  /// Members that every page has whole. Write them before the lists, which then leave room for them.
+  void writeOnEveryPage(JsonWriter& out, const std::function<void(JsonWriter&)>& writeMembers);
 
   /// Call it once every list has been taken. Throws if the cursor was for other lists.
   std::optional<std::string> nextCursor() const;
   /// Writes the members `nextCursor` and `remaining`.
   void writeContinuation(JsonWriter& out) const;
+
+  /// Writes members for which an answer that is a bare array has no place.
+  std::function<void(JsonWriter&)> besideTheList;
 
  private:
   struct Rest {

@@ -58,10 +58,11 @@ std::vector<std::string> answerPage(const McpTool& tool, const McpCall& call, st
     JsonWriter list;
     tool.answer(call, page, list);
     texts.push_back(list.take());
-    if (!page.nextCursor()) return texts;
+    if (!page.nextCursor() && !page.besideTheList) return texts;
   }
   out.object([&] {
     if (texts.empty()) tool.answer(call, page, out);
+    if (page.besideTheList) page.besideTheList(out);
     page.writeContinuation(out);
   });
   texts.push_back(out.take());

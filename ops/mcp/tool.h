@@ -53,8 +53,8 @@ Option sessionIdOption();
 void writeInputSchema(JsonWriter& out, const McpTool& tool);
 void writeOutputSchema(JsonWriter& out, const McpTool& tool);
 
-/// One page of the answer as a JSON text. A bare array that goes on is followed by a second, with the cursor.
-/// Throws `Error`, in whose message options are spelled as arguments.
+/// One page of the answer as a JSON text. A bare array that goes on or lacks evidence is followed by a
+/// second. Throws `Error`, in whose message options are spelled as arguments.
 std::vector<std::string> callTool(const McpTool& tool, Json arguments, std::size_t pageBytes);
 
 }  // namespace tacet

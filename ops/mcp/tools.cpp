@@ -18,27 +18,38 @@ namespace {
 using Takes = Option::Takes;
 using WriteJson = std::function<void(JsonWriter&)>;
 
+void writeMissing(JsonWriter& out, Page& page, const MissingEvidence& missing) {
+  page.writeOnEveryPage(out, [&missing](JsonWriter& whole) { missing.writeMember(whole); });
+}
+
 void writePaged(JsonWriter& out, Page& page, const WriteJson& writeMembers) {
   page.writeMembers(out, JsonDocument(jsonObject(writeMembers)).root());
 }
 
-void writeUnsearchable(JsonWriter& out, Page& page, const std::vector<Identifier>& sessions) {
-  writePaged(out, page, [&sessions](JsonWriter& whole) { whole.field("unsearchable", sessions); });
+/// For the tools that search many sessions.
+void writeAllMissing(JsonWriter& out, Page& page, const MissingEvidence& missing,
+                     const WriteJson& writeRows) {
+  writeMissing(out, page, missing);
+  writeRows(out.field("recordsLeftOut", missing.records()));
+  writePaged(out, page,
+             [&missing](JsonWriter& whole) { whole.field("unsearchable", missing.unsearchable()); });
 }
 
 void listSessions(const McpCall& call, Page& page, JsonWriter& out) {
   const Filter filter = filterFrom(call, call.settings());
   Index index(call.layout());
-  writeSessionPage(out.key("sessions"), page, index.sessions(filter),
-                   [](JsonWriter& item, const ListedSession& listed) { writeSummary(item, listed.summary); });
-  const MissingEvidence missing = missingFrom(index, filter, call.linkKeys());
-  writeUnsearchable(out.field("recordsLeftOut", missing.records()), page, missing.unsearchable);
+  writeAllMissing(out, page, missingFrom(index, filter, call.linkKeys()), [&](JsonWriter& rows) {
+    writeSessionPage(
+        rows.key("sessions"), page, index.sessions(filter),
+        [](JsonWriter& item, const ListedSession& listed) { writeSummary(item, listed.summary); });
+  });
 }
 
 void getSession(const McpCall& call, Page& page, JsonWriter& out) {
   const SessionFile file = sessionNamed(call);
   const auto session = readSession(file);
   if (!session) throw Error("session " + file.id.text() + " has no records");
+  writeMissing(out, page, call, file);
   writePaged(out, page, [&](JsonWriter& whole) { writeSession(whole, *session); });
 }
 
@@ -59,6 +70,7 @@ void exportSession(const McpCall& call, Page& page, JsonWriter& out) {
   const SessionFile file = sessionNamed(call);
   const Exporter exporter = exporterOf(call.layout(), file);
   const Exporter::Log& log = exporter.logs().front();
+  writeMissing(out, page, call, file);
   std::vector<std::string> lines;
   exporter.writeBundle([&lines](std::string_view line) { lines.push_back(std::string(line) + "\n"); });
   const std::size_t headLines = lines.size() - log.sealed;
@@ -82,21 +94,19 @@ void whoChangedFile(const McpCall& call, Page& page, JsonWriter& out) {
   const Layout layout = call.layout();
   Index index(layout);
   const WhoChanged answer = whoChanged(index, knownLinkKeys(layout, call.settings()), *call.value("--path"));
-  writePaged(out, page, [&](JsonWriter& whole) {
-    whole.key("changes").objects(answer.changes, std::bind_front(writeChange, std::ref(whole)));
-    whole.field("complete", !answer.missing.any());
-    whole.field("recordsLeftOut", answer.missing.records())
-        .field("unsearchable", answer.missing.unsearchable);
+  writeAllMissing(out.field("complete", !answer.missing.any()), page, answer.missing, [&](JsonWriter& rows) {
+    writePaged(rows, page, [&](JsonWriter& whole) {
+      whole.key("changes").objects(answer.changes, std::bind_front(writeChange, std::ref(whole)));
+    });
   });
 }
 
 void stats(const McpCall& call, Page& page, JsonWriter& out) {
   const Filter filter = filterFrom(call, call.settings());
   Index index(call.layout());
-  JsonWriter whole;
-  index.stats(filter).write(whole);
-  page.writeMembers(out, JsonDocument(whole.take()).root());
-  writeUnsearchable(out, page, missingFrom(index, filter, call.linkKeys()).unsearchable);
+  writeAllMissing(out, page, missingFrom(index, filter, call.linkKeys()), [&](JsonWriter& rows) {
+    writePaged(rows, page, [&](JsonWriter& whole) { index.stats(filter).writeMembers(whole); });
+  });
 }
 
 void verify(const McpCall& call, Page& page, JsonWriter& out) {
@@ -115,6 +125,11 @@ std::optional<VerifierKey> keyArgument(const McpCall& call, const std::string& n
 }
 
 }  // namespace
+
+void writeMissing(JsonWriter& out, Page& page, const McpCall& call, const SessionFile& session) {
+  Index index(call.layout());
+  writeMissing(out, page, missingFrom(index, session));
+}
 
 SessionFile sessionNamed(const McpCall& call) {
   return findSession(call.layout(), call.settings(), trimmed(*call.value(sessionIdOption().name)));
@@ -138,7 +153,10 @@ Verdict verdictOnStore(const McpCall& call) {
 }
 
 std::vector<McpTool> ownTools() {
-  const McpTool::Member leftOut{"recordsLeftOut", "integer", "Unreadable, or not yet on the server"};
+  const McpTool::Member leftOut{"recordsLeftOut", "integer", "Lost, unreadable, or not yet on the server"};
+  const McpTool::Member missing{"missing", "array",
+                                "{cause, closed, message}: evidence that this answer lacks. Tell the user, "
+                                "and never read an empty answer as none while there is any."};
   const McpTool::Member unsearchable{"unsearchable", "array",
                                      "Sessions under another link key, which may or may not match"};
   return {
@@ -152,7 +170,8 @@ std::vector<McpTool> ownTools() {
          "{sessionId, runtime, actorId, model, startedAt, lastSeenAt, ended, prompts, toolCalls, errors, "
          "filesChanged, gaps}"},
         leftOut,
-        unsearchable}},
+        unsearchable,
+        missing}},
       {"get_session",
        "Show a session",
        "One session's tool calls with their outcomes and risks, its file changes, commits, tokens and gaps.",
@@ -167,7 +186,8 @@ std::vector<McpTool> ownTools() {
          "{path, action, at, source, inDoubt}; path is a digest. A change in doubt may be anyone's."},
         {"commits", "array"},
         {"usage", "object|null", "Tokens; null if they were not measured"},
-        {"gaps", "array", "{reason, at}: what could not be observed"}}},
+        {"gaps", "array", "{reason, at}: what could not be observed"},
+        missing}},
       {"export_session",
        "Export a session",
        "One session's sealed records as a signed bundle. Join the pages' `bundle` texts into a file, and "
@@ -178,7 +198,8 @@ std::vector<McpTool> ownTools() {
         {"signer", "string", "The key that signed the checkpoint"},
         {"records", "integer", "Sealed so far"},
         {"unsealedRecords", "integer", "After the last seal, and left out"},
-        {"bundle", "string", "This page's lines"}}},
+        {"bundle", "string", "This page's lines"},
+        missing}},
       {"who_changed",
        "Find who changed a file",
        "The sessions and people that created, modified or deleted a file, oldest first.",
@@ -190,9 +211,10 @@ std::vector<McpTool> ownTools() {
          "session "
          "only "
          "noticed the change, and who made it is unknown."},
-        {"complete", "boolean", "False if some sessions or records could not be searched"},
+        {"complete", "boolean", "False if any evidence is missing"},
         leftOut,
-        unsearchable}},
+        unsearchable,
+        missing}},
       {"stats",
        "Work out statistics",
        "Calls, error rates, durations, tokens and capabilities over the chosen sessions, and for each tool.",
@@ -206,7 +228,8 @@ std::vector<McpTool> ownTools() {
         {"capabilities", "object", "{available, used, lost}"},
         {"tools", "array", "{tool, toolCalls, errors, errorRate, p50Ms, p95Ms}, most used first"},
         leftOut,
-        unsearchable}},
+        unsearchable,
+        missing}},
       {"verify",
        "Verify the evidence",
        "Checks that the whole store is complete and unaltered, and says how much that proves.",

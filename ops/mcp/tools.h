@@ -5,6 +5,7 @@
 
 #include "ops/mcp/tool.h"
 #include "ops/query/index/index.h"
+#include "ops/query/missing_evidence.h"
 #include "store/proof/verdict.h"
 
 namespace tacet {
@@ -15,6 +16,8 @@ std::vector<McpTool> veritioTools();
 
 /// The one that the argument `sessionId` names.
 SessionFile sessionNamed(const McpCall& call);
+/// The member `missing`, for that session. It comes before any list.
+void writeMissing(JsonWriter& out, Page& page, const McpCall& call, const SessionFile& session);
 /// `sessions` is newest first. Those that begin after the first page are left out of the later ones.
 void writeSessionPage(JsonWriter& out, Page& page, const std::vector<ListedSession>& sessions,
                       const std::function<void(JsonWriter&, const ListedSession&)>& writeMembers);

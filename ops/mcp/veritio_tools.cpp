@@ -32,14 +32,21 @@ void writeListed(JsonWriter& out, const ListedSession& listed) {
 }
 
 void listSessionsAsVeritio(const McpCall& call, Page& page, JsonWriter& out) {
-  std::vector<ListedSession> sessions = Index(call.layout()).sessions();
+  Index index(call.layout());
+  std::vector<ListedSession> sessions = index.sessions();
+  Filter period;
   if (const auto day = call.value("--day")) {
     const std::string prefix = std::string(trimmed(*day)) + "T";
-    if (!parseDateTime(prefix + "00:00")) throw usageError("--day must be YYYY-MM-DD");
+    period.since = parseDateTime(prefix + "00:00");
+    if (!period.since) throw usageError("--day must be YYYY-MM-DD");
+    period.until = {period.since->ms + kDayMs};
     std::erase_if(sessions, [&prefix](const ListedSession& listed) {
       return !listed.summary.startedAt.text().starts_with(prefix);
     });
   }
+  if (const MissingEvidence missing = missingFrom(index, period, {});
+      missing.any() && wasEverUsed(index.layout()))
+    page.besideTheList = [missing](JsonWriter& note) { missing.writeMember(note); };
   writeSessionPage(out, page, sessions, writeListed);
 }
 
@@ -96,6 +103,7 @@ void getSessionAsVeritio(const McpCall& call, Page& page, JsonWriter& out) {
   const SessionFile session = sessionNamed(call);
   const Chains chains(session);
   out.field("sessionId", session.id).field("unreadRecords", chains.unreadRecords());
+  writeMissing(out, page, call, session);
   chains.write(out, page, "events", kVevbEvents);
   out.key("graph").object([&] { page.writeMembers(out, graphOf(chains).root()); });
 }
@@ -105,6 +113,7 @@ void exportSessionAsVeritio(const McpCall& call, Page& page, JsonWriter& out) {
   const Chains chains(session);
   const Verdict verdict = verdictOnStore(call);
   out.field("sessionId", session.id).field("unreadRecords", chains.unreadRecords());
+  writeMissing(out, page, call, session);
   chains.write(out, page, "events", kVevbEvents);
   chains.write(out, page, "edges", kVevbEdges);
   // All three derive from the same logs, so they stand or fall together.

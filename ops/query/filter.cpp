@@ -3,6 +3,7 @@
 #include "config/joining.h"
 #include "config/text.h"
 #include "hook/worktree/repository.h"
+#include "hook/worktree/root_commit.h"
 #include "ops/query/index/index.h"
 #include "ops/query/repository_names.h"
 #include "ops/query/selection.h"
@@ -11,6 +12,13 @@
 #include "store/keys.h"
 
 namespace tacet {
+
+Filter repositoryFilter(Index& index, const Repository& repository, const std::vector<LinkKey>& keys) {
+  Filter filter{.repositories = digestsOfRepository(index, repository, keys)};
+  if (const auto root = keys.empty() ? std::nullopt : rootCommitOf(repository, index.layout(), keys.front()))
+    filter.rootTag = std::to_string(rootTagOf(*root));
+  return filter;
+}
 
 std::vector<Option> filterOptions(FilterScope scope) {
   constexpr auto kValue = Option::Takes::Value;
@@ -48,7 +56,9 @@ Filter filterFrom(const Arguments& given, const Settings& settings) {
         pathExists(*folder) ? Repository::containing(resolvedPath(*folder)) : std::nullopt;
     if (!repository) throw usageError("--project must be a folder in a git repository");
     Index index(layout);
-    filter.repositories = digestsOfRepository(index, *repository, knownLinkKeys(layout, settings));
+    Filter project = repositoryFilter(index, *repository, knownLinkKeys(layout, settings));
+    filter.repositories = std::move(project.repositories);
+    filter.rootTag = std::move(project.rootTag);
   }
   if (const auto name = given.value("--tool")) {
     filter.tool = Identifier::parse(trimmed(*name));

@@ -11,6 +11,10 @@
 
 namespace tacet {
 
+class Index;
+class LinkKey;
+class Repository;
+
 /// A member that is not set lets everything through.
 struct Filter {
   /// An event at or after `since` and before `until`, or a session that was active in between.
@@ -31,9 +35,15 @@ struct Filter {
   std::optional<CallStatus> status;
   std::optional<Risk> risk;  ///< This or a more severe one.
 
+  /// Of `repositories`. It chooses nothing, but rules out sessions under other link keys as missing.
+  std::optional<std::string> rootTag;
+
   /// Whether it chooses sessions by anything but time.
   bool choosesSessions() const { return log || actors || runtime || repositories || words || tenant; }
 };
+
+/// The sessions in that repository, by every name that it has had.
+Filter repositoryFilter(Index& index, const Repository& repository, const std::vector<LinkKey>& keys);
 
 enum class FilterScope : std::uint8_t { Sessions, Events };
 

@@ -1,51 +1,169 @@
 #include "ops/query/missing_evidence.h"
 
-#include "ops/text/wording.h"
+#include <limits>
+
+#include "ops/query/missing/findings.h"
 
 namespace tacet {
 namespace {
 
-std::set<Identifier> idsOf(const std::vector<LinkKey>& keys) {
-  std::set<Identifier> ids;
-  for (const LinkKey& key : keys) ids.insert(key.id());
-  return ids;
+/// Work may wait in a worktree while other commits are made, and for longer while none is.
+constexpr Count kBeforeBaseMs = kDayMs;
+constexpr Count kLongestUncommittedMs = 30 * kDayMs;
+/// Git keeps whole seconds.
+constexpr Count kGitTickMs = 1000;
+
+bool share(const auto& some, const auto& others) {
+  return std::ranges::any_of(some, [&others](const auto& one) { return others.contains(one); });
+}
+
+bool asksByAddress(const Filter& filter) {
+  return filter.actors && std::ranges::all_of(*filter.actors, &Identifier::digested);
+}
+
+bool mayConcernRepository(const Doubt& doubt, const Filter& filter) {
+  const DoubtScope& scope = doubt.scope;
+  if (!filter.repositories || scope.repositories.empty()) return true;
+  const bool named = share(scope.repositories, *filter.repositories);
+  // What that gap hides is in a repository inside the session's.
+  if (doubt.gap == GapReason::NestedRepository) return !named;
+  return named || (scope.repositoriesUnmatchable &&
+                   (!filter.rootTag || scope.rootTags.empty() || scope.rootTags.contains(*filter.rootTag)));
+}
+
+bool mayConcern(const Doubt& doubt, const Filter& filter) {
+  const DoubtScope& scope = doubt.scope;
+  if (filter.since && scope.until && scope.until < filter.since) return false;
+  if (filter.until && scope.since >= filter.until) return false;
+  if (filter.runtime && scope.runtime && scope.runtime != filter.runtime) return false;
+  if (filter.tenant && doubt.from && doubt.from->tenant != filter.tenant) return false;
+  const bool person = !filter.actors || scope.actors.empty() || share(scope.actors, *filter.actors) ||
+                      (scope.actorsUnmatchable && asksByAddress(filter));
+  return person && mayConcernRepository(doubt, filter);
+}
+
+/// A session is pruned long after its work was committed. So a commit that is nearer to the pruning than to
+/// the session is in doubt only if the session ran shortly before it, and after its base.
+bool isLongAfter(const Doubt& doubt, const CommitTimes& times) {
+  if (doubt.cause != MissingCause::Pruned || !doubt.scope.until || !doubt.erasedAt) return false;
+  const Count ended = doubt.scope.until->ms;
+  const Count since = times.authoredAt.ms - ended;
+  return since >= doubt.erasedAt->ms - times.authoredAt.ms &&
+         (since > kBeforeBaseMs || ended < times.baseAt.ms + kGitTickMs);
+}
+
+Reliance relianceOf(const Filter& filter, const std::vector<LinkKey>& keys) {
+  Reliance reliance{.onCalls = filter.tool || filter.status || filter.risk};
+  for (const LinkKey& key : keys) reliance.linkKeyIds.insert(key.id());
+  if (filter.repositories) reliance.digests.insert(Mark::RepositoryKey);
+  if (asksByAddress(filter)) reliance.digests.insert(Mark::ActorKey);
+  return reliance;
+}
+
+MissingEvidence gather(Index& index, const Filter& filter, const Reliance& reliance, Count mostPruned = 1) {
+  std::vector<Doubt> doubts = findDoubts(index, filter, reliance);
+  std::erase_if(doubts, [&filter](const Doubt& doubt) { return !mayConcern(doubt, filter); });
+  noteClosures(index, doubts);
+  std::ranges::stable_sort(doubts, {},
+                           [](const Doubt& doubt) { return std::pair(doubt.cause, doubt.scope.since); });
+  nameSessions(index.layout(), doubts, mostPruned);
+  return {std::move(doubts)};
+}
+
+bool isLoss(const Doubt& doubt) {
+  return !doubt.closed && doubt.cause != MissingCause::NoStore && doubt.cause < MissingCause::Erased;
 }
 
 }  // namespace
 
-std::vector<std::string> MissingEvidence::reasons() const {
-  std::vector<std::string> all;
-  if (unreadRecords > 0)
-    all.push_back(counted(unreadRecords, "record") +
-                  " left out, damaged or from a later version of tacet; run `tacet verify`");
-  if (awaitedRecords > 0)
-    all.push_back(counted(awaitedRecords, "record has", "records have") +
-                  " not arrived; `tacet fleet` shows whose");
-  if (!unsearchable.empty()) {
-    all.push_back(counted(std::ssize(unsearchable), "session is", "sessions are") +
-                  " unsearchable, such as " + unsearchable.front().text() +
-                  ": set TACET_LINK_KEY_FILE to the link key used then");
-  }
+bool MissingEvidence::anyOpen() const {
+  return std::ranges::any_of(doubts, [](const Doubt& doubt) { return !doubt.closed; });
+}
+
+bool MissingEvidence::failsAList() const {
+  return std::ranges::any_of(doubts, [](const Doubt& doubt) {
+    const bool counted = doubt.cause == MissingCause::Unreadable || doubt.cause == MissingCause::Undelivered;
+    return isLoss(doubt) && !(doubt.held && counted);
+  });
+}
+
+bool MissingEvidence::lacksRecords() const {
+  return std::ranges::any_of(doubts, isLoss);
+}
+
+bool MissingEvidence::failsADenial() const {
+  return std::ranges::any_of(
+      doubts, [](const Doubt& doubt) { return !doubt.closed && doubt.cause != MissingCause::Pruned; });
+}
+
+Count MissingEvidence::records() const {
+  Count all = 0;
+  for (const Doubt& doubt : doubts) all += doubt.records;
   return all;
 }
 
-MissingEvidence missingFrom(const SessionSummary& session) {
-  return {session.unreadRecords, session.missingRecords};
+std::vector<Identifier> MissingEvidence::unsearchable() const {
+  std::set<Identifier> sessions;
+  for (const Doubt& doubt : doubts) {
+    if (doubt.cause == MissingCause::OtherLinkKey && doubt.session) sessions.insert(*doubt.session);
+  }
+  return {sessions.begin(), sessions.end()};
+}
+
+const Doubt* MissingEvidence::about(const SessionFile& session) const {
+  const auto found = std::ranges::find_if(doubts, [&session](const Doubt& doubt) {
+    return doubt.held && doubt.session == session.id && storeKeyOf(doubt.from) == storeKeyOf(session.from);
+  });
+  return found == doubts.end() ? nullptr : &*found;
+}
+
+void MissingEvidence::merge(const MissingEvidence& other) {
+  if (doubts.empty()) {
+    doubts = other.doubts;
+    return;
+  }
+  std::set<Identifier> known;
+  for (const Doubt& doubt : doubts) known.insert(doubt.id());
+  std::ranges::copy_if(other.doubts, std::back_inserter(doubts),
+                       [&known](const Doubt& doubt) { return !known.contains(doubt.id()); });
+}
+
+MissingEvidence MissingEvidence::withoutNames() const {
+  MissingEvidence bare = *this;
+  for (Doubt& doubt : bare.doubts) {
+    doubt.session.reset();
+    doubt.from.reset();
+    if (doubt.closed) doubt.closed = Closure{.at = doubt.closed->at};
+  }
+  return bare;
 }
 
 MissingEvidence missingFrom(Index& index, const Filter& filter, const std::vector<LinkKey>& keys) {
-  const auto [unread, awaited] = index.recordsLeftOut(filter);
-  if (!filter.repositories && !filter.actors) return {unread, awaited};
-  return {unread, awaited, index.unsearchable(idsOf(keys), filter)};
+  return gather(index, filter, relianceOf(filter, keys));
 }
 
-MissingEvidence missingFromChanges(Index& index, const std::vector<LinkKey>& keys) {
-  const auto [unread, awaited] = index.recordsLeftOut({});
-  return {unread, awaited, index.unsearchable(idsOf(keys))};
+MissingEvidence missingFrom(Index& index, const SessionFile& session) {
+  return gather(index, {.log = session.path}, {});
 }
 
-bool mayHaveMissedWork(const SessionSummary& session) {
-  return session.gaps > 0 || missingFrom(session).any();
+MissingEvidence missingFromChanges(Index& index, const Filter& filter, const std::vector<LinkKey>& keys) {
+  return gather(index, filter, {relianceOf({}, keys).linkKeyIds, {Mark::FileKey}, false, true});
+}
+
+MissingEvidence allThatIsMissing(Index& index, const Filter& filter, const std::vector<LinkKey>& keys) {
+  const std::set<Mark> digests{Mark::FileKey, Mark::RepositoryKey, Mark::ActorKey};
+  return gather(index, filter, {relianceOf({}, keys).linkKeyIds, digests, true, true},
+                std::numeric_limits<Count>::max());
+}
+
+MissingEvidence missingFromCommits(Index& index, Filter filter, const CommitTimes& times,
+                                   const std::vector<LinkKey>& keys) {
+  filter.since = {std::max(std::min(times.baseAt, times.authoredAt).ms - kBeforeBaseMs,
+                           times.authoredAt.ms - kLongestUncommittedMs)};
+  filter.until = {std::max(times.tipAt, times.authoredAt).ms + kGitTickMs};
+  MissingEvidence missing = missingFromChanges(index, filter, keys);
+  std::erase_if(missing.doubts, [&times](const Doubt& doubt) { return isLongAfter(doubt, times); });
+  return missing;
 }
 
 }  // namespace tacet

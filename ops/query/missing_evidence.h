@@ -1,32 +1,70 @@
 #pragma once
 
-// Why an answer may be incomplete, and the words that every front says it in.
+// The one account of what an answer should rest on and lacks. Each question gets it from here, narrowed to
+// what it could concern, and each front shows it in these words.
 
-#include "ops/query/index/index.h"
+#include "ops/query/filter.h"
+#include "ops/query/missing/doubt.h"
 #include "store/digests.h"
+#include "store/json_writer.h"
 
 namespace tacet {
 
-struct MissingEvidence {
-  Count unreadRecords = 0;   ///< Damaged, or from a later version.
-  Count awaitedRecords = 0;  ///< On a server: their machine has yet to deliver them.
-  /// Sessions that may or may not match, since what would be compared is digested under a link key that is
-  /// not at hand.
-  std::vector<Identifier> unsearchable;
+class Index;
 
-  Count records() const { return unreadRecords + awaitedRecords; }
-  bool any() const { return records() > 0 || !unsearchable.empty(); }
-  /// A sentence for each cause, with its remedy.
+struct MissingEvidence {
+  std::vector<Doubt> doubts;  ///< Closed ones too.
+
+  /// While this holds, no answer may say that there was nothing more.
+  bool any() const { return !doubts.empty(); }
+  /// Whether an operator has yet to close some.
+  bool anyOpen() const;
+  /// Whether a list or a total fails. It does not for what is closed or was erased, for a gap, or for single
+  /// records that are unreadable or on their way, whose session is listed with their number.
+  bool failsAList() const;
+  /// Whether an answer fails that is of use only if no record is lost. Erasures and gaps lose none.
+  bool lacksRecords() const;
+  /// Whether "nobody did" fails. It does not for what is closed, nor for routine pruning.
+  bool failsADenial() const;
+
+  /// As far as they can be counted.
+  Count records() const;
+  /// Sessions that may or may not match, for want of their link key.
+  std::vector<Identifier> unsearchable() const;
+
+  /// The gravest about a session that is listed, or null.
+  const Doubt* about(const SessionFile& session) const;
+  /// Adds those that it does not have.
+  void merge(const MissingEvidence& other);
+  /// Naming no session, machine or person, for a reader who may not learn of others.
+  MissingEvidence withoutNames() const;
+
+  /// A sentence for each cause, with its remedy or who closed it.
   std::vector<std::string> reasons() const;
+  /// The member `missing`, with an item for each of those sentences.
+  void writeMember(JsonWriter& out) const;
 };
 
-MissingEvidence missingFrom(const SessionSummary& session);
+/// A few words for a doubt, where there is no room for a sentence.
+std::string labelOf(const Doubt& doubt);
+
 /// From the answer to a question with this filter.
 MissingEvidence missingFrom(Index& index, const Filter& filter, const std::vector<LinkKey>& keys);
-/// From the answer to a question about files.
-MissingEvidence missingFromChanges(Index& index, const std::vector<LinkKey>& keys);
+/// From one session.
+MissingEvidence missingFrom(Index& index, const SessionFile& session);
+/// From the answer to a question about the files of the filter's repositories.
+MissingEvidence missingFromChanges(Index& index, const Filter& filter, const std::vector<LinkKey>& keys);
+/// From any answer with this filter, with every session named.
+MissingEvidence allThatIsMissing(Index& index, const Filter& filter, const std::vector<LinkKey>& keys);
 
-/// Whether the session may have done more than its records show.
-bool mayHaveMissedWork(const SessionSummary& session);
+/// When the work in some commits may have been done.
+struct CommitTimes {
+  Timestamp baseAt;      ///< Zero if there is no base.
+  Timestamp authoredAt;  ///< Of the earliest.
+  Timestamp tipAt;
+};
+/// From the answer to a question about those commits' files.
+MissingEvidence missingFromCommits(Index& index, Filter filter, const CommitTimes& times,
+                                   const std::vector<LinkKey>& keys);
 
 }  // namespace tacet

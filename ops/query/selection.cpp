@@ -9,24 +9,9 @@
 #include "store/error.h"
 #include "store/keys.h"
 #include "store/machine.h"
-#include "store/proof/ledger_audit.h"
 #include "store/session.h"
 
 namespace tacet {
-namespace {
-
-/// Those that the ledger knows and does not show as erased.
-std::map<Identifier, LogState> absentLogs(const Layout& layout, const LedgerAudit& ledger) {
-  std::map<Identifier, LogState> absent = ledger.rules.logs;
-  std::erase_if(absent, [](const auto& entry) { return entry.second.erasure != Erasure::None; });
-  for (const SessionFile& session : layout.listSessions()) {
-    const auto file = File::openToRead(session.path);
-    if (const auto log = file ? logIdOf(LineReader(*file)) : std::nullopt) absent.erase(*log);
-  }
-  return absent;
-}
-
-}  // namespace
 
 std::optional<SessionFacts> factsOf(const SessionFile& file) {
   SessionFacts facts{file};
@@ -45,6 +30,7 @@ std::optional<SessionFacts> factsOf(const SessionFile& file) {
   if (file.from) facts.tenant = file.from->tenant;
   if (file.from && file.from->actor) facts.actors = {*file.from->actor};
   facts.records = session->records;
+  facts.whole = session->unreadRecords + session->missingRecords == 0;
   facts.startedAt = session->startedAt;
   facts.lastSeenAt = session->lastSeenAt;
   return facts;
@@ -56,21 +42,6 @@ std::vector<SessionFacts> factsOfAll(const Layout& layout) {
     if (auto facts = factsOf(file)) all.push_back(std::move(*facts));
   }
   return all;
-}
-
-std::set<Identifier> sessionsWithLostLogs(const Layout& layout) {
-  std::set<Identifier> sessions;
-  const LedgerAudit own = auditLedger(layout);
-  for (const auto& [log, state] : absentLogs(layout, own)) {
-    if (state.listed) sessions.insert(state.session);
-  }
-  for (const Machine& machine : listMachines(layout)) {
-    const LedgerAudit theirs = auditLedger(machine.layout);
-    for (const auto& [log, state] : absentLogs(machine.layout, theirs)) {
-      if (theirs.covered(log).length > 0 && !own.covered(log).erased) sessions.insert(state.session);
-    }
-  }
-  return sessions;
 }
 
 namespace {

@@ -22,14 +22,12 @@ struct SessionFacts {
   std::optional<Identifier> linkKeyId;
   Identifier tenant;                        ///< Its first record's or, on a server, its ingest key's.
   std::map<Identifier, Count> earlierLogs;  ///< With their records. Only `erasableSessions` fills it in.
+  bool whole = false;                       ///< None of its records is unreadable, or absent before the last.
 };
 
 /// Nothing if the log is gone or empty.
 std::optional<SessionFacts> factsOf(const SessionFile& file);
 std::vector<SessionFacts> factsOfAll(const Layout& layout);
-
-/// Those with a log that the ledger lists or that was cosigned here, and that is neither held nor erased.
-std::set<Identifier> sessionsWithLostLogs(const Layout& layout);
 
 /// Each way that the link keys at hand would have recorded this person.
 std::set<Identifier> spellingsOfActor(const Layout& layout, const Settings& settings, std::string_view name);

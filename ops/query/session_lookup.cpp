@@ -2,7 +2,10 @@
 
 #include <algorithm>
 
+#include "config/joining.h"
 #include "ops/query/index/index.h"
+#include "ops/query/missing_evidence.h"
+#include "ops/query/store_access.h"
 #include "store/error.h"
 #include "store/file.h"
 #include "store/keys.h"
@@ -22,8 +25,38 @@ SessionFile lastActive(const Layout& layout, const std::optional<std::vector<Ses
     latest = session.lastSeenAt;
     last = file;
   }
-  if (!last) throw Error("no session has been recorded; `tacet doctor` checks the set-up");
-  return *last;
+  if (last) return *last;
+  const MissingEvidence missing = wasEverUsed(layout) ? missingFrom(index, {}, {}) : MissingEvidence();
+  throw Error(missing.any() ? "no session is here: " + joined(missing.reasons(), "; ")
+                            : "no session has been recorded; `tacet doctor` checks the set-up");
+}
+
+/// Throws what became of a session that a ledger knows by one of these ids, or failing any `others` by the
+/// start of its id. With no `others` it also throws if such a session could have been lost without trace.
+void explainAbsence(const Layout& layout, const std::vector<std::string>& ids, bool others) {
+  if (!wasEverUsed(layout)) return;
+  Index index(layout);
+  const auto isClaimed = [&index](const std::string& id) {
+    const auto session = Identifier::parse(id);
+    return session && !index.claimsWithoutLogs(session).empty();
+  };
+  const bool exact = std::ranges::any_of(ids, isClaimed);
+  if (others && !exact) return;
+  MissingEvidence named;
+  MissingEvidence nameless;
+  for (const Doubt& doubt : allThatIsMissing(index, {}, {}).doubts) {
+    if (!doubt.session) {
+      nameless.doubts.push_back(doubt);
+    } else if (const std::string& id = doubt.session->text();
+               !doubt.held && (exact ? std::ranges::count(ids, id) > 0 : id.starts_with(ids.front()))) {
+      named.doubts.push_back(doubt);
+    }
+  }
+  if (named.any()) throw Error(joined(named.reasons(), "; "));
+  if (nameless.any() && !others) {
+    throw Error("no session matches " + ids.front() +
+                ", but one may have been recorded: " + joined(nameless.reasons(), "; "));
+  }
 }
 
 /// `tenant/machine/log`, which tells apart the logs on a server that claim one session id.
@@ -70,6 +103,7 @@ SessionFile findSession(const Layout& layout, const Settings& settings, std::str
   }
   if (!named.empty()) return named.front();
   std::erase_if(files, [&prefix](const SessionFile& file) { return !file.id.text().starts_with(prefix); });
+  explainAbsence(layout, exact, !files.empty());
   if (files.empty()) throw Error("no session matches " + std::string(name) + "; `tacet sessions` lists them");
   if (files.size() > 1) {
     throw usageError(std::to_string(files.size()) + " sessions start with " + prefix + ", such as " +

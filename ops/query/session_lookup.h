@@ -14,7 +14,8 @@ void forEachSession(const Layout& layout, const std::function<void(const Session
 
 /// By its id, a unique prefix of it, or `last` for the one that was active most recently. An id that was
 /// digested when it was recorded is found by the id that the client used.
-/// Throws if none matches, and a usage error if several do.
+/// Throws a usage error if several match. If none does it throws too, and says so if the session was lost or
+/// erased, or has not arrived.
 SessionFile findSession(const Layout& layout, const Settings& settings, std::string_view name);
 
 /// As `findSession` takes it. On a server it tells apart logs that claim one id.

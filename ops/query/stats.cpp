@@ -66,25 +66,23 @@ std::vector<std::pair<Identifier, CallStats>> Stats::rankedTools() const {
   return ranked;
 }
 
-void Stats::write(JsonWriter& out) const {
-  out.object([&] {
-    out.field("sessions", sessions).field("turns", turns).field("callsPerTurn", callsPerTurn());
-    calls.writeMembers(out.field("recordsLeftOut", recordsLeftOut));
-    out.field("turnP50Ms", turnLatency.percentile(50)).field("turnP95Ms", turnLatency.percentile(95));
-    out.field("peakContext", peakContext).field("compactions", measuredCompactions()).key("tokens");
-    if (tokens) {
-      out.object([&] { writeCounts(out, *tokens); });
-    } else {
-      out.value(nullptr);
-    }
-    out.key("capabilities").object([&] {
-      out.field("available", available.empty() ? std::nullopt : std::optional(available))
-          .field("used", used)
-          .field("lost", lost);
-    });
-    out.key("tools").objects(
-        rankedTools(), [&out](const auto& tool) { tool.second.writeMembers(out.field("tool", tool.first)); });
+void Stats::writeMembers(JsonWriter& out) const {
+  out.field("sessions", sessions).field("turns", turns).field("callsPerTurn", callsPerTurn());
+  calls.writeMembers(out);
+  out.field("turnP50Ms", turnLatency.percentile(50)).field("turnP95Ms", turnLatency.percentile(95));
+  out.field("peakContext", peakContext).field("compactions", measuredCompactions()).key("tokens");
+  if (tokens) {
+    out.object([&] { writeCounts(out, *tokens); });
+  } else {
+    out.value(nullptr);
+  }
+  out.key("capabilities").object([&] {
+    out.field("available", available.empty() ? std::nullopt : std::optional(available))
+        .field("used", used)
+        .field("lost", lost);
   });
+  out.key("tools").objects(
+      rankedTools(), [&out](const auto& tool) { tool.second.writeMembers(out.field("tool", tool.first)); });
 }
 
 std::string tokenText(const UsageCounts& counts) {

@@ -46,14 +46,13 @@ struct Stats {
   std::set<std::string> available;
   std::set<std::string> used;
   std::set<std::string> lost;
-  Count recordsLeftOut = 0;  ///< Unreadable, or not yet on the server.
 
   std::optional<double> callsPerTurn() const;
   /// Only a transcript tells, so it is nothing unless one was read.
   std::optional<Count> measuredCompactions() const;
   /// Most used first.
   std::vector<std::pair<Identifier, CallStats>> rankedTools() const;
-  void write(JsonWriter& out) const;
+  void writeMembers(JsonWriter& out) const;
 };
 
 /// The four counts, for people.

@@ -22,6 +22,15 @@ Layout existingStore(const Settings& settings) {
   return layout;
 }
 
+Layout usedStore(const Settings& settings) {
+  Layout layout = existingStore(settings);
+  if (!wasEverUsed(layout)) {
+    throw Error("there is no store in " + layout.root() +
+                "; set TACET_DIR, or run `tacet install` to record");
+  }
+  return layout;
+}
+
 bool wasEverUsed(const Layout& layout) {
   return pathExists(layout.ledger()) || pathExists(layout.checkpoint()) || layout.isServers() ||
          !layout.listSessions().empty();

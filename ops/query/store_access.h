@@ -13,6 +13,9 @@ const Settings& trustworthy(const Settings& settings);
 /// Throws if there is no store, so that a mistyped folder is not made into one.
 Layout existingStore(const Settings& settings);
 
+/// The same for a check, which an empty folder must not pass either.
+Layout usedStore(const Settings& settings);
+
 /// Whether the store has held anything, even if it is all gone now.
 bool wasEverUsed(const Layout& layout);
 

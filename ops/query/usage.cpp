@@ -180,12 +180,6 @@ UsageCaveats tallyStore(const Layout& layout, Timestamp since, UsageTally& tally
       if (gap.reason != GapReason::ForkUnresolved) continue;
       caveats.warnings.push_back(session.id.text() + " is an unresolved fork: its parent was not found");
     }
-    if (session.missingRecords > 0) {
-      caveats.problems.push_back(session.id.text() + " has records that have not arrived; see `tacet fleet`");
-    }
-    if (session.unreadRecords > 0) {
-      caveats.problems.push_back(session.id.text() + " has records that cannot be read; run `tacet verify`");
-    }
   });
   return caveats;
 }

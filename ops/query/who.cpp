@@ -48,9 +48,16 @@ WhoChanged whoChanged(Index& index, const std::vector<LinkKey>& keys, const std:
   // A symbolic link may have been recorded as itself, and as its target.
   const std::string asLink = resolvedPath(parentOf(path)) + "/" + std::string(lastPartOf(path));
   std::set<StoredName> names;
-  for (const Location& location : {locate(resolvedPath(path)), locate(asLink)})
-    names.merge(StoredNamer(index, location.repository, keys).namesOf(location.name));
-  WhoChanged answer{changesNamed(index, names), missingFromChanges(index, keys)};
+  std::map<std::string, Filter> places;
+  for (const Location& location : {locate(resolvedPath(path)), locate(asLink)}) {
+    const auto& repository = location.repository;
+    names.merge(StoredNamer(index, repository, keys).namesOf(location.name));
+    if (repository && !places.contains(repository->root()))
+      places[repository->root()] = repositoryFilter(index, *repository, keys);
+  }
+  // Any session may have changed a file that is in no repository, or that a link puts in two.
+  const Filter place = places.size() == 1 ? places.begin()->second : Filter();
+  WhoChanged answer{changesNamed(index, names), missingFromChanges(index, place, keys)};
   if (std::error_code absent; answer.changes.empty() && std::filesystem::is_directory(path, absent))
     throw usageError(nameAsUtf8(path) + " is a folder; name a file in it");
   return answer;

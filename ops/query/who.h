@@ -11,6 +11,9 @@ namespace tacet {
 struct WhoChanged {
   std::vector<Attribution> changes;  ///< Oldest first.
   MissingEvidence missing;
+
+  /// An empty list says that nobody did, which takes more evidence than naming those who did.
+  bool fails() const { return changes.empty() ? missing.failsADenial() : missing.failsAList(); }
 };
 
 /// The members of one change in `who`'s JSON.

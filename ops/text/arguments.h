@@ -42,6 +42,11 @@ class Arguments {
   bool has(std::string_view name) const { return given_.contains(name); }
   std::optional<std::string> value(std::string_view name) const;
   std::vector<std::string> values(std::string_view name) const;
+  Arguments without(const std::string& name) const {
+    Given rest = given_;
+    rest.erase(name);
+    return Arguments(std::move(rest));
+  }
 
   // Typed values. Nothing if the option was not given, and a usage error that names it if it is wrong.
   std::optional<std::int64_t> number(std::string_view name, std::int64_t least, std::int64_t most) const;

@@ -43,8 +43,10 @@ WebPage overviewPage(const PageRequest& request) {
   if (!wasEverUsed(Layout(request.settings.dir))) return {"Overview", "./", content += unusedCard()};
   content += verdictBanner(verdictOn(request.settings),
                            deliveryBadge(request.settings) += link("verdict", "Details"));
+  const MissingEvidence missing = missingFrom(request.index, filter, {});
+  content += missingWarning(missing);
   if (sessions.empty()) {
-    content += card("No sessions", nothing(filter.since ? "No session was active in this period."
+    content += card("No sessions", nothing(filter.since ? "The store holds no session of this period."
                                                         : "The store holds no session."));
     return {"Overview", "./", content};
   }
@@ -52,12 +54,12 @@ WebPage overviewPage(const PageRequest& request) {
   const auto risky = request.index.events({.since = filter.since, .risk = kRisky},
                                           {.order = Order::NewestFirst, .limit = kOverviewRows});
   const auto latest = std::span(sessions).first(std::min(kOverviewRows, sessions.size()));
-  content += stacked(
-      {leftOutWarning(stats), statsTiles(stats), activityCharts(request.index, filter, sessions),
-       columns({card("Tools", toolsTable(stats, kOverviewRows)),
-                card("Latest risky acts", riskyActsTable(risky, Medium::Screen))}),
-       card("Latest sessions", sessionsTable(latest, &request.names), link("sessions", "All sessions")),
-       card("Capabilities", capabilitiesTable(stats))});
+  content += stacked({statsTiles(stats), activityCharts(request.index, filter, sessions),
+                      columns({card("Tools", toolsTable(stats, kOverviewRows)),
+                               card("Latest risky acts", riskyActsTable(risky, Medium::Screen))}),
+                      card("Latest sessions", sessionsTable(latest, missing, &request.names),
+                           link("sessions", "All sessions")),
+                      card("Capabilities", capabilitiesTable(stats))});
   return {"Overview", "./", content};
 }
 
@@ -66,16 +68,17 @@ WebPage sessionsPage(const PageRequest& request) {
   Filter filter;
   if (!words.empty()) filter.words = words;
   const std::vector<ListedSession> sessions = request.index.sessions(filter);
+  const MissingEvidence missing = missingFrom(request.index, filter, {});
   const Paging paging(request.web, sessions.size(), kSessionsPerPage);
   const Html search(
       R"(<form action="sessions" role="search"><input type="search" name="words" value="{}" aria-label="Search" placeholder="Session, person, tool, model or risk"></form>)",
       {words});
-  return {
-      "Sessions", "sessions",
-      stacked({heading("Sessions", "Newest first.", search),
-               card(counted(std::ssize(sessions), "session"),
-                    sessionsTable(std::span(sessions).subspan(paging.skipped, paging.count), &request.names),
-                    paging.links("sessions?words=" + urlEncoded(words)))})};
+  return {"Sessions", "sessions",
+          stacked({heading("Sessions", "Newest first.", search), missingWarning(missing),
+                   card(counted(std::ssize(sessions), "session"),
+                        sessionsTable(std::span(sessions).subspan(paging.skipped, paging.count), missing,
+                                      &request.names),
+                        paging.links("sessions?words=" + urlEncoded(words)))})};
 }
 
 WebPage verdictPage(const PageRequest& request) {
@@ -85,7 +88,8 @@ WebPage verdictPage(const PageRequest& request) {
   const Verdict verdict = verdictOn(request.settings);
   const LedgerHistory history(layout);
   return {"Verdict", "verdict",
-          stacked({title, verdictBanner(verdict), card("What was checked", verdictDetails(verdict, layout)),
+          stacked({title, verdictBanner(verdict), missingWarning(missingFrom(request.index, {}, {})),
+                   card("What was checked", verdictDetails(verdict, layout)),
                    card("Ledger",
                         actsTable(actsIn(history), kMostActs, "No operator's act or gap is in the ledger."),
                         "operators' acts, newest first"),
@@ -96,6 +100,7 @@ WebPage spoolPage(const PageRequest& request) {
   const LedgerHistory history{Layout(request.settings.dir)};
   return {"Spool", "spool",
           stacked({heading("Spool", "What waits to be delivered, and how each target last answered."),
+                   missingWarning(missingFrom(request.index, {}, {})),
                    deliveryCards(request.settings, listMachines(request.index.layout()),
                                  request.index.sessions()),
                    card("Operators' acts", actsTable(actsIn(history, LedgerTopic::Deliveries), kMostActs,

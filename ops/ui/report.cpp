@@ -39,14 +39,6 @@ Html narrowingOf(const Filter& filter) {
                        Tone::Caution);
 }
 
-Html unsearchableWarning(const std::vector<Identifier>& sessions) {
-  if (sessions.empty()) return {};
-  return callout({"This report may be incomplete: {} under another link key could not be matched against "
-                  "that narrowing.",
-                  {amount(std::ssize(sessions), "session")}},
-                 Tone::Bad);
-}
-
 Html cutShort(Count all, std::string_view command) {
   if (all <= Count{kMostRows}) return {};
   return callout(
@@ -104,7 +96,7 @@ Html riskyCard(Index& index, Filter filter, const ReportScope& scope) {
 }
 
 Html completenessCard(Index& index, Filter filter, const Sessions& sessions, const Stats& stats,
-                      const LedgerHistory& history) {
+                      const LedgerHistory& history, const MissingEvidence& missing) {
   const auto sessionsThat = [&sessions](const auto& holds) {
     return alarming(std::ranges::count_if(sessions, holds, &ListedSession::summary), Tone::Caution);
   };
@@ -126,8 +118,8 @@ Html completenessCard(Index& index, Filter filter, const Sessions& sessions, con
         "still running, or cut off"},
        {"Imported sessions", sessionsThat([](const SessionSummary& session) { return session.imported; }),
         "taken from a transcript or another recorder: no hook saw them"},
-       {"Records left out", alarming(stats.recordsLeftOut),
-        "damaged, from a later version, or not yet delivered"},
+       {"Records left out", alarming(missing.records()),
+        "lost, damaged, from a later version, or not yet delivered"},
        {"Last audit",
         history.lastAudit ? Html("{} UTC", {shown(history.lastAudit)}) : badge("never", Tone::Caution),
         prose("`tacet audit` finds sessions that ran without the hook")}});
@@ -174,23 +166,24 @@ Report makeReport(const Settings& settings, const Filter& filter) {
   const Stats stats = index.stats(filter);
   const ReportScope::Acts acts = scope.acts();
   const LedgerHistory& history = acts.history;
-  auto unsearchable = missingFrom(index, filter, knownLinkKeys(layout, settings)).unsearchable;
+  MissingEvidence missing = missingFrom(index, filter, knownLinkKeys(layout, settings));
   const auto steering = actsIn(history, LedgerTopic::Deliveries);
   const Html content = stacked(
       {heading("Evidence report on AI coding agents", periodOf(filter, now),
                {R"(<span class="brand">{}tacet</span>)", {Html::trusted(kIcon)}}),
-       narrowingOf(filter), unsearchableWarning(unsearchable), verdictBanner(verdict), statsTiles(stats),
-       whoCard(sessions), activityCharts(index, filter, sessions),
+       narrowingOf(filter), missingWarning(filter.choosesSessions() ? missing.withoutNames() : missing),
+       verdictBanner(verdict), statsTiles(stats), whoCard(sessions), activityCharts(index, filter, sessions),
        card("What", toolsTable(stats, kMostToolsOnPaper) += capabilitiesTable(stats),
             "tools and capabilities"),
-       riskyCard(index, filter, scope), completenessCard(index, filter, sessions, stats, history),
+       riskyCard(index, filter, scope), completenessCard(index, filter, sessions, stats, history, missing),
        erasuresCard(acts),
        deliveryCards(settings, scope.machines(), sessions,
                      filter.choosesSessions() ? Concerns::Withheld : Concerns::Explained),
        steering.empty() ? Html() : card("Operators' acts on delivery", actsTable(steering, kMostRows, "")),
        verdictCard(verdict, scope, layout, history), card("How to check it", howToCheck(layout)),
-       card("Sessions", sessionsTable(std::span(sessions).first(std::min(kMostRows, sessions.size())),
-                                      nullptr) += cutShort(std::ssize(sessions), "tacet sessions"))});
+       card("Sessions",
+            sessionsTable(std::span(sessions).first(std::min(kMostRows, sessions.size())), missing,
+                          nullptr) += cutShort(std::ssize(sessions), "tacet sessions"))});
   Html page(R"(<!doctype html>
 <html lang="en"><head><meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
@@ -199,7 +192,7 @@ Report makeReport(const Settings& settings, const Filter& filter) {
 <footer>Written by tacet {} at {} UTC. The evidence holds no prompt, command, output, file name or file content. This
 report supports an audit, and is no legal advice.</footer></main></body></html>)",
             {Html::trusted(kStyleSheet), content, version(), shown(now)});
-  return {std::move(page), std::ssize(sessions), std::move(verdict), std::move(unsearchable)};
+  return {std::move(page), std::ssize(sessions), std::move(verdict), std::move(missing)};
 }
 
 }  // namespace tacet

@@ -154,7 +154,9 @@ WebPage sessionPage(const PageRequest& request) {
   const SessionSummary summary(session);
   const Stats stats = request.index.stats({.log = file.path});
   const Verdict verdict = verdictOn(request.settings, file);
-  const Html state("<div>{} {}</div>", {sessionState(summary), link("verdict", verdictBadge(verdict))});
+  const MissingEvidence missing = missingFrom(request.index, file);
+  const Html state("<div>{} {}</div>",
+                   {sessionState(summary, missing.about(file)), link("verdict", verdictBadge(verdict))});
   const Html about = dotted({{"For {}", {shown(summary.actorId)}},
                              summary.runtime ? nameOf(*summary.runtime) : "",
                              summary.model ? shown(*summary.model) : Html(),
@@ -165,7 +167,7 @@ WebPage sessionPage(const PageRequest& request) {
           stacked({heading({"Session {}", {sessionName(file, Medium::Paper)}}, about, state),
                    verdict.ok() ? Html()
                                 : card("This page may differ from what was recorded", problemsTable(verdict)),
-                   leftOutWarning(stats), sessionTiles(summary, session, stats),
+                   missingWarning(missing), sessionTiles(summary, session, stats),
                    columns({contextCard(timeline), card("Tools", toolsTable(stats, kMostTools))}),
                    timelineCard(request, file, timeline), card("Capabilities", capabilitiesTable(stats))})};
 }

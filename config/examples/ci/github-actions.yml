@@ -1,5 +1,6 @@
 # A job whose evidence outlives its runner. The image must have tacet and the agent's client, and the key must come
-# from `tacet serve key add --tenant acme --actor ci --ephemeral`.
+# from `tacet serve key add --tenant acme --actor ci --ephemeral`. The secret TACET_LINK_KEY holds the content of the
+# team's link key file: without it, `who` and `coverage` cannot search what the job changed.
 name: agent
 on: workflow_dispatch
 jobs:
@@ -15,6 +16,11 @@ jobs:
       - uses: actions/checkout@v4
       # In a container the checkout has another owner, and git would refuse it to the agent and to tacet's scan.
       - run: git config --global --add safe.directory "$GITHUB_WORKSPACE"
+      - run: |
+          (umask 077 && printf '%s\n' "$LINK_KEY" > "$RUNNER_TEMP/link.key")
+          echo "TACET_LINK_KEY_FILE=$RUNNER_TEMP/link.key" >> "$GITHUB_ENV"
+        env:
+          LINK_KEY: ${{ secrets.TACET_LINK_KEY }}
       - run: tacet install
       # Without these, nobody is there to approve an edit or a command. Name your own test command.
       - run: claude -p "Fix the failing tests" --permission-mode acceptEdits --allowedTools "Bash(make test)"

@@ -4,6 +4,7 @@
 #include "ops/cli/command.h"
 #include "ops/cli/commands.h"
 #include "ops/cli/terminal.h"
+#include "ops/clients/transcript_search.h"
 #include "ops/custody/sending.h"
 #include "ops/text/diagnostics.h"
 #include "store/json_writer.h"
@@ -66,11 +67,15 @@ void printForPeople(const AuditReport& report, const AuditCompleted& heartbeat) 
 
 int audit(const Invocation& call) {
   const auto since = call.moment("--since");
+  // Where agents have run, the audit itself is the better answer: it lists what was never recorded.
+  const bool hadStore = wasEverUsed(call.layout());
+  if (!hadStore && discover(call.settings()).transcripts.empty()) usedStore(call.settings());
   const AuditReport report = auditSessions(call.store(), since);
   call.json() ? printAsJson(report, report.heartbeat) : printForPeople(report, report.heartbeat);
   reportTroubles(report.warnings, report.problems);
   std::ranges::for_each(sendAppended(call.store()), printError);
-  return report.ok() ? 0 : 1;
+  if (!hadStore) printError("there was no store at " + call.layout().root() + ", so one was made");
+  return report.ok() && hadStore ? 0 : 1;
 }
 
 }  // namespace

@@ -50,6 +50,8 @@ std::string noteOn(const CoveredFile& covered, LocalNames& names) {
       return "a session noticed the change, but who made it is unknown";
     case CoverageNote::HeldBefore:
       return "an earlier commit already had this content";
+    case CoverageNote::EvidenceMissing:
+      return "evidence that could concern it is missing";
     case CoverageNote::Unsearchable:
       break;
   }
@@ -93,22 +95,17 @@ void printCoverage(const Coverage& coverage, LocalNames names) {
   printLine();
   printLine(totals);
   if (coverage.count(Covered::Exact) == std::ssize(coverage.files)) return;
-  if (coverage.sessions == 0 && coverage.unsearchable.empty())
+  if (coverage.sessions == 0 && !coverage.missing.any())
     printLine(
         "This store has no session in this repository, which is known by its remote and its first commit.",
         Tone::Caution);
-  if (coverage.incompleteSessions > 0) {
-    printLine(counted(coverage.incompleteSessions, "session here has", "sessions here have") +
-                  " gaps, so a change may have been missed. `tacet sessions --project .` lists them.",
-              Tone::Caution);
-  }
 }
 
 int showCoverage(const Invocation& call) {
   const auto repository = Repository::containing(".");
   if (!repository) throw usageError("run coverage inside a git repository");
   const std::vector<LinkKey> keys = call.linkKeys();
-  Index index(call.layout());
+  Index index(usedStore(call.settings()));
   const Coverage coverage =
       coverageOf(index, keys, *repository, call.value("REV").value_or("HEAD"), kTimeLimit);
   if (call.json()) {
@@ -118,9 +115,8 @@ int showCoverage(const Invocation& call) {
   } else {
     printCoverage(coverage, LocalNames(keys, ".", &index));
   }
-  if (coverage.unsearchable.empty() || coverage.count(Covered::Exact) == std::ssize(coverage.files))
-    return coverage.count(Covered::Unknown) > 0 ? 1 : 0;
-  return reportMissing({.unsearchable = coverage.unsearchable});
+  if (coverage.count(Covered::Exact) < std::ssize(coverage.files)) reportMissing(coverage.missing);
+  return coverage.fails() ? 1 : 0;
 }
 
 }  // namespace

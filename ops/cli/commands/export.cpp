@@ -8,6 +8,8 @@
 #include "ops/cli/terminal.h"
 #include "ops/custody/export/formats.h"
 #include "ops/custody/export/sealed_sessions.h"
+#include "ops/query/index/index.h"
+#include "ops/query/missing_evidence.h"
 #include "ops/query/selection.h"
 #include "ops/query/session_lookup.h"
 #include "ops/text/arguments.h"
@@ -23,8 +25,7 @@ constexpr auto namesOf(Format /*tag*/) {
   return nameList("tacet", "vevb", "csv");
 }
 
-/// Clears `complete` if some could not be searched.
-std::vector<SessionFile> chooseSessions(const Invocation& call, const Layout& layout, bool& complete) {
+std::vector<SessionFile> chooseSessions(const Invocation& call, const Layout& layout) {
   const Period period = call.period();
   const bool filtered =
       call.has("--all") || call.has("--actor") || call.has("--tenant") || period.since || period.until;
@@ -42,13 +43,17 @@ std::vector<SessionFile> chooseSessions(const Invocation& call, const Layout& la
   std::erase_if(all, [&](const SessionFacts& session) {
     return session.lastSeenAt < period.since || (period.until && session.startedAt >= period.until);
   });
-  const auto actor = call.value("--actor");
-  const auto warning = actor ? keepActor(all, layout, call.settings(), *actor) : std::nullopt;
-  if (warning) printError(*warning);
-  complete = !warning;
+  if (const auto actor = call.value("--actor")) keepActor(all, layout, call.settings(), *actor);
   for (const SessionFacts& session : all) chosen.push_back(session.file);
-  if (all.empty()) throw Error("no session matches; `tacet sessions` lists them");
   return chosen;
+}
+
+MissingEvidence missingFromExport(const Invocation& call, const std::vector<SessionFile>& sessions) {
+  Index index(call.layout());
+  if (!call.has("SESSION")) return missingFrom(index, filterFrom(call, call.settings()), call.linkKeys());
+  MissingEvidence missing;
+  for (const SessionFile& session : sessions) missing.merge(missingFrom(index, session));
+  return missing;
 }
 
 /// Whose key is enough to check the whole file.
@@ -71,7 +76,7 @@ std::string howToCheck(const std::string& path, Format format, const Vouchers& v
 }
 
 void report(const Invocation& call, Format format, const std::vector<Exporter>& exporters,
-            const Vouchers& vouchers) {
+            const Vouchers& vouchers, const MissingEvidence& missing) {
   Count sessions = 0;
   Count records = 0;
   Count unsealed = 0;
@@ -89,6 +94,7 @@ void report(const Invocation& call, Format format, const std::vector<Exporter>& 
       [&](JsonWriter& out) {
         out.field("format", format).field("sessions", sessions).field("records", records);
         out.field("unsealedRecords", unsealed).field("signer", vouchers.signer);
+        missing.writeMember(out);
       },
       {"Wrote " + path + ": " + counted(sessions, "session") + ", " + counted(records, "record") + ".",
        howToCheck(path, format, vouchers)});
@@ -98,11 +104,13 @@ int exportSessions(const Invocation& call) {
   const auto format = enumNamed<Format>(lowercased(call.value("--format").value_or("tacet")));
   if (!format) throw usageError("--format must be tacet, vevb or csv");
   const Layout layout = existingStore(call.settings());
-  bool complete = true;
-  const std::vector<SessionFile> sessions = chooseSessions(call, layout, complete);
+  const std::vector<SessionFile> sessions = chooseSessions(call, layout);
+  const MissingEvidence missing = missingFromExport(call, sessions);
+  const bool complete = reportMissing(missing) == 0;
+  if (sessions.empty()) throw Error("no session matches; `tacet sessions` lists them");
   OutputFile output(*call.value("--output"), layout);
   call.sealFirst(sessions);
-  SealedSessions sealed = sealedOf(layout, sessions, call.has("SESSION") ? Chosen::ByName : Chosen::ByFilter);
+  SealedSessions sealed = sealedOf(layout, sessions);
   const std::vector<Exporter>& exporters = sealed.stores;
   const int status = reportTroubles({}, sealed.leftOut);
   if (exporters.empty()) {
@@ -134,7 +142,7 @@ int exportSessions(const Invocation& call) {
       break;
   }
   output.commit();
-  report(call, *format, exporters, vouchers);
+  report(call, *format, exporters, vouchers, missing);
   return complete ? status : 1;
 }
 

@@ -52,7 +52,7 @@ int listFleet(const Invocation& call) {
                          .since = call.moment("--since").value_or(Timestamp{now.ms - 7 * kDayMs}),
                          .silentBefore = call.moment("--silence").value_or(Timestamp{now.ms - 3 * kDayMs}),
                          .busyAfter = call.moment("--grace").value_or(Timestamp{now.ms + kDayMs})};
-  const Layout layout = existingStore(call.settings());
+  const Layout layout = usedStore(call.settings());
   if (const auto actor = call.value("--actor"))
     question.actors = spellingsOfActor(layout, call.settings(), *actor);
   const Fleet fleet = inspectFleet(call.settings(), question);

@@ -25,12 +25,13 @@ int writeReport(const Invocation& call) {
           .field("sessions", report.sessions)
           .field("ok", report.verdict.ok())
           .field("level", report.verdict.level());
+      report.missing.writeMember(out);
     });
   } else if (path != "-") {
     printLine("Wrote " + path + ": " + counted(report.sessions, "session") + ", at the level " +
               std::string(nameOf(report.verdict.level())) + ".");
   }
-  const int status = reportMissing({.unsearchable = report.unsearchable});
+  const int status = reportMissing(report.missing);
   if (!report.verdict.ok())
     printError("the store does not verify, and the report says so; `tacet verify` lists the problems");
   return report.verdict.ok() ? status : 1;

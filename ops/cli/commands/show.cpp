@@ -86,19 +86,21 @@ void printTimeline(const Timeline& timeline, LocalNames names) {
 int showSession(const Invocation& call) {
   const SessionFile file =
       findSession(call.layout(), call.settings(), call.value("SESSION").value_or("last"));
+  Index index(call.layout());
+  const MissingEvidence missing = missingFrom(index, file);
+  if (missing.any() && index.sessions({.log = file.path}).empty())
+    throw Error(joined(missing.reasons(), "; "));
   const Timeline timeline(file);
   if (call.json()) {
-    printJsonObject([&](JsonWriter& out) { writeSession(out, timeline.session); });
+    printJsonObject([&](JsonWriter& out) {
+      writeSession(out, timeline.session);
+      missing.writeMember(out);
+    });
   } else {
-    // Only the index knows a repository's earlier names.
-    std::optional<Index> index;
-    const auto& repository = timeline.session.repository;
-    const auto here = repository ? Repository::containing(".") : std::nullopt;
-    if (here && !digestsOfRepository(*here, call.linkKeys()).contains(*repository))
-      index.emplace(call.layout());
-    printTimeline(timeline, LocalNames(call.linkKeys(), ".", index ? &*index : nullptr));
+    printTimeline(timeline, LocalNames(call.linkKeys(), ".", &index));
   }
-  return reportTroubles({}, missingFrom(SessionSummary(timeline.session)).reasons());
+  reportMissing(missing);
+  return missing.lacksRecords() ? 1 : 0;
 }
 
 }  // namespace

@@ -38,6 +38,7 @@ std::vector<std::string> statusLines(const DeliveryStatus& status, const TargetS
 }
 
 int showStatus(const Invocation& call) {
+  if (call.has("--check")) usedStore(call.settings());
   return forEachTarget(call, TargetScope::SetUp,
                        [&](const TargetSettings& target, const Queue& /*queue*/, TargetReport& report) {
                          const DeliveryStatus status(call.settings(), target);

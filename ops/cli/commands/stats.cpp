@@ -68,14 +68,16 @@ int showStats(const Invocation& call) {
   const Filter filter = filterFrom(call, call.settings());
   Index index(call.layout());
   const Stats stats = index.stats(filter);
+  const MissingEvidence missing = missingFrom(index, filter, call.linkKeys());
   if (call.json()) {
-    JsonWriter out;
-    stats.write(out);
-    printJson(out.text());
+    printJsonObject([&](JsonWriter& out) {
+      stats.writeMembers(out);
+      missing.writeMember(out.field("recordsLeftOut", missing.records()));
+    });
   } else {
     print(stats);
   }
-  return reportMissing(missingFrom(index, filter, call.linkKeys()));
+  return reportMissing(missing);
 }
 
 }  // namespace

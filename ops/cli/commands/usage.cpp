@@ -7,6 +7,8 @@
 #include "ops/cli/terminal.h"
 #include "ops/clients/transcript_usage.h"
 #include "ops/custody/reconcile/repairs.h"
+#include "ops/query/index/index.h"
+#include "ops/query/missing_evidence.h"
 #include "ops/query/session_json.h"
 #include "store/json_writer.h"
 
@@ -72,7 +74,8 @@ void writeMeasures(JsonWriter& out, const UsageRow& row) {
   out.field("costUsd", row.microUsd ? std::optional(static_cast<double>(*row.microUsd) / 1e6) : std::nullopt);
 }
 
-void printAsJson(const UsageReport& report, UsageGrouping grouping, const UsageCaveats& caveats) {
+void printAsJson(const UsageReport& report, UsageGrouping grouping, const UsageCaveats& caveats,
+                 const MissingEvidence& missing) {
   printJsonObject([&](JsonWriter& out) {
     out.key("totals").object([&] { writeCounts(out, report.total.counts); });
     writeMeasures(out, report.total);
@@ -87,6 +90,7 @@ void printAsJson(const UsageReport& report, UsageGrouping grouping, const UsageC
     });
     out.field("provisionalSessions", caveats.provisional).field("sessionsWithoutUsage", caveats.withoutUsage);
     out.field("sessionsWithoutCost", report.sessionsWithoutCost).field("badLines", caveats.badLines);
+    missing.writeMember(out);
   });
 }
 
@@ -115,16 +119,19 @@ int usage(const Invocation& call) {
 
   UsageTally tally;
   UsageCaveats caveats;
+  MissingEvidence missing;
   if (direct) {
     std::vector<std::string> paths = call.values("--from");
     std::ranges::move(call.values("PATH"), std::back_inserter(paths));
     caveats = tallyTranscripts(discover(call.settings(), paths), since, tally);
   } else {
+    Index index(call.layout());
+    missing = missingFrom(index, {.since = since}, {});
     caveats = tallyStore(call.layout(), since, tally);
   }
   const UsageReport report = tally.report(*grouping, since);
   if (call.json()) {
-    printAsJson(report, *grouping, caveats);
+    printAsJson(report, *grouping, caveats, missing);
   } else if (report.rows.empty()) {
     printLine(direct ? "These transcripts hold no token counts for that time."
                      : "No usage is recorded for that time. `tacet import` takes in earlier sessions.");
@@ -133,7 +140,8 @@ int usage(const Invocation& call) {
     printTable(report, *grouping, digested ? projectNames(call) : std::map<std::string, std::string>());
   }
   if (!call.json()) printCaveats(caveats);
-  return reportTroubles(caveats.warnings, caveats.problems);
+  reportMissing(missing);
+  return std::max(reportTroubles(caveats.warnings, caveats.problems), missing.lacksRecords() ? 1 : 0);
 }
 
 }  // namespace

@@ -43,14 +43,18 @@ int findChanges(const Invocation& call) {
     printJsonObjects(answer.changes, writeChange);
   } else if (!answer.changes.empty()) {
     printChanges(answer.changes, LocalNames(keys, parentOf(path), &index), path);
-  } else if (answer.missing.unsearchable.empty()) {
-    printNoMatch(call, index, "No recorded session changed " + nameAsUtf8(path) + ".");
+  } else {
+    printNoMatch(call, index,
+                 answer.missing.any()
+                     ? "Whether an agent changed " + nameAsUtf8(path) + " is unknown: evidence is missing."
+                     : "No recorded session changed " + nameAsUtf8(path) + ".");
     if (!locate(resolvedPath(path)).repository)
       printError(
           "that path is in no git repository; to ask about a project's file, run this in a clone of it");
   }
 
-  return reportMissing(answer.missing);
+  reportMissing(answer.missing);
+  return answer.fails() ? 1 : 0;
 }
 
 }  // namespace

@@ -107,7 +107,12 @@ ErasurePlan executeErasure(const Store& store, ErasureCause cause, const std::op
     if (!planned.taken()) continue;
     for (const Identifier& log : planned.logs) {
       if (const auto& from = planned.session.file.from) markForErasure(store.layout(), *from, log);
-      orders.emplace_back(SessionErased{store.actor(), cause, log, reason, session});
+      SessionErased order{store.actor(), cause, log, reason, session};
+      if (const SessionFacts& facts = planned.session; facts.whole && facts.log == log) {
+        order.activeFrom = facts.startedAt;
+        order.activeUntil = facts.lastSeenAt;
+      }
+      orders.emplace_back(std::move(order));
     }
   }
   notary.record(orders);

@@ -1,18 +1,12 @@
 #include "ops/custody/export/sealed_sessions.h"
 
-#include "ops/query/selection.h"
 #include "ops/team/replica.h"
 #include "store/hex.h"
 
 namespace tacet {
 
-SealedSessions sealedOf(const Layout& layout, const std::vector<SessionFile>& sessions, Chosen chosen) {
+SealedSessions sealedOf(const Layout& layout, const std::vector<SessionFile>& sessions) {
   SealedSessions sealed;
-  for (const Identifier& session : sessionsWithLostLogs(layout)) {
-    if (chosen == Chosen::ByName && std::ranges::count(sessions, session, &SessionFile::id) == 0) continue;
-    sealed.leftOut.push_back("left out a log of session " + session.text() +
-                             ", which is neither in the store nor erased");
-  }
   const auto leaveOut = [&sealed](const std::vector<SessionFile>& unsealed) {
     for (const SessionFile& session : unsealed) {
       sealed.leftOut.push_back(

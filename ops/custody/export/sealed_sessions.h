@@ -10,11 +10,7 @@ struct SealedSessions {
   std::vector<std::string> leftOut;  ///< For a person.
 };
 
-enum class Chosen : std::uint8_t { ByName, ByFilter };
-
-/// A lost log cannot show when it ran or for whom, so any filter might have chosen it, and it counts as left
-/// out.
-SealedSessions sealedOf(const Layout& layout, const std::vector<SessionFile>& sessions, Chosen chosen);
+SealedSessions sealedOf(const Layout& layout, const std::vector<SessionFile>& sessions);
 
 struct WrittenExport {
   bool cosigned = false;       ///< The witness's key alone vouches for all of it.

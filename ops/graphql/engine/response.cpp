@@ -48,6 +48,7 @@ std::string Response::json() const {
     if (warnings.empty()) return;
     out.key("extensions").object([&] {
       out.key("warnings").array(warnings, [&](const std::string& warning) { out.raw(jsonText(warning)); });
+      if (extend) extend(out);
     });
   });
   return out.take();

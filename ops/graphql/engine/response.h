@@ -1,9 +1,12 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
+
+#include "store/json_writer.h"
 
 namespace tacet::graphql {
 
@@ -13,6 +16,8 @@ struct Response {
   /// As JSON. Nothing if the request was refused before it ran.
   std::optional<std::string> data;
   std::vector<std::string> warnings;
+  /// Writes more members of `extensions`, if there are warnings.
+  std::function<void(JsonWriter&)> extend;
 
   /// `offsets` are in `query`. `path` is JSON items, without brackets.
   void addError(std::string_view message, std::string_view query = {},

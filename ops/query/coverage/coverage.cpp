@@ -1,5 +1,6 @@
 #include "ops/query/coverage/coverage.h"
 
+#include "config/text.h"
 #include "ops/query/coverage/conversions.h"
 #include "ops/query/repository_names.h"
 #include "ops/query/who.h"
@@ -7,6 +8,25 @@
 
 namespace tacet {
 namespace {
+
+/// Missing evidence could hold the change that left the file, unless a recorded one did or came after it.
+void weighMissing(CoveredFile& covered, const MissingEvidence& missing) {
+  const auto& [status, evidence] = covered.judgement;
+  if (status == Covered::Exact || status == Covered::Unknown || covered.file.submodule) return;
+  const auto touchedAt = evidence ? std::optional(evidence->file.position.at) : std::nullopt;
+  std::set<MissingCause> causes;
+  bool open = false;
+  for (const Doubt& doubt : missing.doubts) {
+    if (doubt.scope.until && doubt.scope.until < touchedAt) continue;
+    causes.insert(doubt.cause);
+    open = open || !doubt.closed;
+  }
+  if (causes.empty()) return;
+  covered.judgement = {Covered::Unknown};
+  covered.closed = !open;
+  covered.note = causes == std::set{MissingCause::OtherLinkKey} ? CoverageNote::Unsearchable
+                                                                : CoverageNote::EvidenceMissing;
+}
 
 class Matcher {
  public:
@@ -19,7 +39,7 @@ class Matcher {
         deadline_(deadline),
         git_(repository.root(), deadline_),
         diff_(diffOf(git_, revisions)),
-        repositories_(digestsOfRepository(index, repository, keys)),
+        place_(repositoryFilter(index, repository, keys)),
         facts_{diff_.baseAt, diff_.tipAt, index.sessionsThatMade(diff_.commits)} {
     std::set<std::string> blobs;
     for (const DiffedFile& file : diff_.files) blobs.insert({file.before, file.after});
@@ -28,22 +48,34 @@ class Matcher {
 
   Coverage run() {
     Coverage coverage{.base = diff_.base, .tip = diff_.tip, .madeIn = facts_.madeIn};
-    coverage.unsearchable = missingFromChanges(index_, keys_).unsearchable;
-    for (const ListedSession& listed : index_.sessions({.repositories = repositories_})) {
+    coverage.missing = missingFromCommits(index_, place_, {diff_.baseAt, authoredAt(), diff_.tipAt}, keys_);
+    for (const auto& [file, session] : index_.sessions(place_)) {
       ++coverage.sessions;
-      if (mayHaveMissedWork(listed.summary)) ++coverage.incompleteSessions;
+      if (session.gaps + session.unreadRecords + session.missingRecords > 0) ++coverage.incompleteSessions;
     }
     for (const DiffedFile& file : diff_.files) {
       CoveredFile covered = cover(file);
       if (covered.judgement.status == Covered::Unknown && !covered.note) covered.note = CoverageNote::InDoubt;
-      if (covered.judgement.status == Covered::None && !covered.note && !coverage.unsearchable.empty())
-        covered = {file, {Covered::Unknown}, CoverageNote::Unsearchable};
+      weighMissing(covered, coverage.missing);
       coverage.files.push_back(std::move(covered));
     }
     return coverage;
   }
 
  private:
+  /// A rebase or an amendment changes when a commit was made, and keeps when it was first written.
+  Timestamp authoredAt() const {
+    Timestamp earliest = diff_.tipAt;
+    const std::string dates = gitAnswer(git_, {"log", "--format=%at", "--no-show-signature",
+                                               diff_.base ? *diff_.base + ".." + diff_.tip : diff_.tip, "--"})
+                                  .value_or("");
+    for (const std::string_view line : split(dates, '\n')) {
+      if (const auto seconds = parseInteger(line); seconds && *seconds < earliest.ms / 1000)
+        earliest = {std::max<Count>(0, *seconds) * 1000};
+    }
+    return earliest;
+  }
+
   std::set<Digest> digestsOf(const std::optional<Hash>& content) const {
     std::set<Digest> digests;
     for (const LinkKey& key : keys_) {
@@ -122,7 +154,8 @@ class Matcher {
     std::vector<Attribution> changes = index_.changesLeaving(contents);
     std::erase_if(changes, [this](const Attribution& change) {
       const ChangedFile& other = change.file;
-      return !other.repository || !repositories_.contains(*other.repository) || isInTip(other.change.path);
+      return !other.repository || !place_.repositories->contains(*other.repository) ||
+             isInTip(other.change.path);
     });
     if (!file.renamedFrom) return changes;
     for (Attribution& change : changesNamed(index_, namer_.namesOf(*file.renamedFrom))) {
@@ -174,14 +207,14 @@ class Matcher {
   Deadline deadline_;
   Git git_;
   CommitDiff diff_;
-  std::set<Digest> repositories_;
+  Filter place_;
   CommitFacts facts_;
   std::map<std::string, Hash> hashes_;
   std::optional<std::set<Digest>> pathsInTip_;
 };
 
 void writeFile(JsonWriter& out, const CoveredFile& covered) {
-  const auto& [file, judgement, note] = covered;
+  const auto& [file, judgement, note, closed] = covered;
   out.field("path", nameAsUtf8(file.path)).field("action", file.action);
   out.field("renamedFrom", file.renamedFrom ? std::optional(nameAsUtf8(*file.renamedFrom)) : std::nullopt);
   out.field("status", judgement.status).field("note", note);
@@ -206,6 +239,12 @@ Count Coverage::count(Covered status) const {
   return std::ranges::count(files, status, [](const CoveredFile& file) { return file.judgement.status; });
 }
 
+bool Coverage::fails() const {
+  return std::ranges::any_of(files, [](const CoveredFile& file) {
+    return file.judgement.status == Covered::Unknown && !file.closed;
+  });
+}
+
 void Coverage::write(JsonWriter& out) const {
   out.object([&] {
     out.field("base", base).field("commit", tip).field("committedIn", madeIn);
@@ -215,7 +254,8 @@ void Coverage::write(JsonWriter& out) const {
     });
     out.field("sessions", sessions)
         .field("incompleteSessions", incompleteSessions)
-        .field("unsearchable", unsearchable);
+        .field("unsearchable", missing.unsearchable());
+    missing.writeMember(out);
   });
 }
 

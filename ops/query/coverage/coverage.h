@@ -5,6 +5,7 @@
 #include "ops/query/coverage/commit_diff.h"
 #include "ops/query/coverage/judgement.h"
 #include "ops/query/local_names.h"
+#include "ops/query/missing_evidence.h"
 
 namespace tacet {
 
@@ -20,16 +21,19 @@ enum class CoverageNote : std::uint8_t {
   Unsearchable,
   InDoubt,
   HeldBefore,
+  EvidenceMissing,
 };
 constexpr auto namesOf(CoverageNote /*tag*/) {
   return nameList("moved", "line_endings", "lfs", "filtered", "committed_in_session", "submodule",
-                  "content_not_recorded", "blob_missing", "unsearchable", "in_doubt", "held_before");
+                  "content_not_recorded", "blob_missing", "unsearchable", "in_doubt", "held_before",
+                  "evidence_missing");
 }
 
 struct CoveredFile {
   DiffedFile file;
   Judgement judgement;
   std::optional<CoverageNote> note;
+  bool closed = false;  ///< It is unknown only for doubts that an operator has closed.
 };
 
 struct Coverage {
@@ -39,9 +43,10 @@ struct Coverage {
   std::vector<CoveredFile> files;
   Count sessions = 0;            ///< Recorded in this repository.
   Count incompleteSessions = 0;  ///< Those of them with gaps, or with unreadable or missing records.
-  std::vector<Identifier> unsearchable;
+  MissingEvidence missing;
 
   Count count(Covered status) const;
+  bool fails() const;
   void write(JsonWriter& out) const;
 };
 

@@ -5,12 +5,6 @@
 namespace tacet {
 namespace {
 
-std::string places(std::size_t count) {
-  std::string text;
-  while (count-- > 0) text += text.empty() ? "?" : ",?";
-  return "(" + text + ")";
-}
-
 /// Each word becomes a quoted prefix, so that nothing in it is FTS5's syntax.
 std::string fullTextQuery(std::string_view words) {
   std::string query = "\"";
@@ -22,6 +16,12 @@ std::string fullTextQuery(std::string_view words) {
 }
 
 }  // namespace
+
+std::string placesFor(std::size_t count) {
+  std::string text;
+  while (count-- > 0) text += text.empty() ? "?" : ",?";
+  return "(" + text + ")";
+}
 
 Conditions::Conditions(FilterScope scope, const Filter& filter, const IndexTables& tables) {
   addSessionTraits(filter, tables);
@@ -51,7 +51,8 @@ void Conditions::add(const std::string& condition, const std::vector<SqlValue>& 
 
 void Conditions::addSessionTraits(const Filter& filter, const IndexTables& tables) {
   const auto marked = [this](Mark kind, const auto& names) {
-    add("log IN (SELECT log FROM marks WHERE name IN " + places(names.size()), {names.begin(), names.end()});
+    add("log IN (SELECT log FROM marks WHERE name IN " + placesFor(names.size()),
+        {names.begin(), names.end()});
     add("kind = ?)", {kind});
   };
   // The plus sign drops the id's type, with which SQLite would not search an untyped column's index.
@@ -71,7 +72,7 @@ void Conditions::addEventTraits(const Filter& filter) {
   if (filter.status) add("status = ?", {filter.status});
   if (filter.risk) add("risk >= ?", {filter.risk});
   if (!filter.actions.empty())
-    add("action IN " + places(filter.actions.size()), {filter.actions.begin(), filter.actions.end()});
+    add("action IN " + placesFor(filter.actions.size()), {filter.actions.begin(), filter.actions.end()});
 }
 
 }  // namespace tacet

@@ -5,6 +5,9 @@
 
 namespace tacet {
 
+/// `(?,?)`
+std::string placesFor(std::size_t count);
+
 /// A filter as SQL. Users' text is only ever in `values`.
 struct Conditions {
   /// For `Sessions`, on any table's `log` column. For `Events`, on the table `events`.

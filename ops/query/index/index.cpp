@@ -2,50 +2,12 @@
 
 #include <utility>
 
+#include "ops/query/index/columns.h"
 #include "ops/query/index/conditions.h"
 #include "store/log.h"
 
 namespace tacet {
 namespace {
-
-/// Reads a row's columns in order. What the index would not have written there is damage.
-class Columns {
- public:
-  explicit Columns(const Statement& row) : row_(row) {}
-
-  template <class T>
-  std::optional<T> maybe() {
-    const int column = next_++;
-    if constexpr (std::same_as<T, Identifier> || std::same_as<T, Digest>) {
-      const std::string_view text = row_.text(column);
-      return text.empty() ? std::nullopt : std::optional(required(T::parse(text)));
-    } else {
-      const auto number = row_.maybeInteger(column);
-      if constexpr (NamedEnum<T>) {
-        if (number && (*number < 0 || *number >= std::ssize(kNames<T>))) return required<T>({});
-      }
-      return number ? std::optional(T(*number)) : std::nullopt;
-    }
-  }
-
-  template <class T = Count>
-  T take() {
-    return required(maybe<T>());
-  }
-
-  UsageCounts counts() { return {take(), take(), take(), take()}; }
-
- private:
-  template <class T>
-  static T required(std::optional<T> value) {
-    if (!value)
-      throw SqlError("the index is damaged; delete the store's cache folder", Error::Failure::Damage);
-    return std::move(*value);
-  }
-
-  const Statement& row_;
-  int next_ = 0;
-};
 
 std::string numberOf(Mark kind) {
   return std::to_string(static_cast<int>(kind));
@@ -232,13 +194,11 @@ Stats Index::stats(const Filter& filter) {
   };
   ask([&] {
     stats = {};
-    forEach("SELECT prompts, compactions, unreadRecords + missingRecords FROM sessions", "",
-            [&](Columns c, const Statement&) {
-              ++stats.sessions;
-              stats.turns += c.take();
-              stats.compactions += c.take();
-              stats.recordsLeftOut += c.take();
-            });
+    forEach("SELECT prompts, compactions FROM sessions", "", [&](Columns c, const Statement&) {
+      ++stats.sessions;
+      stats.turns += c.take();
+      stats.compactions += c.take();
+    });
     // The second spelling reads the index of all calls, which is the slower way to those of a few sessions.
     const bool few = filter.log || filter.actors || filter.repositories;
     forEach("SELECT tool, status, durationMs FROM events", few ? "AND status NOT NULL" : "AND status > -1",
@@ -268,19 +228,6 @@ Stats Index::stats(const Filter& filter) {
   });
   for (const auto& [name, tool] : stats.tools) stats.calls += tool;
   return stats;
-}
-
-std::pair<Count, Count> Index::recordsLeftOut(const Filter& filter) {
-  const Filter sessions{filter.since,   filter.until,        filter.log, filter.actors,
-                        filter.runtime, filter.repositories, {},         filter.tenant};
-  std::pair<Count, Count> records;
-  ask([&] {
-    auto row = choose(FilterScope::Sessions, sessions,
-                      "SELECT sum(unreadRecords), sum(missingRecords) FROM sessions",
-                      "AND unreadRecords + missingRecords > 0");
-    if (row.step()) records = {row.integer(0), row.integer(1)};
-  });
-  return records;
 }
 
 std::vector<Attribution> Index::changesTo(const std::set<Digest>& paths) {
@@ -359,38 +306,6 @@ std::set<Digest> Index::digestsFrom(const std::string& query, const std::vector<
       found.insert(Columns(row).take<Digest>());
   });
   return found;
-}
-
-std::vector<Identifier> Index::unsearchable(const std::set<Identifier>& linkKeyIds) {
-  return underOtherKeys(linkKeyIds, {}, {Mark::FileKey});
-}
-
-std::vector<Identifier> Index::unsearchable(const std::set<Identifier>& linkKeyIds, Filter filter) {
-  std::vector<Mark> kinds;
-  if (std::exchange(filter.repositories, std::nullopt)) kinds.push_back(Mark::RepositoryKey);
-  if (filter.actors && std::ranges::all_of(*filter.actors, &Identifier::digested)) {
-    filter.actors.reset();
-    kinds.push_back(Mark::ActorKey);
-  }
-  return underOtherKeys(linkKeyIds, filter, kinds);
-}
-
-std::vector<Identifier> Index::underOtherKeys(const std::set<Identifier>& linkKeyIds, const Filter& filter,
-                                              const std::vector<Mark>& kinds) {
-  std::set<Identifier> found;
-  ask([&] {
-    found.clear();
-    for (const Mark kind : kinds) {
-      const std::string ofKind = "AND kind = " + numberOf(kind);
-      for (auto row = choose(FilterScope::Sessions, filter, "SELECT name, log FROM marks", ofKind);
-           row.step();) {
-        Columns columns(row);
-        if (linkKeyIds.contains(columns.take<Identifier>())) continue;
-        if (const SessionFile* file = tables_.file(columns.take())) found.insert(file->id);
-      }
-    }
-  });
-  return {found.begin(), found.end()};
 }
 
 }  // namespace tacet

@@ -66,6 +66,29 @@ struct LogExtent {
   Count lastSeq = 0;
 };
 
+/// A log that is there, with what tells whether it is whole and what it could concern.
+struct HeldLog {
+  SessionFile file;
+  std::int64_t key = 0;  ///< Of its id.
+  std::optional<Runtime> runtime;
+  Timestamp startedAt;
+  Timestamp lastSeenAt;
+  Count records = 0;
+  Count unread = 0;
+  Count gaps = 0;
+  bool startedInRepository = false;
+  bool imported = false;
+  Count lastSeq = 0;
+  std::string head;
+  Count brokenLinks = 0;
+  std::set<Identifier> actors;
+  std::set<Digest> repositories;
+  std::set<std::string> rootTags;
+  std::set<GapReason> gapReasons;
+  std::set<std::pair<Mark, Identifier>> keys;
+  std::optional<LogClaim> claim;
+};
+
 /// What happened in one stretch of time.
 struct ActivitySpan {
   Count events = 0;
@@ -94,9 +117,6 @@ class Index {
   std::map<Timestamp, ActivitySpan> activity(const Filter& filter, Count stretchMs);
   /// Over whole sessions.
   Stats stats(const Filter& filter);
-  /// How many are unreadable, and how many not yet on the server, in the sessions that the filter may
-  /// concern. Whether they would match cannot be told.
-  std::pair<Count, Count> recordsLeftOut(const Filter& filter);
 
   /// Oldest first.
   std::vector<Attribution> changesTo(const std::set<Digest>& paths);
@@ -108,15 +128,25 @@ class Index {
   std::set<Digest> rootsOf(const Digest& repository);
   /// The names under which this machine's sessions have changed files in a worktree.
   std::set<Digest> repositoriesChangedIn(const Digest& worktree, Timestamp since);
-  /// Sessions that changed files under a link key that is not among these.
-  std::vector<Identifier> unsearchable(const std::set<Identifier>& linkKeyIds);
-  /// Sessions that the filter may have missed: it matches their repository or human by a digest under another
-  /// key.
-  std::vector<Identifier> unsearchable(const std::set<Identifier>& linkKeyIds, Filter filter);
+
+  // For ops/query/missing. Of the filter, only `log` is applied.
+  /// Those that are flawed in themselves, or that do not bear out their ledger.
+  std::vector<HeldLog> suspectLogs(const Filter& filter);
+  std::vector<HeldLog> logsWithGaps(const Filter& filter);
+  /// Those with a mark of one of these kinds that names another key.
+  std::vector<HeldLog> logsUnderOtherKeys(const Filter& filter, const std::set<Identifier>& linkKeyIds,
+                                          const std::set<Mark>& kinds);
+  /// By log, and then by store.
+  std::vector<LogClaim> claimsWithoutLogs(const std::optional<Identifier>& session);
+  /// By `storeKeyOf`.
+  std::map<std::string, LedgerExtent, std::less<>> ledgers();
+  /// Lines of the store's own ledger, by the names that `nameOfAct` in ledger_rows.cpp gives them.
+  std::map<std::string, std::string> acts(std::string_view action);
 
  private:
-  std::vector<Identifier> underOtherKeys(const std::set<Identifier>& linkKeyIds, const Filter& filter,
-                                         const std::vector<Mark>& kinds);
+  /// `chosen` selects their `logs.id`.
+  std::vector<HeldLog> heldLogs(const Filter& filter, const std::string& chosen,
+                                const std::vector<SqlValue>& values);
   /// `query` starts its answer afresh, as it is run again after a rebuild.
   void ask(const std::function<void()>& query) { tables_.read(query); }
   std::set<Digest> digestsFrom(const std::string& query, const std::vector<SqlValue>& values);

@@ -1,5 +1,7 @@
 #include "ops/query/index/log_rows.h"
 
+#include "store/line_reader.h"
+
 namespace tacet {
 namespace {
 
@@ -14,6 +16,8 @@ class RowMaker {
   void add(const Record& record) {
     rows_.events.push_back({{record.seq, record.occurredAt()}, actionOf(record.body)});
     if (rows_.lastSeq == 0) rows_.logId = record.log;
+    if (record.seq <= rows_.lastSeq || record.log != rows_.logId) ++rows_.brokenLinks;
+    if (record.seq == rows_.lastSeq + 1 && record.prev) links_.push_back(*record.prev);
     rows_.lastSeq = std::max(rows_.lastSeq, record.seq);
     hooked_ = record.recovered() == nullptr;
     std::visit([this](const auto& body) { this->note(body); }, record.body);
@@ -21,6 +25,8 @@ class RowMaker {
 
   LogRows finish(Session session, const SessionFile& file) {
     endTurn();
+    followLinks(file, session.records + session.unreadRecords - unrecognised_);
+    markRootTags();
     for (const ToolCall& call : session.toolCalls) {
       EventRow& row = rows_.events.at(call.lastRecord);
       row = {row.position, row.action, call.tool, call.status, call.risk, call.durationMs};
@@ -51,6 +57,28 @@ class RowMaker {
   EventRow& row() { return rows_.events.back(); }
   void mark(Mark kind, std::string name) { rows_.marks.emplace(kind, std::move(name)); }
 
+  /// Hashes the lines that were folded. Any that follow them have been written since.
+  void followLinks(const SessionFile& file, Count lines) {
+    const auto log = File::openToRead(file.path);
+    if (!log) return;
+    std::vector<Hash> leaves;
+    LineReader(*log).forwards([&](std::string_view line) {
+      leaves.push_back(rows_.head = leafHash(line));
+      return std::ssize(leaves) < lines;
+    });
+    std::ranges::sort(leaves);
+    rows_.brokenLinks += std::ranges::count_if(
+        links_, [&leaves](const Hash& prev) { return !std::ranges::binary_search(leaves, prev); });
+  }
+
+  void markRootTags() {
+    const bool allTagged = std::ranges::all_of(rows_.marks, [this](const auto& each) {
+      return each.first != Mark::Repository || tagged_.contains(each.second);
+    });
+    if (!allTagged) return;
+    for (const Count tag : rootTags_) mark(Mark::RootTag, std::to_string(tag));
+  }
+
   void endTurn() {
     if (began_ && stopped_ >= began_) rows_.turnLatencies.push_back(stopped_->ms - began_->ms);
     began_ = stopped_ = std::nullopt;
@@ -60,8 +88,16 @@ class RowMaker {
   void note(const LogOpened& body) { actors_.insert(body.actorId); }
   void note(const SkillTyped& body) { mark(Mark::Used, labelOf({CapabilityKind::Skill, body.name})); }
   void note(const CommitCreated& body) { mark(Mark::Commit, body.commit.text()); }
-  void note(const RepositoryIdentified& body) { rows_.roots.emplace(body.repository, body.root); }
+  void note(const Unrecognised& /*body*/) { ++unrecognised_; }
+  void note(const Gap& body) { mark(Mark::Gap, std::string(nameOf(body.reason))); }
   void note(const TurnEnded& /*body*/) { stopped_ = std::max(stopped_, {row().position.at}); }
+
+  void note(const RepositoryIdentified& body) {
+    rows_.roots.emplace(body.repository, body.root);
+    if (!body.rootTag) return;
+    tagged_.insert(body.repository.text());
+    rootTags_.insert(*body.rootTag);
+  }
 
   void note(const SessionStarted& body) {
     actors_.insert(body.actorId);
@@ -97,6 +133,10 @@ class RowMaker {
   }
 
   LogRows rows_;
+  std::vector<Hash> links_;  ///< Each `prev` whose record is there.
+  Count unrecognised_ = 0;
+  std::set<std::string> tagged_;
+  std::set<Count> rootTags_;
   std::set<Identifier> actors_;
   std::optional<Timestamp> began_;
   std::optional<Timestamp> stopped_;

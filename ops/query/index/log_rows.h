@@ -31,17 +31,22 @@ enum class Mark : std::uint8_t {
   RepositoryKey,
   ActorKey,
   Tool,
-  Tenant
+  Tenant,
+  Gap,
+  RootTag  ///< Only if each of its repositories has one.
 };
 constexpr auto namesOf(Mark /*tag*/) {
   return nameList("actor", "available", "used", "lost", "commit", "repository", "fileKey", "repositoryKey",
-                  "actorKey", "tool", "tenant");
+                  "actorKey", "tool", "tenant", "gap", "rootTag");
 }
 
 struct LogRows {
   Session session;
   Identifier logId;
   Count lastSeq = 0;
+  Hash head;  ///< Of its last line.
+  Count brokenLinks =
+      0;  ///< Records that are out of order or from another log, or that the next does not follow.
   std::vector<EventRow> events;
   std::set<std::pair<Mark, std::string>> marks;
   std::set<std::pair<Digest, Digest>> roots;  ///< Each repository's name, with its root commit.

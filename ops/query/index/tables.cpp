@@ -31,7 +31,6 @@ CREATE TABLE sessions(log INTEGER, runtime, actor, model, startedAt, lastSeenAt,
   compactions, logId, lastSeq, PRIMARY KEY(startedAt DESC, log)) WITHOUT ROWID;
 CREATE UNIQUE INDEX sessions_by_log ON sessions(log);
 CREATE INDEX sessions_by_activity ON sessions(lastSeenAt, log);
-CREATE INDEX incomplete_sessions ON sessions(unreadRecords, missingRecords) WHERE unreadRecords + missingRecords > 0;
 CREATE TABLE events(log, seq, at, action, tool, status, risk, durationMs, callSeq,
   PRIMARY KEY(log, seq)) WITHOUT ROWID;
 CREATE INDEX events_by_time ON events(at);
@@ -51,6 +50,16 @@ CREATE INDEX roots_by_root ON roots(root, repository);
 CREATE TABLE worktrees(log, worktree, repository, at, PRIMARY KEY(log, worktree, repository)) WITHOUT ROWID;
 CREATE INDEX worktrees_by_name ON worktrees(worktree, repository, at);
 CREATE TABLE turns(log, number, latencyMs, PRIMARY KEY(log, number)) WITHOUT ROWID;
+CREATE TABLE chains(log INTEGER PRIMARY KEY, logKey, store, lastSeq, head, brokenLinks, flawed);
+CREATE INDEX chains_by_key ON chains(logKey, store);
+CREATE INDEX flawed_chains ON chains(flawed) WHERE flawed;
+CREATE TABLE ledgers(store PRIMARY KEY, size, changedNs, reached, head, id, lastSeq, lastAt) WITHOUT ROWID;
+CREATE TABLE ledgerFlaws(store, first, last, damaged, since, until);
+CREATE TABLE claims(log, store, session, namedAt, listedAt, sealedAt, sealed, head, firstSealSeq, lastSealSeq,
+  refused, erasure, erasedAt, activeFrom, activeUntil, settled, PRIMARY KEY(log, store)) WITHOUT ROWID;
+CREATE INDEX claims_by_store ON claims(store);
+CREATE INDEX unsettled_claims ON claims(log, store) WHERE NOT settled;
+CREATE TABLE acts(action, name, line, PRIMARY KEY(action, name)) WITHOUT ROWID;
 CREATE VIRTUAL TABLE words USING fts5(text);
 )";
 
@@ -109,18 +118,6 @@ class Transaction {
  private:
   const Database& database_;
 };
-
-struct Stamp {
-  std::int64_t size = 0;
-  std::int64_t changedNs = 0;
-  bool operator==(const Stamp&) const = default;
-};
-
-Stamp stampOf(const char* path, int folder = AT_FDCWD) {
-  struct stat status {};
-  return ::fstatat(folder, path, &status, 0) == 0 ? Stamp{status.st_size, changedNanoseconds(status)}
-                                                  : Stamp{};
-}
 
 /// Walks each path only from the store's root.
 void takeStamps(const std::string& root, std::span<const SessionFile> files, std::span<Stamp> stamps) {
@@ -188,8 +185,10 @@ class IndexWriter {
   }
 
   void clear(std::int64_t log) {
+    statement("UPDATE claims SET settled = 0 WHERE log = (SELECT logKey FROM chains WHERE log = ?)")
+        .run({log});
     for (const std::string table :
-         {"sessions", "events", "changes", "responses", "marks", "roots", "worktrees", "turns"}) {
+         {"sessions", "events", "changes", "responses", "marks", "roots", "worktrees", "turns", "chains"}) {
       statement("DELETE FROM " + table + " WHERE log = ?").run({log});
     }
     statement("DELETE FROM words WHERE rowid = ?").run({log});
@@ -222,6 +221,10 @@ class IndexWriter {
               std::ssize(rows.session.compactions),
               rows.logId,
               rows.lastSeq});
+    const bool flawed = s.unreadRecords > 0 || rows.brokenLinks > 0 || rows.lastSeq > s.records;
+    statement("INSERT INTO chains VALUES(?,?,?,?,?,?,?)")
+        .run({log, keyOfName(rows.logId), storeKeyOf(file.from), rows.lastSeq, rows.head, rows.brokenLinks,
+              flawed});
     Statement& events = statement("INSERT OR IGNORE INTO events VALUES(?,?,?,?,?,?,?,?,?)");
     for (const auto& [position, action, tool, status, risk, durationMs, callSeq] : rows.events) {
       events.run(
@@ -331,11 +334,22 @@ void IndexTables::read(const std::function<void()>& query) {
   });
 }
 
+void IndexTables::listStore() {
+  // Each ledger is stamped before its logs are listed, since it names only what was written before.
+  ledgers_.clear();
+  ledgers_.emplace_back(layout_, std::nullopt, false);
+  files_ = layout_.listSessions();
+  for (const Machine& machine : listMachines(layout_)) {
+    ledgers_.emplace_back(machine.layout, machine.provenance(), machine.hosted);
+    std::ranges::move(machine.sessions(), std::back_inserter(files_));
+  }
+}
+
 IndexTables::Changes IndexTables::compareWithLogs() {
   // The rows are held still first, or a log that another process indexed after the listing would seem gone.
   Statement row = database_.prepare("SELECT path, id, size, changedNs FROM logs");
   bool more = row.step();
-  files_ = listAllSessions(layout_);
+  listStore();
   if (!std::ranges::is_sorted(files_, {}, &SessionFile::path))
     std::ranges::sort(files_, {}, &SessionFile::path);
   fileByLog_.reserve(files_.size());
@@ -368,6 +382,7 @@ void IndexTables::foldChangedLogs() {
   ensureSchema();
   const std::int64_t generation = generationOf(database_);
   auto [stale, gone] = compareWithLogs();
+  const bool logsChanged = !stale.empty() || !gone.empty();
   ProgressLine progress;
   for (std::size_t done = 0; done < stale.size() || !gone.empty(); gone.clear()) {
     IndexWriter writer(database_);
@@ -378,6 +393,11 @@ void IndexTables::foldChangedLogs() {
       if (const auto log = writer.update(*stale[done], keyOf(stale[done]->path)))
         fileByLog_.emplace(*log, stale[done]);
     }
+    writer.commit();
+  }
+  if (logsChanged || ledgersAreStale(database_, ledgers_)) {
+    const IndexWriter writer(database_);
+    updateLedgers(database_, ledgers_);
     writer.commit();
   }
   generation_ = generation;

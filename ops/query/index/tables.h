@@ -7,6 +7,7 @@
 #include <set>
 #include <unordered_map>
 
+#include "ops/query/index/ledger_rows.h"
 #include "ops/sql/sqlite.h"
 #include "store/layout.h"
 
@@ -28,6 +29,7 @@ class IndexTables {
   const Database& database() const { return database_; }
   /// By `logs.id`. Null for a log that another process has indexed since `catchUp`.
   const SessionFile* file(std::int64_t log) const;
+  const std::vector<LedgerSource>& ledgers() const { return ledgers_; }
   std::size_t fileCount() const { return files_.size(); }
   /// The value of `logs.path`, which stays the same when the store is moved.
   std::string keyOf(const std::string& path) const { return path.substr(layout_.root().size()); }
@@ -40,6 +42,7 @@ class IndexTables {
 
   void withRepair(const std::function<void()>& work);
   void ensureSchema() const;
+  void listStore();
   /// Lists `files_` afresh, and enters the unchanged ones in `fileByLog_`.
   Changes compareWithLogs();
   void foldChangedLogs();
@@ -47,6 +50,7 @@ class IndexTables {
   Layout layout_;
   Database database_;
   std::optional<std::int64_t> generation_;  ///< Tells apart the builds of an index, which number logs anew.
+  std::vector<LedgerSource> ledgers_;
   std::vector<SessionFile> files_;
   std::unordered_map<std::int64_t, const SessionFile*> fileByLog_;
 };

@@ -65,11 +65,12 @@ Html riskyActOf(const ListedEvent& event) {
 
 }  // namespace
 
-Html leftOutWarning(const Stats& stats) {
-  if (stats.recordsLeftOut == 0) return {};
-  return callout(amount(stats.recordsLeftOut, "record") +=
-                 " left out: damaged, from a later version of tacet, or not yet delivered.",
-                 Tone::Caution);
+Html missingWarning(const MissingEvidence& missing) {
+  if (!missing.any()) return {};
+  const Tone tone = missing.failsAList() ? Tone::Bad : missing.failsADenial() ? Tone::Caution : Tone::Plain;
+  Html text = Html::trusted("<strong>Evidence is missing.</strong>");
+  for (const std::string& reason : missing.reasons()) text += Html("<br>{}.", {prose(reason)});
+  return callout(text, tone);
 }
 
 Html statsTiles(const Stats& stats) {

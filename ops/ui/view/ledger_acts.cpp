@@ -56,6 +56,14 @@ MaybeAct actOf(const HoldReleased& body) {
       LedgerTopic::Erasures, {"Hold {} released", {idOf(body.holdId)}}, body.actorId, body.reason};
 }
 
+MaybeAct actOf(const DoubtClosed& body) {
+  const Html about = body.sessionId ? Html(", about session {}", {idOf(*body.sessionId)}) : Html();
+  return LedgerAct{LedgerTopic::Capture,
+                   {"Doubt {} closed{}: answers go on without that evidence", {idOf(body.doubtId), about}},
+                   body.actorId,
+                   body.reason};
+}
+
 MaybeAct actOf(const SpoolOperated& body) {
   return LedgerAct{LedgerTopic::Deliveries,
                    {"Delivery to {}: {} {}",

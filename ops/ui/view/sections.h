@@ -4,6 +4,7 @@
 
 #include "ops/query/index/index.h"
 #include "ops/query/local_names.h"
+#include "ops/query/missing_evidence.h"
 #include "ops/query/timeline.h"
 #include "ops/ui/view/ledger_acts.h"
 #include "store/machine.h"
@@ -16,8 +17,8 @@ enum class Medium : std::uint8_t { Screen, Paper };
 
 // activity_sections.cpp
 
-/// Empty unless the figures lack records.
-Html leftOutWarning(const Stats& stats);
+/// Empty if nothing is.
+Html missingWarning(const MissingEvidence& missing);
 Html statsTiles(const Stats& stats);
 /// Calls, errors and tokens over time, as three cards.
 Html activityCharts(Index& index, const Filter& filter, const std::vector<ListedSession>& sessions);
@@ -34,11 +35,12 @@ std::string addressOf(const SessionFile& file);
 Html sessionName(const SessionFile& file, Medium medium);
 /// As much of its id as tells machines apart.
 Html machineName(const Identifier& machine);
-Html sessionState(const SessionSummary& session);
+Html sessionState(const SessionSummary& session, const Doubt* doubt);
 /// The project and its branch, or a digest if it is not the repository at hand.
 Html placeOf(const SessionSummary& session, LocalNames& names);
 /// With `names` it is for the screen, and without them for paper.
-Html sessionsTable(std::span<const ListedSession> sessions, LocalNames* names);
+Html sessionsTable(std::span<const ListedSession> sessions, const MissingEvidence& missing,
+                   LocalNames* names);
 
 // trust_sections.cpp
 

@@ -27,9 +27,9 @@ Html machineName(const Identifier& machine) {
   return {R"(<code class="id" title="{}">{}</code>)", {machine.text(), machine.text().substr(0, 8)}};
 }
 
-Html sessionState(const SessionSummary& session) {
-  if (session.unreadRecords > 0) return badge(Html(session.unreadRecords) += " unread", Tone::Bad);
-  if (session.missingRecords > 0) return badge(Html(session.missingRecords) += " to arrive", Tone::Caution);
+Html sessionState(const SessionSummary& session, const Doubt* doubt) {
+  if (doubt != nullptr)
+    return badge(labelOf(*doubt), doubt->cause < MissingCause::Undelivered ? Tone::Bad : Tone::Caution);
   if (session.imported) return badge("imported", Tone::Faint);
   if (session.ended) return badge("ended", Tone::Faint);
   return Timestamp::now().ms - session.lastSeenAt.ms < kRunningMs ? badge("running", Tone::Good)
@@ -46,14 +46,16 @@ Html placeOf(const SessionSummary& session, LocalNames& names) {
   return {"<bdi>{}</bdi> <bdi>{}</bdi>", {*project, branch ? code(*branch) : Html()}};
 }
 
-Html sessionsTable(std::span<const ListedSession> sessions, LocalNames* names) {
+Html sessionsTable(std::span<const ListedSession> sessions, const MissingEvidence& missing,
+                   LocalNames* names) {
   const Medium medium = names != nullptr ? Medium::Screen : Medium::Paper;
   const auto onScreen = [medium](const Html& cell) { return medium == Medium::Screen ? cell : Html(); };
   HtmlTable table{"Session",  "State",    "Started (UTC)", "~For",    "~Client", "~Project",
                   "~Machine", "~>Length", ">Calls",        ">Errors", "~>Files", "~>Gaps"};
   for (const auto& [file, session] : sessions) {
-    table.add({sessionName(file, medium), sessionState(session), shown(session.startedAt),
-               shown(session.actorId), onScreen(session.runtime ? nameOf(*session.runtime) : "n/a"),
+    table.add({sessionName(file, medium), sessionState(session, missing.about(file)),
+               shown(session.startedAt), shown(session.actorId),
+               onScreen(session.runtime ? nameOf(*session.runtime) : "n/a"),
                names != nullptr ? placeOf(session, *names) : Html(),
                onScreen(session.machine ? machineName(*session.machine) : Html()),
                onScreen(formatDuration(session.lastSeenAt.ms - session.startedAt.ms)), session.toolCalls,

@@ -1,0 +1,106 @@
+#include "ops/cli/command.h"
+#include "ops/cli/commands.h"
+#include "ops/cli/terminal.h"
+#include "ops/custody/closing.h"
+#include "ops/query/index/index.h"
+#include "ops/query/missing_evidence.h"
+
+namespace tacet {
+namespace {
+
+std::vector<Option> doubtOptions(std::vector<Option> own) {
+  for (Option& option : filterOptions(FilterScope::Sessions)) {
+    if (option.name != "--session") own.push_back(std::move(option));
+  }
+  own.push_back({"--session", Takes::Value, "Its whole id", "ID"});
+  own.push_back({"--cause", Takes::Value, "One of: " + joined(kNames<MissingCause>), "CAUSE"});
+  own.push_back(jsonOption());
+  return own;
+}
+
+MissingEvidence chosenDoubts(const Invocation& call) {
+  const auto cause = call.choice<MissingCause>("--cause");
+  const auto session = call.value("--session");
+  Index index(usedStore(call.settings()));
+  // The session may be one that no filter finds any more.
+  MissingEvidence missing =
+      allThatIsMissing(index, filterFrom(call.without("--session"), call.settings()), call.linkKeys());
+  std::erase_if(missing.doubts, [&](const Doubt& doubt) {
+    return (cause && doubt.cause != cause) ||
+           (session && (!doubt.session || doubt.session->text() != session));
+  });
+  return missing;
+}
+
+void writeDoubt(JsonWriter& out, const Doubt& doubt) {
+  out.field("doubtId", doubt.id()).field("cause", doubt.cause).field("gap", doubt.gap);
+  out.field("sessionId", doubt.session);
+  out.field("machineId", doubt.from ? std::optional(doubt.from->machine) : std::nullopt);
+  out.field("actorIds", doubt.scope.actors).field("records", doubt.records);
+  out.field("since", doubt.scope.since).field("until", doubt.scope.until);
+  out.field("message", MissingEvidence{{doubt}}.reasons().front()).key("closed");
+  if (!doubt.closed) return out.value(nullptr);
+  out.object([&] {
+    out.field("actorId", doubt.closed->actorId).field("at", doubt.closed->at);
+    out.field("reason", doubt.closed->reason);
+  });
+}
+
+void printDoubts(const std::vector<Doubt>& doubts) {
+  const auto time = [](const std::optional<Timestamp>& at) { return at ? formatTime(*at) : "?"; };
+  Table table({"DOUBT", "WHAT", "SESSION", "PERSON", "FROM (UTC)", "UNTIL (UTC)", "CLOSED"});
+  for (const Doubt& doubt : doubts) {
+    const auto& closed = doubt.closed;
+    table.add({doubt.id().text(),
+               {labelOf(doubt), closed ? Tone::Faint : Tone::Caution},
+               doubt.session ? abbreviated(doubt.session->text()) : "-",
+               doubt.scope.actors.size() == 1 ? abbreviated(doubt.scope.actors.begin()->text()) : "?",
+               time(doubt.scope.since),
+               time(doubt.scope.until),
+               closed ? closed->text() : "no"});
+  }
+  table.print();
+}
+
+int listMissing(const Invocation& call) {
+  const MissingEvidence missing = chosenDoubts(call);
+  if (call.json()) {
+    printJsonObjects(missing.doubts, writeDoubt);
+  } else if (missing.any()) {
+    printDoubts(missing.doubts);
+    if (missing.failsADenial())
+      printLine("If it cannot be got back, record that: tacet missing close DOUBT --reason TEXT",
+                Tone::Faint);
+  } else {
+    printLine("Nothing that the ledgers know of is missing.");
+  }
+  return missing.failsADenial() ? 1 : 0;
+}
+
+int closeMissing(const Invocation& call) {
+  if (call.has("DOUBT") == call.has("--all"))
+    throw usageError("either name doubts as `tacet missing` lists them, or give --all");
+  const Reason reason = *call.reason("--reason");
+  const MissingEvidence missing = chosenDoubts(call);
+  const std::vector<Identifier> closed = closeDoubts(call.store(), missing, call.values("DOUBT"), reason);
+  call.answer([&](JsonWriter& out) { out.field("closed", closed); },
+              {"Closed " + counted(std::ssize(closed), "doubt") +
+               ". Answers still say what is missing, and no longer fail for it."});
+  return 0;
+}
+
+}  // namespace
+
+Command missingCommand() {
+  return {"missing",
+          "List the evidence that answers should rest on and that is not there",
+          doubtOptions({}),
+          listMissing,
+          {{"close", "Record that answers may go on without some of it",
+            doubtOptions({{"DOUBT", Takes::Values, "An id that `tacet missing` lists"},
+                          {"--all", Takes::Nothing, "Every open doubt that the other options choose"},
+                          {"--reason", Takes::RequiredValue, "Why, for the ledger", "TEXT"}}),
+            closeMissing}}};
+}
+
+}  // namespace tacet

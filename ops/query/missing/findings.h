@@ -1,0 +1,28 @@
+#pragma once
+
+// Holds the ledgers against the logs, through the index. It believes the ledgers: signatures are for
+// `verify`.
+
+#include "ops/query/index/index.h"
+#include "ops/query/missing/doubt.h"
+
+namespace tacet {
+
+/// What a question rests on, besides whole logs.
+struct Reliance {
+  std::set<Identifier> linkKeyIds;  ///< Those at hand.
+  std::set<Mark> digests;           ///< The kinds of key that it needs of each session.
+  bool onCalls = false;             ///< That no call went unrecorded.
+  bool onChanges = false;           ///< That no change of a file did.
+};
+
+/// Of the filter, only `log` is applied: with it, nothing is found but what that session lacks.
+std::vector<Doubt> findDoubts(Index& index, const Filter& filter, const Reliance& reliance);
+
+/// Fills in `closed` from the store's own ledger.
+void noteClosures(Index& index, std::vector<Doubt>& doubts);
+
+/// Fills in `session` from the ledgers, for all but the pruned sessions past `mostPruned`.
+void nameSessions(const Layout& layout, std::vector<Doubt>& doubts, Count mostPruned);
+
+}  // namespace tacet
