@@ -6,17 +6,26 @@
 #include "ops/query/index/index.h"
 #include "ops/query/missing_evidence.h"
 #include "ops/text/diagnostics.h"
+#include "store/ownership.h"
 #include "store/store.h"
 
 namespace tacet {
 
+Invocation::Invocation(Given given) : Arguments(std::move(given)), settings_(loadSettings()) {
+  if (!settings_.dir.empty()) guardStore(Layout(settings_.dir));
+}
+
 const Store& Invocation::store() const {
-  if (!store_) store_ = std::make_shared<Store>(has("--worker") ? settings_ : settings());
+  if (store_) return *store_;
+  store_ = std::make_shared<Store>(has("--worker") ? settings_ : settings());
+  std::ranges::for_each(store_->keyLosses(), printError);
+  lossesTold_ = store_->keyLosses().size();
   return *store_;
 }
 
 void Invocation::deliver() const {
   if (!store_) return;
+  std::ranges::for_each(std::span(store_->keyLosses()).subspan(lossesTold_), printError);
   for (const std::string& warning : deliverAppended(*store_, Origin::Operator).warnings) printError(warning);
 }
 

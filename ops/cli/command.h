@@ -26,7 +26,8 @@ using Takes = Option::Takes;
 /// One run of a command.
 class Invocation : public Arguments {
  public:
-  explicit Invocation(Given given) : Arguments(std::move(given)), settings_(loadSettings()) {}
+  /// Root is kept from writing to another user's store from here on.
+  explicit Invocation(Given given);
 
   bool json() const { return has("--json"); }
 
@@ -49,6 +50,7 @@ class Invocation : public Arguments {
 
  private:
   mutable std::shared_ptr<Store> store_;
+  mutable std::size_t lossesTold_ = 0;
   Settings settings_;
 };
 

@@ -6,7 +6,7 @@ namespace tacet {
 namespace {
 
 bool onlyServes(const Layout& layout) {
-  return isReadable(layout.witnessKey()) && !pathExists(layout.sessions());
+  return (isReadable(layout.witnessKey()) || isReadable(layout.machines())) && !pathExists(layout.sessions());
 }
 
 }  // namespace
@@ -35,6 +35,9 @@ Findings examine(const Settings& settings, std::span<const Registration* const> 
   }
   checkSettings(settings, findings);
   attempt("permissions", [&] { checkPermissions(Layout(settings.dir), findings); });
+  attempt("disk", [&] { checkRoom(Layout(settings.dir), findings); });
+  attempt("keys", [&] { checkKeys(settings, findings); });
+  attempt("clock", [&] { checkClock(Layout(settings.dir), findings); });
   if (records) attempt("last capture", [&] { checkCapture(Layout(settings.dir), findings); });
   attempt("delivery", [&] { checkDelivery(settings, findings); });
   attempt("server", [&] { checkServer(settings, findings); });

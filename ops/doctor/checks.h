@@ -17,6 +17,12 @@ Findings examine(const Settings& settings, std::span<const Registration* const> 
 void checkTranscripts(Settings settings, std::span<const ClientHealth> clients, Findings& findings);
 void checkSettings(const Settings& settings, Findings& findings);
 void checkPermissions(const Layout& layout, Findings& findings);
+/// One that this user cannot read or write as tacet must.
+std::optional<std::string> firstUnusableFile(const Layout& layout);
+/// These three find nothing when all is well.
+void checkRoom(const Layout& layout, Findings& findings);
+void checkKeys(const Settings& settings, Findings& findings);
+void checkClock(const Layout& layout, Findings& findings);
 /// The last capture, and the gaps of the past week.
 void checkCapture(const Layout& layout, Findings& findings);
 void checkDelivery(const Settings& settings, Findings& findings);

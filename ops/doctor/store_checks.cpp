@@ -7,6 +7,8 @@
 #include "ops/query/delivery_status.h"
 #include "ops/query/finding.h"
 #include "ops/query/record_text.h"
+#include "ops/team/arrival.h"
+#include "store/ownership.h"
 
 namespace tacet {
 namespace {
@@ -18,14 +20,15 @@ struct RecentActivity {
   std::map<GapReason, Count> recentGaps;
 };
 
-/// Reads back only as far as the past week reaches. Returns the time of the last record.
+/// Reads back only as far as the past week reaches. Returns the time of the last record that is not dated in
+/// the future.
 std::optional<Timestamp> countRecentGaps(const std::string& path, Timestamp now, RecentActivity& activity) {
   std::optional<Timestamp> last;
   const auto file = File::openToRead(path);
   if (!file) return last;
   LineReader(*file).backwards([&](std::string_view line) {
     const auto record = decodeRecord(line);
-    if (!record) return true;
+    if (!record || isAhead(record->at, now)) return true;
     if (!last) last = record->at;
     if (now.ms - record->at.ms > kRecentMs) return false;
     if (const auto* gap = record->as<Gap>(); gap != nullptr && !isRoutine(gap->reason))
@@ -38,6 +41,8 @@ std::optional<Timestamp> countRecentGaps(const std::string& path, Timestamp now,
 std::string remedyFor(GapReason reason) {
   if (reason == GapReason::ScanTimedOut) return "Raise scan_timeout_ms, or have git ignore generated files.";
   if (reason == GapReason::StartNotSeen) return "Nothing, if the hook was installed during that session.";
+  if (reason == GapReason::LinkKeyLost)
+    return "Restore the old key to another file, and name that in link_key_file.";
   return "`tacet sessions` shows which sessions have gaps, and `tacet show` where they are.";
 }
 
@@ -74,6 +79,19 @@ void checkPermissions(const Layout& layout, Findings& findings) {
     findings.push_back({"permissions", Health::Ok, "the store will be made at " + root});
     return;
   }
+  if (const auto unusable = firstUnusableFile(layout)) {
+    findings.push_back({"permissions", Health::Problem,
+                        "cannot use " + *unusable + ", so evidence may be lost",
+                        "If root made it, run `sudo chown -R " + std::to_string(::geteuid()) + "` on " +
+                            root + ". Otherwise run `chmod -R u+rwX` on that."});
+    return;
+  }
+  if (const auto owner = foreignOwner(layout)) {
+    findings.push_back(
+        {"permissions", Health::Warning, root + " is another user's, so root can only read it",
+         "Run `tacet doctor` as user " + std::to_string(owner->user) + ", whose settings may differ."});
+    return;
+  }
   const auto shared = [](const fs::file_status& status) {
     return (status.permissions() & (fs::perms::group_all | fs::perms::others_all)) != fs::perms::none;
   };
@@ -100,7 +118,10 @@ void checkCapture(const Layout& layout, Findings& findings) {
 
   const std::string check = "Start a new session of the client, without --bare, and look again.";
   if (!activity.last) {
-    findings.push_back({"last capture", Health::Warning, "no session has been recorded yet", check});
+    findings.push_back({"last capture", Health::Warning,
+                        layout.listSessions().empty() ? "no session has been recorded yet"
+                                                      : "no session bears a time in the past",
+                        check});
   } else {
     const std::int64_t age = std::max<std::int64_t>(0, now.ms - activity.last->ms);
     findings.push_back({"last capture", age > kRecentMs ? Health::Warning : Health::Ok,

@@ -9,6 +9,7 @@
 #include "hook/worktree/repository.h"
 #include "ops/custody/reconcile/reconciler.h"
 #include "ops/doctor/checks.h"
+#include "ops/team/arrival.h"
 #include "ops/text/errors.h"
 #include "ops/text/wording.h"
 #include "store/hex.h"
@@ -24,7 +25,8 @@ constexpr std::int64_t kLongestLagMs = 600'000;
 /// Now, if there was none.
 Timestamp lastInstall(const Layout& layout, Runtime runtime) {
   std::optional<Timestamp> at;
-  if (const auto ledger = File::openToRead(layout.ledger())) {
+  if (const auto ledger =
+          File::openToRead(pathExists(layout.ledger()) ? layout.ledger() : layout.installs())) {
     LineReader(*ledger).backwards([&](std::string_view line) {
       const auto record = contains(line, HooksChanged::kAction) ? decodeRecord(line) : std::nullopt;
       const auto* changed = record ? record->as<HooksChanged>() : nullptr;
@@ -48,7 +50,8 @@ std::optional<Timestamp> registeredAt(const ClientHealth& health, const std::str
     if (struct stat status{}; ::stat(source.path.c_str(), &status) == 0)
       since = std::min(*since, Timestamp{modifiedNanoseconds(status) / 1'000'000});
   }
-  return since;
+  // A wrong clock must not put off the time from which evidence is due.
+  return since && isAhead(*since, Timestamp::now()) ? Timestamp() : since;
 }
 
 /// The account whose folder holds the transcript, or else its client's first. Null if that client is not
@@ -103,6 +106,8 @@ class TranscriptCheck {
       const auto logged = lastRecordOf(transcript);
       const Timestamp from =
           std::max({weekAgo, expected.value_or(weekAgo), Timestamp{logged ? logged->ms + kLongestLagMs : 0}});
+      // What was recorded under a clock that ran ahead says nothing of the past week.
+      if (logged && isAhead(*logged, Timestamp::now())) continue;
       const auto last = transcript.modifiedAt() >= from ? lastWork(transcript) : std::nullopt;
       if (last && *last >= from) {
         Unrecorded& kind = logged ? stopped : missed;

@@ -38,7 +38,7 @@ SessionContent::SessionContent(const Layout& layout, const Identifier& session, 
                                std::set<std::string>& warnings)
     : threads_(found.transcripts.front().sources) {
   for (std::size_t thread = 0; thread < threads_.size(); ++thread) read(thread, found, warnings);
-  if (const auto secret = readKeyFile(layout.sessionKey(session))) {
+  if (const auto secret = intactKeyIn(layout.sessionKey(session))) {
     key_.emplace(*secret);
     join(layout, session, found);
   } else {

@@ -6,6 +6,7 @@
 #include "ops/query/who.h"
 #include "ops/team/replica.h"
 #include "ops/team/replica_check.h"
+#include "ops/team/uncosigned.h"
 #include "ops/team/witness_protocol.h"
 #include "ops/text/wording.h"
 #include "store/keys.h"
@@ -60,7 +61,7 @@ Exporter exporterOf(const Layout& layout, const SessionFile& file) {
     if (!exporter.logs().empty()) return exporter;
   }
   throw Error("session " + file.id.text() +
-              (file.from ? " has no witnessed seal yet; `tacet flush` on its machine sends one"
+              (file.from ? " " + CosigningAdvice(layout).forSession(file)
                          : " has no seal yet; the end of a turn or `tacet settle` makes one"));
 }
 

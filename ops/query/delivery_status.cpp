@@ -20,8 +20,14 @@ std::vector<DeliveryStatus::Concern> concernsOf(const DeliveryStatus& status, co
   }
   if (status.full) concerns.push_back({"full", "the queue is full, and live sending has stopped", drain});
   if (const Count batches = status.queue.of(Quarantine).batches; batches > 0) {
-    concerns.push_back({"quarantined", counted(batches, "batch", "batches") + " in quarantine",
-                        "`tacet spool quarantine` lists the causes."});
+    const bool forked = status.lastOutcome && status.lastOutcome->cause.ends_with(":conflict");
+    concerns.push_back(
+        {"quarantined",
+         counted(batches, "batch", "batches") + " in quarantine" +
+             (forked ? ". The server holds another history of this store, which may have come from an "
+                       "image or a backup: start a new store, and leave it out of any image"
+                     : ""),
+         "`tacet spool quarantine` lists the causes."});
   }
   if (const Count batches = status.queue.backlog; batches > 0) {
     concerns.push_back({"backlog", counted(batches, "batch", "batches") + " of backlog", drain});

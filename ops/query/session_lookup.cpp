@@ -4,8 +4,10 @@
 
 #include "config/joining.h"
 #include "ops/query/index/index.h"
+#include "ops/query/last_session.h"
 #include "ops/query/missing_evidence.h"
 #include "ops/query/store_access.h"
+#include "ops/text/errors.h"
 #include "store/error.h"
 #include "store/file.h"
 #include "store/keys.h"
@@ -13,23 +15,6 @@
 
 namespace tacet {
 namespace {
-
-/// On a server, `among` may be one machine's.
-SessionFile lastActive(const Layout& layout, const std::optional<std::vector<SessionFile>>& among) {
-  Index index(layout);
-  std::optional<SessionFile> last = among ? std::nullopt : index.lastActive();
-  Timestamp latest;
-  for (const auto& [file, session] : among ? index.sessions() : std::vector<ListedSession>()) {
-    if (session.lastSeenAt < latest || std::ranges::count(*among, file.path, &SessionFile::path) == 0)
-      continue;
-    latest = session.lastSeenAt;
-    last = file;
-  }
-  if (last) return *last;
-  const MissingEvidence missing = wasEverUsed(layout) ? missingFrom(index, {}, {}) : MissingEvidence();
-  throw Error(missing.any() ? "no session is here: " + joined(missing.reasons(), "; ")
-                            : "no session has been recorded; `tacet doctor` checks the set-up");
-}
 
 /// Throws what became of a session that a ledger knows by one of these ids, or failing any `others` by the
 /// start of its id. With no `others` it also throws if such a session could have been lost without trace.
@@ -76,7 +61,7 @@ void forEachSession(const Layout& layout, const std::function<void(const Session
 
 SessionFile findSession(const Layout& layout, const Settings& settings, std::string_view name) {
   if (name.empty()) throw usageError("name a session: its id, a unique prefix, or `last`");
-  if (name == "last") return lastActive(layout, std::nullopt);
+  if (name == "last") return lastSession(layout, std::nullopt);
   std::vector<SessionFile> files = listAllSessions(layout);
   if (const auto at = name.rfind('@'); at != std::string_view::npos && layout.isServers()) {
     const std::string_view place = name.substr(at + 1);
@@ -85,7 +70,7 @@ SessionFile findSession(const Layout& layout, const Settings& settings, std::str
     });
     name = name.substr(0, at);
   }
-  if (name == "last") return lastActive(layout, files);
+  if (name == "last") return lastSession(layout, files);
 
   std::string prefix(name);
   if (name.starts_with('#')) prefix.replace(0, 1, "hmac-sha256:");

@@ -1,6 +1,7 @@
 #include "ops/team/fleet.h"
 
 #include "config/text.h"
+#include "ops/team/arrival.h"
 #include "ops/text/diagnostics.h"
 #include "ops/text/wording.h"
 #include "store/digests.h"
@@ -40,7 +41,9 @@ void flag(MachineStatus& one, const std::map<Identifier, Identifier>& linkKeys,
   // A key that was tried on a second machine says nothing against this one's history, so that flag passes.
   for (const Incident& incident : one.incidents)
     add(incident.kind != IncidentKind::OtherStore || incident.at >= question.since, nameOf(incident.kind));
-  const bool settled = one.seen <= question.busyAfter;
+  // The server's own clock has gone back since, so nothing shows how long ago that was.
+  const bool seenAhead = one.seen && isAhead(*one.seen, Timestamp::now());
+  const bool settled = seenAhead || one.seen <= question.busyAfter;
   if (one.machine.ephemeral && !one.machine.hosted) {
     add(settled && (!one.found.missing.empty() || verdict.unsealedRecords > 0 ||
                     one.witnessedSize() < verdict.ledgerRecords),
@@ -54,7 +57,9 @@ void flag(MachineStatus& one, const std::map<Identifier, Identifier>& linkKeys,
   add(!one.machine.hosted && one.found.linkKeyId && expected != linkKeys.end() &&
           one.found.linkKeyId != expected->second,
       "other_link_key");
-  add(one.seen < question.silentBefore, "silent");
+  add(seenAhead || one.seen < question.silentBefore, "silent");
+  add(one.found.stoppedSealing, "unsealed");
+  add(one.found.clockIsOff, "clock");
 }
 
 /// With those that the ledger has and the folder has lost.

@@ -5,6 +5,7 @@
 
 #include "config/text.h"
 #include "store/keys.h"
+#include "store/store.h"
 
 namespace tacet {
 namespace {
@@ -257,8 +258,9 @@ Settings hostedSettings(const Settings& server, const Machine& machine) {
   settings.dir = machine.layout.root();
   settings.tenantId = machine.tenant.text();
   if (machine.actor) settings.actorId = machine.actor->text();
+  // Opening the server's store makes its key, or records that it was lost.
   settings.sharedLinkKey =
-      server.sharedLinkKey.empty() ? ensureKeyFile(Layout(server.dir).linkKey()) : server.sharedLinkKey;
+      server.sharedLinkKey.empty() ? ensureKeyFile(Store(server).layout().linkKey()) : server.sharedLinkKey;
   return settings;
 }
 

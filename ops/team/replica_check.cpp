@@ -2,9 +2,11 @@
 
 #include <utility>
 
+#include "ops/team/arrival.h"
 #include "ops/team/ingest_keys.h"
 #include "ops/team/ledger_files.h"
 #include "ops/team/replica.h"
+#include "ops/team/uncosigned.h"
 #include "store/session.h"
 
 namespace tacet {
@@ -21,6 +23,8 @@ class ReplicaCheck {
         ledger_(auditLedger(machine.layout, {.witness = witness})) {}
 
   ReplicaFindings run() {
+    found_.stoppedSealing = skimBefore_ && hasStoppedSealing(machine_, ledger_);
+    found_.clockIsOff = arrivals_.correct(machine_.layout.ledger()).has_value();
     checkLedger();
     checkAgainstServersLedger();
     for (const SessionFile& file : machine_.sessions()) checkSession(file);
@@ -83,6 +87,13 @@ class ReplicaCheck {
     const auto file = File::openToRead(path);
     if (!file) return held;
     std::optional<Hash> head;
+    // The log's gaps move with each jump of the machine's clock, and last of all to the server's.
+    std::optional<Timestamp> clock;
+    const auto setClock = [&, first = found_.gaps.size()](Timestamp to) {
+      const std::int64_t step = to.ms - std::exchange(clock, to).value_or(to).ms;
+      if (std::abs(step) < kClockJumpMs) return;
+      for (Timestamp& gap : std::span(found_.gaps).subspan(first)) gap.ms += step;
+    };
     LineReader(*file).forwards([&](std::string_view line) {
       const auto record = decodeRecord(line);
       if (!record || record->seq <= held.last) {
@@ -95,12 +106,14 @@ class ReplicaCheck {
       head = leafHash(line);
       held.ranges.add({record->seq, held.last = record->seq});
       ++held.records;
+      setClock(record->at);
       if (session && record->fromLaterVersion()) ++found_.verdict.unrecognisedRecords;
       if (const auto* gap = record->as<Gap>(); gap != nullptr && !isRoutine(gap->reason))
         found_.gaps.push_back(record->at);
       visit(*record, *head);
       return true;
     });
+    if (clock) setClock(arrivals_.correct(path, *clock).value_or(*clock));
     return held;
   }
 
@@ -115,7 +128,8 @@ class ReplicaCheck {
       head = leafHash(line);
       return false;
     });
-    if (!last || last->at >= *skimBefore_) return std::nullopt;
+    if (!last || last->at >= *skimBefore_ || arrivals_.correct(session.path, last->at) >= skimBefore_)
+      return std::nullopt;
     // An erased log is cosigned with whatever holes it has.
     const LedgerAudit::Covered covered = ledger_.covered(last->log);
     const auto seals = ledger_.sealsOf(last->log);
@@ -240,6 +254,7 @@ class ReplicaCheck {
   const ListedMachine* listed_;
   std::optional<Timestamp> skimBefore_;
   LedgerAudit ledger_;
+  Arrivals arrivals_{machine_};
   Count unbroken_ = 0;
   std::map<Identifier, Claimed> claims_;
   std::set<Identifier> met_;

@@ -23,6 +23,8 @@ struct ReplicaFindings {
   bool hooksDisabled = false;
   std::optional<Identifier> linkKeyId;      ///< Of its latest session.
   std::vector<Identifier> erasureRequests;  ///< Sessions that the machine has erased and the server holds.
+  bool stoppedSealing = false;              ///< Looked for only with `skimBefore`.
+  bool clockIsOff = false;                  ///< By its ledger's last record, against the server's.
 
   /// Adds the missing ranges to the verdict, unless the machine is retired and will never deliver them.
   void awaitMissing(const Machine& machine);

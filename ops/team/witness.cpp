@@ -165,13 +165,25 @@ WitnessAnswer cosign(const Machine& machine, const CosignRequest& request, const
   return {WitnessAnswer::Kind::Cosigned, cosignature.text()};
 }
 
+bool witnessKeyIsLost(const Layout& server) {
+  if (SigningKey::load(server.witnessKey())) return false;
+  // Whoever was given an ingest key was given the witness's public key with it.
+  bool handedOut = pathExists(server.witnessKey()) || !listMachines(server).empty();
+  if (const auto ledger = handedOut ? std::nullopt : File::openToRead(server.ledger())) {
+    LineReader(*ledger).forwards([&handedOut](std::string_view line) {
+      handedOut = hasAction(line, ServerOperated::kAction);
+      return !handedOut;
+    });
+  }
+  return handedOut;
+}
+
 SigningKey witnessKeyOf(const Store& server) {
   const std::string path = server.layout().witnessKey();
   const LogWriter ledger = server.openLedger();
   if (auto key = SigningKey::load(path)) return std::move(*key);
-  if (pathExists(path) || !listMachines(server.layout()).empty()) {
-    throw Error(path + " is missing or damaged; restore it from a backup", Error::Failure::Damage);
-  }
+  if (witnessKeyIsLost(server.layout()))
+    throw Error(path + " is missing or damaged. " + std::string(kLostWitnessRemedy), Error::Failure::Damage);
   SigningKey key = SigningKey::generate("tacet-witness/" + ledger.id().text(), KeyRole::Witness);
   key.save(path);
   return key;

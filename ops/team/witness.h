@@ -31,7 +31,13 @@ struct WitnessAnswer {
 WitnessAnswer cosign(const Machine& machine, const CosignRequest& request, const SigningKey& witness,
                      ServerLedger& server);
 
-/// Made on first use.
+/// Whether the folder had a witness key, which is now gone or damaged.
+bool witnessKeyIsLost(const Layout& server);
+inline constexpr std::string_view kLostWitnessRemedy =
+    "Restore it from a backup. Without one, keep this folder for its evidence and start a new server in "
+    "another.";
+
+/// Made on first use. Throws if it is lost.
 SigningKey witnessKeyOf(const Store& server);
 
 }  // namespace tacet

@@ -229,7 +229,14 @@ void Notary::sign() {
 void Notary::record(std::span<const Body> bodies) {
   key();
   store_.openLedger().append(bodies, Timestamp::now());
-  sign();
+  try {
+    sign();
+  } catch (const Error& error) {
+    throw Error(
+        "this is in the ledger and so it stands, but it is not signed until the next `tacet settle`: " +
+            std::string(error.what()),
+        error.failure());
+  }
 }
 
 void Notary::stage(const std::string& origin) {

@@ -61,7 +61,7 @@ TEST_F(Install, AClientIsChosenByItsNameOrItsFlag) {
   const std::string codexFile = home + "/.codex/hooks.json";
   EXPECT_THAT(tacet({"install", "--client", "codex"}).out, HasSubstr("run /hooks in Codex"));
   EXPECT_FALSE(fs::exists(file));
-  EXPECT_EQ(records(layout().ledger()).back().as<HooksChanged>()->runtime, Runtime::Codex);
+  EXPECT_EQ(records(layout().installs()).back().as<HooksChanged>()->runtime, Runtime::Codex);
   EXPECT_EQ(tacet({"install", "--codex", "--json"}).json()["changed"].boolean(), false);
 
   ASSERT_EQ(tacet({"install", "--client", "claude-code"}).status, 0);

@@ -124,7 +124,8 @@ int prune(const Invocation& call) {
   existingStore(call.settings());
 
   const auto makePlan = [&] {
-    return planPruning(call.settings(), {asked, call.value("--tenant"), call.has("--include-undelivered")});
+    return planPruning(call.settings(), {asked, call.value("--tenant"), call.has("--include-undelivered"),
+                                         call.has("--trust-clock")});
   };
   if (!call.json()) printLine("Looking for sessions last active before " + formatTime(asked) + " UTC.");
   return carryOut(call, ErasureCause::Retention, makePlan) ? 0 : 1;
@@ -155,6 +156,7 @@ Command pruneCommand() {
                         "Last active before this age, such as 180d, or this date", "AGE"},
                        tenantOption(),
                        {"--include-undelivered", Takes::Nothing, "Also what a target has not acknowledged"},
+                       {"--trust-clock", Takes::Nothing, "Although the clock has lately leapt years ahead"},
                        {"--reason", Takes::Value, "Why, for the ledger", "TEXT"}}),
           prune};
 }

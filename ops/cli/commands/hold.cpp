@@ -69,12 +69,18 @@ int add(const Invocation& call) {
   } else {
     place(std::nullopt, std::nullopt);
   }
-  std::vector<Body> records;
-  for (const HoldPlaced& hold : holds) records.emplace_back(hold);
-  notary.record(records);
+  const std::vector<HoldPlaced> placed(holds.begin(), holds.end());
+  std::vector<std::string> tooLate;
+  for (const Identifier& session : beyondHolding(layout, placed)) {
+    tooLate.push_back("no hold can keep session " + session.text() +
+                      ": the ledger already orders its erasure, which the next `tacet settle` finishes");
+  }
+  if (!tooLate.empty() && call.has("--session")) throw Error(tooLate.front());
+  notary.record(std::vector<Body>(placed.begin(), placed.end()));
   print(call, holds);
+  std::ranges::for_each(tooLate, printError);
   const auto actor = call.value("--actor");
-  return !actor || reachesActor(layout, call.settings(), *actor) ? 0 : 1;
+  return (!actor || reachesActor(layout, call.settings(), *actor)) && tooLate.empty() ? 0 : 1;
 }
 
 int release(const Invocation& call) {

@@ -11,6 +11,7 @@
 #include "ops/text/diagnostics.h"
 #include "store/error.h"
 #include "store/json_writer.h"
+#include "store/ownership.h"
 #include "store/store.h"
 
 namespace tacet {

@@ -4,10 +4,10 @@
 #include "ops/cli/given_files.h"
 #include "ops/cli/terminal.h"
 #include "ops/query/numbered_records.h"
+#include "ops/query/session_keys.h"
 #include "ops/query/session_lookup.h"
 #include "store/error.h"
 #include "store/json_writer.h"
-#include "store/keys.h"
 #include "store/proof/exporter.h"
 
 namespace tacet {
@@ -62,10 +62,10 @@ int prove(const Invocation& call) {
   const Count seq = *call.number("SEQ", 1, Count{1} << 53);
   const NumberedRecords records(session, seq);
   const PrivateField field = fieldOf(call, records);
-  const auto secret = readKeyFile(layout.sessionKey(session.id));
-  if (!secret) throw Error("the session's key is not in this store, so nothing in it can be matched");
+  const SessionKey key = keyOfSession(layout, session);
 
-  const auto [opening, form, differsIn] = findMatch(records.holding(field), field, SessionKey(*secret));
+  const auto [opening, form, differsIn] = findMatch(records.holding(field), field, key);
+  if (!opening) requireKeyOfRecord(session, seq, key);
   const auto output = call.value("--output");
   if (opening && output) disclose(call, session, *opening);
   if (opening && output == "-") return 0;

@@ -12,6 +12,7 @@
 #include "ops/custody/server_comparison.h"
 #include "ops/query/verdicts.h"
 #include "ops/team/replica_check.h"
+#include "ops/team/uncosigned.h"
 #include "ops/team/witness_protocol.h"
 #include "store/proof/base64.h"
 #include "store/proof/bundle_check.h"
@@ -129,9 +130,8 @@ int checkStore(const Invocation& call, const Layout& layout) {
     if (verdict.unsealedRecords > 0) {
       printLine(counted(verdict.unsealedRecords, "record") +
                     " not sealed yet, which could be cut off or rewritten unnoticed. " +
-                    (layout.isServers()
-                         ? "`tacet flush` on each machine catches up; `tacet fleet` shows which are behind."
-                         : "`tacet settle` seals."),
+                    (layout.isServers() ? CosigningAdvice(layout).forRecords(verdict.unsealedRecords)
+                                        : "`tacet settle` seals."),
                 Tone::Caution);
     }
     if (!trust.witness && layout.isServers()) {

@@ -4,9 +4,11 @@
 #include <set>
 
 #include "hook/trace.h"
+#include "ops/custody/disk_room.h"
 #include "ops/custody/erase/replica_erasure.h"
 #include "ops/custody/reconcile/settling.h"
 #include "ops/query/index/tables.h"
+#include "ops/text/wording.h"
 #include "spool/purge.h"
 #include "store/error.h"
 #include "store/jobs.h"
@@ -15,6 +17,7 @@ namespace tacet {
 namespace {
 
 constexpr std::chrono::seconds kLockWait{30};
+constexpr std::int64_t kLedgerBytesPerErasure = 1536;
 
 /// Notes each folder, to be synced once at the end.
 class Shredder {
@@ -59,6 +62,14 @@ void destroySession(const Layout& layout, const Settings& settings, const Erasur
   shredder.remove(log.path());
 }
 
+/// After a failure. A write that was cut short may have left some of its orders whole.
+std::string whatStands(const Layout& layout) {
+  const Count ordered = std::ssize(orderedErasures(auditLedger(layout)));
+  if (ordered == 0) return ". No erasure is left unfinished; `tacet verify` lists those that were made";
+  return ". The ledger orders the erasure of " + counted(ordered, "log") +
+         ", which cannot be taken back and is not finished. Mend that, and run `tacet settle`";
+}
+
 }  // namespace
 
 void destroyLogs(const Layout& layout, const Settings& settings, std::span<const ErasureFinished> logs) {
@@ -97,6 +108,14 @@ ErasurePlan executeErasure(const Store& store, ErasureCause cause, const std::op
   for (const PlannedErasure& planned : shown) {
     if (planned.taken()) agreed[planned.session.file.path] = planned.logs;
   }
+  // Recording an erasure takes room before the erasure frees any.
+  const std::int64_t room = kWorkingRoomBytes + std::ssize(agreed) * kLedgerBytesPerErasure;
+  if (!hasRoom(store.layout().root(), room)) {
+    throw Error("the disk is too full to record the erasure, so nothing was erased. Free " +
+                    grouped(room >> 10) + " KiB on it; " + store.layout().cache() +
+                    "/index.sqlite is safe to delete",
+                Error::Failure::Io);
+  }
   Notary notary(store);
   ErasurePlan plan = makePlan();
   std::vector<Body> orders;
@@ -115,8 +134,12 @@ ErasurePlan executeErasure(const Store& store, ErasureCause cause, const std::op
       orders.emplace_back(std::move(order));
     }
   }
-  notary.record(orders);
-  finishErasures(store, notary);
+  try {
+    notary.record(orders);
+    finishErasures(store, notary);
+  } catch (const Error& error) {
+    throw Error(error.what() + whatStands(store.layout()), error.failure());
+  }
   return plan;
 }
 

@@ -2,7 +2,10 @@
 
 #include <algorithm>
 
+#include "ops/query/ledger_clock.h"
 #include "ops/query/session_lookup.h"
+#include "ops/team/arrival.h"
+#include "ops/text/wording.h"
 #include "spool/purge.h"
 #include "store/error.h"
 #include "store/machine.h"
@@ -10,10 +13,33 @@
 namespace tacet {
 namespace {
 
+/// By then someone will have noticed a wrong clock.
+constexpr std::int64_t kLeapDoubtedMs = 30 * kDayMs;
+
 bool covers(const HoldPlaced& hold, const SessionFacts& session) {
   if (hold.sessionId) return hold.sessionId == session.file.id;
   // A log too damaged to name its person may be anyone's.
   return !hold.subjectId || session.actors.empty() || session.actors.contains(*hold.subjectId);
+}
+
+/// A link key that took the place of a lost one spells the held person's address differently.
+bool mayCover(const Ledgered<HoldPlaced>& hold, const SessionFacts& session, const LedgerAudit& ledger) {
+  if (!hold.subjectId || !hold.subjectId->digested() || !session.linkKeyId) return false;
+  const auto replacement = ledger.replacementLinkKeys.find(*session.linkKeyId);
+  return replacement != ledger.replacementLinkKeys.end() && replacement->second > hold.seq &&
+         std::ranges::any_of(session.actors, &Identifier::digested);
+}
+
+Timestamp retainedFrom(const SessionFacts& session, const ClockHistory& clock, Timestamp now) {
+  std::optional<Timestamp> observed;
+  if (session.file.from) {
+    observed = arrivalOf(session.file.path).value_or(now);
+  } else if (const auto redated = clock.redated.find(session.file.id); redated != clock.redated.end()) {
+    observed = redated->second;
+  }
+  if (!observed) return session.lastSeenAt;
+  // The later of the two, since the server's clock may be the one that was behind.
+  return isAhead(session.lastSeenAt, now) ? *observed : std::max(*observed, session.lastSeenAt);
 }
 
 std::vector<SessionFacts> pooled(std::vector<SessionFacts> logs) {
@@ -81,6 +107,26 @@ SessionFacts findErasable(const Layout& layout, const Settings& settings, const 
   return logs.empty() ? SessionFacts{named} : pooled(std::move(logs)).front();
 }
 
+std::map<Identifier, Identifier> orderedErasures(const LedgerAudit& ledger) {
+  std::map<Identifier, Identifier> ordered;
+  for (const auto& [id, log] : ledger.rules.logs) {
+    if (log.erasure == Erasure::Begun) ordered[id] = log.session;
+  }
+  return ordered;
+}
+
+std::set<Identifier> beyondHolding(const Layout& layout, std::span<const HoldPlaced> holds) {
+  std::set<Identifier> sessions;
+  const auto ordered = orderedErasures(auditLedger(layout));
+  if (ordered.empty()) return sessions;
+  for (const SessionFacts& session : factsOfAll(layout)) {
+    const auto holdsIt = [&session](const HoldPlaced& hold) { return covers(hold, session); };
+    if (session.log && ordered.contains(*session.log) && std::ranges::any_of(holds, holdsIt))
+      sessions.insert(session.file.id);
+  }
+  return sessions;
+}
+
 ErasurePlan planErasure(std::vector<SessionFacts> sessions, const LedgerAudit& ledger) {
   std::map<Identifier, std::set<Identifier>> standing;
   for (const auto& [id, log] : ledger.rules.logs) {
@@ -94,7 +140,7 @@ ErasurePlan planErasure(std::vector<SessionFacts> sessions, const LedgerAudit& l
     if (session.log) planned.logs.insert(*session.log);
     for (const auto& [log, records] : session.earlierLogs) planned.logs.insert(log);
     for (const auto& [id, hold] : ledger.holds) {
-      if (covers(hold, session)) planned.sparedFor = "hold " + id.text();
+      if (covers(hold, session) || mayCover(hold, session, ledger)) planned.sparedFor = "hold " + id.text();
     }
     for (const Identifier& log : planned.logs) {
       const auto listed = ledger.rules.logs.find(log);
@@ -109,18 +155,25 @@ ErasurePlan planErasure(std::vector<SessionFacts> sessions, const LedgerAudit& l
 
 ErasurePlan planPruning(const Settings& settings, const Pruning& asked) {
   const Layout layout(settings.dir);
-  const Timestamp allowed{Timestamp::now().ms - settings.retentionMinDays * kDayMs};
+  const Timestamp now = Timestamp::now();
+  const ClockHistory clock = clockHistoryOf(layout);
+  const bool leapt = !asked.trustClock && clock.leap && now.ms - clock.leap->to.ms < kLeapDoubtedMs;
+  const Timestamp allowed{now.ms - settings.retentionMinDays * kDayMs};
   const LedgerAudit ledger = ledgerForErasure(layout);
   std::vector<SessionFacts> old = erasableSessions(layout);
   keepTenant(old, asked.tenant);
   std::erase_if(old, [&](const SessionFacts& session) {
-    return !session.log || session.lastSeenAt >= asked.lastActiveBefore;
+    return !session.log || retainedFrom(session, clock, now) >= asked.lastActiveBefore;
   });
   ErasurePlan plan = planErasure(std::move(old), ledger);
   for (PlannedErasure& planned : plan) {
     const SessionFacts& session = planned.session;
     if (!planned.taken()) continue;
-    if (settings.retentionMinDays > 0 && session.lastSeenAt >= allowed) {
+    const Timestamp from = retainedFrom(session, clock, now);
+    if (leapt && isAhead(clock.leap->to, from)) {
+      planned.sparedFor = "the clock leapt from " + formatTime(clock.leap->from) + " to " +
+                          formatTime(clock.leap->to) + "; if it is right, give --trust-clock";
+    } else if (settings.retentionMinDays > 0 && from >= allowed) {
       planned.sparedFor = "retention_min_days is " + std::to_string(settings.retentionMinDays);
     } else if (!asked.includeUndelivered && awaitsDelivery(settings, session)) {
       planned.sparedFor = "undelivered";

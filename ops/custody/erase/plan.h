@@ -2,6 +2,7 @@
 
 // Which sessions an erasure takes and which it spares. Nothing here writes.
 
+#include <span>
 #include <string>
 #include <vector>
 
@@ -31,6 +32,13 @@ std::vector<SessionFacts> erasableSessions(const Layout& layout);
 SessionFacts findErasable(const Layout& layout, const Settings& settings, const LedgerAudit& ledger,
                           const std::string& name);
 
+/// The logs whose erasure is in the ledger and not finished, each with its session.
+std::map<Identifier, Identifier> orderedErasures(const LedgerAudit& ledger);
+
+/// The sessions that are still in the store and that these holds cover, but too late: their erasure is
+/// ordered.
+std::set<Identifier> beyondHolding(const Layout& layout, std::span<const HoldPlaced> holds);
+
 /// Spares what is under a hold.
 ErasurePlan planErasure(std::vector<SessionFacts> sessions, const LedgerAudit& ledger);
 
@@ -38,9 +46,12 @@ struct Pruning {
   Timestamp lastActiveBefore;
   std::optional<std::string> tenant;
   bool includeUndelivered = false;
+  bool trustClock = false;
 };
 
-/// Also spares what `retention_min_days` keeps, and what a target has not acknowledged.
+/// Also spares what `retention_min_days` keeps, what a target has not acknowledged, and what is old only
+/// because the clock has lately leapt ahead. A session's age never goes by a time that is known to be wrong,
+/// and on a server it is never more than the time since its last record arrived.
 ErasurePlan planPruning(const Settings& settings, const Pruning& asked);
 
 }  // namespace tacet

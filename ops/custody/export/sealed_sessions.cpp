@@ -1,19 +1,19 @@
 #include "ops/custody/export/sealed_sessions.h"
 
 #include "ops/team/replica.h"
+#include "ops/team/uncosigned.h"
 #include "store/hex.h"
 
 namespace tacet {
 
 SealedSessions sealedOf(const Layout& layout, const std::vector<SessionFile>& sessions) {
   SealedSessions sealed;
-  const auto leaveOut = [&sealed](const std::vector<SessionFile>& unsealed) {
+  const CosigningAdvice advice(layout);
+  const auto leaveOut = [&](const std::vector<SessionFile>& unsealed) {
     for (const SessionFile& session : unsealed) {
       sealed.leftOut.push_back(
           "left out session " + session.id.text() +
-          (session.from
-               ? ", which has no witnessed seal; run `tacet flush` on machine " + session.from->machine.text()
-               : ", which has no seal"));
+          (session.from ? ", which " + advice.forSession(session) : ", which has no seal"));
     }
   };
   std::map<std::string, std::vector<SessionFile>> byStore;

@@ -69,7 +69,8 @@ class Reconciler::Pass {
   bool resume() {
     if (!pathExists(cursorPath(store_.layout(), session_))) return false;
     const auto cursor = loadCursor(store_.layout(), session_, transcript_, key());
-    if (!cursor) return false;
+    // An erasure's time that lies ahead may have been put right since.
+    if (!cursor || cursor->erasedAt > Timestamp::now()) return false;
     log_ = viewLog(store_.layout(), session_, cursor->logLength - kLookBack);
     cursor_ = *cursor;
     if (log_.id != cursor->log || log_.length < cursor->logLength) return false;

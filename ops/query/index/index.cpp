@@ -89,8 +89,12 @@ std::optional<SessionFile> Index::lastActive() {
   const SessionFile* file = nullptr;
   ask([&] {
     file = nullptr;
-    auto row = tables_.database().prepare("SELECT log FROM sessions ORDER BY lastSeenAt DESC, log DESC");
-    while (file == nullptr && row.step()) file = tables_.file(row.integer(0));
+    for (const std::int64_t until :
+         {Timestamp::now().ms + kDayMs, std::numeric_limits<std::int64_t>::max()}) {
+      auto row = tables_.database().prepare(
+          "SELECT log FROM sessions WHERE lastSeenAt <= ? ORDER BY lastSeenAt DESC, log DESC", {until});
+      while (file == nullptr && row.step()) file = tables_.file(row.integer(0));
+    }
   });
   return file == nullptr ? std::nullopt : std::optional(*file);
 }

@@ -108,6 +108,7 @@ class Index {
   /// Newest first.
   std::vector<ListedSession> sessions(const Filter& filter = {});
   /// The one that was active most recently.
+  /// One that is dated in the future only if there is no other.
   std::optional<SessionFile> lastActive();
   std::vector<ListedEvent> events(const Filter& filter, const EventPage& page);
   std::vector<LogExtent> extents();

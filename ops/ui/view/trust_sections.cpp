@@ -38,7 +38,8 @@ Html remarksOn(const Verdict& verdict, const Layout& layout) {
     if (count > 0) remarks += callout(amount(count, noun) += prose(rest), Tone::Caution);
   };
   remark(verdict.unsealedRecords, "record",
-         " not sealed yet. `tacet settle` seals them, on the machine that recorded them.");
+         " not sealed yet. `tacet settle` seals them, on the machine that recorded them, unless that is "
+         "retired.");
   remark(std::ssize(verdict.resets), "signer reset",
          " in the ledger: no earlier key vouches for the one adopted.");
   remark(std::ssize(verdict.refusals), "refused seal", " in the ledger.");
