@@ -135,10 +135,10 @@ LogWriter Store::openLedger() const {
   return ledger;
 }
 
-void Store::recordHooksChange(const HooksChanged& change) const {
-  if (!change.registered || pathExists(layout_.ledger()))
-    return openLedger().append(change, Timestamp::now());
-  LogWriter(layout_.installs(), std::nullopt, tenant_).append(change, Timestamp::now());
+LogWriter Store::openLogOfAct(const Body& act) const {
+  const auto* change = std::get_if<HooksChanged>(&act);
+  if (change == nullptr || !change->registered || pathExists(layout_.ledger())) return openLedger();
+  return {layout_.installs(), std::nullopt, tenant_};
 }
 
 void Store::takeOverInstalls(LogWriter& ledger) const {

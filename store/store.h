@@ -39,9 +39,9 @@ class Store {
 
   LogWriter openLedger() const;
 
-  /// Enters the change in the ledger. An installation alone does not begin one, since the ledger is the
-  /// store's identity, and the folder may be part of an image from which many machines start.
-  void recordHooksChange(const HooksChanged& change) const;
+  /// Where an operator's act is entered: the ledger. But an installation alone does not begin one, since the
+  /// ledger is the store's identity, and the folder may be part of an image from which many machines start.
+  LogWriter openLogOfAct(const Body& act) const;
 
   /// For a person: the lost keys that this object has replaced.
   const std::vector<std::string>& keyLosses() const { return keyLosses_; }

@@ -32,7 +32,7 @@ endforeach()
 
 # One program a folder, from every source in it.
 foreach(suite config store spool targets serve hook ops query mcp graphql ui proof transcript faults e2e fuzz
-              limits accidents)
+              limits accidents loss)
   file(GLOB sources CONFIGURE_DEPENDS ${suite}/*.cpp)
   if(NOT sources)
     continue()
@@ -47,6 +47,7 @@ endforeach()
 target_sources(graphql_tests PRIVATE ui/ui_sandbox.cpp)
 add_dependencies(serve_tests tacet-manual-clock)
 add_dependencies(accidents_tests tacet-manual-clock tacet-hook-manual-clock)
+add_dependencies(loss_tests tacet-manual-clock)
 add_dependencies(limits_tests tacet-hook-manual-clock)
 
 add_subdirectory(library)

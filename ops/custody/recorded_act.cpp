@@ -46,7 +46,7 @@ void concludePendingAct(const Store& store) {
   std::string_view rest = text;
   const auto pending = decodeRecord(takeUntil(rest, '\n'));
   if (pending && happened(*pending, std::string(rest), store)) {
-    LogWriter ledger = store.openLedger();
+    LogWriter ledger = store.openLogOfAct(pending->body);
     bool entered = false;
     const auto look = [&](const Record& record, std::string_view /*line*/) {
       entered = entered || (record.at == pending->at && record.body.index() == pending->body.index());
@@ -65,7 +65,7 @@ void actAndRecord(const Store& store, const Body& record, const std::function<vo
   concludePendingAct(store);
   Record pending{.body = record};
   {
-    const LogWriter ledger = store.openLedger();
+    const LogWriter ledger = store.openLogOfAct(record);
     pending.at = Timestamp::now();
     pending.log = pending.tenant = ledger.id();
     pending.seq = ledger.length() + 1;
@@ -79,7 +79,7 @@ void actAndRecord(const Store& store, const Body& record, const std::function<vo
     throw;
   }
   try {
-    store.openLedger().append(record, pending.at);
+    store.openLogOfAct(record).append(record, pending.at);
   } catch (const Error& error) {
     throw Error(std::string("that is done, and `tacet settle` will enter it in the ledger: ") + error.what(),
                 error.failure());

@@ -6,7 +6,7 @@ namespace tacet {
 namespace {
 
 bool onlyServes(const Layout& layout) {
-  return (isReadable(layout.witnessKey()) || isReadable(layout.machines())) && !pathExists(layout.sessions());
+  return (isReadable(layout.witnessKey()) || isReadable(layout.machines())) && layout.listSessions().empty();
 }
 
 }  // namespace

@@ -2,6 +2,8 @@
 
 #include <sqlite3.h>
 
+#include "ops/sql/page_checks.h"
+
 namespace tacet {
 namespace {
 
@@ -48,13 +50,15 @@ std::string_view Statement::text(int column) const {
   return {bytes, static_cast<std::size_t>(sqlite3_column_bytes(handle(), column))};
 }
 
-Database::Database(const std::string& name, int flags, int patienceMs) {
+Database::Database(const std::string& name, int flags, int patienceMs, Pages pages) {
   sqlite3* handle = nullptr;
-  const int status = sqlite3_open_v2(name.c_str(), &handle, flags | SQLITE_OPEN_NOMUTEX, nullptr);
+  const int status = sqlite3_open_v2(name.c_str(), &handle, flags | SQLITE_OPEN_NOMUTEX,
+                                     pages == Pages::Checked ? pageCheckingFileSystem() : nullptr);
   handle_.reset(handle, sqlite3_close);
   if (status != SQLITE_OK)
     throw SqlError(std::string("cannot open a database: ") + sqlite3_errstr(status), Error::Failure::Io);
   sqlite3_busy_timeout(handle, patienceMs);
+  if (pages == Pages::Checked) reserveChecksums(handle);
 }
 
 void Database::execute(const char* statements) const {
@@ -84,7 +88,9 @@ bool Database::moved() const {
 void Database::reset() const {
   rollBack();
   sqlite3_db_config(handle_.get(), SQLITE_DBCONFIG_RESET_DATABASE, 1, nullptr);
+  checkPageReads(handle_.get(), false);
   execute("VACUUM");
+  checkPageReads(handle_.get(), true);
   sqlite3_db_config(handle_.get(), SQLITE_DBCONFIG_RESET_DATABASE, 0, nullptr);
 }
 

@@ -62,8 +62,11 @@ class Statement {
 /// For one thread. It must outlive its statements. Closing it rolls an open transaction back.
 class Database {
  public:
+  /// `Checked` is for a file that only tacet writes: a page that anything else has changed counts as damage.
+  enum class Pages : std::uint8_t { Plain, Checked };
+
   /// `flags` are those of `sqlite3_open_v2`. It waits `patienceMs` for another process's lock.
-  Database(const std::string& name, int flags, int patienceMs);
+  Database(const std::string& name, int flags, int patienceMs, Pages pages = Pages::Plain);
 
   void execute(const char* statements) const;
   Statement prepare(const std::string& query, const std::vector<SqlValue>& values = {}) const;

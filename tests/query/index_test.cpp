@@ -118,9 +118,33 @@ TEST_F(QueryIndex, AnotherVersionsTablesOrImpossibleValuesAreMadeAgain) {
   for (const char* change :
        {"UPDATE version SET name = '0'; DELETE FROM sessions", "DROP TABLE turns",
         "UPDATE events SET status = 99", "UPDATE sessions SET actor = char(27) || '[31m'"}) {
-    Database(indexPath(), kReadWrite, 0).execute(change);
+    Database(indexPath(), kReadWrite, 0, Database::Pages::Checked).execute(change);
     EXPECT_EQ(answers(), expected) << change;
   }
+}
+
+TEST_F(QueryIndex, AChangeThatLeavesItWellFormedIsNoticedToo) {
+  const std::string expected = answers();
+  constexpr int kReadWrite = 2;
+  Database(indexPath(), kReadWrite, 0).execute("UPDATE sessions SET prompts = 77");
+  EXPECT_EQ(answers(), expected);
+
+  const std::string whole = readText(indexPath());
+  for (auto at = whole.find("local_developer"); at != std::string::npos;
+       at = whole.find("local_developer", at + 1)) {
+    writeText(indexPath(), std::string(whole).replace(at, 5, "other"));
+    EXPECT_EQ(answers(), expected) << at;
+  }
+
+  // As an earlier version left it, with no room for checksums.
+  removeFile(indexPath());
+  writeText(indexPath(), "");
+  Database(indexPath(), kReadWrite, 0).execute("CREATE TABLE version(name, generation)");
+  EXPECT_EQ(answers(), expected);
+  const std::string rebuilt = readText(indexPath());
+  EXPECT_TRUE(contains(rebuilt, "second"));
+  EXPECT_EQ(answers(), expected);
+  EXPECT_EQ(readText(indexPath()), rebuilt);
 }
 
 TEST_F(QueryIndex, AReadOnlyStoreIsAnsweredInFullAndLeftAsItIs) {

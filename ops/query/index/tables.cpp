@@ -78,7 +78,7 @@ Database inMemory() {
 }
 
 Database openFile(const Layout& layout) {
-  Database database(pathOfIndex(layout), SQLITE_OPEN_READWRITE, kPatienceMs);
+  Database database(pathOfIndex(layout), SQLITE_OPEN_READWRITE, kPatienceMs, Database::Pages::Checked);
   database.execute("PRAGMA secure_delete = ON; PRAGMA temp_store = MEMORY");
   return database;
 }
