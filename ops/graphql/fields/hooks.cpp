@@ -27,6 +27,7 @@ Data::Members ownFields(const Record& record) {
   // `source` and `reason` have the names of the payload's members.
   const EventType& type = eventTypeNamed(observed->event.text());
   return {{"permissionMode", observed->mode},
+          {"risk", observed->risk},
           {type.detailKey, observed->detail},
           {"toolName", type.nameKey == "tool_name" ? observed->name : std::nullopt}};
 }

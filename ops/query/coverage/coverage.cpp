@@ -225,10 +225,11 @@ void writeFile(JsonWriter& out, const CoveredFile& covered) {
         .field("at", change.position.at);
     out.field("seq", change.position.seq)
         .field("source", change.source)
-        .field("toolCallId", change.toolCallId);
+        .field("toolCallId", change.toolCallId)
+        .field("callSeq", change.callSeq);
     out.fieldIfSet("machineId", evidence->machine);
   } else {
-    for (const char* name : {"sessionId", "actorId", "at", "seq", "source", "toolCallId"})
+    for (const char* name : {"sessionId", "actorId", "at", "seq", "source", "toolCallId", "callSeq"})
       out.field(name, nullptr);
   }
 }
