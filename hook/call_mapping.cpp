@@ -26,7 +26,7 @@ class CallMapper {
 
   void addRequest(std::vector<Body>& records) const {
     if (match_.recorded) return;
-    const bool madeUp = event_.partlyRead && !call_.traits.builtIn;
+    const bool madeUp = (event_.partlyRead || call_.nameInDoubt) && !call_.traits.builtIn;
     ToolRequested request{.agentId = agentId_,
                           .category = call_.traits.category,
                           .input = callDigest("input", match_.id, call_.input, key_),
@@ -54,10 +54,14 @@ class CallMapper {
       return;
 
     // A batch can list a tool that does not exist, whose name is then the model's own text.
-    const bool unproven = event_.partlyRead || (batch && request == nullptr);
+    const auto server = announcedServer();
+    const bool vouchedFor = server || (request != nullptr && !request->tool.digested());
+    const bool unproven =
+        event_.partlyRead || (batch && request == nullptr) || (call_.nameInDoubt && !vouchedFor);
     ToolCalled called =
         outcomeRecord(call_, match_.id, unproven ? ToolNameTrust::Unproven : ToolNameTrust::Real, key_);
     called.agentId = agentId_;
+    if (server && called.capability) called.capability->server = server;
     records.emplace_back(std::move(called));
     if (call_.outcome.status != CallStatus::Succeeded) return;
     for (const EditedFile& file : context_.observed.editedFiles)
@@ -65,8 +69,32 @@ class CallMapper {
   }
 
  private:
-  /// A subagent's whole work lies between its request and its outcome.
-  bool isLengthy() const { return call_.traits.category == Category::Agent; }
+  std::optional<Identifier> announcedServer() const {
+    if (!call_.capability || !call_.capability->serverAnnounced) return std::nullopt;
+    const Hash tool = sha256(call_.capability->name);
+    const auto found =
+        context_.history.newest(EventObserved::kAction, Lookback::Far, [&](const Record& record) {
+          const auto* seen = record.as<EventObserved>();
+          return seen != nullptr && seen->message == key_.digest("message", record.at.text(), tool);
+        });
+    return found ? found->as<EventObserved>()->name : std::nullopt;
+  }
+
+  /// Another hook can rewrite a call's input. Its outcome is then known only if the turn has one request for
+  /// that tool that awaits one.
+  std::optional<Identifier> onlyOpenRequest() const {
+    std::set<Identifier> settled;
+    std::vector<Identifier> open;
+    context_.history.newest("", Lookback::Recent, [&](const Record& record) {
+      if (const auto* called = record.as<ToolCalled>()) settled.insert(called->toolCallId);
+      const auto* request = record.as<ToolRequested>();
+      if (request != nullptr && request->agentId == agentId_ && !settled.contains(request->toolCallId) &&
+          namesTool(request->tool, call_.tool, key_))
+        open.push_back(request->toolCallId);
+      return record.as<PromptRecorded>() != nullptr && record.recovered() == nullptr;
+    });
+    return open.size() == 1 ? std::optional(open.front()) : std::nullopt;
+  }
 
   /// For clients that give no id. An outcome takes the id of the newest request like it that has none yet.
   Identifier inventedId() const {
@@ -81,8 +109,11 @@ class CallMapper {
       return request != nullptr && !settled.contains(request->toolCallId);
     };
     if (event_.kind != EventKind::ToolRequest) {
-      const auto open = context_.history.newest(stem, isLengthy() ? Lookback::Far : Lookback::Recent, isOpen);
+      // Most entries of a batch have no open request. A subagent's whole work lies between its two events.
+      const bool near = event_.kind == EventKind::ToolBatch && call_.traits.category != Category::Agent;
+      const auto open = context_.history.newest(stem, near ? Lookback::Recent : Lookback::Far, isOpen);
       if (open) return open->as<ToolRequested>()->toolCallId;
+      if (const auto rewritten = event_.occurrence ? onlyOpenRequest() : std::nullopt) return *rewritten;
     }
     return Identifier::of(stem + std::to_string(context_.history.length()));
   }

@@ -128,8 +128,8 @@ class CallMatcher {
     const CallStatus status = call_.outcome.status;
     if (isBatch()) return CallMatch{earlier.toolCallId, true};
     if (earlier.status == status) {
-      const bool same =
-          earlier.recovered || earlier.output == callDigest("output", earlier.toolCallId, call_.output, key_);
+      const bool same = earlier.recovered || event_.mayBeRestated ||
+                        earlier.output == callDigest("output", earlier.toolCallId, call_.output, key_);
       return same ? std::optional(CallMatch{earlier.toolCallId, true}) : std::nullopt;
     }
     const auto ran = [](CallStatus each) {

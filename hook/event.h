@@ -42,6 +42,7 @@ struct CallReport {
   std::vector<EditTarget> edits;
   bool saysCreated = false;  ///< The response says that the edited file is new.
   ShellReach reach;
+  bool nameInDoubt = false;  ///< The event does not show that the tool exists.
 };
 
 struct HookEvent {
@@ -73,6 +74,18 @@ struct HookEvent {
   std::optional<bool> stopHookActive;
   /// It may tell of work that is not in these fields, and a tool that it names may not exist.
   bool partlyRead = false;
+
+  /// Equal for each delivery of one event, where the client can send it several ways. See hook/deliveries.h.
+  std::optional<Hash> occurrence;
+  /// The client may report this end or outcome again in other words.
+  bool mayBeRestated = false;
+  /// The client gives subagents sessions of their own, and `sessionId` may be one.
+  bool inAnySession = false;
+  /// It ends a turn without saying how many background tasks are still running.
+  bool uncountedTasks = false;
+  // What a start or a prompt says of the client.
+  std::string clientVersion;
+  std::string chosenModel;
 };
 
 /// All that a call's name and input say of it.
@@ -80,5 +93,8 @@ CallReport describeCall(std::string id, std::string tool, Json input);
 
 /// Never throws for what the payload holds.
 HookEvent readEvent(Json payload);
+
+/// The same, for a payload that is known to be from `sender`, if that is given and runs hooks.
+HookEvent readEvent(Json payload, std::optional<Runtime> sender);
 
 }  // namespace tacet

@@ -11,6 +11,7 @@
 #include <exception>
 #include <span>
 
+#include "config/text.h"
 #include "config/version.h"
 #include "hook/clients/table.h"
 #include "hook/recorder.h"
@@ -42,6 +43,18 @@ bool startedByAClientThatFailsClosed() {
   });
 }
 
+/// The client that `--client NAME` names. A name that this version does not know is an unknown client's.
+std::optional<Runtime> namedClient(std::span<char*> arguments) {
+  constexpr std::string_view kOption = "--client";
+  for (std::size_t i = 0; i < arguments.size(); ++i) {
+    std::string_view name = arguments[i];
+    if (takeUntil(name, '=') != kOption) continue;
+    if (name.empty() && i + 1 < arguments.size()) name = arguments[i + 1];
+    return enumNamed<Runtime>(name).value_or(kUnknownClient.runtime);
+  }
+  return std::nullopt;
+}
+
 /// Sets `silent` as soon as it is known, so that it holds for a later exception too.
 int run(std::span<char*> arguments, bool& silent) {
   const std::string_view first = arguments.empty() ? "" : arguments.front();
@@ -51,16 +64,18 @@ int run(std::span<char*> arguments, bool& silent) {
   }
   if (first == "--help" || first == "-h") {
     printLine(stderr,
-              "tacet-hook records the hook event on its standard input. `tacet install` registers it.");
+              "usage: tacet-hook [--client NAME]\n"
+              "Records the hook event on its standard input. `tacet install` registers it.");
     return 0;
   }
 
-  silent = startedByAClientThatFailsClosed();
-  const Payload payload = readPayload(readInput(STDIN_FILENO));
+  const auto named = namedClient(arguments);
+  silent = startedByAClientThatFailsClosed() || (named && clientOf(*named).failsClosed);
+  const Payload payload = readPayload(readInput(STDIN_FILENO), named);
   silent = silent || clientOf(payload.event.runtime).failsClosed;
   const Settings settings = loadSettings();
   if (!silent) {
-    if (!arguments.empty()) warn("ignoring its arguments: it takes none");
+    if (!arguments.empty() && !named) warn("ignoring its arguments: it takes only --client NAME");
     for (const SettingProblem& problem : settings.problems) warn(problem.message);
   }
   if (!settings.dir.empty()) becomeOwnerOf(Layout(settings.dir));

@@ -15,7 +15,7 @@ class EventMapper {
   EventMapper(const HookEvent& event, const MappingContext& context) : event_(event), context_(context) {}
 
   std::vector<Body> map() {
-    if (event_.kind == EventKind::Ignored) return {};
+    if (event_.kind == EventKind::Ignored || (event_.mayBeRestated && endIsRecorded())) return {};
     const bool starts = event_.kind == EventKind::SessionStart && event_.source != StartSource::Compact;
     if (!starts && event_.kind != EventKind::Preamble && context_.history.awaitsStart()) {
       add(Gap{.reason = GapReason::StartNotSeen});
@@ -23,6 +23,8 @@ class EventMapper {
     if (hidesWork() && !gapIsRecorded()) add(Gap{.reason = GapReason::EventUnread});
     addOwnRecords();
     for (const CallReport& call : event_.calls) mapCall(event_, call, context_, records_);
+    if (event_.kind != EventKind::Prompt) addNotifications();
+    if (event_.kind == EventKind::SessionStart || event_.kind == EventKind::Prompt) addClient();
     return std::move(records_);
   }
 
@@ -40,6 +42,8 @@ class EventMapper {
 
   /// For a teammate, the client gives the name that the model chose.
   std::optional<Identifier> agentType() const {
+    // These clients start no subagent of a type that they do not have.
+    if (event_.inAnySession) return event_.subject.empty() ? startedType() : name(event_.subject);
     if (event_.subject.empty()) return std::nullopt;
     const Identifier hidden = context_.sessionKey.hidden(event_.subject);
     const auto namedSo = [&hidden](const Record& record) {
@@ -49,6 +53,33 @@ class EventMapper {
     const bool chosen =
         !isRandomId(event_.agentId) || context_.history.newest(hidden.text(), Lookback::Whole, namedSo);
     return chosen ? hidden : name(event_.subject);
+  }
+
+  std::optional<Identifier> startedType() const {
+    const auto id = agentId();
+    if (!id) return std::nullopt;
+    const auto start = context_.history.newest(id->text(), Lookback::Far, [](const Record& record) {
+      return record.as<SubagentStarted>() != nullptr;
+    });
+    return start ? start->as<SubagentStarted>()->agentType : std::nullopt;
+  }
+
+  /// Whether the session, the turn or the subagent has done nothing since it last ended.
+  bool endIsRecorded() const {
+    if (const auto id = agentId(); id && event_.kind == EventKind::SubagentStop) {
+      const auto last = context_.history.newest(
+          id->text(), Lookback::Recent, [](const Record& record) { return record.recovered() == nullptr; });
+      return last && last->as<SubagentStopped>() != nullptr;
+    }
+    if (event_.kind != EventKind::Stop && event_.kind != EventKind::SessionEnd) return false;
+    const auto last = context_.history.newest("", Lookback::Recent, [](const Record& record) {
+      return record.recovered() == nullptr &&
+             (record.as<SessionStarted>() != nullptr || record.as<PromptRecorded>() != nullptr ||
+              record.as<ToolRequested>() != nullptr || record.as<TurnEnded>() != nullptr ||
+              record.as<SessionEnded>() != nullptr);
+    });
+    return last && (last->as<SessionEnded>() != nullptr ||
+                    (event_.kind == EventKind::Stop && last->as<TurnEnded>() != nullptr));
   }
 
   /// An unknown event that bears no client's mark is harmless only where the session's work is being read.
@@ -124,11 +155,26 @@ class EventMapper {
     }
   }
 
+  void addClient() {
+    const ClientIdentified client{.model = name(event_.chosenModel), .version = name(event_.clientVersion)};
+    if (!client.model && !client.version) return;
+    const auto last = context_.history.newest(
+        ClientIdentified::kAction, Lookback::Far,
+        [](const Record& record) { return record.as<ClientIdentified>() != nullptr; });
+    const auto* known = last ? last->as<ClientIdentified>() : nullptr;
+    if (known == nullptr || known->model != client.model || known->version != client.version) add(client);
+  }
+
   void addPrompt() {
     if (event_.notifications.empty()) add(PromptRecorded{event_.mode, event_.origin, digest("prompt")});
+    addNotifications();
+  }
+
+  void addNotifications() {
     for (const TaskNotification& notification : event_.notifications) {
       // These values come out of prompt text, so they are kept only for a call that this log knows.
       const auto call = callBehind(notification);
+      if (!call && event_.kind != EventKind::Prompt) continue;
       add(TaskNotified{.exitCode = call ? notification.exitCode : std::nullopt,
                        .message = digest("message", call),
                        .status = notification.status,

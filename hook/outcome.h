@@ -29,6 +29,9 @@ Outcome outcomeOfFailure(Json payload, Category category);
 /// From the text of a result that a transcript flags as an error: `Refused` or `Failed`.
 Outcome outcomeOfError(std::string_view text, Category category);
 
+/// The phrase in an MCP call's short error that shows its server to be unreachable.
+std::optional<ConnectionLoss> connectionLoss(std::string_view error);
+
 /// The number that directly follows `label` at `at`.
 std::optional<Count> numberAfter(std::string_view text, std::string_view label, std::size_t at = 0);
 

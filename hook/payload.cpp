@@ -16,7 +16,7 @@ std::string salvageSessionId(std::string_view text) {
 }
 
 /// What the members before any damage say of who sent the payload, and for which session.
-HookEvent salvageSender(std::string_view head) {
+HookEvent salvageSender(std::string_view head, std::optional<Runtime> named) {
   constexpr int kMostTries = 32;
   HookEvent sender{.sessionId = salvageSessionId(head)};
   std::size_t end = 0;
@@ -25,7 +25,7 @@ HookEvent salvageSender(std::string_view head) {
     if (end == std::string_view::npos) break;
     const auto members = JsonDocument::tryParse(std::string(head.substr(0, end)) + "}");
     if (!members) continue;
-    const HookEvent read = readEvent(members->root());
+    const HookEvent read = readEvent(members->root(), named);
     sender.runtime = read.runtime;
     if (!read.sessionId.empty()) sender.sessionId = read.sessionId;
   }
@@ -35,6 +35,10 @@ HookEvent salvageSender(std::string_view head) {
 }  // namespace
 
 Payload readPayload(Input input) {
+  return readPayload(std::move(input), std::nullopt);
+}
+
+Payload readPayload(Input input, std::optional<Runtime> sender) {
   const std::string head = input.text.substr(0, 4096);
   Payload payload;
   const auto fault = [&](GapReason reason, const std::string& problem) {
@@ -45,7 +49,7 @@ Payload readPayload(Input input) {
 
   if (input.fault == GapReason::InputTooLarge) {
     fault(GapReason::InputTooLarge, "is over 64 MiB");
-    payload.event = salvageSender(head);
+    payload.event = salvageSender(head, sender);
     return payload;
   }
   if (input.fault) fault(GapReason::InputNotClosed, "was never closed");
@@ -55,7 +59,7 @@ Payload readPayload(Input input) {
   }
   try {
     const JsonDocument document(std::move(input.text));
-    payload.event = readEvent(document.root());
+    payload.event = readEvent(document.root(), sender);
     if (payload.event.wronglyTyped) {
       fault(GapReason::InputWronglyTyped,
             "lacks a member that a hook event needs, or has one of the wrong type");
@@ -65,7 +69,7 @@ Payload readPayload(Input input) {
                              : error.cause() == JsonError::Cause::TooDeep ? GapReason::InputTooDeep
                                                                           : GapReason::InputTooLarge;
     fault(reason, std::string("is ") + error.what());
-    payload.event = salvageSender(head);
+    payload.event = salvageSender(head, sender);
   }
   return payload;
 }

@@ -18,4 +18,7 @@ struct Payload {
 
 Payload readPayload(Input input);
 
+/// The same, where the hook's command line may have named the client.
+Payload readPayload(Input input, std::optional<Runtime> sender);
+
 }  // namespace tacet

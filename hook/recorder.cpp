@@ -4,6 +4,8 @@
 
 #include "hook/clients/met_folders.h"
 #include "hook/clients/table.h"
+#include "hook/deliveries.h"
+#include "hook/event_context.h"
 #include "hook/mapping.h"
 #include "hook/notice.h"
 #include "hook/trace.h"
@@ -25,6 +27,10 @@ bool endsATurn(EventKind kind) {
          kind == EventKind::SessionEnd;
 }
 
+bool leavesNoRecord(const Payload& payload) {
+  return payload.event.kind == EventKind::Ignored && !payload.gap;
+}
+
 void recordEvent(const Store& store, const Settings& settings, const Payload& payload,
                  const std::string& projectFolder, RecordingReport& report) {
   const HookEvent& event = payload.event;
@@ -43,15 +49,19 @@ void recordEvent(const Store& store, const Settings& settings, const Payload& pa
   LogWriter log = store.openSession(session, event.runtime);
   const SessionKey key = store.sessionKey(session, log);
   const Timestamp now = Timestamp::now();
-  for (Body& body :
-       mapEvent(event, {key, store.linkKey(), store.actor(), now, History(log.lines()), observed})) {
-    records.push_back(std::move(body));
+  std::optional<Delivery> delivery;
+  if (event.occurrence) attempted(report.warnings, [&] { delivery.emplace(store.layout(), session, key, event); });
+  if (!delivery || !delivery->isRepeat()) {
+    std::ranges::move(
+        mapEvent(event, {key, store.linkKey(), store.actor(), now, History(log.lines()), observed}),
+        std::back_inserter(records));
   }
   std::ranges::move(identities, std::back_inserter(records));
   if (payload.gap) records.emplace_back(*payload.gap);
   if (!records.empty()) attempted(report.warnings, [&] { markUnsettled(store.layout(), session); });
   log.append(records, now);
 
+  if (delivery) attempted(report.warnings, [&] { delivery->commit(); });
   attempted(report.warnings, [&] { turn.commit(log.length()); });
   // A turn's end too, for a session whose start no hook saw.
   const Client& client = clientOf(event.runtime);
@@ -78,12 +88,16 @@ RecordingReport recordInput(Input input, const Settings& settings, const std::st
   return recordPayload(readPayload(std::move(input)), settings, projectFolder);
 }
 
-RecordingReport recordPayload(const Payload& payload, const Settings& settings,
+RecordingReport recordPayload(const Payload& given, const Settings& settings,
                               const std::string& projectFolder) {
-  RecordingReport report{.inputProblem = payload.problem};
-  if (payload.event.kind == EventKind::Ignored && !payload.gap) return report;
+  RecordingReport report{.inputProblem = given.problem};
+  if (leavesNoRecord(given)) return report;
 
   const Store store(settings);
+  Payload payload = given;
+  if (payload.event.inAnySession) attempted(report.warnings, [&] { foldIntoParentSession(payload.event, store); });
+  if (payload.event.uncountedTasks) attempted(report.warnings, [&] { countBackgroundTasks(payload.event, store); });
+  if (leavesNoRecord(payload)) return report;
   if (payload.event.kind == EventKind::Ignored) {
     recordGapAlone(store, payload);
   } else {

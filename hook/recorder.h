@@ -24,7 +24,7 @@ using Recording = RecordingReport;  ///< Its name in 0.1.0.
 RecordingReport recordInput(Input input, const Settings& settings, const std::string& projectFolder);
 
 /// The same, for input that has been read already.
-RecordingReport recordPayload(const Payload& payload, const Settings& settings,
+RecordingReport recordPayload(const Payload& given, const Settings& settings,
                               const std::string& projectFolder);
 
 }  // namespace tacet

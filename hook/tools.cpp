@@ -49,6 +49,10 @@ CallReport Client::describeTool(std::string_view name, Json input) const {
     return {.traits = {Category::Mcp}, .capability = mcpCapability(name.substr(kMcpPrefix.size()))};
   }
   const BuiltInTool* tool = findTool(*this, name);
+  if (tool == nullptr && mcpToolNamed != nullptr) {
+    if (auto mcp = mcpToolNamed(name)) return {.traits = {Category::Mcp}, .capability = std::move(mcp)};
+  }
+  if (tool == nullptr) tool = findTool(clientOf(kDefaultRuntime), name);
   for (const Client* other : kClients) {
     if (tool == nullptr) tool = findTool(*other, name);
   }

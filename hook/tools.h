@@ -37,6 +37,7 @@ struct NamedCapability {
   std::string agentName;  ///< What the model calls the agent that it starts.
   bool unchecked =
       false;  ///< The client accepts any text as `name`, so success does not show that it exists.
+  bool serverAnnounced = false;  ///< An earlier event has its server as `subject`, and its name as `message`.
 
   auto operator<=>(const NamedCapability&) const = default;
 };

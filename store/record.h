@@ -15,11 +15,11 @@ namespace tacet {
 /// An action, member or word from a later version. It chains like any record, and cannot be written.
 struct Unrecognised {};
 
-using AnyBody =
-    WithLedgerRecords<Unrecognised, LogOpened, Gap, SessionStarted, SessionEnded, CapabilitiesListed,
-                      PromptRecorded, SkillTyped, ToolRequested, ToolCalled, TaskNotified, TurnEnded,
-                      SubagentStarted, SubagentStopped, EventObserved, FilesChanged, CommitCreated,
-                      UsageRecorded, CostReported, ContextCompacted, AuditCompleted, RepositoryIdentified>;
+using AnyBody = WithLedgerRecords<Unrecognised, LogOpened, Gap, SessionStarted, SessionEnded,
+                                  CapabilitiesListed, PromptRecorded, SkillTyped, ToolRequested, ToolCalled,
+                                  TaskNotified, TurnEnded, SubagentStarted, SubagentStopped, EventObserved,
+                                  FilesChanged, CommitCreated, UsageRecorded, CostReported, ContextCompacted,
+                                  AuditCompleted, RepositoryIdentified, ClientIdentified>;
 
 /// Copying, moving and destroying are compiled once: inline, they double the compile time of every user.
 struct Body : AnyBody {

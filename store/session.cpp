@@ -102,6 +102,11 @@ void SessionFold::apply(const SessionStarted& body) {
   if (body.branch) session_.branch = body.branch;
 }
 
+void SessionFold::apply(const ClientIdentified& body) {
+  if (body.model) session_.model = body.model;
+  if (body.version) session_.clientVersion = body.version;
+}
+
 void SessionFold::apply(const SessionEnded& /*body*/) {
   session_.ended = true;
 }

@@ -89,6 +89,7 @@ struct Session {
   std::vector<ContextCompacted> compactions;
   std::set<Identifier> rules;  ///< Under which its recovered records were read.
   bool imported = false;       ///< All of it was recovered: no hook ran.
+  std::optional<Identifier> clientVersion;
   /// For each request, outcome or notification, in the log's order: its `seq`, and its call's SEQ.
   std::vector<std::pair<Count, Count>> callRecords;
   /// By `seq`: the risk of each request for permission whose call is not in the log, and so is an act itself.
@@ -121,6 +122,7 @@ class SessionFold {
   void apply(const LogOpened& body);
   void apply(const Gap& body);
   void apply(const SessionStarted& body);
+  void apply(const ClientIdentified& body);
   void apply(const SessionEnded& body);
   void apply(const PromptRecorded& body);
   void apply(const ToolRequested& body);

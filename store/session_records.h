@@ -81,6 +81,18 @@ struct SessionStarted {
   }
 };
 
+/// What a client says of itself apart from a session's start. Of each member, the latest holds.
+struct ClientIdentified {
+  static constexpr std::string_view kAction = "agent.client.identified";
+  std::optional<Identifier> model;
+  std::optional<Identifier> version;
+  std::optional<Recovered> recovered;
+
+  static void members(auto& r, auto& each) {
+    each("model", r.model)("recovered", r.recovered)("version", r.version);
+  }
+};
+
 struct SessionEnded {
   static constexpr std::string_view kAction = "agent.session.ended";
   EndReason reason{};

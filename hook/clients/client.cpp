@@ -20,7 +20,8 @@ const EventType& Client::eventNamed(std::string_view name) const {
 
 std::string Client::folder(const std::string& configured) const {
   if (!configured.empty()) return configured;
-  if (const auto moved = processVariable(std::string(folderVariable))) return *moved;
+  if (const auto moved = processVariable(std::string(folderVariable)))
+    return folderInVariable.empty() ? *moved : *moved + "/" + std::string(folderInVariable);
   const auto home = processVariable("HOME");
   return home ? *home + "/" + std::string(folderName) : "";
 }
@@ -30,6 +31,11 @@ HookEvent readEvent(Json payload) {
       kClients, [payload](const Client* client) { return client->sent != nullptr && client->sent(payload); });
   const Client& client = marked == kClients.end() ? clientOf(kDefaultRuntime) : **marked;
   return client.read(client, payload);
+}
+
+HookEvent readEvent(Json payload, std::optional<Runtime> sender) {
+  if (!sender || clientOf(*sender).read == nullptr) return readEvent(payload);
+  return clientOf(*sender).read(clientOf(*sender), payload);
 }
 
 std::span<const EventType> eventTypes() {

@@ -46,6 +46,11 @@ struct Client {
   bool failsClosed = false;
   /// Is set for its hooks. An agent that it starts inherits it, so it does not tell who sent a payload.
   std::string_view hookVariable;
+  /// Where `folderVariable` names a folder further up: the way from there to its own.
+  std::string_view folderInVariable;
+  /// For a tool that is not its own, the MCP tool that the name spells, if any. Null if it spells them as the
+  /// default client does.
+  std::optional<NamedCapability> (*mcpToolNamed)(std::string_view name) = nullptr;
 
   /// Its own event, else the default client's, else one of kind `Unknown`.
   const EventType& eventNamed(std::string_view name) const;

@@ -76,6 +76,9 @@ std::string sentence(const auto& /*body*/) {
 std::string sentence(const SessionStarted& body) {
   return "session started (" + spelled(body.source) + ")";
 }
+std::string sentence(const ClientIdentified& body) {
+  return "client identified:" + named(body.version) + named(body.model);
+}
 std::string sentence(const SessionEnded& body) {
   return "session ended (" + spelled(body.reason) + ")";
 }

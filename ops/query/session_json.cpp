@@ -71,6 +71,7 @@ void writeSummary(JsonWriter& out, const SessionSummary& summary) {
 
 void writeSession(JsonWriter& out, const Session& session) {
   writeIdentity(out, SessionSummary(session));
+  out.field("clientVersion", session.clientVersion);
   out.field("tenantId", session.tenant)
       .field("repository", session.repository)
       .field("branch", session.branch);

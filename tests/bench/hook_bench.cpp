@@ -67,6 +67,81 @@ void measureToolEvents() {
   printFigure("stored for a shell call", static_cast<double>(stored) / kCalls, "bytes", atMost(1200));
 }
 
+/// A client's events as templates, in which `@` stands for a number that is new for each event or call.
+struct ClientEvents {
+  std::string name;
+  std::string prompt;
+  std::string request;
+  std::string outcome;
+};
+
+std::vector<ClientEvents> otherClients() {
+  const std::string input = R"({"command":"git diff --stat && make -j2 test 2>&1 | tail -n 20",)"
+                            R"("description":"Run the tests @ )" +
+                            std::string(500, '.') + "\"}";
+  const auto timed = [](const std::string& event) {
+    return R"("session_id":"s","timestamp":"@","hook_event_name":")" + event + "\",";
+  };
+  const auto cursor = [](const std::string& event) {
+    return R"("conversation_id":"s","cursor_version":"3.4.1","hook_event_name":")" + event + "\",";
+  };
+  const std::string geminiCall = R"("tool_name":"run_shell_command","tool_input":)" + input;
+  const std::string copilotCall = R"("tool_name":"Bash","tool_input":)" + input;
+  const std::string cursorCall =
+      R"("tool_name":"Shell","tool_use_id":"toolu_01A09q90qw@","tool_input":)" + input;
+  const std::string openCodeCall = R"("input":{"tool":"bash","sessionID":"s","callID":"toolu_01A09q90qw@")";
+  return {
+      {"gemini", timed("BeforeAgent") + R"("prompt":"go")", timed("BeforeTool") + geminiCall,
+       timed("AfterTool") + geminiCall +
+           R"(,"tool_response":{"llmContent":"Output: ok\nProcess Group PGID: 9","returnDisplay":"ok"})"},
+      {"copilot", timed("UserPromptSubmit") + R"("prompt":"go")", timed("PreToolUse") + copilotCall,
+       timed("PostToolUse") + copilotCall +
+           R"(,"tool_result":{"result_type":"success",)"
+           R"("text_result_for_llm":"ok\n<shellId: 1 completed with exit code 0>"})"},
+      {"opencode", R"("hook_event_name":"chat.message","input":{"sessionID":"s"},"output":{"parts":[]})",
+       R"("hook_event_name":"tool.execute.before",)" + openCodeCall + R"(},"output":{"args":)" + input + "}",
+       R"("hook_event_name":"tool.execute.after",)" + openCodeCall + R"(,"args":)" + input +
+           R"(},"output":{"output":"ok","metadata":{"exit":0}})"},
+      {"cursor", cursor("beforeSubmitPrompt") + R"("prompt":"go")", cursor("preToolUse") + cursorCall,
+       cursor("postToolUse") + cursorCall + R"(,"tool_output":"{\"exitCode\":0}","duration":1840)"}};
+}
+
+Command clientEvent(const Workbench& bench, const std::string& client, std::string members, int number) {
+  for (auto at = members.find('@'); at != std::string::npos; at = members.find('@', at))
+    members.replace(at, 1, std::to_string(number));
+  JsonWriter out;
+  out.object([&] { out.field("cwd", bench.project); });
+  std::string payload = out.take();
+  payload.insert(1, members + ",");
+  return bench.command({programPath("tacet-hook"), "--client", client}, payload);
+}
+
+void measureOtherClients() {
+  printHeading("The same event from the other clients, median of " + std::to_string(kRounds));
+  for (const ClientEvents& client : otherClients()) {
+    const Workbench bench;
+    const auto send = [&](const std::string& members, int number) {
+      return execute(clientEvent(bench, client.name, members, number)).milliseconds;
+    };
+    send(client.prompt, 0);
+    send(client.request, 0);
+    const auto timings = interleave({rival("floor", programPath("bench-floor"), bench,
+                                           clientEvent(bench, client.name, client.outcome, 0)),
+                                     {"request", [&](int round) { return send(client.request, round + 1); }},
+                                     {"outcome", [&](int round) { return send(client.outcome, round); }}},
+                                    kRounds);
+    const JsonDocument shown(execute(bench.tacet({"show", "last", "--json"})).out);
+    const auto calls = shown["toolCalls"].items();
+    require(calls.size() == kRounds + 2 && calls.at(kRounds)["status"].text() == "succeeded",
+            "each call with its outcome");
+    for (const std::string event : {"request", "outcome"}) {
+      const std::string name = client.name + " " + event;
+      printTiming(name, timings.at(event));
+      printFigure(name + " / floor", timings.at(event).median / timings.at("floor").median, "x", atMost(1.5));
+    }
+  }
+}
+
 void measureLargeEdit() {
   printHeading("The outcome of an Edit, with the 5 MB file in its payload, median of " +
                std::to_string(kLargeEditRounds));
@@ -108,6 +183,7 @@ void measureLargeEdit() {
 int main() {
   return tacet::bench::runBenchmark([] {
     tacet::bench::measureToolEvents();
+    tacet::bench::measureOtherClients();
     tacet::bench::measureLargeEdit();
   });
 }

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "config/text.h"
+#include "hook/event.h"
 #include "store/hex.h"
 #include "tests/support/mock_server.h"
 #include "tests/support/sandbox.h"
@@ -146,6 +147,28 @@ class PrivacySweep : public Sandbox {
   std::set<std::string> plainHashes_;
 };
 
+/// Leaves, of a session's payloads with the same event, tool and members, only the first.
+void dropRepeatedShapes(std::vector<Capture>& captures) {
+  std::set<std::pair<std::string, Places>> shapes;
+  std::erase_if(captures, [&shapes](const Capture& capture) {
+    const HookEvent event = readEvent(capture.lines.front().root());
+    std::string shape = parentOf(capture.name) + event.name;
+    for (const CallReport& call : event.calls) shape += call.tool + std::string(nameOf(call.outcome.status));
+    return !shapes.emplace(shape, capture.places).second;
+  });
+}
+
+/// In a session of its own, a call is no duplicate of the same call marked elsewhere.
+std::string inOwnSession(std::string payload, int number) {
+  for (const std::string name :
+       {"session_id", "sessionId", "sessionID", "conversation_id", "parent_agent_id", "parentAgentId"}) {
+    const std::string member = '"' + name + R"(":")";
+    for (auto at = payload.find(member); at != std::string::npos; at = payload.find(member, at + 1))
+      payload.insert(at + member.size(), std::to_string(number) + "-");
+  }
+  return payload;
+}
+
 TEST_F(PrivacySweep, NoStringOfAPayloadGetsOut) {
   identifiers = {".agent_type",
                  ".command_name",
@@ -159,19 +182,29 @@ TEST_F(PrivacySweep, NoStringOfAPayloadGetsOut) {
                  ".tool_name",
                  ".tool_use_id",
                  ".tool_response.commandName"};
-  const auto captures = capturesIn(sourcePath("tests/fixtures/payloads"), ".json");
+  // Gemini CLI and Copilot CLI
+  identifiers.insert({".mcp_context.server_name", ".mcp_context.tool_name", ".tool_input.agent_name",
+                      ".agentType", ".parent_agent_id", ".parentAgentId", ".sessionId",
+                      ".tool_input.agent_type", ".toolArgs.agent_type", ".toolName"});
+  // OpenCode
+  identifiers.insert({".event.properties.info.agent", ".event.properties.info.parentID",
+                      ".event.properties.info.version", ".event.properties.part.callID",
+                      ".event.properties.part.state.input.subagent_type", ".event.properties.part.tool",
+                      ".event.properties.sessionID", ".input.args.subagent_type", ".input.callID",
+                      ".input.sessionID", ".input.tool", ".output.message.model.modelID"});
+  // Cursor
+  identifiers.insert({".conversation_id", ".cursor_version", ".mcp_server_name", ".parent_conversation_id",
+                      ".subagent_type"});
+  auto captures = capturesIn(sourcePath("tests/fixtures/payloads"), ".json");
+  dropRepeatedShapes(captures);
   const Places places = placesIn(captures);
   ASSERT_GT(places.size(), 100U);
   int round = 0;
   for (const std::string& place : places) {
-    // In a session of its own, a call is no duplicate of the same call marked elsewhere.
-    const std::string ownSession = R"("session_id":")" + std::to_string(++round) + "-";
+    ++round;
     for (const Capture& capture : captures) {
       if (!capture.places.contains(place)) continue;
-      std::string text = marked(capture, place);
-      const std::string_view member = R"("session_id":")";
-      text.replace(text.find(member), member.size(), ownSession);
-      expectCleanRun(hook(text), place + " of " + capture.name);
+      expectCleanRun(hook(inOwnSession(marked(capture, place), round)), place + " of " + capture.name);
     }
   }
   expectCleanOutlets();

@@ -47,9 +47,14 @@ void requireStorable(std::vector<Body> bodies) {
 }
 
 void payload(std::string_view input) {
-  const HookEvent event = readPayload({std::string(input), static_cast<Count>(input.size())}).event;
-  if (event.kind == EventKind::Ignored) return;
-  requireStorable(mapEvent(event, {SessionKey("s"), LinkKey("l"), Identifier::of("a"), kNow, {}, {}}));
+  const auto readFrom = [input](std::optional<Runtime> sender) {
+    const HookEvent event = readPayload({std::string(input), static_cast<Count>(input.size())}, sender).event;
+    if (event.kind == EventKind::Ignored) return;
+    requireStorable(mapEvent(event, {SessionKey("s"), LinkKey("l"), Identifier::of("a"), kNow, {}, {}}));
+  };
+  readFrom(std::nullopt);
+  // With `--client`, any reader can be given any payload.
+  readFrom(enumNamed<Runtime>(kNames<Runtime>.at(input.size() % kNames<Runtime>.size())));
 }
 
 void shell(std::string_view input) {

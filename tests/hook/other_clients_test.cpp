@@ -15,7 +15,7 @@ class OtherClients : public Sandbox {
   }
 
   /// One of the events that Copilot CLI sends in its own spelling, whatever name the hook is registered for.
-  std::string permissionRequest(const std::string& input = "{}") const {
+  std::string permissionRequest(const std::string& input) const {
     return R"({"hookName":"permissionRequest","sessionId":")" + session +
            R"(","timestamp":1772359200000,"toolName":"bash","toolInput":)" + input + "}";
   }
@@ -24,44 +24,32 @@ class OtherClients : public Sandbox {
   std::string runtime() const { return std::string(show()["runtime"].text()); }
 };
 
-TEST_F(OtherClients, CopilotsCallsHaveNoOutcomeThatItDidNotGive) {
+TEST_F(OtherClients, AStrangersCallsHaveNoOutcomeThatItDidNotGive) {
   const std::string call =
-      kTimestampMember + R"(,"tool_name":"Bash","tool_input":{"command":"rm -r x; exit 3"})";
-  send("SessionStart", kTimestampMember + R"(,"source":"new")");
-  send("UserPromptSubmit", kTimestampMember + R"(,"prompt":"go")");
+      kTimestampMember +
+      R"(,"tool_use_id":"a","tool_name":"Bash","tool_input":{"command":"rm -r x; exit 3"})";
+  send("SessionStart", kTimestampMember + R"(,"source":"startup")");
   send("PreToolUse", call);
-  expectSilence(hook(permissionRequest(R"({"command":"CANARY"})")));
-  send("PostToolUse", call + R"(,"tool_result":{"result_type":"success"})");
+  send("PostToolUse", call + R"(,"tool_response":"done")");
   for (const char* event : {"PreToolUse", "PostToolUseFailure"})
-    send(event, kTimestampMember + R"(,"tool_name":"CANARY_TOOL","tool_input":{})");
-  EXPECT_EQ(runtime(), "copilot");
+    send(event, kTimestampMember + R"(,"tool_use_id":"b","tool_name":"CANARY_TOOL","tool_input":{})");
+  EXPECT_EQ(runtime(), "unknown");
   EXPECT_EQ(column(show()["toolCalls"], "status"), (Strings{"unknown", "failed"}));
   EXPECT_EQ(show()["toolCalls"].at(0)["risk"]["operationType"].text(), "destructive");
   EXPECT_EQ(gaps(), Strings{"event_unread"});
   EXPECT_TRUE(storeLacks("CANARY"));
 }
 
-TEST_F(OtherClients, CopilotsSubagentIsNeitherASessionNorAPerson) {
-  send("SessionStart", kTimestampMember + R"(,"source":"new")");
-  const std::string parent = std::exchange(session, "740444b0-76ee-48db-a564-3947edcaade6");
-  send("UserPromptSubmit", kTimestampMember + R"(,"prompt":"brief","parent_agent_id":")" + parent + "\"");
-  session = parent;
-  EXPECT_EQ(layout().listSessions().size(), 1U);
-  EXPECT_EQ(show()["prompts"].integer(), 0);
-}
-
 TEST_F(OtherClients, NoFailureIsToldToAClientThatThePayloadPointsTo) {
   send("SessionStart", kTimestampMember + R"(,"source":"new")");
   variables["TACET_INGEST_URL"] = "https://a.example";  // Lacks its key, which others are told.
-  expectSilence(
-      hook(payload("PreToolUse", kTimestampMember + R"(,"tool_name":"Edit","tool_input":"a patch")")));
+  expectSilence(hook(payload("PreToolUse", kTimestampMember + R"(,"tool_name":"Bash","tool_input":7)")));
   expectSilence(hook(permissionRequest("{\"a\":\"\x01\"}")));
   expectSilence(hook(permissionRequest(std::string(1000, '['))));
   expectSilence(hook(permissionRequest('"' + std::string(kMaxInputBytes, 'x') + '"')));
-  EXPECT_EQ(gaps(), (Strings{"event_unread", "input_wrongly_typed", "input_not_json", "input_too_deep",
-                             "input_too_large"}));
+  EXPECT_EQ(gaps(), (Strings{"input_wrongly_typed", "input_not_json", "input_too_deep", "input_too_large"}));
   variables["TACET_DIR"] = home + "/.gitconfig/store";
-  expectSilence(hook(permissionRequest()));
+  expectSilence(hook(payload("Stop", kTimestampMember)));
   EXPECT_EQ(hook(payload("Stop")).status, 1);
 }
 

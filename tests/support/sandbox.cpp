@@ -7,6 +7,7 @@
 
 #include "config/settings.h"
 #include "config/text.h"
+#include "hook/event.h"
 #include "store/json_writer.h"
 #include "store/log.h"
 
@@ -155,7 +156,8 @@ void Sandbox::replay(const std::string& name) {
     const std::string text = readText(file);
     const RunResult result = hook(text);
     EXPECT_EQ(result.status, 0) << file << ": " << result.err;
-    session = JsonDocument(text)["session_id"].text();
+    if (auto named = readEvent(JsonDocument(text).root()).sessionId; !named.empty())
+      session = std::move(named);
   }
 }
 

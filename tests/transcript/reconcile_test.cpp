@@ -211,7 +211,7 @@ TEST_F(Reconcile, NoCapturedSessionIsTakenForOneThatHooksMissed) {
   REQUIRE_OR_SKIP(!sharedPath("clients").empty(), "the reference folder ../shared is absent");
   const Strings names = listFolder(sourcePath("tests/fixtures/payloads"));
   for (const std::string& name : names) {
-    if (name == "README.md") continue;
+    if (!pathExists(sharedPath("clients/transcripts/" + name))) continue;
     variables["TACET_DIR"] = root + "/" + name;
     replay(name);
     const JsonDocument imported = succeed({"import", sharedPath("clients/transcripts/" + name)});

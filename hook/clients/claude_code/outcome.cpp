@@ -73,15 +73,6 @@ bool hasPhrase(std::string_view text, std::string_view phrase) {
   return false;
 }
 
-std::optional<ConnectionLoss> connectionLoss(std::string_view error) {
-  if (error.size() > kShortErrorBytes) return std::nullopt;
-  const std::string text = lowercased(error);
-  for (const auto phrase : kNames<ConnectionLoss>) {
-    if (hasPhrase(text, phrase)) return enumNamed<ConnectionLoss>(phrase);
-  }
-  return std::nullopt;
-}
-
 /// What both events report alike. An MCP server's text is its own, so no exit code is read from it.
 Outcome measure(Json payload, Category category, std::string_view text) {
   Outcome outcome;
@@ -126,6 +117,15 @@ std::string_view claude_code::element(std::string_view text, const std::string& 
   if (open == std::string_view::npos) return {};
   text.remove_prefix(open + tag.size() + 2);
   return trimmed(text.substr(0, text.find("</" + tag + ">")));
+}
+
+std::optional<ConnectionLoss> connectionLoss(std::string_view error) {
+  if (error.size() > kShortErrorBytes) return std::nullopt;
+  const std::string text = lowercased(error);
+  for (const auto phrase : kNames<ConnectionLoss>) {
+    if (hasPhrase(text, phrase)) return enumNamed<ConnectionLoss>(phrase);
+  }
+  return std::nullopt;
 }
 
 std::optional<Count> numberAfter(std::string_view text, std::string_view label, std::size_t at) {

@@ -1,19 +1,10 @@
 #include "hook/clients/claude_code/payload.h"
 
+#include "hook/clients/event_reading.h"
 #include "hook/shell_reach.h"
 
 namespace tacet::claude_code {
 namespace {
-
-template <NamedEnum E>
-std::optional<E> wordOrOther(Json value) {
-  if (!value.given()) return std::nullopt;
-  return enumNamed<E>(value.text()).value_or(E::Other);
-}
-
-std::optional<Hash> hashIfGiven(Json value) {
-  return value.given() ? std::optional(value.contentHash()) : std::nullopt;
-}
 
 class EventReader {
  public:
@@ -36,10 +27,7 @@ class EventReader {
   }
 
  private:
-  std::string text(Json value) {
-    if (value.given() && !value.string()) event_.wronglyTyped = true;
-    return std::string(value.text());
-  }
+  std::string text(Json value) { return textMember(value, event_); }
 
   void giveUp() {
     event_.wronglyTyped = true;

@@ -1,9 +1,9 @@
 // Codex copies Claude Code's payloads, and calls its shell `Bash` in them.
 
-#include "config/text.h"
 #include "hook/clients/claude_code/payload.h"
 #include "hook/clients/codex/work_folders.h"
 #include "hook/clients/table.h"
+#include "hook/patch.h"
 
 namespace tacet::codex {
 namespace {
@@ -27,26 +27,13 @@ constexpr auto kEventTypes = std::to_array<EventType>({
     {"PostCompact", Minor, kHookTimeout, "compact_summary", "trigger"},
 });
 
-/// A line of a file's own text starts with a space, `+` or `-`, so it is never taken for one of these.
-std::vector<EditTarget> patchTargets(Json input) {
-  std::vector<EditTarget> targets;
-  for (auto patch = input["command"].text(); !patch.empty();) {
-    auto line = takeUntil(patch, '\n');
-    if (!line.starts_with("*** ")) continue;
-    const auto verb = takeUntil(line, ':').substr(4);
-    const std::string path(trimmed(line));
-    if (path.empty()) continue;
-    if (verb == "Move to" && !targets.empty()) targets.back().action = FileAction::Deleted;
-    if (verb == "Add File" || verb == "Move to") targets.push_back({path, FileAction::Created});
-    if (verb == "Update File") targets.push_back({path, FileAction::Modified});
-    if (verb == "Delete File") targets.push_back({path, FileAction::Deleted});
-  }
-  return targets;
+std::vector<EditTarget> patchedFiles(Json input) {
+  return patchTargets(input["command"].text());
 }
 
 using enum Category;
 constexpr auto kTools = std::to_array<BuiltInTool>({
-    {.name = "apply_patch", .category = File, .editTargets = patchTargets},
+    {.name = "apply_patch", .category = File, .editTargets = patchedFiles},
     {"exec", Other},
     {"write_stdin", Task},
     {"wait", Task},

@@ -2,7 +2,6 @@
 
 #include "hook/clients/claude_code/payload.h"
 #include "hook/clients/table.h"
-#include "hook/clients/unknown/payload.h"
 
 namespace tacet::unknown_client {
 namespace {
@@ -13,21 +12,19 @@ bool isForeign(Json payload) {
   return !event.empty() && eventTypeNamed(event).kind == EventKind::Unknown;
 }
 
-}  // namespace
-
-HookEvent readEventOf(std::string_view session, const Client& client, Json payload) {
+/// Reads what has the default client's shape, and marks each event that may tell of more as `partlyRead`.
+HookEvent readEvent(const Client& client, Json payload) {
   using enum EventKind;
   HookEvent event = claude_code::readEvent(client, payload);
-  if (!session.empty()) event.sessionId = session;
+  if (const auto session = payload["sessionId"].text(); !session.empty()) event.sessionId = session;
   if (event.kind == Ignored && event.wronglyTyped && !event.sessionId.empty()) {
     event = {.kind = Unknown,
              .name = event.name.empty() ? "unnamed" : event.name,
              .sessionId = event.sessionId,
              .runtime = event.runtime};
   }
-  event.partlyRead =
-      event.partlyRead || !event.calls.empty() || event.kind == Minor ||
-      (event.kind == Unknown && (client.runtime != Runtime::Unknown || payload["timestamp"].given()));
+  event.partlyRead = event.partlyRead || !event.calls.empty() || event.kind == Minor ||
+                     (event.kind == Unknown && payload["timestamp"].given());
   for (CallReport& call : event.calls) {
     // Most clients report a command that failed as they do one that did not.
     if (call.outcome.status == CallStatus::Succeeded) call.outcome.status = CallStatus::Unknown;
@@ -35,10 +32,7 @@ HookEvent readEventOf(std::string_view session, const Client& client, Json paylo
   return event;
 }
 
-HookEvent readEvent(const Client& client, Json payload) {
-  return readEventOf(payload["sessionId"].text(), client, payload);
-}
-
+}  // namespace
 }  // namespace tacet::unknown_client
 
 constinit const tacet::Client tacet::kUnknownClient{.runtime = Runtime::Unknown,

@@ -18,6 +18,7 @@ void printHeading(const Session& whole, LocalNames& names) {
   Table heading;
   heading.add({"Session", session.id.text()});
   heading.add({"Client", std::string(session.runtime ? nameOf(*session.runtime) : "unknown") +
+                             (whole.clientVersion ? " " + abbreviated(whole.clientVersion->text()) : "") +
                              (session.model ? ", " + abbreviated(session.model->text()) : "")});
   heading.add({"Person", abbreviated(session.actorId.text())});
   if (const auto project = names.project(session.repository)) {

@@ -2,10 +2,10 @@
 const fs = require('node:fs');
 const path = require('node:path');
 const { packagedBinary, packagedVersion, runClient } = require('./isolate');
-const { startMockAnthropic } = require('./mock-anthropic');
+const { startMockAnthropic, totalUsage } = require('./mock-anthropic');
 const { writeFiles, listFiles, hookSettings } = require('./workspace');
 
-/** @import { ClaudeScenario, HookOptions, Workspace } from './types' */
+/** @import { ClaudeScenario, HookOptions, Ready, Workspace } from './types' */
 
 // WorktreeCreate and WorktreeRemove are left out: a hook there replaces the client's own git handling.
 const HOOK_EVENTS = `PreToolUse PostToolUse PostToolUseFailure PostToolBatch Notification UserPromptSubmit
@@ -51,11 +51,13 @@ function clientEnv(workspace, url) {
 /**
  * @param {Workspace} workspace
  * @param {ClaudeScenario} scenario
+ * @param {Ready} ready
  */
-async function run(workspace, scenario) {
+async function run(workspace, scenario, ready) {
   const binary = packagedBinary(`@anthropic-ai/claude-code-linux-${process.arch}`, 'claude');
   const mock = await startMockAnthropic(scenario, path.join(workspace.logs, 'api-requests.jsonl'));
   const env = clientEnv(workspace, mock.url);
+  ready(env);
 
   const runs = [];
   for (const { prompt, args = [], expectedExitCode = 0 } of scenario.runs) {
@@ -70,11 +72,6 @@ async function run(workspace, scenario) {
   }
   mock.close();
 
-  /** @type {Record<string, number>} */
-  const tokens = {};
-  for (const [name, count] of mock.responses.flatMap(({ usage }) => Object.entries(usage))) {
-    tokens[name] = (tokens[name] ?? 0) + count;
-  }
   return {
     client: `claude-code ${packagedVersion('@anthropic-ai/claude-code')}`,
     completed: mock.unusedReplies() === 0 && runs.every((r) => r.exitCode === r.expectedExitCode),
@@ -82,7 +79,7 @@ async function run(workspace, scenario) {
     runs,
     toolCalls: [...mock.toolCalls.values()],
     responses: mock.responses,
-    tokens,
+    tokens: totalUsage(mock.responses),
   };
 }
 

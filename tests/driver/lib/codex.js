@@ -7,7 +7,7 @@ const { packagedBinary, packagedVersion, runClient } = require('./isolate');
 const { startMockOpenAI } = require('./mock-openai');
 const { writeFiles, listFiles, hookSettings } = require('./workspace');
 
-/** @import { CodexScenario, Env, HookOptions, Json, Workspace } from './types' */
+/** @import { CodexScenario, Env, HookOptions, Json, Ready, Workspace } from './types' */
 
 const HOOK_EVENTS = `SessionStart SessionEnd UserPromptSubmit PreToolUse PermissionRequest PostToolUse
   PreCompact PostCompact SubagentStart SubagentStop Stop Interrupt`.split(/\s+/);
@@ -89,13 +89,15 @@ async function listHooks(workspace, binary, env) {
 /**
  * @param {Workspace} workspace
  * @param {CodexScenario} scenario
+ * @param {Ready} ready
  */
-async function run(workspace, scenario) {
+async function run(workspace, scenario, ready) {
   const target = `${process.arch === 'arm64' ? 'aarch64' : 'x86_64'}-unknown-linux-musl`;
   const binary = packagedBinary(`@openai/codex-linux-${process.arch}`, `vendor/${target}/bin/codex`);
   const mock = await startMockOpenAI(scenario, path.join(workspace.logs, 'api-requests.jsonl'));
   const env = { CODEX_HOME: path.join(workspace.home, '.codex'), MOCK_API_KEY: 'dummy-key-for-the-mock' };
   writeFiles(env.CODEX_HOME, { 'config.toml': configToml(workspace, scenario, mock.url) });
+  ready(env);
 
   // Codex skips hooks until the user has approved them, so record that approval in the throwaway config.
   for (const hook of scenario.approveHooks === false ? [] : await listHooks(workspace, binary, env)) {

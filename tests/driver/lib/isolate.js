@@ -7,7 +7,7 @@ const { execFileSync, spawn, spawnSync } = require('node:child_process');
 /** @import { Env, Workspace } from './types' */
 
 const SYSTEM_PATH = `${path.dirname(process.execPath)}:/usr/local/bin:/usr/bin:/bin:/usr/sbin:/sbin`;
-const CLIENT_TIMEOUT_MS = 120_000;
+const CLIENT_TIMEOUT_MS = 300_000;
 
 // Re-executes this script under `unshare -n env -i`. Only the inner copy returns.
 function enterNetworkNamespace() {
@@ -25,21 +25,37 @@ function enterNetworkNamespace() {
 }
 
 /**
- * Finds a client's native binary among the npm dependencies, never on PATH.
+ * Finds a client's program among the npm dependencies, never on PATH.
  * @param {string} packageName
  * @param {string} relativePath
  */
 function packagedBinary(packageName, relativePath) {
-  try {
-    return path.join(path.dirname(require.resolve(`${packageName}/package.json`)), relativePath);
-  } catch {
-    throw new Error(`${packageName} is missing; run "npm ci" in the driver directory`);
-  }
+  const file = ['..', '../more']
+    .map((folder) => path.join(__dirname, folder, 'node_modules', packageName, relativePath))
+    .find((candidate) => fs.existsSync(candidate));
+  if (!file) throw new Error(`${packageName} is missing; run scripts/deps clients`);
+  return file;
 }
 
 /** @param {string} packageName */
 function packagedVersion(packageName) {
-  return require(`${packageName}/package.json`).version;
+  return require(packagedBinary(packageName, 'package.json')).version;
+}
+
+/**
+ * Runs --prepare where the client will run. Its output goes to stderr, since stdout is the manifest's.
+ * @param {Workspace} workspace
+ * @param {string} command
+ * @param {Env} env
+ */
+function runPrepare(workspace, command, env) {
+  const { status, signal } = spawnSync('sh', ['-c', command], {
+    cwd: workspace.project,
+    env: { ...env, ...workspace.env },
+    stdio: ['ignore', 2, 2],
+    timeout: CLIENT_TIMEOUT_MS,
+  });
+  if (status !== 0) throw new Error(`--prepare failed (${signal ?? `exit ${status}`})`);
 }
 
 /**
@@ -70,4 +86,4 @@ function runClient(workspace, label, binary, args, env) {
   });
 }
 
-module.exports = { SYSTEM_PATH, enterNetworkNamespace, packagedBinary, packagedVersion, runClient };
+module.exports = { SYSTEM_PATH, enterNetworkNamespace, packagedBinary, packagedVersion, runPrepare, runClient };

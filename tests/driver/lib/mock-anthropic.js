@@ -101,8 +101,10 @@ async function startMockAnthropic({ threads, summary = 'Nothing notable.', block
     responses.push({ id, thread, blocks: reply.length, usage });
     const uses = reply.filter((block) => block.type === 'tool_use');
     for (const use of uses) {
+      const { expectedOutcome } = use;
+      delete use.expectedOutcome;
       use.id = `toolu_mock${String(toolCalls.size + 1).padStart(4, '0')}`;
-      toolCalls.set(use.id, { id: use.id, thread, tool: use.name, input: use.input, outcome: 'no result' });
+      toolCalls.set(use.id, { id: use.id, thread, tool: use.name, input: use.input, outcome: 'no result', expectedOutcome });
     }
     const message = { id, type: 'message', role: 'assistant', model: body.model, stop_sequence: null };
     const stop_reason = uses.length > 0 ? 'tool_use' : 'end_turn';
@@ -122,4 +124,17 @@ async function startMockAnthropic({ threads, summary = 'Nothing notable.', block
   return { ...server, responses, toolCalls, unusedReplies: () => [...queues.values()].flat().length };
 }
 
-module.exports = { startMockAnthropic };
+/**
+ * Adds up the usage of all responses, member by member.
+ * @param {{usage: Record<string, number>}[]} responses
+ */
+function totalUsage(responses) {
+  /** @type {Record<string, number>} */
+  const tokens = {};
+  for (const [name, count] of responses.flatMap(({ usage }) => Object.entries(usage))) {
+    tokens[name] = (tokens[name] ?? 0) + count;
+  }
+  return tokens;
+}
+
+module.exports = { startMockAnthropic, totalUsage };

@@ -88,17 +88,28 @@ function diffSnapshots(before, after) {
 }
 
 /**
+ * --hook and the capture hook. `event` names the captured file when the payload itself names no event.
+ * @param {Workspace} workspace
+ * @param {HookOptions} options
+ */
+function hookCommands(workspace, options, event = 'Incomplete') {
+  const capture = `cat > '${workspace.payloads.replaceAll("'", "'\\''")}'/"$(date +%s%N)-$$.${event}"`;
+  return [...(options.hook ? [options.hook] : []), ...(options.capture ? [capture] : [])];
+}
+
+/**
  * The user's settings file, if any, plus --hook and the capture hook on each of `events`.
  * @param {Workspace} workspace
  * @param {string[]} events
  * @param {HookOptions} options
+ * @param {(command: string) => unknown} entry
  */
-function hookSettings(workspace, events, options) {
+function hookSettings(workspace, events, options, entry = (command) => ({ hooks: [{ type: 'command', command }] })) {
   const settings = options.settings ? JSON.parse(fs.readFileSync(options.settings, 'utf8')) : {};
-  const capture = `cat > '${workspace.payloads.replaceAll("'", "'\\''")}'/"$(date +%s%N)-$$.raw"`;
-  for (const command of [options.hook, options.capture && capture].filter(Boolean)) {
-    settings.hooks ??= {};
-    for (const event of events) (settings.hooks[event] ??= []).push({ hooks: [{ type: 'command', command }] });
+  for (const event of events) {
+    for (const command of hookCommands(workspace, options, event)) {
+      ((settings.hooks ??= {})[event] ??= []).push(entry(command));
+    }
   }
   return settings;
 }
@@ -109,7 +120,11 @@ function hookSettings(workspace, events, options) {
  */
 function collectPayloads(workspace) {
   /** @param {string} file */
-  const eventOf = (file) => /"hook_event_name":"(\w+)"/.exec(fs.readFileSync(file, 'utf8'))?.[1] ?? 'Incomplete';
+  const eventOf = (file) => {
+    const text = fs.readFileSync(file, 'utf8');
+    const named = /"hook_event_name":"([\w.-]+)"/.exec(text)?.[1];
+    return named ?? (text.trimEnd().endsWith('}') ? path.extname(file).slice(1) : 'Incomplete');
+  };
   return listFiles(workspace.payloads).sort().map((file, index) => {
     const event = eventOf(file);
     fs.renameSync(file, path.join(workspace.payloads, `${String(index + 1).padStart(3, '0')}-${event}.json`));
@@ -117,4 +132,6 @@ function collectPayloads(workspace) {
   });
 }
 
-module.exports = { createWorkspace, git, writeFiles, listFiles, snapshot, diffSnapshots, hookSettings, collectPayloads };
+module.exports = {
+  createWorkspace, git, writeFiles, listFiles, snapshot, diffSnapshots, hookCommands, hookSettings, collectPayloads,
+};

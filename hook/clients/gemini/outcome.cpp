@@ -1,0 +1,107 @@
+#include "hook/clients/gemini/outcome.h"
+
+#include <algorithm>
+#include <array>
+#include <cctype>
+
+#include "config/text.h"
+
+namespace tacet::gemini {
+namespace {
+
+constexpr std::string_view kOpening = "<untrusted_context>\n";
+constexpr std::string_view kClosing = "</untrusted_context>";
+constexpr std::string_view kOutputLabel = "Output:";
+
+/// One way to divide a result into the command's output and the client's lines after it.
+struct Reading {
+  std::string_view output;
+  Outcome outcome;
+};
+
+std::string_view unwrapped(std::string_view content) {
+  if (!content.starts_with(kOpening)) return content;
+  content.remove_prefix(kOpening.size());
+  // Inside, the client escapes the closing tag.
+  content = content.substr(0, content.find(kClosing));
+  return content.substr(0, content.size() - (content.ends_with('\n') ? 1 : 0));
+}
+
+/// If the last line starts with `label`, removes it and returns the rest of it.
+std::optional<std::string_view> takeLastLine(std::string_view& text, std::string_view label) {
+  const auto end = text.rfind('\n');
+  if (end == std::string_view::npos || !text.substr(end + 1).starts_with(label)) return std::nullopt;
+  const auto value = text.substr(end + 1 + label.size());
+  text = text.substr(0, end);
+  return value;
+}
+
+/// The client prints neither line for a success, and output cannot come after them.
+std::vector<Reading> readingsOf(std::string_view text) {
+  const std::string_view whole = text;
+  takeLastLine(text, "Background PIDs: ");
+  std::vector<Reading> readings{{whole, {.status = CallStatus::Succeeded}}};
+  if (text.size() < whole.size()) readings.push_back({text, {.status = CallStatus::Succeeded}});
+  if (takeLastLine(text, "Signal: ")) readings.push_back({text, {.status = CallStatus::Failed}});
+  if (const auto code = parseInteger(takeLastLine(text, "Exit Code: ").value_or("")); code.value_or(0) != 0)
+    readings.push_back({text, {.status = CallStatus::Failed, .exitCode = code}});
+  return readings;
+}
+
+/// A screen wraps and pads lines as it likes.
+std::string withoutSpaces(std::string_view text) {
+  std::string kept(text);
+  std::erase_if(kept, [](unsigned char letter) { return std::isspace(letter) != 0; });
+  return kept;
+}
+
+std::string escapedLikeContent(std::string_view display) {
+  std::string escaped;
+  for (auto at = display.find(kClosing); at != std::string_view::npos; at = display.find(kClosing)) {
+    escaped.append(display.substr(0, at)).append("&lt;/untrusted_context&gt;");
+    display.remove_prefix(at + kClosing.size());
+  }
+  return escaped.append(display);
+}
+
+Outcome outcomeThatFits(const std::vector<Reading>& readings, std::string_view display) {
+  const std::string shown = withoutSpaces(escapedLikeContent(display));
+  std::vector<Outcome> endingSo;
+  for (const Reading& reading : readings) {
+    const std::string output = withoutSpaces(reading.output);
+    if (output == shown) return reading.outcome;
+    // In the place of no output, the client shows words of its own.
+    if ((output.empty() || output == "(empty)") && (shown.empty() || display.starts_with("Command ")))
+      return reading.outcome;
+    // A screen keeps only the last lines.
+    if (!shown.empty() && output.ends_with(shown)) endingSo.push_back(reading.outcome);
+  }
+  return endingSo.size() == 1 ? endingSo.front() : Outcome{};
+}
+
+}  // namespace
+
+Outcome outcomeOfCommand(std::string_view llmContent, std::string_view returnDisplay) {
+  std::string_view text = unwrapped(llmContent);
+  for (const std::string_view label :
+       {"Command moved to background (PID: ", "Command is running in background. PID: "}) {
+    if (const auto process = numberAfter(text, label)) return {.taskId = std::to_string(*process)};
+  }
+  if (text.starts_with("Command was cancelled ") || text.starts_with("Command was automatically cancelled "))
+    return {.status = CallStatus::Failed};
+  if (!text.starts_with(kOutputLabel) || !takeLastLine(text, "Process Group PGID: ")) return {};
+  const auto readings = readingsOf(text.substr(kOutputLabel.size()));
+  if (readings.back().outcome.status == CallStatus::Succeeded) return readings.back().outcome;
+  return outcomeThatFits(readings, returnDisplay);
+}
+
+std::string displayedText(Json returnDisplay) {
+  std::string text(returnDisplay.text());
+  for (const Json line : returnDisplay.items()) {
+    for (const Json piece : line.items()) text += piece["text"].text();
+    text += '\n';
+  }
+  return text;
+}
+
+}  // namespace tacet::gemini

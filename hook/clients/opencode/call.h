@@ -1,0 +1,14 @@
+#pragma once
+
+#include "hook/clients/client.h"
+
+namespace tacet::opencode {
+
+/// Adds the call of `tool.execute.before` or `tool.execute.after`.
+void readHookedCall(const Client& client, Json payload, HookEvent& event);
+
+/// Adds the call of `message.part.updated`, the only event of one that fails. The event becomes `Ignored`
+/// unless the part is of a call that has just ended.
+void readCallPart(const Client& client, Json payload, HookEvent& event);
+
+}  // namespace tacet::opencode
