@@ -12,6 +12,7 @@
 #include "hook/clients/met_folders.h"
 #include "ops/clients/table.h"
 #include "ops/text/wording.h"
+#include "ops/transcript/database.h"
 #include "ops/transcript/folders.h"
 #include "ops/transcript/lines.h"
 #include "ops/transcript/transcript_file.h"
@@ -32,6 +33,19 @@ bool isDamaged(const std::string& path) {
   bool damaged = !start.empty() && !start.starts_with('{');
   if (damaged) probeLines(path, [&damaged](Node /*line*/) { return damaged = false; });
   return damaged;
+}
+
+bool namesADatabase(std::string_view fileName) {
+  return std::ranges::any_of(kAdapters, [fileName](const Adapter* adapter) {
+    return adapter->namesItsDatabase != nullptr && adapter->namesItsDatabase(fileName);
+  });
+}
+
+/// For a file in a client's folder that no adapter knows.
+void refuseIfDamaged(const std::string& path, Count bytes) {
+  if (isDamaged(path)) throw Error("cannot read " + path + ": it is not " + std::string(kForm));
+  if (bytes > 0 && namesADatabase(lastPartOf(path)) && !ForeignDatabase::isOne(path))
+    throw Error("cannot read " + path + ": it is not an SQLite database", Error::Failure::Damage);
 }
 
 std::vector<std::string> rootsOf(const Adapter& adapter, const Settings& settings) {
@@ -67,9 +81,9 @@ class Finder {
     if (addPath(path) == 0 && found_.problems.size() == problems) {
       if (isRegularFile(path) && std::filesystem::is_empty(path)) throw Error(path + " is empty");
       throw Error(path + (isFolder(path) ? " holds no" : " is not a") + " transcript of " +
-                  titlesOf(kAdapters) + ": a state.db, or " + std::string(kForm));
+                  titlesOf(kAdapters) + ": an SQLite database, or " + std::string(kForm));
     }
-    if (path.ends_with(".jsonl")) addPath(path.substr(0, path.rfind('.')) + "/subagents");
+    if (const auto folder = subagentFolders_.extract(path)) addPath(folder.mapped());
   }
 
   void addAround(const std::vector<std::string>& roots) {
@@ -91,7 +105,7 @@ class Finder {
 
   void addSession(Runtime runtime, const std::string& sessionId) {
     for (const auto& [root, adapter] : roots_) {
-      if (adapter->runtime != runtime || adapter->filesOf == nullptr || !isFolder(root)) continue;
+      if (adapter->runtime != runtime || adapter->filesOf == nullptr || !pathExists(root)) continue;
       for (const std::string& file : adapter->filesOf(root, sessionId)) addFile(file, sessionId);
     }
   }
@@ -116,8 +130,23 @@ class Finder {
   /// Returns how many of its files are transcripts.
   std::size_t addPath(const std::string& path) {
     if (!isFolder(path)) return addFile(path) ? 1 : 0;
-    return std::ranges::count_if(transcriptFilesUnder(path, &found_.problems),
-                                 [this](const std::string& file) { return addFile(file); });
+    return std::ranges::count_if(
+        transcriptFilesUnder(path, &found_.problems, namesADatabase),
+        [this](const std::string& file) { return mayBeATranscript(file) && addFile(file); });
+  }
+
+  /// An agent can keep files of its own in its client's folder.
+  bool mayBeATranscript(const std::string& path) const {
+    const Adapter* owner = ownerOf(path);
+    return owner == nullptr || owner->mayBeItsOwn == nullptr || owner->mayBeItsOwn(path);
+  }
+
+  void addSource(Source source, const struct stat& file) {
+    if (source.bytes == 0) source.bytes = file.st_size;
+    if (source.modifiedAt.ms == 0) source.modifiedAt = {Count{file.st_mtime} * 1000 + 999};
+    if (source.startedAt.ms == 0) source.startedAt = {Count{file.st_mtime} * 1000};
+    if (!source.subagentFolder.empty()) subagentFolders_[source.path] = source.subagentFolder;
+    sessions_[source.sessionId].sources.push_back(std::move(source));
   }
 
   bool addFile(const std::string& path, const std::string& sessionId = {}) {
@@ -135,21 +164,17 @@ class Finder {
     }
     try {
       for (const Adapter* adapter : adaptersFor(path)) {
-        for (Source& source : adapter->recognise(path)) {
+        const bool oneOfMany = !sessionId.empty() && adapter->threadsOf != nullptr;
+        for (Source& source : oneOfMany ? adapter->threadsOf(path, sessionId) : adapter->recognise(path)) {
           source.adapter = adapter;
           source.path = path;
-          source.bytes = status.st_size;
           if (!sessionId.empty()) source.sessionId = sessionId;
-          if (source.modifiedAt.ms == 0) source.modifiedAt = {Count{status.st_mtime} * 1000 + 999};
-          if (source.startedAt.ms == 0) source.startedAt = {Count{status.st_mtime} * 1000};
-          sessions_[source.sessionId].sources.push_back(std::move(source));
+          addSource(std::move(source), status);
           seen->second = true;
         }
-        if (seen->second) break;
+        if (seen->second || oneOfMany) break;
       }
-      if (!seen->second && ownerOf(path) != nullptr && isDamaged(path)) {
-        throw Error("cannot read " + path + ": it is not " + std::string(kForm));
-      }
+      if (!seen->second && ownerOf(path) != nullptr) refuseIfDamaged(path, status.st_size);
     } catch (const Error& error) {
       found_.problems.emplace_back(error.what());
     }
@@ -175,6 +200,7 @@ class Finder {
   std::vector<std::pair<std::string, const Adapter*>> roots_;
   std::map<std::pair<dev_t, ino_t>, bool> seen_;
   std::map<std::string, Transcript> sessions_;
+  std::map<std::string, std::string> subagentFolders_;  ///< By the path of their session's file.
   Discovery found_;
 };
 
@@ -186,8 +212,8 @@ Timestamp Transcript::modifiedAt() const {
 
 std::vector<std::string> accountFolders(const Settings& settings, Runtime runtime) {
   const auto* row = std::ranges::find(kAdapters, runtime, &Adapter::runtime);
-  if (row == kAdapters.end() || (*row)->rootsIn == nullptr || !(settings.*(*row)->rootSetting).empty())
-    return {};
+  if (row == kAdapters.end() || (*row)->rootsIn == nullptr) return {};
+  if ((*row)->rootSetting != nullptr && !(settings.*(*row)->rootSetting).empty()) return {};
   std::vector<std::string> folders = metClientFolders(settings.dir, runtime);
   std::erase_if(folders, [row](const std::string& folder) {
     return std::ranges::none_of((*row)->rootsIn(folder), isFolder);
@@ -212,6 +238,23 @@ Discovery discoverAround(const Settings& settings, const std::vector<std::string
   Finder finder(settings);
   finder.addAround(roots);
   return finder.take();
+}
+
+void separateThreads(Transcript& transcript) {
+  std::vector<Source> subagents;
+  for (Source& source : transcript.sources) {
+    if (!source.mixed) continue;
+    std::set<std::string> met;
+    source.adapter->read(source, {}, [&](const TranscriptEvent& event) {
+      if (event.agentId.empty() || !met.emplace(event.agentId).second) return;
+      Source& own = subagents.emplace_back(source);
+      own.mixed = false;
+      own.agentId = event.agentId;
+      own.startedAt = event.at;
+    });
+    source.mixed = false;
+  }
+  std::ranges::move(subagents, std::back_inserter(transcript.sources));
 }
 
 std::vector<std::string> warningsOf(const Source& source, const ReadResult& result) {

@@ -36,6 +36,9 @@ Discovery discoverSession(const Settings& settings, Runtime runtime, const std::
 /// a fork may be.
 Discovery discoverAround(const Settings& settings, const std::vector<std::string>& roots);
 
+/// Gives each subagent of a `Source::mixed` a source of its own, for which it reads the file.
+void separateThreads(Transcript& transcript);
+
 /// What a person should be told about a read, if anything.
 std::vector<std::string> warningsOf(const Source& source, const ReadResult& result);
 

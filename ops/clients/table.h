@@ -10,8 +10,10 @@
 
 namespace tacet {
 
-extern const Adapter kClaudeAdapter, kCodexAdapter, kHermesAdapter;
-inline constexpr std::array kAdapters{&kClaudeAdapter, &kCodexAdapter, &kHermesAdapter};
+extern const Adapter kClaudeAdapter, kCodexAdapter, kCopilotAdapter, kGeminiAdapter, kHermesAdapter,
+    kOpenCodeAdapter;
+inline constexpr std::array kAdapters{&kClaudeAdapter,  &kCodexAdapter,    &kGeminiAdapter,
+                                      &kCopilotAdapter, &kOpenCodeAdapter, &kHermesAdapter};
 
 extern const Registration kClaudeRegistration, kCodexRegistration;
 /// `tacet install` takes the first unless it is told another.

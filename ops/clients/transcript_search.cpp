@@ -39,12 +39,15 @@ Transcript chooseSession(std::vector<Transcript> all, const std::string& name,
 Discovery findTranscripts(const Settings& settings, const std::string& name) {
   if (pathExists(name) || name.starts_with('/') || name.starts_with('.') ||
       uncompressedName(name).ends_with(".jsonl")) {
-    return discover(settings, {name});
+    Discovery found = discover(settings, {name});
+    std::ranges::for_each(found.transcripts, separateThreads);
+    return found;
   }
   std::string_view agent = name;
   const std::string session(takeUntil(agent, '/'));
   Discovery found = discover(settings);
   Transcript chosen = chooseSession(std::move(found.transcripts), session, found.problems);
+  separateThreads(chosen);
   std::erase_if(chosen.sources, [agent](const Source& source) { return !source.agentId.starts_with(agent); });
   if (chosen.sources.empty()) throw Error(session + " has no subagent " + std::string(agent));
   return {.transcripts = {std::move(chosen)}, .roots = std::move(found.roots)};
@@ -54,7 +57,7 @@ std::string threadName(const Source& source) {
   return source.sessionId + (source.agentId.empty() ? "" : "/" + source.agentId);
 }
 
-SearchResult searchTranscripts(const Discovery& found, std::string_view text, std::size_t limit) {
+SearchResult searchTranscripts(Discovery& found, std::string_view text, std::size_t limit) {
   const std::string wanted = lowercased(plainText(text));
   if (trimmed(wanted).empty() || contains(wanted, "\n"))
     throw Error("give one line of text to find", Error::Kind::Usage);
@@ -74,7 +77,10 @@ SearchResult searchTranscripts(const Discovery& found, std::string_view text, st
   for (auto each = found.transcripts.rbegin(); each != found.transcripts.rend() && !result.more; ++each) {
     progress.show("Searching session " + std::to_string(each - found.transcripts.rbegin() + 1) + " of " +
                   std::to_string(found.transcripts.size()));
-    attempted(result.problems, [&] { std::ranges::for_each(each->sources, searchThread); });
+    attempted(result.problems, [&] {
+      separateThreads(*each);
+      std::ranges::for_each(each->sources, searchThread);
+    });
   }
   return result;
 }

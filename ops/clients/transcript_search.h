@@ -28,6 +28,7 @@ struct SearchResult {
 };
 
 /// The lines of the full view that hold `text`, in any case of A to Z. Hidden lines are not searched.
-SearchResult searchTranscripts(const Discovery& found, std::string_view text, std::size_t limit);
+/// It separates the threads of the transcripts that it reads.
+SearchResult searchTranscripts(Discovery& found, std::string_view text, std::size_t limit);
 
 }  // namespace tacet

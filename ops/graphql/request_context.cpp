@@ -187,6 +187,7 @@ const Discovery* RequestContext::transcript(const SessionFile& file) {
   if (found.transcripts.empty()) {
     warn("no transcript of session " + file.id.text() + " was found; the client may have deleted it");
   } else {
+    separateThreads(found.transcripts.front());
     kept = std::make_shared<const Discovery>(std::move(found));
   }
   return kept.get();

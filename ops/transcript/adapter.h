@@ -25,9 +25,13 @@ struct Source {
   bool copiesParent = false;  ///< It begins with its parent's history, rather than a reference to it.
   Timestamp startedAt;
   Timestamp modifiedAt;
-  Count bytes = 0;
+  Count bytes = 0;  ///< Of the file, unless the adapter has measured the thread's own part of it.
   /// It is read only if its session has no other source, which would hold the same messages.
   bool spare = false;
+  /// Its subagents' lines are among its own, and their events name them. See `separateThreads`.
+  bool mixed = false;
+  std::string subagentFolder;  ///< Where its subagents' files would be.
+  std::string version;         ///< Of the client that began it.
 };
 
 /// Where reading can be taken up again. It is cached, so it holds no path and no content.
@@ -76,8 +80,17 @@ struct Adapter {
   ReadResult (*read)(const Source& source, const ReadRequest& request, const EventSink& sink);
   /// The roots in one of the client's own folders. Null if it runs no hook, so that no such folder is met.
   std::vector<std::string> (*rootsIn)(const std::string& folder) = nullptr;
-  /// With `rootsIn`: the setting that names the one place to look.
+  /// With `rootsIn`: the setting that names the one place to look, if there is one.
   std::string Settings::*rootSetting = nullptr;
+
+  /// Whether a file in one of its roots can be a transcript. Null if it keeps nothing else there.
+  bool (*mayBeItsOwn)(std::string_view path) = nullptr;
+  /// Whether its database could have this name. Null if it has none.
+  bool (*namesItsDatabase)(std::string_view fileName) = nullptr;
+  /// Stands in for `recognise` on what `filesOf` gives, where a file holds other sessions too.
+  std::vector<Source> (*threadsOf)(const std::string& path, const std::string& sessionId) = nullptr;
+  /// The client changes and deletes what it has written, so reading can never be taken up again.
+  bool rewrites = false;
 };
 
 }  // namespace tacet

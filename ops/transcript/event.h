@@ -8,6 +8,7 @@
 #include <string_view>
 
 #include "hook/outcome.h"
+#include "hook/tools.h"
 #include "ops/transcript/node.h"
 #include "store/session.h"
 #include "store/transcript_records.h"
@@ -36,7 +37,8 @@ constexpr auto namesOf(EntryKind /*tag*/) {
 enum class HookView : std::uint8_t {
   SameId,
   OtherId,  ///< Under an id that the transcript does not give.
-  None,     ///< The client runs no hook for it.
+  NoId,     ///< With no id, so that the hook made one up.
+  None,     ///< The client runs no hook for it, or need not have.
   Parts,    ///< It is a script, and hooks report the calls that it made.
 };
 
@@ -51,6 +53,7 @@ struct TranscriptEvent {
   std::string_view text;
   std::string_view cwd;
   std::string_view model;
+  std::string_view agentId;  ///< Of a subagent's event in a `Source::mixed`.
 
   /// Of `User`: a person's prompt to the model, rather than a local command or a subagent's brief.
   bool prompt = false;
@@ -60,16 +63,24 @@ struct TranscriptEvent {
   std::string_view input;
   HookView hookView = HookView::SameId;  ///< `None` on a result too, if only that shows it.
   bool nameUnproven = false;             ///< Only the model's own text names the tool, whatever the outcome.
+  std::optional<NamedCapability> mcp;    ///< The server and its tool, if the transcript gives them apart.
 
   // A result, which follows its call unless that call was never written.
   Outcome outcome;
   Node response;  ///< What a hook would have been given, where that is not `text`.
   bool created = false;
 
+  std::optional<TaskNotification> told;  ///< Of a `Notice`, if the transcript gives it apart from the text.
+
   UsageCounts counts;
   std::optional<Count> depth;  ///< Of a response's context, or its peak before a compaction.
   std::optional<Count> microUsd;
   Timestamp costSince;
+
+  /// What it says of background work.
+  std::vector<TaskNotification> notifications() const {
+    return told ? std::vector{*told} : notificationsIn(kind == EntryKind::Notice ? text : "");
+  }
 };
 
 using EventSink = std::function<void(const TranscriptEvent&)>;

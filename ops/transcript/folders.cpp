@@ -10,19 +10,19 @@ namespace {
 
 namespace fs = std::filesystem;
 
-bool namedAsATranscript(const std::string& path) {
+bool namedAsATranscript(const std::string& path, const NameTest& alsoNamed) {
   return uncompressedName(path).ends_with(".jsonl") || path.ends_with(".jsonl.record") ||
-         path.ends_with("/state.db");
+         (alsoNamed && alsoNamed(lastPartOf(path)));
 }
 
-void walk(const fs::path& folder, int depth, std::vector<std::string>& files,
+void walk(const fs::path& folder, int depth, const NameTest& alsoNamed, std::vector<std::string>& files,
           std::vector<std::string>* problems) {
   std::error_code error;
   for (fs::directory_iterator entry(folder, error), end; !error && entry != end; entry.increment(error)) {
     std::error_code gone;
     if (entry->is_directory(gone)) {
-      if (depth == 0 || !entry->is_symlink(gone)) walk(entry->path(), depth + 1, files, problems);
-    } else if (namedAsATranscript(entry->path().native()) && entry->is_regular_file(gone)) {
+      if (depth == 0 || !entry->is_symlink(gone)) walk(entry->path(), depth + 1, alsoNamed, files, problems);
+    } else if (namedAsATranscript(entry->path().native(), alsoNamed) && entry->is_regular_file(gone)) {
       files.push_back(entry->path());
     }
   }
@@ -33,9 +33,10 @@ void walk(const fs::path& folder, int depth, std::vector<std::string>& files,
 
 }  // namespace
 
-std::vector<std::string> transcriptFilesUnder(const std::string& folder, std::vector<std::string>* problems) {
+std::vector<std::string> transcriptFilesUnder(const std::string& folder, std::vector<std::string>* problems,
+                                              const NameTest& alsoNamed) {
   std::vector<std::string> files;
-  walk(folder, 0, files, problems);
+  walk(folder, 0, alsoNamed, files, problems);
   std::ranges::sort(files);
   return files;
 }

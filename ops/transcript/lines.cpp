@@ -64,6 +64,13 @@ bool isNoise(std::string_view type) {
   return std::ranges::find(kNoise, type) != kNoise.end();
 }
 
+std::string describeArtifact(std::string text, std::string_view media, std::string_view base64) {
+  if (!media.empty()) text.append(", ").append(media.substr(0, 100));
+  const std::size_t digits = base64.find_last_not_of('=') + 1;
+  if (digits > 0) text += ", " + std::to_string(digits * 3 / 4) + " bytes";
+  return text;
+}
+
 std::string describeArtifact(Node block) {
   std::string_view media = block["source"]["media_type"].text();
   std::string_view data = block["source"]["data"].text();
@@ -75,11 +82,7 @@ std::string describeArtifact(Node block) {
     media = takeUntil(header, ';');
     data = url;
   }
-  std::string text = block["type"].text() == "document" ? "document" : "image";
-  if (!media.empty()) text.append(", ").append(media.substr(0, 100));
-  const std::size_t digits = data.find_last_not_of('=') + 1;
-  if (digits > 0) text += ", " + std::to_string(digits * 3 / 4) + " bytes";
-  return text;
+  return describeArtifact(block["type"].text() == "document" ? "document" : "image", media, data);
 }
 
 }  // namespace
@@ -131,6 +134,11 @@ void LineDecoder::emitText(EntryKind kind, std::string_view text) {
   emit(said);
 }
 
+void LineDecoder::emitAttachment(std::string_view media, std::string_view base64) {
+  emitText(EntryKind::Artifact,
+           describeArtifact(media.starts_with("image/") ? "image" : "document", media, base64));
+}
+
 void LineDecoder::emitArtifacts(Node content) {
   content.forEachItem([this](Node block) {
     const auto type = block["type"].text();
@@ -148,6 +156,11 @@ void probeLines(const std::string& path, const std::function<bool(Node)>& visit)
     if (line.isObject() && isNoise(line["type"].text())) return true;
     return (!line.isObject() || visit(line)) && --left > 0;
   });
+}
+
+void refuseWithoutHeader(const std::string& path) {
+  throw Error("cannot read " + path + ": its first line, which names its session, is missing or damaged",
+              Error::Failure::Damage);
 }
 
 std::string textOf(Node content) {

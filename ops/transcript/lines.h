@@ -43,6 +43,8 @@ class LineDecoder {
   virtual void emit(TranscriptEvent& event) { sink_(event); }
   /// Nothing is emitted for blank text.
   void emitText(EntryKind kind, std::string_view text);
+  /// A reference to a file that the model was given, with its size if `base64` is its content.
+  void emitAttachment(std::string_view media, std::string_view base64 = {});
   /// One reference for each image or document among these content blocks.
   void emitArtifacts(Node content);
 
@@ -56,6 +58,9 @@ class LineDecoder {
 
 /// Visits the first lines that are JSON objects, until `visit` returns false.
 void probeLines(const std::string& path, const std::function<bool(Node)>& visit);
+
+/// For a file that `recognise` knows by its later lines, when only the first could say whose they are.
+[[noreturn]] void refuseWithoutHeader(const std::string& path);
 
 /// A string itself, or the text blocks of a list, a line each.
 std::string textOf(Node content);

@@ -16,8 +16,8 @@ std::string describeInput(std::string_view json) {
   NodeParser parser;
   const Node input = parser.parse(json);
   if (!input.isObject()) return std::string(input.isString() ? input.text() : json);
-  constexpr auto kLeading = nameList("command", "file_path", "notebook_path", "pattern", "path", "query",
-                                     "url", "skill", "description");
+  constexpr auto kLeading = nameList("command", "file_path", "filePath", "notebook_path", "pattern", "path",
+                                     "query", "url", "skill", "description");
   const auto* leading = std::ranges::find_if(kLeading, [input](auto key) { return input[key].isString(); });
   std::string text(leading == kLeading.end() ? "" : input[*leading].text());
   input.forEachMember([&](std::string_view key, Node value) {
@@ -106,6 +106,7 @@ ReadResult renderFull(const Source& source, const std::vector<std::string>& root
 ReadResult renderBrief(const Source& source, const std::vector<std::string>& roots, const ViewSink& sink) {
   std::vector<ViewLine> lines;
   std::map<std::string, std::size_t, std::less<>> unsettled;
+  std::map<std::string, std::string> callsByTask;
   const auto settle = [&](std::string_view id, CallStatus status, std::optional<Count> durationMs,
                           Timestamp at) {
     const auto found = unsettled.find(id);
@@ -118,8 +119,10 @@ ReadResult renderBrief(const Source& source, const std::vector<std::string>& roo
   ReadResult result = Renderer::run(source, roots, [&](const TranscriptEvent& event, ViewLine line) {
     if (event.kind == EntryKind::ToolResult)
       settle(event.id, event.outcome.status, line.durationMs, event.at);
-    for (const auto& told : notificationsIn(event.kind == EntryKind::Notice ? event.text : "")) {
-      settle(told.toolCallId, told.status, std::nullopt, event.at);
+    if (!event.outcome.taskId.empty()) callsByTask[event.outcome.taskId] = event.id;
+    for (const auto& told : event.notifications()) {
+      settle(told.toolCallId.empty() ? callsByTask[told.taskId] : told.toolCallId, told.status, std::nullopt,
+             event.at);
     }
     if (event.kind == EntryKind::ToolCall) {
       unsettled[std::string(event.id)] = lines.size();

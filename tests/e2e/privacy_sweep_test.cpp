@@ -1,11 +1,14 @@
 // Marks each member of the captured payloads and transcripts in turn, and looks for the marker in all that
 // tacet then writes, sends, prints and exports. `--gtest_random_seed=N` tries other markers and places.
 
+#include <sqlite3.h>
+
 #include <random>
 #include <set>
 
 #include "config/text.h"
 #include "hook/event.h"
+#include "ops/sql/sqlite.h"
 #include "store/hex.h"
 #include "tests/support/mock_server.h"
 #include "tests/support/sandbox.h"
@@ -16,6 +19,14 @@ namespace {
 /// A string's place is its members' names from the top, as in `.tool_input.command`. A place that ends in
 /// this stands for a new member of that object.
 constexpr std::string_view kNewMember = ".+";
+
+/// A place that ends in this stands for all the places below it at once.
+constexpr std::string_view kAllBelow = ".*";
+
+bool covers(std::string_view place, const std::string& here) {
+  return place == here ||
+         (place.ends_with(kAllBelow) && (here + ".").starts_with(place.substr(0, place.size() - 1)));
+}
 
 using Places = std::set<std::string>;
 
@@ -120,14 +131,15 @@ class PrivacySweep : public Sandbox {
 
  private:
   std::string marked(Json value, const std::string& here, const std::string& place) {
-    if (value.string() && here == place) return jsonString(markedText(value.text(), place));
-    if (!place.starts_with(here) || !(value.isObject() || value.isArray())) return value.canonical();
+    if (value.string() && covers(place, here)) return jsonString(markedText(value.text(), here));
+    if (!(place.starts_with(here) || covers(place, here)) || !(value.isObject() || value.isArray()))
+      return value.canonical();
     Strings parts;
     for (const Json item : value.items()) parts.push_back(marked(item, here, place));
     for (const auto& [name, member] : value.members()) {
       parts.push_back(jsonString(name) + ":" + marked(member, here + "." + std::string(name), place));
     }
-    if (value.isObject() && place == here + std::string(kNewMember)) {
+    if (value.isObject() && covers(place, here + std::string(kNewMember))) {
       parts.push_back(jsonString(marker) + ":" + jsonString(marker));
     }
     std::string text;
@@ -248,6 +260,100 @@ TEST_P(TranscriptSweep, NoStringOfATranscriptGetsOut) {
 }
 
 INSTANTIATE_TEST_SUITE_P(Client, TranscriptSweep, ::testing::Values("claude", "codex"));
+
+/// These clients' lines have several hundred places, most of them in telemetry and in copies of hooks'
+/// payloads. So all that is below a member's member is marked in one round.
+class GroupedSweep : public PrivacySweep {
+ protected:
+  using Writer = std::function<void(const std::string& path, const std::string& lines)>;
+
+  void sweep(std::vector<Capture> captures, const Writer& write) {
+    for (Capture& capture : captures) capture.places = grouped(capture.places);
+    const Places places = placesIn(captures);
+    ASSERT_GT(places.size(), 30U);
+    int round = 0;
+    std::size_t imported = 0;
+    for (const std::string& place : places) {
+      const std::string folder = root + "/" + std::to_string(++round);
+      for (const Capture& capture : captures) write(folder + "/" + capture.name, marked(capture, place));
+      variables["TACET_DIR"] = folder + "-store";
+      expectCleanRun(tacet({"import", folder}), place);
+      if (!pathExists(layout().root())) continue;
+      expectCleanStore(place);
+      if (++imported == places.size() / 2) expectCleanOutlets();
+      std::erase_if(variables, [](const auto& entry) { return entry.first.ends_with("_URL"); });
+    }
+    EXPECT_GT(imported, places.size() * 3 / 4);
+  }
+
+ private:
+  static Places grouped(const Places& places) {
+    Places groups;
+    for (const std::string& place : places) {
+      const std::size_t second = place.find('.', 1);
+      const std::size_t third = second == std::string::npos ? second : place.find('.', second + 1);
+      groups.insert(third == std::string::npos ? place : place.substr(0, third) + std::string(kAllBelow));
+    }
+    return groups;
+  }
+};
+
+TEST_F(GroupedSweep, NoStringOfGeminisTranscriptGetsOut) {
+  identifiers = {".id",
+                 ".model",
+                 ".sessionId",
+                 ".toolCalls.args.agent_name",
+                 ".toolCalls.displayName",
+                 ".toolCalls.name"};
+  sweep(capturesIn(sourcePath("tests/fixtures/transcripts/gemini-full"), ".jsonl"), writeText);
+}
+
+TEST_F(GroupedSweep, NoStringOfCopilotsTranscriptGetsOut) {
+  identifiers = {".id",
+                 ".data.arguments.agent_type",
+                 ".data.copilotVersion",
+                 ".data.mcpServerName",
+                 ".data.mcpToolName",
+                 ".data.sessionId",
+                 ".data.toolCallId",
+                 ".data.toolName",
+                 ".data.usage.model"};
+  sweep(capturesIn(sourcePath("tests/fixtures/transcripts/copilot-full"), ".jsonl"), writeText);
+}
+
+TEST_F(GroupedSweep, NoStringOfOpenCodesDatabaseGetsOut) {
+  identifiers = {".data.callID", ".data.modelID", ".data.state.input.subagent_type", ".data.tool", ".id",
+                 ".parent_id",   ".version"};
+  const Database dump(":memory:", SQLITE_OPEN_READWRITE, 0);
+  dump.execute(readText(sourcePath("tests/fixtures/transcripts/opencode-full/opencode.sql")).c_str());
+  Capture capture{.name = "opencode.db"};
+  for (Statement rows = dump.prepare(R"(
+         SELECT json_object('kind', 0, 'id', id, 'parent_id', parent_id, 'directory', directory, 'title', title,
+                            'slug', slug, 'version', version, 'time_created', time_created) FROM session
+         UNION ALL SELECT json_object('kind', 1, 'id', id, 'session_id', session_id, 'time_created', time_created,
+                                      'data', json(data)) FROM message
+         UNION ALL SELECT json_object('kind', 2, 'id', id, 'message_id', message_id, 'time_created', time_created,
+                                      'data', json(data)) FROM part)");
+       rows.step();) {
+    collectPlaces(capture.lines.emplace_back(std::string(rows.text(0))).root(), "", capture.places);
+  }
+  sweep({capture}, [](const std::string& path, std::string lines) {
+    makeFolders(parentOf(path));
+    const Database database(path, SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE, 0);
+    std::ranges::replace(lines, '\n', ',');
+    std::string columns = "0 AS time_updated";
+    for (const std::string name : {"id", "parent_id", "directory", "title", "slug", "version", "time_created",
+                                   "session_id", "message_id", "data"})
+      columns += ", json_extract(value, '$." + name + "') AS " + name;
+    Count kind = 0;
+    for (const std::string table : {"session", "message", "part"}) {
+      database
+          .prepare("CREATE TABLE " + table + " AS SELECT " + columns +
+                   " FROM json_each(?) WHERE json_extract(value, '$.kind') = ?")
+          .run({"[" + lines + "{}]", kind++});
+    }
+  });
+}
 
 }  // namespace
 }  // namespace tacet::test

@@ -1,8 +1,10 @@
 #include "tests/fuzz/targets.h"
 
+#include <sqlite3.h>
 #include <sys/mman.h>
 
 #include <array>
+#include <filesystem>
 #include <stdexcept>
 
 #include "config/text.h"
@@ -12,9 +14,11 @@
 #include "ops/clients/table.h"
 #include "ops/graphql/endpoint.h"
 #include "ops/server/ingest_body.h"
+#include "ops/sql/sqlite.h"
 #include "ops/veritio/intake.h"
 #include "spool/entry.h"
 #include "spool/send/protocol.h"
+#include "store/hex.h"
 #include "store/proof/bundle_check.h"
 #include "store/proof/vevb.h"
 #include "store/session.h"
@@ -113,7 +117,12 @@ void transcript(std::string_view input) {
   // Parsing a database is SQLite's work.
   if (input.starts_with("SQLite format")) return;
   const File file = fileOf(input);
-  const std::vector<Source> found = Reader.recognise(file.path());
+  std::vector<Source> found;
+  try {
+    found = Reader.recognise(file.path());
+  } catch (const Error& error) {
+    require(error.failure() == Error::Failure::Damage, "a file is refused only as damaged");
+  }
   Source source = found.empty() ? Source{} : found.front();
   source.adapter = &Reader;
   source.path = file.path();
@@ -123,6 +132,32 @@ void transcript(std::string_view input) {
   const ReadResult first = Reader.read(source, {}, check);
   require(first.next.offset <= std::ssize(input), "reading is taken up inside the file");
   Reader.read(source, {.wanted = Wanted::Usage, .from = first.next}, check);
+}
+
+/// Each line is the `data` of a row: of a message if it has a role, and else of a part of the last one.
+void openCodeRows(std::string_view input) {
+  // SQLite needs a file with a name.
+  const std::string path = std::filesystem::temp_directory_path() / ("tacet-fuzz-" + randomHex(8));
+  const std::shared_ptr<void> removal(nullptr, [&path](void* /*none*/) { removeFile(path); });
+  const Database database(path, SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE, 0);
+  database.execute(R"(PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF;
+                      CREATE TABLE message (id TEXT, session_id, time_created, data);
+                      CREATE TABLE part (id, message_id TEXT, time_created, data))");
+  Count row = 0;
+  Count message = 0;
+  for (const std::string_view line : split(input, '\n')) {
+    const bool isMessage = contains(line, R"("role")");
+    if (isMessage) message = row;
+    database
+        .prepare(isMessage ? "INSERT INTO message VALUES (?2, 's', ?1, ?3)"
+                           : "INSERT INTO part VALUES (?1, ?2, ?1, ?3)")
+        .run({++row, message, std::string(line)});
+  }
+  const Source source{.adapter = &kOpenCodeAdapter, .path = path, .sessionId = "s", .startedAt = {3000}};
+  const ReadResult result = kOpenCodeAdapter.read(source, {}, [](const TranscriptEvent& event) {
+    require(event.counts.input >= 0 && event.counts.output >= 0, "no count is negative");
+  });
+  require(result.badLines <= row, "a row is bad at most once");
 }
 
 void ingest(std::string_view input) {
@@ -168,6 +203,9 @@ std::span<const FuzzTarget> fuzzTargets() {
       {"bundle", bundle},
       {"claude", transcript<kClaudeAdapter>},
       {"codex", transcript<kCodexAdapter>},
+      {"gemini", transcript<kGeminiAdapter>},
+      {"copilot", transcript<kCopilotAdapter>},
+      {"opencode", openCodeRows},
       {"hermes", transcript<kHermesAdapter>},
       {"ingest", ingest},
       {"graphql", query},

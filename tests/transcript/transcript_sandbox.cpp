@@ -1,5 +1,7 @@
 #include "tests/transcript/transcript_sandbox.h"
 
+#include <sqlite3.h>
+
 #include <algorithm>
 
 namespace tacet::test {
@@ -18,6 +20,13 @@ std::string captured(const std::string& name) {
 
 JsonDocument manifestOf(const std::string& name) {
   return JsonDocument(readText(captured(name) + "/manifest.json"));
+}
+
+Database openDatabase(const std::string& path) {
+  makeFolders(parentOf(path));
+  Database database(path, SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE, 0);
+  database.execute("PRAGMA synchronous = OFF; PRAGMA journal_mode = WAL");
+  return database;
 }
 
 std::string ClaudeLines::line(std::string_view members) {
@@ -67,7 +76,12 @@ void TranscriptSandbox::append(const std::string& path, std::string_view text) c
 }
 
 void TranscriptSandbox::place(const std::string& name) const {
-  const std::string folder = home + (name.starts_with("codex") ? "/.codex" : "/.claude");
+  if (name.starts_with("opencode")) {
+    openDatabase(home + "/.local/share/opencode/opencode.db")
+        .execute(readText(captured(name) + "/opencode.sql").c_str());
+    return;
+  }
+  const std::string folder = home + "/." + name.substr(0, name.find('-'));
   for (const std::string& file : filesUnder(captured(name))) {
     writeText(folder + file.substr(captured(name).size()), readText(file));
   }

@@ -2,6 +2,7 @@
 
 #include <gmock/gmock.h>
 
+#include "ops/sql/sqlite.h"
 #include "tests/support/driver.h"
 
 namespace tacet::test {
@@ -20,6 +21,9 @@ Totals totalsOf(const JsonDocument& manifest);
 /// A client's folder in tests/fixtures/transcripts.
 std::string captured(const std::string& name);
 JsonDocument manifestOf(const std::string& name);
+
+/// As a client opens its own: rows stay in the write-ahead log until it is closed.
+Database openDatabase(const std::string& path);
 
 /// Writes the lines of Claude Code's transcript. Each is a second later than the last.
 class ClaudeLines {

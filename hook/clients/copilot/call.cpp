@@ -14,30 +14,6 @@ namespace {
 
 constexpr std::uintmax_t kMostConfigBytes = 1 << 20;
 
-/// Under PascalCase event names, its tools go by Claude Code's names.
-std::string nativeName(const std::string& tool, Json input) {
-  constexpr auto kNativeNames = std::to_array<std::pair<std::string_view, std::string_view>>({
-      {"Bash", "bash"},
-      {"Read", "view"},
-      {"Write", "create"},
-      {"Edit", "edit"},
-      {"Glob", "glob"},
-      {"Grep", "grep"},
-      {"rg", "grep"},
-      {"Agent", "task"},
-      {"WebFetch", "web_fetch"},
-      {"WebSearch", "web_search"},
-      {"AskUserQuestion", "ask_user"},
-      {"TodoWrite", "update_todo"},
-  });
-  if (tool == "Edit" && (input.string() || input["input"].string())) return "apply_patch";
-  if (tool == "Edit" && input["command"].given()) return "str_replace_editor";
-  for (const auto& [borrowed, native] : kNativeNames) {
-    if (tool == borrowed) return std::string(native);
-  }
-  return tool;
-}
-
 std::vector<std::string> configuredServers(const Client& client, const std::string& cwd) {
   std::vector<std::string> servers{"github-mcp-server"};
   for (const std::string& path :
@@ -55,17 +31,6 @@ std::vector<std::string> configuredServers(const Client& client, const std::stri
   return servers;
 }
 
-Outcome outcomeOfSuccess(const CallReport& call, Json input, std::string_view text) {
-  const auto mode = input["mode"].text();
-  if (call.traits.category == Category::Shell) {
-    const Outcome outcome = outcomeOfCommand(text);
-    // The model names the shell, and a name with a line break can make a start look like an end.
-    return mode == "async" && outcome.exitCode ? Outcome{} : outcome;
-  }
-  if (call.tool == "task" && mode == "background") return outcomeOfBackgroundAgent(text);
-  return {.status = CallStatus::Succeeded};
-}
-
 void readOutcome(Json payload, Json input, CallReport& call, HookEvent& event) {
   const Json result = payload.firstOf({"tool_result", "toolResult"});
   const auto type = result.firstOf({"result_type", "resultType"}).text();
@@ -78,7 +43,7 @@ void readOutcome(Json payload, Json input, CallReport& call, HookEvent& event) {
   } else if (type == "denied" || type == "rejected") {
     call.outcome.status = CallStatus::Refused;
   } else if (type == "success") {
-    call.outcome = outcomeOfSuccess(call, input, text.text());
+    call.outcome = outcomeOfAnswer(text.text(), call.traits.category, input["mode"].text());
   }
   // No Notification follows for a command whose end the model has read for itself.
   if (call.tool != "read_bash") return;
@@ -106,6 +71,29 @@ void judgeName(const Client& client, std::string_view error, const std::string& 
 }
 
 }  // namespace
+
+std::string nativeName(const std::string& tool, Json input) {
+  constexpr auto kNativeNames = std::to_array<std::pair<std::string_view, std::string_view>>({
+      {"Bash", "bash"},
+      {"Read", "view"},
+      {"Write", "create"},
+      {"Edit", "edit"},
+      {"Glob", "glob"},
+      {"Grep", "grep"},
+      {"rg", "grep"},
+      {"Agent", "task"},
+      {"WebFetch", "web_fetch"},
+      {"WebSearch", "web_search"},
+      {"AskUserQuestion", "ask_user"},
+      {"TodoWrite", "update_todo"},
+  });
+  if (tool == "Edit" && (input.string() || input["input"].string())) return "apply_patch";
+  if (tool == "Edit" && input["command"].given()) return "str_replace_editor";
+  for (const auto& [borrowed, native] : kNativeNames) {
+    if (tool == borrowed) return std::string(native);
+  }
+  return tool;
+}
 
 void readCall(const Client& client, Json payload, HookEvent& event) {
   Json input = payload.firstOf({"tool_input", "toolArgs"});

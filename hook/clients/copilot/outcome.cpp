@@ -79,7 +79,13 @@ Outcome outcomeOfErrorText(std::string_view error, Category category) {
   return failureWith(error, category);
 }
 
-Outcome outcomeOfBackgroundAgent(std::string_view text) {
+Outcome outcomeOfAnswer(std::string_view text, Category category, std::string_view mode) {
+  if (category == Category::Shell) {
+    const Outcome outcome = outcomeOfCommand(text);
+    // The model names the shell, and a name with a line break can make a start look like an end.
+    return mode == "async" && outcome.exitCode ? Outcome{} : outcome;
+  }
+  if (category != Category::Agent || mode != "background") return {.status = CallStatus::Succeeded};
   if (!skip(text, "Agent started in background with agent_id: ")) return {};
   return {.taskId = std::string(text.substr(0, text.find(". ")))};
 }

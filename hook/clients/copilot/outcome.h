@@ -15,8 +15,8 @@ Outcome outcomeOfCommand(std::string_view text);
 /// From the text of a call that the client reports as an error: `Refused` or `Failed`.
 Outcome outcomeOfErrorText(std::string_view error, Category category);
 
-/// From the answer to a call that started a subagent in the background.
-Outcome outcomeOfBackgroundAgent(std::string_view text);
+/// From the text of a call that the client reports as a success. `mode` is that member of its input.
+Outcome outcomeOfAnswer(std::string_view text, Category category, std::string_view mode);
 
 /// What a Notification says of background work that has ended, if anything.
 std::optional<TaskNotification> notificationIn(Json payload);

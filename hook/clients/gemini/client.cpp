@@ -72,21 +72,6 @@ bool hasItsMark(Json payload) {
          (transcript.string() == "" && payload["timestamp"].string());
 }
 
-Outcome outcomeOf(Json response, Category category) {
-  const Json display = response["returnDisplay"];
-  if (response["error"].given()) {
-    // What comes before these words quotes the model's arguments.
-    const auto message = response["error"]["message"].text();
-    const auto answer = message.rfind(" with response: ");
-    return failureWith(answer == std::string_view::npos ? message : message.substr(answer), category);
-  }
-  if (!response.isObject()) return {};
-  if (category == Shell) return outcomeOfCommand(response["llmContent"].text(), displayedText(display));
-  const bool gaveUp = category == Agent && (display["state"].text() == "error" ||
-                                            display["terminateReason"].string().value_or("GOAL") != "GOAL");
-  return {.status = gaveUp ? CallStatus::Failed : CallStatus::Succeeded};
-}
-
 void readCall(const Client& client, Json payload, HookEvent& event) {
   const Json input = payload["tool_input"];
   CallReport* call =
@@ -100,7 +85,12 @@ void readCall(const Client& client, Json payload, HookEvent& event) {
   if (event.kind == ToolRequest) return;
   const Json response = payload["tool_response"];
   call->output = hashIfGiven(response["llmContent"]);
-  call->outcome = outcomeOf(response, call->traits.category);
+  if (response["error"].given()) {
+    call->outcome = outcomeOfToolError(response["error"]["message"].text(), call->traits.category);
+  } else if (response.isObject()) {
+    call->outcome =
+        outcomeOfAnswer(response["llmContent"].text(), response["returnDisplay"], call->traits.category);
+  }
   call->saysCreated = response["returnDisplay"]["isNewFile"].boolean() == true;
   // The client looks for a file that a relative path does not lead to.
   const auto edited = response["returnDisplay"]["filePath"].text();

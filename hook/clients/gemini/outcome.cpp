@@ -5,6 +5,7 @@
 #include <cctype>
 
 #include "config/text.h"
+#include "hook/clients/event_reading.h"
 
 namespace tacet::gemini {
 namespace {
@@ -102,6 +103,25 @@ std::string displayedText(Json returnDisplay) {
     text += '\n';
   }
   return text;
+}
+
+Outcome outcomeOfAnswer(std::string_view llmContent, Json returnDisplay, Category category) {
+  if (category == Category::Shell) return outcomeOfCommand(llmContent, displayedText(returnDisplay));
+  const bool gaveUp =
+      category == Category::Agent && (returnDisplay["state"].text() == "error" ||
+                                      returnDisplay["terminateReason"].string().value_or("GOAL") != "GOAL");
+  return {.status = gaveUp ? CallStatus::Failed : CallStatus::Succeeded};
+}
+
+Outcome outcomeOfToolError(std::string_view message, Category category) {
+  constexpr auto kRefusals = std::to_array<std::string_view>(
+      {"Tool \"", "params ", "params/", "Tool execution denied", "Tool execution blocked",
+       "Tool execution for \"", "[Operation Cancelled] Reason: User denied"});
+  if (std::ranges::any_of(kRefusals, [message](auto opening) { return message.starts_with(opening); }))
+    return {.status = CallStatus::Refused};
+  // What comes before these words quotes the model's arguments.
+  const auto answer = message.rfind(" with response: ");
+  return failureWith(answer == std::string_view::npos ? message : message.substr(answer), category);
 }
 
 }  // namespace tacet::gemini

@@ -14,4 +14,10 @@ Outcome outcomeOfCommand(std::string_view llmContent, std::string_view returnDis
 /// The text of a command's `returnDisplay`, which in the terminal UI is the screen's lines of styled pieces.
 std::string displayedText(Json returnDisplay);
 
+/// How a call ended for which the client reports no error.
+Outcome outcomeOfAnswer(std::string_view llmContent, Json returnDisplay, Category category);
+
+/// From the message of an error: `Refused` or `Failed`.
+Outcome outcomeOfToolError(std::string_view message, Category category);
+
 }  // namespace tacet::gemini

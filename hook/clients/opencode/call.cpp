@@ -74,12 +74,18 @@ void readHookedCall(const Client& client, Json payload, HookEvent& event) {
   if (call != nullptr && ended) readCompletion(payload["output"], *call);
 }
 
+void readEndedState(Json state, CallReport& call) {
+  state["status"].text() == "error" ? readError(state["error"], call) : readCompletion(state, call);
+  const auto start = state["time"]["start"].integer();
+  const auto end = state["time"]["end"].integer();
+  if (start && end >= start) call.outcome.durationMs = end.value_or(0) - *start;
+}
+
 void readCallPart(const Client& client, Json payload, HookEvent& event) {
   const Json properties = payload["event"]["properties"];
   const Json part = properties["part"];
   const Json state = part["state"];
   const auto status = state["status"].text();
-  const auto start = state["time"]["start"].integer();
   const auto end = state["time"]["end"].integer();
   const bool old =
       state["time"]["compacted"].given() || (end && properties["time"].integer() > *end + kLatestReportMs);
@@ -89,13 +95,8 @@ void readCallPart(const Client& client, Json payload, HookEvent& event) {
   }
   CallReport* call = addToolCall(client, payload, part, state["input"], event);
   if (call == nullptr) return;
-  if (status == "error") {
-    event.kind = EventKind::ToolFailure;
-    readError(state["error"], *call);
-  } else {
-    readCompletion(state, *call);
-  }
-  if (start && end >= start) call->outcome.durationMs = end.value_or(0) - *start;
+  if (status == "error") event.kind = EventKind::ToolFailure;
+  readEndedState(state, *call);
 }
 
 }  // namespace tacet::opencode

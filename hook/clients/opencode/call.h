@@ -11,4 +11,7 @@ void readHookedCall(const Client& client, Json payload, HookEvent& event);
 /// unless the part is of a call that has just ended.
 void readCallPart(const Client& client, Json payload, HookEvent& event);
 
+/// Gives a described call what its part's `state` says, once that is `completed` or `error`.
+void readEndedState(Json state, CallReport& call);
+
 }  // namespace tacet::opencode

@@ -127,7 +127,7 @@ int search(const Invocation& call) {
   requireContentAccess(call.settings());
   const Count limit = call.number("--limit", 1, 1'000'000).value_or(kDefaultLimit);
   const auto within = call.value("--in");
-  const Discovery found = within ? findTranscripts(call.settings(), *within) : discover(call.settings());
+  Discovery found = within ? findTranscripts(call.settings(), *within) : discover(call.settings());
   SearchResult result = searchTranscripts(found, call.value("TEXT").value_or(""), limit);
   if (call.json()) {
     JsonWriter out;

@@ -263,6 +263,7 @@ std::vector<Source> recognise(const std::string& path) {
   }
   // An older client began a resumed session's file with lines that name the session before.
   if (source.sessionId.empty() || isUuid(stem)) source.sessionId = stem;
+  if (path.ends_with(".jsonl")) source.subagentFolder = path.substr(0, path.rfind('.')) + "/subagents";
   return {source};
 }
 

@@ -255,6 +255,10 @@ ReadResult read(const Source& source, const ReadRequest& request, const EventSin
   return result;
 }
 
+bool namesItsDatabase(std::string_view fileName) {
+  return fileName == "state.db";
+}
+
 std::vector<std::string> roots(const Settings& settings) {
   const std::string home = kHermes.folder(settings.hermesRoot);
   if (home.empty()) return {};
@@ -278,4 +282,5 @@ constinit const tacet::Adapter tacet::kHermesAdapter{.runtime = Runtime::Hermes,
                                                      .rules = "hermes.3",
                                                      .roots = hermes::roots,
                                                      .recognise = hermes::recognise,
-                                                     .read = hermes::read};
+                                                     .read = hermes::read,
+                                                     .namesItsDatabase = hermes::namesItsDatabase};

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <deque>
 #include <map>
+#include <tuple>
 #include <unordered_map>
 
 #include "hook/clients/table.h"
@@ -32,7 +33,8 @@ class ActivityReader {
       if (event.at <= erasedAt_) {
         if (event.kind != EntryKind::Usage) settledThrough = std::max(settledThrough, event.line);
       } else if (ofACall || from.lastLine == 0 || event.line > from.lastLine) {
-        add(event, {activity_.threads.size(), event.line, event.at});
+        add(event, {activity_.threads.size(), event.line, event.at,
+                    event.agentId.empty() ? source.agentId : std::string(event.agentId)});
       }
     };
     thread.result =
@@ -50,7 +52,7 @@ class ActivityReader {
       case EntryKind::User:
         return addPrompt(event, place);
       case EntryKind::Notice:
-        for (TaskNotification& notification : notificationsIn(event.text)) {
+        for (TaskNotification& notification : event.notifications()) {
           activity_.notices.push_back({place, sha256(event.text), std::move(notification)});
         }
         return;
@@ -85,6 +87,7 @@ class ActivityReader {
   /// another thread or the call is still running.
   static bool repeats(const SeenCall& call, const CallReport& report, const Place& place) {
     if (call.report.tool.empty()) return call.place.thread != place.thread || call.place.at >= place.at;
+    if (call.place.thread == place.thread && call.place.agentId != place.agentId) return false;
     return call.report.tool == report.tool && call.report.input == report.input &&
            (call.place.at == place.at || call.place.thread != place.thread || !call.finishedAt);
   }
@@ -98,12 +101,16 @@ class ActivityReader {
     const std::string id(event.id);
     const auto input = event.input.empty() ? std::nullopt : JsonDocument::tryParse(std::string(event.input));
     CallReport report = client_->describeCall(id, std::string(event.tool), input ? input->root() : Json());
+    if (event.mcp) {
+      report.traits = {Category::Mcp};
+      report.capability = event.mcp;
+    }
     const std::vector<std::size_t>& uses = callsById_[id];
     const auto earlier = std::find_if(uses.rbegin(), uses.rend(), [&](std::size_t i) {
       return repeats(activity_.calls[i], report, place);
     });
     const std::size_t index = earlier == uses.rend() ? newCall(id, place) : *earlier;
-    std::deque<std::size_t>& open = openCalls_[{place.thread, id}];
+    std::deque<std::size_t>& open = openCalls_[{place.thread, place.agentId, id}];
     if (std::ranges::find(open, index) == open.end()) open.push_back(index);
 
     SeenCall& call = activity_.calls[index];
@@ -111,12 +118,12 @@ class ActivityReader {
     report.outcome = call.report.outcome;
     report.output = call.report.output;
     call = {place,           std::move(report),  std::string(event.cwd), event.hookView,
-            call.finishedAt, event.nameUnproven, call.resultPlace};
+            call.finishedAt, event.nameUnproven, call.resultPlace,       event.mcp.has_value()};
   }
 
   /// Calls that share an id are answered in their order.
   SeenCall& callAnswered(const std::string& id, const Place& place) {
-    if (const auto open = openCalls_.find({place.thread, id}); open != openCalls_.end()) {
+    if (const auto open = openCalls_.find({place.thread, place.agentId, id}); open != openCalls_.end()) {
       const std::size_t index = open->second.front();
       open->second.pop_front();
       if (open->second.empty()) openCalls_.erase(open);
@@ -157,7 +164,8 @@ class ActivityReader {
   const Client* client_ = nullptr;
   Activity activity_;
   std::unordered_map<std::string, std::vector<std::size_t>> callsById_;
-  std::map<std::pair<std::size_t, std::string>, std::deque<std::size_t>> openCalls_;  ///< By thread and id.
+  /// By thread, agent and id.
+  std::map<std::tuple<std::size_t, std::string, std::string>, std::deque<std::size_t>> openCalls_;
   std::unordered_map<std::string, std::size_t> responseIndex_;
   std::unordered_map<std::string, std::size_t> promptThreads_;
 };

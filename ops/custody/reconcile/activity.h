@@ -18,6 +18,7 @@ struct Place {
   std::size_t thread = 0;  ///< An index into `Transcript::sources`.
   Count line = 0;
   Timestamp at;
+  std::string agentId;  ///< Empty for the session's main agent.
 };
 
 struct SeenCall {
@@ -28,6 +29,7 @@ struct SeenCall {
   std::optional<Timestamp> finishedAt;
   bool nameUnproven = false;
   std::optional<Place> resultPlace;
+  bool nameProven = false;  ///< The client says which server has the tool, whatever the outcome.
 };
 
 struct SeenPrompt {

@@ -23,7 +23,7 @@ void note(const Record& record, LogView& view) {
     view.prompts.push_back({record.seq, record.at, record.occurredAt(), prompt->prompt, fromTranscript});
   }
   if (const auto* called = record.as<ToolCalled>(); called != nullptr && called->taskId) {
-    view.callsByTask.emplace(*called->taskId, called->toolCallId);
+    view.callsByTask.insert_or_assign(*called->taskId, called->toolCallId);
   }
   if (const auto* notice = record.as<TaskNotified>(); notice != nullptr && notice->toolCallId) {
     view.notified.insert(*notice->toolCallId);

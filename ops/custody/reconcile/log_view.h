@@ -28,8 +28,8 @@ struct LogView {
   Timestamp hookedSince;              ///< Known only if the view is whole.
   std::optional<Timestamp> forkedAt;  ///< Set if a hook saw it begin as a fork.
   std::vector<LoggedPrompt> prompts;
-  std::set<Identifier> notified;  ///< The calls whose background work has reported.
-  std::map<Identifier, Identifier> callsByTask;
+  std::set<Identifier> notified;                 ///< The calls whose background work has reported.
+  std::map<Identifier, Identifier> callsByTask;  ///< The latest, since a client may count its tasks afresh.
 
   bool whole() const { return firstSeq <= 1; }
 };

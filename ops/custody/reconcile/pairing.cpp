@@ -139,7 +139,104 @@ std::vector<const ToolCall*> pairById(const Activity& activity, const LogView& l
   return pairs;
 }
 
+/// Pairs the records whose ids the hook made up. Calls that are alike are told apart by when they ran, and if
+/// they ran together, by how they ended.
+class UnnamedCalls {
+ public:
+  /// `pairs` has what was paired by id, and gains the rest.
+  UnnamedCalls(const Activity& activity, const LogView& log, const SessionKey& key,
+               std::vector<const ToolCall*>& pairs)
+      : activity_(activity), key_(key), pairs_(pairs) {
+    const std::set<const ToolCall*> taken(pairs.begin(), pairs.end());
+    for (const ToolCall& call : log.session.toolCalls) {
+      if (!call.recoveredBy && isInventedId(call.id) && !taken.contains(&call))
+        free_.emplace(call.position.at.ms, &call);
+    }
+    for (std::size_t i = 0; i < pairs.size(); ++i) {
+      if (pairs[i] == nullptr && !activity.inherited(activity.calls[i].place)) waiting_.push_back(i);
+    }
+    // The call that ended first has the least choice.
+    std::ranges::stable_sort(waiting_, {}, [&activity](std::size_t i) { return endOf(activity.calls[i]); });
+  }
+
+  /// A client waits for its hooks, so their records lie between a call's start and its end.
+  void pairByTime() {
+    const std::size_t before = free_.size();
+    pairAlike(0, [](const SeenCall& /*seen*/, const ToolCall& /*logged*/) { return true; });
+    clocksAgree_ = free_.size() < before;
+    // Another hook can rewrite an input.
+    pairWithin(0, [this](const SeenCall& seen, const ToolCall& logged) {
+      return isHooked(seen) && seen.finishedAt && hasSameTool(seen, logged);
+    });
+  }
+
+  void pairTheRest() {
+    for (const Count slack : {kSlackMs, kAnyTime}) {
+      // A call with no outcome may be running, and must not be given that of one long past.
+      pairAlike(slack, [this, slack](const SeenCall& seen, const ToolCall& logged) {
+        return isHooked(seen) && (slack != kAnyTime || !clocksAgree_ || logged.status != CallStatus::Unknown);
+      });
+    }
+    pairWithin(kSlackMs, [this](const SeenCall& seen, const ToolCall& logged) {
+      return !seen.report.input && hasSameTool(seen, logged);
+    });
+    if (clocksAgree_ || activity_.threads.front().readBefore > 0) return;
+    pairAlike(kAnyTime, [](const SeenCall& /*seen*/, const ToolCall& /*logged*/) { return true; });
+  }
+
+ private:
+  static constexpr Count kAnyTime = Count{1} << 60;
+
+  static Count endOf(const SeenCall& call) {
+    return call.finishedAt ? std::max(*call.finishedAt, call.place.at).ms : kAnyTime;
+  }
+  static bool isHooked(const SeenCall& call) { return call.hookView != HookView::None; }
+
+  /// Some clients' hooks do not say which agent made a call.
+  bool hasSameTool(const SeenCall& seen, const ToolCall& logged) const {
+    return namesTool(logged.tool, seen.report.tool, key_) &&
+           (!logged.agentId || logged.agentId == agentIdentifier(seen.place.agentId, key_));
+  }
+
+  void pairAlike(Count slack, const auto& allowed) {
+    for (const bool anyOutcome : {false, true}) {
+      pairWithin(slack, [&](const SeenCall& seen, const ToolCall& logged) {
+        return (anyOutcome || logged.status == seen.report.outcome.status) && allowed(seen, logged) &&
+               hasSameTool(seen, logged) && hasSameInput(seen, logged, key_);
+      });
+    }
+  }
+
+  void pairWithin(Count slack, const auto& fits) {
+    for (const std::size_t i : waiting_) {
+      const SeenCall& seen = activity_.calls[i];
+      if (pairs_[i] != nullptr) continue;
+      const auto last = free_.upper_bound(endOf(seen) + slack);
+      const auto found = std::find_if(free_.lower_bound(seen.place.at.ms - slack), last,
+                                      [&](const auto& entry) { return fits(seen, *entry.second); });
+      if (found != last) pairs_[i] = free_.extract(found).mapped();
+    }
+  }
+
+  const Activity& activity_;
+  const SessionKey& key_;
+  std::vector<const ToolCall*>& pairs_;
+  std::multimap<Count, const ToolCall*> free_;  ///< By time.
+  std::vector<std::size_t> waiting_;
+  bool clocksAgree_ = false;
+};
+
 }  // namespace
+
+bool unnamedCallsPairByTime(const Activity& activity, const LogView& log, const SessionKey& key) {
+  if (std::ranges::count(activity.calls, HookView::NoId, &SeenCall::hookView) == 0) return true;
+  std::vector<const ToolCall*> pairs = pairById(activity, log, key);
+  UnnamedCalls(activity, log, key, pairs).pairByTime();
+  for (std::size_t i = 0; i < pairs.size(); ++i) {
+    if (pairs[i] == nullptr && activity.calls[i].hookView == HookView::NoId) return false;
+  }
+  return true;
+}
 
 bool callIdsMayRepeat(const Activity& activity, const LogView& log, const SessionKey& key) {
   return std::ranges::any_of(groupById(activity, log, key), [&](const auto& entry) {
@@ -157,20 +254,23 @@ bool callIdsMayRepeat(const Activity& activity, const LogView& log, const Sessio
 
 std::vector<const ToolCall*> pairCalls(const Activity& activity, const LogView& log, const SessionKey& key) {
   std::vector<const ToolCall*> pairs = pairById(activity, log, key);
+  UnnamedCalls unnamed(activity, log, key, pairs);
+  unnamed.pairByTime();
+  unnamed.pairTheRest();
   const std::set<const ToolCall*> byId(pairs.begin(), pairs.end());
   const bool idsDiffer = std::ranges::any_of(
       activity.calls, [](const SeenCall& seen) { return seen.hookView == HookView::OtherId; });
   std::list<const ToolCall*> free;
   for (const ToolCall& call : log.session.toolCalls) {
     // Each unpaired call searches all that are free, so those that only an id could match are left out.
-    if (!idsDiffer && !call.recoveredBy && !isInventedId(call.id)) continue;
+    if (!idsDiffer && !call.recoveredBy) continue;
     const bool fromTranscript = call.recoveredBy && call.recoveredBy != RecoveredBy::VeritioImport;
     if (!byId.contains(&call) && !fromTranscript) free.push_back(&call);
   }
 
   const auto comparable = [](const SeenCall& seen, const ToolCall& logged) {
     return !logged.recoveredBy && logged.tool.text() == seen.report.tool &&
-           (seen.hookView == HookView::OtherId || isInventedId(logged.id));
+           seen.hookView == HookView::OtherId;
   };
   const auto sameInput = [&](const SeenCall& seen, const ToolCall& logged) {
     return comparable(seen, logged) && hasSameInput(seen, logged, key);

@@ -18,6 +18,10 @@ std::vector<const ToolCall*> pairCalls(const Activity& activity, const LogView& 
 /// sides can then be paired.
 bool callIdsMayRepeat(const Activity& activity, const LogView& log, const SessionKey& key);
 
+/// Whether each call whose hook had no id has a record from the time when it ran. If one has not, a part of
+/// the transcript could take the record of an earlier call like it.
+bool unnamedCallsPairByTime(const Activity& activity, const LogView& log, const SessionKey& key);
+
 /// For each of `activity.prompts`, the log's prompt or null. Prompts have no id, so they pair by text and
 /// time. A hook's prompts up to `pairedThrough` were paired by an earlier pass.
 std::vector<const LoggedPrompt*> pairPrompts(const Activity& activity, const LogView& log,

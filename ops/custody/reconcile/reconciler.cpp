@@ -67,7 +67,8 @@ class Reconciler::Pass {
   }
 
   bool resume() {
-    if (!pathExists(cursorPath(store_.layout(), session_))) return false;
+    if (transcript_.main().adapter->rewrites || !pathExists(cursorPath(store_.layout(), session_)))
+      return false;
     const auto cursor = loadCursor(store_.layout(), session_, transcript_, key());
     // An erasure's time that lies ahead may have been put right since.
     if (!cursor || cursor->erasedAt > Timestamp::now()) return false;
@@ -75,7 +76,7 @@ class Reconciler::Pass {
     cursor_ = *cursor;
     if (log_.id != cursor->log || log_.length < cursor->logLength) return false;
     read();
-    return !callIdsMayRepeat(activity_, log_, key());
+    return !callIdsMayRepeat(activity_, log_, key()) && unnamedCallsPairByTime(activity_, log_, key());
   }
 
   void read() { activity_ = readActivity(transcript_, cursor_.bookmarks, owner_.roots_, cursor_.erasedAt); }

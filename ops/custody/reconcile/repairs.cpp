@@ -24,8 +24,7 @@ class Planner {
         log_(log),
         context_(context),
         key_(context.sessionKey),
-        rules_(Identifier::of(transcript.main().adapter->rules)),
-        callsByTask_(log.callsByTask) {
+        rules_(Identifier::of(transcript.main().adapter->rules)) {
     for (const ToolCall& call : log.session.toolCalls) statuses_.emplace(call.id, call.status);
     for (const ChangedFile& file : log.session.fileChanges) {
       if (file.toolCallId && file.source == ChangeSource::Edit) callsWithChanges_.insert(*file.toolCallId);
@@ -34,6 +33,7 @@ class Planner {
   }
 
   Repairs plan() {
+    addVersion();
     addPrompts();
     addCalls();
     addNotices();
@@ -64,8 +64,7 @@ class Planner {
   void countMissed(Timestamp at) { firstMissed_ = missed_++ == 0 ? at : std::min(firstMissed_, at); }
 
   std::optional<Identifier> agentAt(const Place& place) const {
-    const std::string& id = transcript_.sources[place.thread].agentId;
-    return id.empty() ? std::nullopt : std::optional(agentIdentifier(id, key_));
+    return place.agentId.empty() ? std::nullopt : std::optional(agentIdentifier(place.agentId, key_));
   }
 
   void addStart() {
@@ -83,6 +82,13 @@ class Planner {
       start.repository = repository->digest(context_.linkKey);
     }
     repairs_.records.emplace_back(std::move(start));
+  }
+
+  void addVersion() {
+    const std::string& version = transcript_.main().version;
+    if (version.empty() || !log_.whole() || log_.session.clientVersion) return;
+    if (const auto span = activity_.span())
+      add(span->first, ClientIdentified{.version = key_.identifier(version)});
   }
 
   void addPrompts() {
@@ -115,18 +121,38 @@ class Planner {
     }
   }
 
+  void noteTask(const SeenCall& call, const Identifier& id) {
+    const std::string& task = call.report.outcome.taskId;
+    if (!task.empty()) tasks_[task].insert_or_assign(call.place.at, id);
+  }
+
+  /// A resumed client may count its tasks afresh, so it is the last call before the notice to start that
+  /// task.
+  Identifier callBehind(const SeenNotice& notice) const {
+    const TaskNotification& told = notice.notification;
+    if (const auto seen = tasks_.find(told.taskId); seen != tasks_.end()) {
+      const auto later = seen->second.upper_bound(notice.place.at);
+      return (later == seen->second.begin() ? later : std::prev(later))->second;
+    }
+    const auto logged = log_.callsByTask.find(taskIdentifier(told.taskId, key_));
+    return logged != log_.callsByTask.end() ? logged->second : callIdentifier(told.toolCallId, key_);
+  }
+
   void resolve(const SeenCall& call, const ToolCall& logged) {
     const Outcome& outcome = call.report.outcome;
-    if (!outcome.taskId.empty()) callsByTask_.emplace(taskIdentifier(outcome.taskId, key_), logged.id);
+    noteTask(call, logged.id);
     // Veritio knows only some of the tools that edit.
     if (logged.recoveredBy == RecoveredBy::VeritioImport) addChanges(call, logged.id, logged.position.at);
     if (logged.status != CallStatus::Unknown || outcome.status == CallStatus::Unknown) return;
     ++repairs_.resolved;
     // What the hook made of the name stands: it saw whether the client took the call up.
     ToolCalled called = outcomeRecord(call.report, logged.id, ToolNameTrust::Real, key_);
-    called.tool = logged.tool;
-    called.category = logged.category;
-    if (logged.tool.digested() && outcome.status == CallStatus::Refused) called.capability.reset();
+    if (!call.nameProven) {
+      called.tool = logged.tool;
+      called.category = logged.category;
+      if (logged.tool.digested() && (outcome.status == CallStatus::Refused || call.nameUnproven))
+        called.capability.reset();
+    }
     addOutcome(call, std::move(called), call.finishedAt.value_or(call.place.at));
   }
 
@@ -138,12 +164,11 @@ class Planner {
     if (!call.finishedAt && !abandoned(call)) return;
     ++repairs_.calls;
     if (call.hookView != HookView::None) countMissed(call.place.at);
-    const bool ran = showsThatItsToolExists(call.report);
+    const bool real = call.nameProven || (showsThatItsToolExists(call.report) && !call.nameUnproven);
     Identifier id = callIdentifier(call.report.id, key_);
     if (statuses_.contains(id)) id = laterCallId(id, log_.length + std::ssize(timed_) + 1);
     addOutcome(call,
-               outcomeRecord(call.report, id,
-                             ran && !call.nameUnproven ? ToolNameTrust::Real : ToolNameTrust::Unproven, key_),
+               outcomeRecord(call.report, id, real ? ToolNameTrust::Real : ToolNameTrust::Unproven, key_),
                call.place.at);
   }
 
@@ -156,7 +181,7 @@ class Planner {
   void addOutcome(const SeenCall& call, ToolCalled called, Timestamp at) {
     const Identifier id = called.toolCallId;
     statuses_[id] = called.status;
-    if (called.taskId) callsByTask_.emplace(*called.taskId, id);
+    noteTask(call, id);
     called.agentId = agentAt(call.place);
     add(at, std::move(called));
     addChanges(call, id, at);
@@ -188,9 +213,7 @@ class Planner {
     for (const SeenNotice& notice : activity_.notices) {
       const TaskNotification& told = notice.notification;
       if (told.status == CallStatus::Unknown || activity_.inherited(notice.place)) continue;
-      const auto byTask = callsByTask_.find(taskIdentifier(told.taskId, key_));
-      const Identifier id =
-          byTask != callsByTask_.end() ? byTask->second : callIdentifier(told.toolCallId, key_);
+      const Identifier id = callBehind(notice);
       if (log_.notified.contains(id)) continue;
       const auto status = statuses_.find(id);
       repairs_.unpaired = repairs_.unpaired || status == statuses_.end();
@@ -259,8 +282,7 @@ class Planner {
     for (const SeenCompaction& compaction : activity_.compactions) {
       const Place& place = compaction.place;
       // Release 0.1.0 kept every agent's id as it was.
-      const bool kept =
-          known.contains({place.at, key_.identifier(transcript_.sources[place.thread].agentId)});
+      const bool kept = known.contains({place.at, key_.identifier(place.agentId)});
       if (activity_.inherited(place) || kept || !known.emplace(place.at, agentAt(place)).second) continue;
       add(place.at, ContextCompacted{.agentId = agentAt(place), .peakDepth = compaction.peakDepth});
     }
@@ -301,7 +323,7 @@ class Planner {
   const SessionKey& key_;
   Identifier rules_;
 
-  std::map<Identifier, Identifier> callsByTask_;
+  std::map<std::string, std::map<Timestamp, Identifier>> tasks_;  ///< The calls that started each.
   std::map<Identifier, CallStatus> statuses_;
   std::set<Identifier> callsWithChanges_;
   std::map<Digest, Timestamp> lastScanned_;
