@@ -9,7 +9,7 @@ endif()
 string(TOLOWER "tacet-${PROJECT_VERSION}-${CMAKE_SYSTEM_NAME}-${CMAKE_SYSTEM_PROCESSOR}" CPACK_PACKAGE_FILE_NAME)
 set(CPACK_PACKAGE_CONTACT "The tacet authors" CACHE STRING "The packages' maintainer, as Name <address>")
 set(CPACK_PACKAGE_DESCRIPTION "\
-Records each prompt, tool call and file change of a Claude Code or Codex
+Records each prompt, tool call and file change of an AI coding agent's
 session as hash-chained evidence that can be verified offline, and keeps no
 prompt, command, path or content.")
 set(CPACK_PACKAGE_CHECKSUM SHA256)

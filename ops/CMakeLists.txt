@@ -45,6 +45,13 @@ endforeach()
 configure_file(ui/assets.cpp.in ui_assets.cpp @ONLY)
 target_sources(tacet_ui PRIVATE ui_assets.cpp)
 
+# So is the plugin that `tacet install` writes. A copy goes with the examples for managed machines.
+file(READ clients/opencode/plugin.mjs plugin)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS clients/opencode/plugin.mjs)
+configure_file(clients/opencode/plugin.cpp.in opencode_plugin.cpp @ONLY)
+target_sources(tacet_clients PRIVATE opencode_plugin.cpp)
+install(FILES clients/opencode/plugin.mjs DESTINATION ${CMAKE_INSTALL_DATADIR}/tacet/opencode RENAME tacet.js)
+
 # All of them, for the tests.
 add_library(tacet_ops ALIAS tacet_cli)
 

@@ -1,7 +1,7 @@
 #include "ops/cli/client_option.h"
 
 #include "config/text.h"
-#include "store/error.h"
+#include "ops/text/errors.h"
 
 namespace tacet {
 namespace {
@@ -27,13 +27,13 @@ std::vector<const Registration*> chosenClients(const Invocation& call) {
   const auto name = call.value("--client");
   const auto named = enumNamed<Runtime>(lowercased(trimmed(name.value_or(""))));
   if (name && std::ranges::count(kRegistrations, named, &Registration::runtime) == 0) {
-    throw Error("--client must be one of: " + clientNames(), Error::Kind::Usage);
+    throw usageError("--client must be one of: " + clientNames());
   }
   std::vector<const Registration*> chosen;
   for (const Registration* client : kRegistrations) {
     if (client->runtime == named || call.has(client->flag)) chosen.push_back(client);
   }
-  if (chosen.size() > 1) throw Error("name one client only", Error::Kind::Usage);
+  if (chosen.size() > 1) throw usageError("name one client only");
   return chosen.empty() ? std::vector(kRegistrations.begin(), kRegistrations.end()) : chosen;
 }
 

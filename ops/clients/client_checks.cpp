@@ -46,7 +46,7 @@ void checkDoubles(const SettingsSources& sources, Findings& findings) {
   }
   if (programs.size() < 2) return;
   findings.push_back({"registration", Health::Warning,
-                      "two copies of the hook are registered, so each prompt is recorded twice",
+                      "two copies of the hook are registered, so a prompt can be recorded twice",
                       "Remove one with `tacet uninstall --settings FILE`."});
 }
 
@@ -70,18 +70,19 @@ void checkVariables(const SettingsSource& source, Findings& findings) {
 }
 
 /// Returns whether the hook would run for every event.
-bool checkRegistration(const Registration& client, SettingsSources sources, Findings& findings) {
+bool checkRegistration(const Registration& client, const std::string& folder, SettingsSources sources,
+                       Findings& findings) {
   const std::string install = "Run " + installCommandFor(&client) + ".";
   for (const SettingsSource& source : sources) checkPrograms(source, install, findings);
   checkDoubles(sources, findings);
   if (const auto missing = client.unregisteredEvents(sources); !missing.empty()) {
     findings.push_back({"registration", Health::Problem,
-                        "the hook is not registered for " + counted(std::ssize(missing), "event") +
-                            ", such as " + missing.front(),
+                        "the hook is not registered for " + counted(std::ssize(missing), "event") + " of " +
+                            std::string(clientOf(client.runtime).title) + ", such as " + missing.front(),
                         install});
   }
   Findings causes;
-  client.dropSkipped(sources, causes);
+  client.dropSkipped(folder, sources, causes);
   for (SettingsSource& source : sources)
     std::erase_if(source.entries, [](const HookEntry& entry) { return isMissing(entry.program); });
   const bool runs = client.unregisteredEvents(sources).empty();
@@ -91,18 +92,29 @@ bool checkRegistration(const Registration& client, SettingsSources sources, Find
   return runs;
 }
 
-ClientHealth judgeAccount(const Registration& client, const std::string& userFile) {
-  ClientHealth health{.client = &client, .folder = resolvedPath(parentOf(userFile))};
-  SettingsSources sources = client.sources(userFile);
+ClientHealth judgeAccount(const Registration& client, const std::string& folder) {
+  ClientHealth health{.client = &client, .folder = resolvedPath(folder)};
+  SettingsSources sources = client.sources(folder);
+  std::ranges::copy_if(sources, std::back_inserter(health.registering),
+                       [](const SettingsSource& source) { return !source.entries.empty(); });
+  const bool inUse = !health.registering.empty() || client.foundAt();
   for (const SettingsSource& source : sources) {
-    if (!source.error.empty())
+    if (inUse && !source.error.empty())
       health.findings.push_back({"registration", Health::Problem, source.error, "Mend that file."});
     checkVariables(source, health.findings);
-    if (!source.entries.empty()) health.registering.push_back(source);
   }
   health.runsHook =
-      !health.registering.empty() && checkRegistration(client, std::move(sources), health.findings);
+      !health.registering.empty() && checkRegistration(client, folder, std::move(sources), health.findings);
   return health;
+}
+
+void nameUnregistered(const Registration& client, Findings& findings) {
+  const auto found = client.foundAt();
+  if (!found) return;
+  findings.push_back({"registration", Health::Warning,
+                      std::string(clientOf(client.runtime).title) + " is installed (" + *found +
+                          "), and the hook is not registered with it",
+                      "Run " + installCommandFor(&client) + " to record it."});
 }
 
 }  // namespace
@@ -113,10 +125,10 @@ std::string installCommandFor(const Registration* client) {
 }
 
 std::vector<ClientHealth> judgeClient(const Registration& client, const Settings& settings) {
-  std::vector<ClientHealth> accounts{judgeAccount(client, client.userFile())};
+  std::vector<ClientHealth> accounts{judgeAccount(client, client.userFolder())};
   for (const std::string& folder : accountFolders(settings, client.runtime)) {
     if (std::ranges::count(accounts, resolvedPath(folder), &ClientHealth::folder) == 0)
-      accounts.push_back(judgeAccount(client, folder + "/" + std::string(client.fileName)));
+      accounts.push_back(judgeAccount(client, folder));
   }
   return accounts;
 }
@@ -124,17 +136,25 @@ std::vector<ClientHealth> judgeClient(const Registration& client, const Settings
 void reportClients(std::span<const ClientHealth> clients, Findings& findings) {
   // Accounts share the project's and the managed files.
   std::set<std::string> said;
-  std::vector<std::string> commands;
+  std::set<const Registration*> registered;
   for (const ClientHealth& health : clients) {
     std::ranges::copy_if(health.findings, std::back_inserter(findings),
                          [&said](const Finding& finding) { return said.insert(finding.message).second; });
-    if (const std::string command = installCommandFor(health.client); said.insert(command).second)
-      commands.push_back(command);
+    if (!health.registering.empty()) registered.insert(health.client);
   }
-  if (std::ranges::any_of(clients, [](const ClientHealth& health) { return !health.registering.empty(); }))
-    return;
-  findings.push_back({"registration", Health::Problem, "the hook is not registered, so nothing is recorded",
-                      "Run " + joined(commands, ", or ") + "."});
+  if (registered.empty()) {
+    const bool one = clients.front().client == clients.back().client;
+    findings.push_back(
+        {"registration", Health::Problem,
+         one ? "the hook is not registered with " +
+                   std::string(clientOf(clients.front().client->runtime).title)
+             : "the hook is not registered, so nothing is recorded",
+         "Run " + (one ? installCommandFor(clients.front().client) : "`tacet install --all`") + "."});
+    if (one) return;
+  }
+  for (const ClientHealth& health : clients) {
+    if (registered.insert(health.client).second) nameUnregistered(*health.client, findings);
+  }
 }
 
 }  // namespace tacet

@@ -21,7 +21,8 @@ struct ClientHealth {
 /// for each other one whose transcripts are read.
 std::vector<ClientHealth> judgeClient(const Registration& client, const Settings& settings);
 
-/// Adds these clients' findings. One of them must be registered.
+/// Adds these clients' findings. One of them must be registered, and each that is installed should be.
+/// `clients` is not empty, and has each client's accounts together.
 void reportClients(std::span<const ClientHealth> clients, Findings& findings);
 
 /// `tacet install` with the option that chooses this client, in backticks.

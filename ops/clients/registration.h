@@ -7,13 +7,16 @@
 #include <vector>
 
 #include "hook/clients/table.h"
-#include "ops/clients/client_settings.h"
+#include "ops/clients/settings/client_settings.h"
 #include "ops/query/finding.h"
 
 namespace tacet {
 
 /// The `tacet-hook` beside this program.
 std::string hookProgram();
+
+/// The root of the repository that holds the current folder, or else that folder.
+std::string projectRoot();
 
 enum class SettingsScope : std::uint8_t { User, Project, Managed };
 
@@ -32,36 +35,62 @@ struct SettingsSource {
 using SettingsSources = std::vector<SettingsSource>;
 
 /// A JSON file.
-SettingsSource readSettingsSource(const std::string& path, SettingsScope scope);
+SettingsSource readSettingsSource(const std::string& path, SettingsScope scope,
+                                  const HookFormat& format = {});
 
-enum class HooksLost : std::uint8_t { Unmanaged, All };
+/// The paths of the files in a folder whose names end so, in order. None if it is no folder.
+std::vector<std::string> filesEndingIn(const std::string& folder, std::string_view ending);
+
+/// The strongest file that gives a value at this path of keys, or null.
+const SettingsSource* deciding(const SettingsSources& sources, std::initializer_list<std::string_view> keys);
+
+enum class HooksLost : std::uint8_t { Project, Unmanaged, All };
 /// Takes those entries out. If there were any, it adds the cause as a problem.
 void dropHooks(SettingsSources& sources, HooksLost lost, const std::string& cause, const std::string& remedy,
                Findings& causes);
+/// The same for one file.
+void dropHooks(SettingsSource& source, const std::string& cause, const std::string& remedy, Findings& causes);
+
+/// Whether root owns it, and nobody else may write to it. Some clients ask that of a managed file.
+bool onlyRootWrites(const std::string& path);
+
+enum class HookChange : std::uint8_t { Install, Uninstall };
 
 /// How the hook is registered with one client. Each is constant data in that client's folder.
 struct Registration {
   Runtime runtime;
-  std::string_view fileName;      ///< Of its settings, in its own folder and in a project's.
-  std::string_view flag;          ///< An option that stands for `--client` with its name, if it has one.
-  std::string_view afterInstall;  ///< What the user must still do, if anything.
-  /// Adds the files that it reads besides the user's and the project's. May be null.
-  void (*addSources)(const std::string& projectFile, SettingsSources& sources) = nullptr;
+  std::span<const std::string_view> programs;  ///< The commands that start it.
+  std::string_view fileName;                   ///< Of its settings, below its own folder and a project's.
+  std::string_view projectFolder;              ///< If it is not named as its own folder is.
+  HookFormat format;
+  std::string_view projectWaryKey;  ///< `HookCommand::waryKey`, for a project's settings.
+  std::string_view flag;            ///< An option that stands for `--client` with its name, if it has one.
+  std::string_view afterInstall;    ///< What the user must still do, if anything.
+  /// For a client that runs no commands as hooks, these two take the place of `format`.
+  std::vector<FileEdit> (*editPlugin)(const std::string& path, HookChange change) = nullptr;
+  SettingsSource (*readPlugin)(const std::string& path, SettingsScope scope) = nullptr;
+  /// Adds the files that it reads besides the user's and the project's. `folder` is its own. May be null.
+  void (*addSources)(const std::string& folder, SettingsSources& sources) = nullptr;
   /// Takes out the entries that it would not run, and adds each cause as a problem. What cannot be told is a
   /// warning.
-  void (*dropSkipped)(SettingsSources& sources, Findings& causes) = nullptr;
+  void (*dropSkipped)(const std::string& folder, SettingsSources& sources, Findings& causes) = nullptr;
   /// A problem if registering would harm the client on this machine, and a warning if that cannot be told.
   /// May be null.
   std::optional<Finding> (*harm)() = nullptr;
 
   /// The events that tacet asks it for.
   std::vector<EventType> events() const;
-  /// Throws if neither the client's variable nor HOME is set.
+  /// Its program on PATH, or else its own folder if that exists: what shows that it is installed.
+  std::optional<std::string> foundAt() const;
+  /// Its own folder. Throws if neither the client's variable nor HOME is set.
+  std::string userFolder() const;
   std::string userFile() const;
-  /// Of the repository that holds the current folder, or else of that folder.
   std::string projectFile() const;
-  /// Each settings file that it would read in the current folder, with `userFile` first.
-  SettingsSources sources(const std::string& userFile) const;
+  /// What it takes to register `hookProgram()` in `path`, or to take every `tacet-hook` out of it: the edits
+  /// in the order to save them, that of `path` last. Writes nothing.
+  std::vector<FileEdit> edits(const std::string& path, HookChange change) const;
+  /// Each settings file that it would read in the current folder, if `folder` were its own.
+  SettingsSources sources(const std::string& folder) const;
   /// The events for which these files run no `tacet-hook`, or run it only in part.
   std::vector<std::string> unregisteredEvents(const SettingsSources& files) const;
 };

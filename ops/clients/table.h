@@ -15,9 +15,12 @@ extern const Adapter kClaudeAdapter, kCodexAdapter, kCopilotAdapter, kGeminiAdap
 inline constexpr std::array kAdapters{&kClaudeAdapter,  &kCodexAdapter,    &kGeminiAdapter,
                                       &kCopilotAdapter, &kOpenCodeAdapter, &kHermesAdapter};
 
-extern const Registration kClaudeRegistration, kCodexRegistration;
+extern const Registration kClaudeRegistration, kCodexRegistration, kCopilotRegistration, kCursorRegistration,
+    kGeminiRegistration, kOpenCodeRegistration;
 /// `tacet install` takes the first unless it is told another.
-inline constexpr std::array kRegistrations{&kClaudeRegistration, &kCodexRegistration};
+inline constexpr std::array kRegistrations{&kClaudeRegistration,   &kCodexRegistration,
+                                           &kGeminiRegistration,   &kCopilotRegistration,
+                                           &kOpenCodeRegistration, &kCursorRegistration};
 
 /// The clients in either list, for a sentence: "A, B or C".
 std::string titlesOf(const auto& rows) {

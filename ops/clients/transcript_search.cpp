@@ -29,9 +29,8 @@ Transcript chooseSession(std::vector<Transcript> all, const std::string& name,
         (problems.empty() ? "the client may have deleted it, or keep it elsewhere" : joined(problems, "; ")));
   }
   if (all.size() == 1) return all.front();
-  throw Error(std::to_string(all.size()) + " sessions start with " + name + ", such as " +
-                  all[0].sessionId() + " and " + all[1].sessionId() + "; give more of the id",
-              Error::Kind::Usage);
+  throw usageError(std::to_string(all.size()) + " sessions start with " + name + ", such as " +
+                   all[0].sessionId() + " and " + all[1].sessionId() + "; give more of the id");
 }
 
 }  // namespace
@@ -59,8 +58,7 @@ std::string threadName(const Source& source) {
 
 SearchResult searchTranscripts(Discovery& found, std::string_view text, std::size_t limit) {
   const std::string wanted = lowercased(plainText(text));
-  if (trimmed(wanted).empty() || contains(wanted, "\n"))
-    throw Error("give one line of text to find", Error::Kind::Usage);
+  if (trimmed(wanted).empty() || contains(wanted, "\n")) throw usageError("give one line of text to find");
   SearchResult result{.problems = found.problems};
   const auto searchThread = [&](const Source& source) {
     const ReadResult read = renderFull(source, found.roots, [&](const ViewLine& line) {

@@ -24,8 +24,11 @@ Findings examine(const Settings& settings, std::span<const Registration* const> 
   if (records) {
     std::vector<ClientHealth> judged;
     attempt("registration", [&] {
-      for (const Registration* client : clients)
-        std::ranges::move(judgeClient(*client, settings), std::back_inserter(judged));
+      for (const Registration* client : clients) {
+        // Without HOME, only a client that has a variable of its own can have a folder.
+        if (client == clients.front() || !clientOf(client->runtime).folder().empty())
+          std::ranges::move(judgeClient(*client, settings), std::back_inserter(judged));
+      }
       reportClients(judged, findings);
     });
     attempt("transcripts", [&] { checkTranscripts(settings, judged, findings); });

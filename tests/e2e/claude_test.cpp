@@ -4,8 +4,7 @@
 #include <set>
 
 #include "config/text.h"
-#include "store/keys.h"
-#include "tests/support/driver.h"
+#include "tests/e2e/manifest_sandbox.h"
 
 namespace tacet::test {
 namespace {
@@ -28,7 +27,7 @@ std::string expectedStatus(Json call) {
   return background && call["input"]["command"].text().ends_with("exit 4") ? "failed" : "succeeded";
 }
 
-class RealClaude : public DriverSandbox {
+class RealClaude : public ManifestSandbox {
  protected:
   void SetUp() override { REQUIRE_OR_SKIP(driverObstacle().empty(), driverObstacle()); }
 
@@ -37,17 +36,8 @@ class RealClaude : public DriverSandbox {
     const RunResult installed = tacet({"install", "--settings", settings});
     EXPECT_EQ(installed.status, 0) << installed.err;
     JsonDocument manifest = drive(Client::Claude, scenario, {"--settings", settings});
-    const Strings ids = column(manifest["runs"], "sessionId");
-    for (const std::string& id : std::set(ids.begin(), ids.end()))
-      shown.push_back(tacet({"show", id, "--json"}).json());
+    showRuns(manifest);
     return manifest;
-  }
-
-  /// One list, from all the sessions.
-  std::vector<Json> recorded(std::string_view list) const {
-    std::vector<Json> all;
-    for (const JsonDocument& each : shown) std::ranges::copy(each[list].items(), std::back_inserter(all));
-    return all;
   }
 
   void expectSessions(const JsonDocument& manifest) const {
@@ -76,32 +66,6 @@ class RealClaude : public DriverSandbox {
     EXPECT_EQ(found, expected);
     EXPECT_TRUE(storeLacks("NoSuchTool"));
   }
-
-  void expectFiles(const JsonDocument& manifest) const {
-    const LinkKey key(ensureKeyFile(layout().linkKey()));
-    const auto content = [&key](Json hex) {
-      return hex.given() ? key.digest(Linkable::Content, Hash::parse(hex.text()).value()).text() : "";
-    };
-    std::multiset<Strings> expected;
-    std::multiset<Strings> found;
-    for (const Json file : manifest["filesChanged"].items()) {
-      const std::string path(file["path"].text());
-      const std::string action(file["change"].text());
-      expected.insert({key.digest(Linkable::Path, path).text(), action, content(file["sha256Before"]),
-                       content(file["sha256After"])});
-      EXPECT_EQ(column(tacet({"who", path, "--json"}).json().root(), "action"), Strings{action}) << path;
-    }
-    for (const Json change : recorded("fileChanges")) {
-      Strings members;
-      for (const char* name : {"path", "action", "before", "after"})
-        members.emplace_back(change[name].text());
-      found.insert(members);
-    }
-    EXPECT_EQ(found, expected);
-    EXPECT_EQ(shown.front()["commits"].canonical(), manifest["commits"].canonical());
-  }
-
-  std::vector<JsonDocument> shown;
 };
 
 class RealClaudeScenario : public RealClaude, public ::testing::WithParamInterface<std::string> {};

@@ -6,7 +6,7 @@
 
 #include "config/text.h"
 #include "store/file.h"
-#include "tests/support/driver.h"
+#include "tests/ops/health_sandbox.h"
 
 namespace tacet::test {
 namespace {
@@ -17,43 +17,8 @@ using ::testing::HasSubstr;
 using ::testing::IsEmpty;
 using ::testing::Not;
 
-class HookHealth : public DriverSandbox {
+class HookHealth : public HealthSandbox {
  protected:
-  /// With `etc` in the place of /etc, in a mount namespace of its own, once that folder exists.
-  RunResult onMachine(Strings arguments) const {
-    if (!pathExists(etc)) return tacet(arguments);
-    arguments.insert(
-        arguments.begin(),
-        {"unshare", "-rm", "sh", "-c", R"(mount --bind "$0" /etc && exec "$@")", etc, programPath("tacet")});
-    return run(arguments);
-  }
-  bool canReplaceEtc() const {
-    return run({"unshare", "-rm", "mount", "--bind", project, "/etc"}).status == 0;
-  }
-
-  Strings found(std::string_view status) const {
-    Strings messages;
-    const JsonDocument report = onMachine({"doctor", "--json"}).json();
-    for (const Json check : report["checks"].items()) {
-      if (check["status"].text() == status) messages.emplace_back(check["message"].text());
-    }
-    return messages;
-  }
-
-  void expectRuns(const std::string& client) const {
-    EXPECT_THAT(found("problem"), IsEmpty());
-    const JsonDocument audit = onMachine({"audit", "--json"}).json();
-    EXPECT_EQ(audit["hooksRegistered"].canonical() + audit["hooksBlocked"].canonical(),
-              "[\"" + client + "\"][]");
-  }
-  void expectBlocked(const std::string& client, const std::string& cause) const {
-    EXPECT_THAT(found("problem"), ElementsAre(HasSubstr(cause)));
-    const JsonDocument audit = onMachine({"audit", "--json"}).json();
-    EXPECT_EQ(audit["hooksRegistered"].canonical() + audit["hooksBlocked"].canonical(),
-              "[][\"" + client + "\"]")
-        << cause;
-  }
-
   /// `members` is JSON members, without braces.
   void installBeside(const std::string& members) const {
     writeText(claudeFile, "{" + members + "}");
@@ -91,7 +56,6 @@ class HookHealth : public DriverSandbox {
     shell("touch -d @" + std::to_string(std::max(at, Timestamp::now()).ms / 1000) + " '" + path + "'");
   }
 
-  std::string etc = root + "/etc";
   std::string claudeFile = home + "/.claude/settings.json";
   std::string codexFile = home + "/.codex/hooks.json";
   std::string codexConfig = home + "/.codex/config.toml";

@@ -6,8 +6,7 @@ namespace tacet::test {
 namespace {
 
 Strings driverCommand(Client client) {
-  return {"node", sourcePath("tests/driver/run.js"), "--client",
-          client == Client::Claude ? "claude" : "codex"};
+  return {"node", sourcePath("tests/driver/run.js"), "--client", std::string(nameOf(client))};
 }
 
 }  // namespace

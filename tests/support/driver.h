@@ -9,7 +9,11 @@
 
 namespace tacet::test {
 
-enum class Client : std::uint8_t { Claude, Codex };
+enum class Client : std::uint8_t { Claude, Codex, Gemini, Copilot, OpenCode };
+/// The driver's.
+constexpr auto namesOf(Client /*tag*/) {
+  return nameList("claude", "codex", "gemini", "copilot", "opencode");
+}
 
 /// Use as `REQUIRE_OR_SKIP(driverObstacle().empty(), driverObstacle())` before `drive`.
 class DriverSandbox : public Sandbox {

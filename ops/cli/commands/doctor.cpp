@@ -24,14 +24,12 @@ int doctor(const Invocation& call) {
   const Findings findings = examine(call.settingsWithProblems(), chosenClients(call));
   const bool ok = std::ranges::count(findings, Health::Problem, &Finding::health) == 0;
   if (call.json()) {
-    JsonWriter out;
-    out.object([&] {
+    printJsonObject([&](JsonWriter& out) {
       out.field("ok", ok).key("checks").objects(findings, [&out](const Finding& finding) {
         out.field("check", finding.check).field("status", finding.health).field("message", finding.message);
         if (!finding.remedy.empty()) out.field("remedy", finding.remedy);
       });
     });
-    printJson(out.text());
   } else {
     printForPeople(findings);
   }

@@ -9,27 +9,34 @@
 #include "ops/clients/client_checks.h"
 #include "ops/custody/recorded_act.h"
 #include "ops/text/diagnostics.h"
-#include "store/error.h"
-#include "store/json_writer.h"
+#include "ops/text/errors.h"
 #include "store/ownership.h"
 #include "store/store.h"
 
 namespace tacet {
 namespace {
 
-using Takes = Option::Takes;
+/// What was done for one client, or with `--dry-run` would be.
+struct ChangedSettings {
+  const Registration* client = nullptr;
+  std::vector<FileEdit> edits;
+  std::optional<std::string> backup;
 
-enum class Direction : std::uint8_t { Install, Uninstall };
+  const std::string& path() const { return edits.back().path; }
+  bool changed() const { return std::ranges::any_of(edits, &FileEdit::changed); }
+};
 
 std::string chosenFile(const Invocation& call, const Registration& client) {
-  if (int{call.has("--user")} + int{call.has("--project")} + int{call.has("--settings")} > 1) {
-    throw Error("give one of --user, --project and --settings", Error::Kind::Usage);
-  }
-  if (const auto file = call.value("--settings")) {
-    if (file->empty()) throw Error("--settings must name a file", Error::Kind::Usage);
-    return *file;
-  }
+  if (const auto file = call.value("--settings")) return *file;
   return call.has("--project") ? client.projectFile() : client.userFile();
+}
+
+void checkPlace(const Invocation& call) {
+  if (int{call.has("--user")} + int{call.has("--project")} + int{call.has("--settings")} > 1)
+    throw usageError("give one of --user, --project and --settings");
+  if (call.value("--settings") == "") throw usageError("--settings must name a file");
+  if (call.has("--all") && (call.has("--settings") || chosenClients(call).size() == 1))
+    throw usageError("--all goes with neither --client nor --settings");
 }
 
 void refuseHarm(const Registration& client) {
@@ -39,80 +46,130 @@ void refuseHarm(const Registration& client) {
   printError(harm->message);
 }
 
-void tell(const Settings& settings, Direction direction, const Registration& client, const std::string& path,
-          bool changed) {
-  if (direction == Direction::Uninstall) {
-    printLine(changed ? "Removed the hook from " + path + ". The evidence is kept."
-                      : "The hook is not registered in " + path + ".");
-    return;
-  }
-  printLine((changed ? "Registered " : "Already registered: ") + hookProgram() + " in " + path + ".");
-  if (!client.afterInstall.empty()) printLine(client.afterInstall);
-  const ClientHealth health =
-      clientOf(client.runtime).folder().empty() ? ClientHealth() : judgeClient(client, settings).front();
-  const bool blocked = client.afterInstall.empty() && !health.registering.empty() && !health.runsHook;
-  printLine(blocked ? "Something else keeps the hook from running. `tacet doctor` says what."
-                    : "New sessions are recorded. `tacet doctor` checks the set-up.");
-}
-
-/// `audit` reads the transcripts of each folder for which the hook was installed, until it is removed there.
-void updateMetFolders(const Invocation& call, Direction direction, const Registration& client,
-                      const std::string& file) {
-  const std::string& store = call.settings().dir;
-  const bool inOwnFolder = !call.has("--project") && lastPartOf(file) == client.fileName;
+/// For `audit`, which reads the transcripts of each folder for which the hook was installed until it is
+/// removed there.
+void updateMetFolders(const Invocation& call, HookChange change, const ChangedSettings& done) {
+  const Registration& client = *done.client;
+  const std::string& file = done.path();
+  const bool inOwnFolder =
+      !call.has("--project") && ("/" + file).ends_with("/" + std::string(client.fileName));
   const std::string folder = inOwnFolder ? file.substr(0, file.size() - client.fileName.size()) + "."
                                          : clientOf(client.runtime).folder();
-  if (direction == Direction::Install) {
-    noteClientFolder(store, client.runtime, folder);
+  if (change == HookChange::Install) {
+    noteClientFolder(call.settings().dir, client.runtime, folder);
   } else if (inOwnFolder) {
-    forgetClientFolder(store, client.runtime, folder);
+    forgetClientFolder(call.settings().dir, client.runtime, folder);
   }
 }
 
-int change(const Invocation& call, Direction direction) {
-  const Registration& client = *chosenClients(call).front();
-  const std::string path = chosenFile(call, client);
-  ClientSettings file(path);
-  if (direction == Direction::Uninstall) {
-    file.removeHooks();
-  } else if (::access(hookProgram().c_str(), X_OK) == 0) {
-    refuseHarm(client);
-    file.registerHook(hookProgram(), client.events());
-  } else {
-    throw Error(hookProgram() + " is missing; install both programs into one folder");
+ChangedSettings changeSettings(const Invocation& call, HookChange change, const Registration& client) {
+  ChangedSettings done{&client, client.edits(chosenFile(call, client), change)};
+  if (change == HookChange::Install) refuseHarm(client);
+  if (call.has("--dry-run")) return done;
+  const auto save = [&done] {
+    for (const FileEdit& edit : done.edits) {
+      if (edit.changed) done.backup = edit.save();
+    }
+  };
+  // sudo may keep the user's HOME. Settings for the whole machine are no business of that user's store.
+  const std::string& dir = call.settingsWithProblems().dir;
+  if (!dir.empty() && foreignOwner(Layout(dir))) {
+    if (!call.has("--settings")) refuseIfGuarded(dir);
+    save();
+    return done;
   }
-
-  const bool dryRun = call.has("--dry-run");
-  std::optional<std::string> backup;
-  if (file.changed() && !dryRun) {
+  if (done.changed()) {
     const Store& store = call.store();
-    const HooksChanged record{store.operatorId(), direction == Direction::Install, client.runtime};
-    actAndRecord(
-        store, record, [&] { backup = file.save(); }, std::filesystem::absolute(path));
+    actAndRecord(store, HooksChanged{store.operatorId(), change == HookChange::Install, client.runtime}, save,
+                 std::filesystem::absolute(done.path()));
   }
-  if (call.json()) {
-    JsonWriter out;
-    out.object([&] {
-      out.field("settingsFile", path).field("changed", file.changed()).field("dryRun", dryRun);
-      out.field("backup", backup);
-    });
-    printJson(out.text());
-  } else if (dryRun) {
-    printError(path + (file.changed() ? " would become:" : " would stay as it is:"));
-    printJson(file.text().substr(0, file.text().size() - 1));
-  } else {
-    tell(call.settingsWithProblems(), direction, client, path, file.changed());
-    if (backup) printLine("The file as it was: " + *backup);
-  }
-
-  if (!dryRun) updateMetFolders(call, direction, client, path);
-  return 0;
+  updateMetFolders(call, change, done);
+  return done;
 }
 
-std::vector<Option> options() {
+void writeChange(const Invocation& call, const ChangedSettings& done, JsonWriter& out) {
+  out.field("client", done.client->runtime)
+      .field("settingsFile", done.path())
+      .field("changed", done.changed());
+  out.field("dryRun", call.has("--dry-run")).field("backup", done.backup);
+}
+
+void preview(const FileEdit& edit) {
+  if (!edit.after)
+    return printError(edit.path + (edit.changed ? " would be removed" : " has no hook to remove"));
+  printError(edit.path + (edit.changed ? " would become:" : " would stay as it is:"));
+  printJson(trimmed(*edit.after));
+}
+
+/// Returns whether new sessions are recorded, as far as the client's settings show.
+bool tellInstalled(const Settings& settings, const ChangedSettings& done) {
+  const Registration& client = *done.client;
+  printLine((done.changed() ? "Registered " : "Already registered: ") + hookProgram() + " in " + done.path() +
+            ".");
+  if (!client.afterInstall.empty()) printLine(client.afterInstall);
+  if (!client.afterInstall.empty() || clientOf(client.runtime).folder().empty()) return true;
+  const ClientHealth health = judgeClient(client, settings).front();
+  return health.registering.empty() || health.runsHook;
+}
+
+void tell(const Invocation& call, HookChange change, const std::vector<ChangedSettings>& all) {
+  std::vector<const Registration*> blocked;
+  for (const ChangedSettings& done : all) {
+    if (change == HookChange::Uninstall) {
+      printLine(done.changed() ? "Removed the hook from " + done.path() + ". The evidence is kept."
+                               : "The hook is not registered in " + done.path() + ".");
+    } else if (!tellInstalled(call.settingsWithProblems(), done)) {
+      blocked.push_back(done.client);
+    }
+    if (done.backup) printLine("The file as it was: " + *done.backup);
+  }
+  if (change == HookChange::Uninstall || all.empty()) return;
+  printLine(blocked.empty() ? "New sessions are recorded. `tacet doctor` checks the set-up."
+                            : "Something else keeps the hook from running in " + titlesOf(blocked) +
+                                  ". `tacet doctor` says what.");
+}
+
+void report(const Invocation& call, HookChange change, const std::vector<ChangedSettings>& all) {
+  if (call.json() && call.has("--all")) {
+    printJsonObjects(all,
+                     [&call](JsonWriter& out, const ChangedSettings& done) { writeChange(call, done, out); });
+  } else if (call.json()) {
+    printJsonObject([&](JsonWriter& out) { writeChange(call, all.front(), out); });
+  } else if (call.has("--dry-run")) {
+    for (const ChangedSettings& done : all) std::ranges::for_each(done.edits, preview);
+  } else {
+    tell(call, change, all);
+  }
+}
+
+int changeHooks(const Invocation& call, HookChange change) {
+  checkPlace(call);
+  std::vector<const Registration*> clients = chosenClients(call);
+  if (change == HookChange::Install && ::access(hookProgram().c_str(), X_OK) != 0)
+    throw Error(hookProgram() + " is missing; install both programs into one folder");
+
+  std::vector<ChangedSettings> all;
+  std::vector<std::string> problems;
+  if (call.has("--all")) {
+    if (change == HookChange::Install)
+      std::erase_if(clients, [](const auto* client) { return !client->foundAt(); });
+    if (clients.empty())
+      throw Error("found no " + titlesOf(kRegistrations) +
+                  " on PATH or in the home folder; name one with --client");
+    for (const Registration* client : clients)
+      attempted(problems, [&] { all.push_back(changeSettings(call, change, *client)); });
+  } else {
+    all.push_back(changeSettings(call, change, *clients.front()));
+  }
+  report(call, change, all);
+  return reportTroubles({}, problems);
+}
+
+std::vector<Option> options(const std::string& allClients) {
   return withClientOptions(
       nameOf(kRegistrations.front()->runtime),
-      {{"--user", Takes::Nothing, "In your own settings, for every project (the default)"},
+      {{"--all", Takes::Nothing, allClients},
+       {"--user", Takes::Nothing, "In your own settings, for every project (the default)"},
        {"--project", Takes::Nothing, "In this project's settings"},
        {"--settings", Takes::Value, "In this settings file", "FILE"},
        {"--dry-run", Takes::Nothing, "Print the resulting file and write nothing"},
@@ -122,13 +179,15 @@ std::vector<Option> options() {
 }  // namespace
 
 Command installCommand() {
-  return {"install", "Register the hook with " + titlesOf(kRegistrations), options(),
-          [](const Invocation& call) { return change(call, Direction::Install); }};
+  return {"install", "Register the hook with an agent's client",
+          options("With every client that is installed"),
+          [](const Invocation& call) { return changeHooks(call, HookChange::Install); }};
 }
 
 Command uninstallCommand() {
-  return {"uninstall", "Remove the hook from the client's settings, and keep the evidence", options(),
-          [](const Invocation& call) { return change(call, Direction::Uninstall); }};
+  return {"uninstall", "Remove the hook from the client's settings, and keep the evidence",
+          options("From every client"),
+          [](const Invocation& call) { return changeHooks(call, HookChange::Uninstall); }};
 }
 
 }  // namespace tacet

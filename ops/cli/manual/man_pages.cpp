@@ -54,7 +54,7 @@ constexpr std::string_view kHook = R"(.SH SYNOPSIS
 .B tacet\-hook
 .RB [ \-\-version ]
 .SH DESCRIPTION
-Reads one Claude Code or Codex hook event, as JSON, and appends its records to the session's log. It never waits on
+Reads one hook event of an agent's client, as JSON, and appends its records to the session's log. It never waits on
 the network and never speaks to the model.
 .BR tacet\-install (1)
 registers it. It must be in the same folder as

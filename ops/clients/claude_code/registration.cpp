@@ -9,6 +9,7 @@
 namespace tacet::claude_code {
 namespace {
 
+constexpr auto kPrograms = nameList("claude");
 constexpr auto kManagedFolders = nameList("/etc/claude-code", "/Library/Application Support/ClaudeCode");
 constexpr std::string_view kDeviceProfile = "/Library/Managed Preferences/com.anthropic.claudecode.plist";
 /// The client's copy of the policy in its maker's console.
@@ -46,20 +47,17 @@ constexpr std::array kSettingTypes{SettingType{"cleanupPeriodDays", "-0123456789
                                    typeObject("statusLine"),
                                    typeObject("enabledPlugins")};
 
-void addLocalAndManaged(const std::string& projectFile, SettingsSources& sources) {
+void addLocalAndManaged(const std::string& ownFolder, SettingsSources& sources) {
   sources.push_back(
-      readSettingsSource(parentOf(projectFile) + "/settings.local.json", SettingsScope::Project));
+      readSettingsSource(projectRoot() + "/.claude/settings.local.json", SettingsScope::Project));
   const auto addManaged = [&sources](const std::string& path) {
     sources.push_back(readSettingsSource(path, SettingsScope::Managed));
   };
   for (const std::string_view folder : kManagedFolders) {
     addManaged(std::string(folder) + "/managed-settings.json");
-    const std::string dropIns = std::string(folder) + "/managed-settings.d/";
-    for (const std::string& name : listFolder(dropIns)) {
-      if (name.ends_with(".json")) addManaged(dropIns + name);
-    }
+    std::ranges::for_each(filesEndingIn(std::string(folder) + "/managed-settings.d", ".json"), addManaged);
   }
-  addManaged(parentOf(sources.front().path) + "/" + std::string(kConsolePolicy));
+  addManaged(ownFolder + "/" + std::string(kConsolePolicy));
 }
 
 std::optional<std::array<int, 3>> versionOnPath() {
@@ -88,7 +86,7 @@ std::optional<Finding> harmByAge() {
   const std::string harm =
       "before " + spelled(kLeastVersion) +
       ", Claude Code ignores all of a settings file that registers the hook, deny rules included";
-  const auto version = versionOnPath();
+  static const auto version = versionOnPath();
   if (!version)
     return Finding{"hooks enabled", Health::Warning, "no `claude` on PATH told its version; " + harm};
   if (*version >= kLeastVersion) return std::nullopt;
@@ -144,13 +142,6 @@ void doubtOutrankedFiles(const SettingsSources& sources, Findings& causes) {
   }
 }
 
-/// The strongest file that gives `key` a value, or null.
-const SettingsSource* deciding(const SettingsSources& sources, std::string_view key) {
-  const auto found = std::find_if(sources.rbegin(), sources.rend(),
-                                  [key](const SettingsSource& source) { return source.json[key].given(); });
-  return found == sources.rend() ? nullptr : &*found;
-}
-
 bool coversHooks(Json value) {
   return value.boolean() == true ||
          std::ranges::any_of(value.items(), [](Json item) { return item.text() == "hooks"; });
@@ -159,14 +150,14 @@ bool coversHooks(Json value) {
 void dropBySwitches(SettingsSources& sources, Findings& causes) {
   const std::string remedy = "Remove that key, or register the hook in the managed settings.";
   // Only the organisation's own file can turn off hooks that the organisation registered.
-  if (const auto* source = deciding(sources, "disableAllHooks");
+  if (const auto* source = deciding(sources, {"disableAllHooks"});
       source != nullptr && source->json["disableAllHooks"].boolean() == true) {
     dropHooks(sources, source->managed() ? HooksLost::All : HooksLost::Unmanaged,
               source->path + " sets disableAllHooks", source->managed() ? "Remove that key." : remedy,
               causes);
   }
   for (const std::string key : {"allowManagedHooksOnly", "strictPluginOnlyCustomization"}) {
-    const auto* source = deciding(sources, key);
+    const auto* source = deciding(sources, {key});
     if (source != nullptr && source->managed() && coversHooks(source->json[key]))
       dropHooks(sources, HooksLost::Unmanaged, source->path + " sets " + key, remedy, causes);
   }
@@ -187,7 +178,7 @@ void dropByVariable(const std::string& name, SettingsSources& sources, Findings&
               "Remove that variable.", causes);
 }
 
-void dropSkippedHooks(SettingsSources& sources, Findings& causes) {
+void dropSkippedHooks(const std::string& /*folder*/, SettingsSources& sources, Findings& causes) {
   if (const auto harm = harmByAge(); harm && harm->health == Health::Problem)
     dropHooks(sources, HooksLost::All, harm->message, harm->remedy, causes);
   dropSkippedFiles(sources, causes);
@@ -200,8 +191,12 @@ void dropSkippedHooks(SettingsSources& sources, Findings& causes) {
 }  // namespace
 }  // namespace tacet::claude_code
 
-constinit const tacet::Registration tacet::kClaudeRegistration{.runtime = Runtime::ClaudeCode,
-                                                               .fileName = "settings.json",
-                                                               .addSources = claude_code::addLocalAndManaged,
-                                                               .dropSkipped = claude_code::dropSkippedHooks,
-                                                               .harm = claude_code::harmByAge};
+constinit const tacet::Registration tacet::kClaudeRegistration{
+    .runtime = Runtime::ClaudeCode,
+    .programs = claude_code::kPrograms,
+    .fileName = "settings.json",
+    // Copilot CLI runs a project's hooks, and denies each call if their program is missing.
+    .projectWaryKey = "bash",
+    .addSources = claude_code::addLocalAndManaged,
+    .dropSkipped = claude_code::dropSkippedHooks,
+    .harm = claude_code::harmByAge};

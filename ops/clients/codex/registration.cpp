@@ -8,6 +8,7 @@
 namespace tacet::codex {
 namespace {
 
+constexpr auto kPrograms = nameList("codex");
 constexpr std::string_view kSystemFolder = "/etc/codex/";
 constexpr std::string_view kRequirements = "/etc/codex/requirements.toml";
 
@@ -41,10 +42,10 @@ SettingsSource readTomlSource(const std::string& path, SettingsScope scope) {
   return source;
 }
 
-void addConfigFiles(const std::string& projectFile, SettingsSources& sources) {
+void addConfigFiles(const std::string& folder, SettingsSources& sources) {
   const std::string system(kSystemFolder);
-  const std::string user = parentOf(sources.front().path) + "/config.toml";
-  const std::string project = parentOf(projectFile) + "/config.toml";
+  const std::string user = folder + "/config.toml";
+  const std::string project = projectRoot() + "/.codex/config.toml";
   sources.push_back(readSettingsSource(system + "hooks.json", SettingsScope::Managed));
   sources.push_back(readTomlSource(system + "config.toml", SettingsScope::Managed));
   sources.push_back(readTomlSource(user, SettingsScope::User));
@@ -128,7 +129,7 @@ void dropByState(SettingsSources& sources, Findings& causes) {
   }
 }
 
-void dropSkippedHooks(SettingsSources& sources, Findings& causes) {
+void dropSkippedHooks(const std::string& /*folder*/, SettingsSources& sources, Findings& causes) {
   dropRefusedFiles(sources, causes);
   dropBySwitches(sources, causes);
   dropByState(sources, causes);
@@ -139,6 +140,7 @@ void dropSkippedHooks(SettingsSources& sources, Findings& causes) {
 
 constinit const tacet::Registration tacet::kCodexRegistration{
     .runtime = Runtime::Codex,
+    .programs = codex::kPrograms,
     .fileName = "hooks.json",
     .flag = "--codex",
     .afterInstall = "Codex skips hooks until you approve them: run /hooks in Codex.",

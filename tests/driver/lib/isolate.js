@@ -33,7 +33,7 @@ function packagedBinary(packageName, relativePath) {
   const file = ['..', '../more']
     .map((folder) => path.join(__dirname, folder, 'node_modules', packageName, relativePath))
     .find((candidate) => fs.existsSync(candidate));
-  if (!file) throw new Error(`${packageName} is missing; run scripts/deps clients`);
+  if (!file) throw new Error(`${packageName} is missing; run scripts/deps test, and scripts/deps clients`);
   return file;
 }
 
