@@ -50,7 +50,8 @@ void recordEvent(const Store& store, const Settings& settings, const Payload& pa
   const SessionKey key = store.sessionKey(session, log);
   const Timestamp now = Timestamp::now();
   std::optional<Delivery> delivery;
-  if (event.occurrence) attempted(report.warnings, [&] { delivery.emplace(store.layout(), session, key, event); });
+  if (event.occurrence)
+    attempted(report.warnings, [&] { delivery.emplace(store.layout(), session, key, event); });
   if (!delivery || !delivery->isRepeat()) {
     std::ranges::move(
         mapEvent(event, {key, store.linkKey(), store.actor(), now, History(log.lines()), observed}),
@@ -95,8 +96,10 @@ RecordingReport recordPayload(const Payload& given, const Settings& settings,
 
   const Store store(settings);
   Payload payload = given;
-  if (payload.event.inAnySession) attempted(report.warnings, [&] { foldIntoParentSession(payload.event, store); });
-  if (payload.event.uncountedTasks) attempted(report.warnings, [&] { countBackgroundTasks(payload.event, store); });
+  if (payload.event.inAnySession)
+    attempted(report.warnings, [&] { foldIntoParentSession(payload.event, store); });
+  if (payload.event.uncountedTasks)
+    attempted(report.warnings, [&] { countBackgroundTasks(payload.event, store); });
   if (leavesNoRecord(payload)) return report;
   if (payload.event.kind == EventKind::Ignored) {
     recordGapAlone(store, payload);

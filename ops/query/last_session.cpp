@@ -14,7 +14,8 @@
 namespace tacet {
 namespace {
 
-std::optional<SessionFile> lastByItsOwnTime(Index& index, const std::optional<std::vector<SessionFile>>& among) {
+std::optional<SessionFile> lastByItsOwnTime(Index& index,
+                                            const std::optional<std::vector<SessionFile>>& among) {
   if (!among) return index.lastActive();
   const Timestamp now = Timestamp::now();
   std::optional<SessionFile> last;

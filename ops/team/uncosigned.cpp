@@ -64,9 +64,11 @@ std::string CosigningAdvice::forSession(const SessionFile& session) const {
 }
 
 std::string CosigningAdvice::forRecords(Count unsealed) const {
-  const LedgerAudit own = retired_.empty() ? LedgerAudit() : auditLedger(server_);
   Count forGood = 0;
-  for (const Machine& machine : retired_) forGood += checkReplica(machine, own, {}).verdict.unsealedRecords;
+  if (!retired_.empty()) {
+    const ServerAudit own(server_);
+    for (const Machine& machine : retired_) forGood += checkReplica(machine, own, {}).verdict.unsealedRecords;
+  }
   std::string advice;
   if (forGood > 0) {
     advice =

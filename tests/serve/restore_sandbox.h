@@ -31,6 +31,11 @@ class RestoreSandbox : public TeamSandbox {
   Strings faultsOnServer() const {
     return column(onServer({"verify", "--json"}).json()["problems"], "reason");
   }
+  Strings doubtsOnServer(const Strings& filter = {}) const {
+    Strings arguments{"missing", "--json"};
+    arguments.insert(arguments.end(), filter.begin(), filter.end());
+    return column(onServer(arguments).json().root(), "cause");
+  }
   Strings faultsOnline() const {
     return column(tacet({"verify", "--online", "--json"}).json()["problems"], "reason");
   }
@@ -60,6 +65,7 @@ class RestoreSandbox : public TeamSandbox {
     EXPECT_EQ(askServer({"verify", "--witness", witness})["level"].text(), "witnessed");
     const RunResult fleet = onServer({"fleet", "--check"});
     EXPECT_EQ(fleet.status, 0) << fleet.out;
+    EXPECT_THAT(doubtsOnServer(), ::testing::Each("erased"));
   }
 };
 

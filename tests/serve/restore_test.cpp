@@ -84,6 +84,7 @@ TEST_F(Restore, WhateverAMachinesFolderLosesIsNoticedAndSentAgain) {
     shell("cd ..; m=server/machines/acme/" + storeId() + "; " + loss);
     EXPECT_NE(faultsOnServer(), Strings());
     EXPECT_EQ(onServer({"fleet", "--check"}).status, 1);
+    EXPECT_NE(doubtsOnServer(), Strings());
     EXPECT_EQ(faultsOnline(), Strings{"server_lacks_records"});
     EXPECT_EQ(doctorOnServer(), Strings{"problem"});
     EXPECT_TRUE(tacet({"flush", "--json"}).json()["serverHadLost"].given());
@@ -190,6 +191,8 @@ TEST_F(Restore, ARestoreIsFlaggedEverywhereUntilAnOperatorAcknowledgesIt) {
   killServer();
   startServer();
   EXPECT_EQ(faultsOnServer(), Strings{"server_restored"});
+  EXPECT_EQ(doubtsOnServer(), Strings{"server_restored"});
+  EXPECT_EQ(onServer({"sessions"}).status, 1);
   EXPECT_EQ(faultsOnline(), Strings{"server_restored"});
   EXPECT_EQ(doctorOnServer(), Strings{"problem"});
   EXPECT_EQ(onServer({"fleet", "--check"}).status, 1);
@@ -237,6 +240,8 @@ TEST_F(Restore, AMachineIsUnconfirmedAfterARestoreUntilItHasFlushed) {
   use("ann");
   EXPECT_FALSE(tacet({"flush", "--json"}).json()["serverHadLost"].given());
   EXPECT_EQ(flagsOf("ann") + flagsOf("bob"), R"(["unconfirmed"])");
+  EXPECT_EQ(doubtsOnServer({"--actor", "ann"}), Strings());
+  EXPECT_EQ(doubtsOnServer({"--actor", "bob"}), Strings{"put_back"});
   use("bob");
   flush();
   expectAllGreen();

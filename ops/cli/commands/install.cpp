@@ -87,7 +87,7 @@ ChangedSettings changeSettings(const Invocation& call, HookChange change, const 
   return done;
 }
 
-void writeChange(const Invocation& call, const ChangedSettings& done, JsonWriter& out) {
+void writeSettingsChange(JsonWriter& out, const Invocation& call, const ChangedSettings& done) {
   out.field("client", done.client->runtime)
       .field("settingsFile", done.path())
       .field("changed", done.changed());
@@ -131,10 +131,10 @@ void tell(const Invocation& call, HookChange change, const std::vector<ChangedSe
 
 void report(const Invocation& call, HookChange change, const std::vector<ChangedSettings>& all) {
   if (call.json() && call.has("--all")) {
-    printJsonObjects(all,
-                     [&call](JsonWriter& out, const ChangedSettings& done) { writeChange(call, done, out); });
+    printJsonObjects(
+        all, [&call](JsonWriter& out, const ChangedSettings& done) { writeSettingsChange(out, call, done); });
   } else if (call.json()) {
-    printJsonObject([&](JsonWriter& out) { writeChange(call, all.front(), out); });
+    printJsonObject([&](JsonWriter& out) { writeSettingsChange(out, call, all.front()); });
   } else if (call.has("--dry-run")) {
     for (const ChangedSettings& done : all) std::ranges::for_each(done.edits, preview);
   } else {

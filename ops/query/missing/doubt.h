@@ -12,7 +12,9 @@ namespace tacet {
 
 enum class MissingCause : std::uint8_t {
   NoStore,
+  ServerRestored,
   MachineGone,
+  PutBack,        ///< A machine's folder, alone or with the server's, and the machine has not made up for it.
   LedgerDamaged,  ///< Also one that is cut or gone. What else was lost cannot then be told.
   Deleted,
   Cut,
@@ -25,8 +27,8 @@ enum class MissingCause : std::uint8_t {
   Gap,
 };
 constexpr auto namesOf(MissingCause /*tag*/) {
-  return nameList("no_store", "machine_gone", "ledger_damaged", "deleted", "cut", "edited", "unreadable",
-                  "undelivered", "other_link_key", "erased", "pruned", "gap");
+  return nameList("no_store", "server_restored", "machine_gone", "put_back", "ledger_damaged", "deleted",
+                  "cut", "edited", "unreadable", "undelivered", "other_link_key", "erased", "pruned", "gap");
 }
 
 /// What the missing evidence could concern. A member that is empty rules nothing out.

@@ -1,6 +1,7 @@
 #include "ops/query/missing/findings.h"
 
 #include "ops/query/store_access.h"
+#include "ops/team/ledger_files.h"
 #include "ops/team/replica.h"
 #include "ops/team/replica_check.h"
 
@@ -22,7 +23,7 @@ bool hidesChanges(GapReason reason, const HeldLog& log) {
   constexpr std::array kHarmless{GapReason::FileUnread,     GapReason::InventoryTooLong,
                                  GapReason::HistoryUnknown, GapReason::ForkUnresolved,
                                  GapReason::SessionKeyLost, GapReason::LinkKeyLost};
-  return std::ranges::count(kHarmless, reason) == 0;
+  return !isRoutine(reason) && std::ranges::count(kHarmless, reason) == 0;
 }
 
 DoubtScope scopeOfMachine(const std::optional<Provenance>& from) {
@@ -64,15 +65,16 @@ class DoubtFinder {
     if (reliance_.onCalls || reliance_.onChanges) {
       for (const HeldLog& log : index_.logsWithGaps(filter_)) findGaps(log);
     }
-    const auto admitted = index_.acts(ServerOperated::kAction);
+
+    const bool serves =
+        pathExists(index_.layout().witnessKey()) || !index_.acts(ServerOperated::kAction).empty();
     // Last, since they point into the index.
     ledgers_ = index_.ledgers();
     for (const HeldLog& log : suspects) compare(log);
     findAbsentLogs(claims);
     if (filter_.log) return std::move(found_);
     for (const auto& [store, ledger] : ledgers_) checkLedger(ledger);
-    if (!std::ranges::all_of(admitted, [this](const auto& act) { return ledgers_.contains(act.first); }))
-      findGoneMachines();
+    if (serves) checkServer();
     return std::move(found_);
   }
 
@@ -216,8 +218,26 @@ class DoubtFinder {
     });
   }
 
-  void findGoneMachines() {
-    for (const Machine& machine : missingMachines(index_.layout())) {
+  void checkServer() {
+    const ServerState server(index_.layout(), ServerState::Reading::Cached);
+    if (const auto& restores = server.facts().restores; !restores.empty())
+      found_.push_back({.cause = MissingCause::ServerRestored, .subject = restores.front().head.text()});
+    for (const auto& [store, ledger] : ledgers_) {
+      const auto& from = ledger.source->from;
+      const auto machine = from ? server.described(from->tenant, from->machine) : std::nullopt;
+      if (!machine) continue;
+      const ListedMachine* listed = server.machine(machine->tenant, machine->id);
+      const Count cosigned = listed->cosigned ? listed->cosigned->size : 0;
+      // The checkpoint is read again, since it may have been cosigned after the index saw it.
+      const bool behind = ledger.source->signedSize < cosigned && isBehindLedger(*machine, server);
+      if (!behind && !listed->unconfirmed()) continue;
+      Doubt doubt{MissingCause::PutBack, from,
+                  std::to_string(server.facts().generation) + " " + std::to_string(cosigned), 0,
+                  scopeOfMachine(from)};
+      if (ledger.lastAt) doubt.scope.since = Timestamp{ledger.lastAt->ms - kDayMs};
+      found_.push_back(std::move(doubt));
+    }
+    for (const Machine& machine : missingMachines(server)) {
       const Provenance from = machine.provenance();
       found_.push_back({.cause = MissingCause::MachineGone, .from = from, .scope = scopeOfMachine(from)});
     }
@@ -254,7 +274,8 @@ void noteClosures(Index& index, std::vector<Doubt>& doubts) {
   const auto machines = index.acts(ServerOperated::kAction);
   for (Doubt& doubt : doubts) {
     // Retiring a machine says that it will deliver no more.
-    const bool awaited = doubt.cause == MissingCause::Undelivered || doubt.cause == MissingCause::MachineGone;
+    const bool awaited = doubt.cause == MissingCause::Undelivered ||
+                         doubt.cause == MissingCause::MachineGone || doubt.cause == MissingCause::PutBack;
     auto act = closures.empty() ? std::nullopt : actNamed(closures, doubt.id().text());
     if (!act && awaited) act = actNamed(machines, storeKeyOf(doubt.from));
     if (!act) continue;

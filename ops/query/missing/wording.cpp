@@ -25,7 +25,11 @@ constexpr std::string_view kVerify = "run `tacet verify`";
 /// In the order of `MissingCause`.
 constexpr std::array<CauseWords, kNames<MissingCause>.size()> kCauseWords{{
     {"no store", false, "", "", "set TACET_DIR, or run `tacet install` to record"},
+    {"server restored", false, "restore of the server may have lost evidence",
+     "restores of the server may have lost evidence", "redo what was undone, run `tacet serve acknowledge`"},
     {"machine gone", false, "machine's folder is gone", "machines' folders are gone", kVerify},
+    {"put back", false, "machine may have delivered more than the server now holds",
+     "machines may have delivered more than the server now holds", "run `tacet flush` there"},
     {"ledger damaged", false, "part of a ledger is damaged or gone, so a lost session could go unnoticed",
      "parts of ledgers are damaged or gone, so a lost session could go unnoticed", kVerify},
     {"lost", false, "session was recorded, and its log is lost",
