@@ -32,8 +32,8 @@ Layout usedStore(const Settings& settings) {
 }
 
 bool wasEverUsed(const Layout& layout) {
-  return pathExists(layout.ledger()) || pathExists(layout.checkpoint()) || layout.isServers() ||
-         !layout.listSessions().empty();
+  return pathExists(layout.ledger()) || pathExists(layout.checkpoint()) || pathExists(layout.installs()) ||
+         layout.isServers() || !layout.listSessions().empty();
 }
 
 void requireContentAccess(const Settings& settings) {

@@ -6,6 +6,7 @@
 #include <string>
 
 #include "store/layout.h"
+#include "store/session_records.h"
 
 namespace tacet {
 
