@@ -19,11 +19,12 @@ constexpr std::string_view kLettersAndDigits =
 
 /// What providers and gateways put before a random part. Anthropic's are used by no model that writes its own
 /// ids, while such models do imitate the others.
-constexpr std::array kAnthropicPrefixes{"toolu_vrtx_", "toolu_bdrk_", "toolu_", "srvtoolu_"};
+constexpr std::array kAnthropicPrefixes{"toolu_", "srvtoolu_"};
 constexpr std::array kOtherPrefixes{"call_", "fc_",      "ctc_",  "ws_",
                                     "tool_", "tooluse_", "exec-", "chatcmpl-tool-"};
 constexpr std::array<std::size_t, 2> kRandomPartLengths{22, 24};
 constexpr std::size_t kLongestCounterLabel = 5;
+constexpr std::size_t kMostCounterDigits = 6;
 
 bool takePrefix(std::string_view& id, const auto& prefixes) {
   const auto found =
@@ -32,14 +33,17 @@ bool takePrefix(std::string_view& id, const auto& prefixes) {
   return found != prefixes.end();
 }
 
-/// Such as `7`, `b` or `mock0012`.
+/// Such as `7`, `b`, `mock0012` or `edit_2`.
 bool isCounter(std::string_view text) {
-  const std::size_t label = text.find_last_not_of(kDigits) + 1;
-  return consistsOf(text, kLettersAndDigits) && label <= (label < text.size() ? kLongestCounterLabel : 1);
+  std::string_view label = text.substr(0, text.find_last_not_of(kDigits) + 1);
+  const std::size_t digits = text.size() - label.size();
+  if (digits > 0 && (label.ends_with('_') || label.ends_with('-'))) label.remove_suffix(1);
+  return consistsOf(label, kLettersAndDigits) && digits <= kMostCounterDigits &&
+         label.size() <= (digits > 0 ? kLongestCounterLabel : 1);
 }
 
 bool isProvidersId(std::string_view id) {
-  if (takePrefix(id, kAnthropicPrefixes)) return consistsOf(id, kLettersAndDigits);
+  if (takePrefix(id, kAnthropicPrefixes)) return consistsOf(id, std::string(kLettersAndDigits) + "_-");
   const bool prefixed = takePrefix(id, kOtherPrefixes);
   return isRandomId(id) || isCounter(id) ||
          (prefixed && std::ranges::count(kRandomPartLengths, id.size()) > 0 &&

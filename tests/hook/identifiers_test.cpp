@@ -158,15 +158,24 @@ TEST_F(Identifiers, ACallIdThatTheModelWroteIsKeptOnlyIfItNamesABuiltInTool) {
 }
 
 TEST_F(Identifiers, OnlyACallIdInAProvidersFormIsKept) {
-  const Strings kept{"toolu_01A09q90qw90lq917835lq9x", "toolu_vrtx_01KKhWsMxuZ8Gc7c5LWpWkQe",
-                     "call_pBXHq3m7Yd0aT5uLr2NwVe8K",  "exec-0e1e52f0-9c1d-4b7a-8f55-3d2a6c7b9e10",
-                     "chatcmpl-tool-5f1c0de2a9b84c37", "call_7"};
+  const Strings kept{"toolu_01A09q90qw90lq917835lq9x",
+                     "toolu_vrtx_01KKhWsMxuZ8Gc7c5LWpWkQe",
+                     "call_pBXHq3m7Yd0aT5uLr2NwVe8K",
+                     "exec-0e1e52f0-9c1d-4b7a-8f55-3d2a6c7b9e10",
+                     "chatcmpl-tool-5f1c0de2a9b84c37",
+                     "call_7",
+                     "toolu_w_1",
+                     "srvtoolu_a-b",
+                     "call-1",
+                     "tu_1",
+                     "edit_2"};
   for (const std::string& id : kept) send("PreToolUse", bashCall(id));
   EXPECT_EQ(calls("id"), kept);
-  for (const char* id : {"CANARY", "fix_CANARY_for_acme", "call_CANARY", "call_CANARY2", "toolu_fix_CANARY",
-                         "call_fixTheCANARYForAcmeByFriday", "fix-CANARY-1"})
+  for (const char* id : {"CANARY", "fix_CANARY_for_acme", "call_CANARY", "call_CANARY2", "CANARY_1",
+                         "pin12345678", "call_fixTheCANARYForAcmeByFriday", "fix-CANARY-1"})
     send("PreToolUse", bashCall(id));
-  EXPECT_EQ(distinctIds(), kept.size() + 7);
+  EXPECT_EQ(distinctIds(), kept.size() + 8);
+  EXPECT_TRUE(storeLacks("pin12345678"));
   EXPECT_TRUE(storeLacks("CANARY"));
 }
 
