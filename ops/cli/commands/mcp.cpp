@@ -21,7 +21,7 @@ constexpr std::int64_t kDefaultPageBytes = 32 << 10;
 /// Nothing at the end of the input. A line past the limit is cut just after it.
 std::optional<std::string> nextLine() {
   std::string line;
-  for (int byte = 0; (byte = ::getchar_unlocked()) != EOF;) {
+  for (int byte = 0; (byte = getchar_unlocked()) != EOF;) {
     if (byte == '\n') return line;
     if (line.size() <= kMaxMcpMessageBytes) line.push_back(static_cast<char>(byte));
   }
