@@ -48,7 +48,7 @@ TEST_F(Concurrency, SixtyFourSessionsOpeningOneStoreShareItsLinkKey) {
   Strings payloads;
   for (std::size_t i = 0; i < kHooks; ++i) {
     session = "session-" + std::to_string(i);
-    payloads.push_back(callPayload("only"));
+    payloads.push_back(callPayload("toolu_only"));
   }
   sendAtOnce(payloads);
 
@@ -61,8 +61,8 @@ TEST_F(Concurrency, SixtyFourSessionsOpeningOneStoreShareItsLinkKey) {
 }
 
 TEST_F(Concurrency, OneEventDeliveredSixtyFourTimesAtOnceIsRecordedOnce) {
-  sendAtOnce(Strings(kHooks, callPayload("twin")));
-  expectToGoOnAfter({"twin"});
+  sendAtOnce(Strings(kHooks, callPayload("toolu_twin")));
+  expectToGoOnAfter({"toolu_twin"});
 }
 
 TEST_F(Concurrency, VerifyRaisesNoAlarmDuringWrites) {

@@ -49,10 +49,10 @@ TEST_F(Disk, RunningOutAtAnyPageOfANewStoreLeavesItValid) {
   for (int pages = 0; !HasFailure(); ++pages) {
     SCOPED_TRACE(std::to_string(pages) + " pages free");
     shell("rm -rf ../disk/state");
-    const RunResult result = hookWithFreePages(pages, callPayload("first"));
+    const RunResult result = hookWithFreePages(pages, callPayload("toolu_first"));
     if (result.status == 0) {
       EXPECT_GT(pages, 0);
-      return expectToGoOnAfter({"first"});
+      return expectToGoOnAfter({"toolu_first"});
     }
     expectRefusal(result, "No space left on device");
     expectToGoOnAfter({});
@@ -71,18 +71,18 @@ TEST_F(Disk, RunningOutInsideARecordLeavesAGapOnceThereIsRoom) {
   ASSERT_GT(torn, 0U);
   EXPECT_TRUE(verifies());
 
-  EXPECT_EQ(hook(callPayload("next")).status, 0);
+  EXPECT_EQ(hook(callPayload("toolu_next")).status, 0);
   EXPECT_TRUE(verifies());
   EXPECT_EQ(bodies<Gap>().at(0).bytes, torn);
-  EXPECT_EQ(recordedCalls().back(), "next");
+  EXPECT_EQ(recordedCalls().back(), "toolu_next");
 }
 
 TEST_F(Disk, AReadOnlyOneRefusesNewAndOldStoresAlike) {
   const Strings command{programPath("tacet-hook")};
   expectRefusal(runOnTmpfs(makeReadOnly, command, callPayload("lost")), "Read-only file system");
-  hook(callPayload("kept"));
+  hook(callPayload("toolu_kept"));
   expectRefusal(runOnTmpfs(makeReadOnly, command, callPayload("lost")), "Read-only file system");
-  expectToGoOnAfter({"kept"});
+  expectToGoOnAfter({"toolu_kept"});
 }
 
 TEST_F(Disk, AReadOnlyOneCanBeVerifiedAndShown) {

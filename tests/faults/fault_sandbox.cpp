@@ -29,11 +29,11 @@ void FaultSandbox::expectToGoOnAfter(Strings calls) const {
   if (pathExists(layout().root())) {
     EXPECT_TRUE(verifies());
   }
-  const RunResult next = hook(callPayload("next"));
+  const RunResult next = hook(callPayload("toolu_next"));
   EXPECT_EQ(next.status, 0);
   EXPECT_EQ(next.out + next.err, "");
   EXPECT_TRUE(verifies());
-  calls.emplace_back("next");
+  calls.emplace_back("toolu_next");
   EXPECT_EQ(recordedCalls(), calls);
   expectInvocations(calls.size());
 }

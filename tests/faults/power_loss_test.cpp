@@ -51,22 +51,22 @@ TEST_F(PowerLoss, AtAnyMomentLeavesAValidStoreWithEveryAcknowledgedCall) {
 
 // The second hook finds files and records that exist but were never synced, and must not take them on trust.
 TEST_F(PowerLoss, AfterAKilledHookLosesNothingThatItsSuccessorAcknowledged) {
-  injectAtEachFileSyscall(hookCommand(callPayload("twin")), InjectedFault::Kill,
+  injectAtEachFileSyscall(hookCommand(callPayload("toolu_twin")), InjectedFault::Kill,
                           [this](const TracedRun& killed) {
                             DiskModel model(disk);
                             model.apply(killed);
-                            model.apply(record("twin"));
+                            model.apply(record("toolu_twin"));
                             ASSERT_EQ(model.cached(), readImage(disk)) << "the model missed a syscall";
                             writeImage(disk, model.synced());
                             expectKeysOf(model.cached());
-                            expectToGoOnAfter({"twin"});
+                            expectToGoOnAfter({"toolu_twin"});
                           });
 }
 
 TEST_F(PowerLoss, ALaterEventPaysForOneSync) {
-  record("first");
+  record("toolu_first");
   const auto isSync = [](const Syscall& call) { return call.name.ends_with("sync"); };
-  EXPECT_EQ(std::ranges::count_if(record("second").syscalls, isSync), 1);
+  EXPECT_EQ(std::ranges::count_if(record("toolu_second").syscalls, isSync), 1);
 }
 
 }  // namespace

@@ -23,14 +23,14 @@ class AtEachSyscall : public FaultSandbox, public ::testing::WithParamInterface<
   void sweepACall(
       const Strings& earlier, const std::function<void()>& alsoCheck = [] {}) const {
     Strings all = earlier;
-    all.emplace_back("struck");
-    sweep(callPayload("struck"), [&](const TracedRun& run) {
+    all.emplace_back("toolu_struck");
+    sweep(callPayload("toolu_struck"), [&](const TracedRun& run) {
       const Strings recorded = recordedCalls();
       EXPECT_TRUE(recorded == all || (recorded == earlier && run.status != 0));
       if (pathExists(layout().root())) {
         EXPECT_TRUE(verifies());
       }
-      EXPECT_EQ(hook(callPayload("struck")).status, 0);
+      EXPECT_EQ(hook(callPayload("toolu_struck")).status, 0);
       expectToGoOnAfter(all);
       alsoCheck();
     });
@@ -43,8 +43,8 @@ TEST_P(AtEachSyscall, OfAStoresFirstEvent) {
 
 TEST_P(AtEachSyscall, OfALaterEvent) {
   send("SessionStart");
-  hook(callPayload("earlier"));
-  sweepACall({"earlier"}, [this] { EXPECT_EQ(bodies<Gap>().size(), 0U); });
+  hook(callPayload("toolu_earlier"));
+  sweepACall({"toolu_earlier"}, [this] { EXPECT_EQ(bodies<Gap>().size(), 0U); });
 }
 
 TEST_P(AtEachSyscall, OfMendingATornTail) {

@@ -24,7 +24,7 @@ class TornTail : public FaultSandbox {
       EXPECT_TRUE(verifyStore(layout()).ok());
       EXPECT_TRUE(readText(path).starts_with(kept));
       EXPECT_EQ(tornBytes(path), cut.size() - kept.size());
-      EXPECT_EQ(bodies<ToolRequested>().back().toolCallId.text(), "next");
+      EXPECT_EQ(bodies<ToolRequested>().back().toolCallId.text(), "toolu_next");
     }
   }
 
@@ -45,7 +45,7 @@ TEST_F(TornTail, ACutAtAnyByteOfAnAppendOfTwoRecordsBecomesAGap) {
   send("PostToolBatch", R"("tool_calls":[{"tool_name":"Read","tool_use_id":"a"},)"
                         R"({"tool_name":"Read","tool_use_id":"b"}])");
   ASSERT_EQ(recordedCalls(), (Strings{"a", "b"}));
-  cutAtEachByte(logPath(), before, payload("PreToolUse", bashCall("next")), [] {});
+  cutAtEachByte(logPath(), before, payload("PreToolUse", bashCall("toolu_next")), [] {});
 }
 
 TEST_F(TornTail, ACutAtAnyByteOfASessionsListingIsListedAgain) {
@@ -54,7 +54,7 @@ TEST_F(TornTail, ACutAtAnyByteOfASessionsListingIsListedAgain) {
   const std::string log = readText(logPath());
   const std::string opening = log.substr(0, log.find('\n') + 1);
   cutAtEachByte(layout().ledger(), readText(layout().ledger()).find('\n') + 1,
-                payload("PreToolUse", bashCall("next")), [&] { writeText(logPath(), opening); });
+                payload("PreToolUse", bashCall("toolu_next")), [&] { writeText(logPath(), opening); });
 }
 
 }  // namespace

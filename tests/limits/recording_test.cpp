@@ -31,7 +31,7 @@ constexpr Count kBeyondReach = 9 << 10;
 
 TEST_F(Recording, ADuplicateFromBeyond48KiBIsRecordedAgainAndCountedOnce) {
   const auto call = [this] {
-    for (const char* event : {"PreToolUse", "PostToolUse"}) send(event, bashCall("twice"));
+    for (const char* event : {"PreToolUse", "PostToolUse"}) send(event, bashCall("toolu_twice"));
     return std::pair(bodies<ToolRequested>().size(), bodies<ToolCalled>().size());
   };
   const Count limit = logBytes() + (48 << 10);
@@ -69,9 +69,10 @@ TEST_F(Recording, AnInputOfOverTwoMillionValuesIsAGap) {
 }
 
 TEST_F(Recording, ANameOfOver128BytesIsDigested) {
-  for (const std::size_t size : {128U, 129U}) send("PostToolUse", bashCall(std::string(size, 'x')));
+  for (const std::size_t size : {128U, 129U})
+    send("PostToolUse", bashCall("toolu_" + std::string(size - 6, 'x')));
   EXPECT_THAT(column(show()["toolCalls"], "id"),
-              ElementsAre(std::string(128, 'x'), HasSubstr("hmac-sha256:")));
+              ElementsAre("toolu_" + std::string(122, 'x'), HasSubstr("hmac-sha256:")));
 }
 
 TEST_F(Recording, CapabilitiesPast2048AreCounted) {

@@ -139,12 +139,12 @@ TEST_F(LogTest, DamageNeverStopsCaptureAndStaysReported) {
   Strings all = lines();
   all.back() = "garbage";
   rewrite(all);
-  send("PreToolUse", bashCall("after"));
+  send("PreToolUse", bashCall("toolu_after"));
   EXPECT_EQ(records(logPath()).back().seq, 8);
   EXPECT_EQ(problems(), Strings{"malformed 7"});
   const RunResult shown = tacet({"show", session, "--json"});
   EXPECT_EQ(shown.status, 1);
-  EXPECT_EQ(column(shown.json()["toolCalls"], "id"), (Strings{"toolu_1", "after"}));
+  EXPECT_EQ(column(shown.json()["toolCalls"], "id"), (Strings{"toolu_1", "toolu_after"}));
 }
 
 TEST_F(LogTest, AChangeOfTenantStillVerifies) {
