@@ -1,6 +1,6 @@
 // The real Gemini CLI, Copilot CLI and OpenCode, registered by `tacet install`, against what the driver saw
-// from the model's side. They are a large download, so these run only with MORE_CLIENTS=1, which .ci/run
-// sets.
+// from the model's side. They are a large download and slow to start, so these run only with
+// MORE_CLIENTS=1, which .ci/run sets. MORE_CLIENTS=all adds the cases that are a part of another.
 
 #include <gmock/gmock.h>
 
@@ -18,6 +18,11 @@ struct DrivenCase {
   Client client;
   std::string name;
 };
+
+/// The scenarios that `full` is made of, and the faults that `every-fault` is.
+const std::set<std::string> kParts{
+    "minimal",          "shell",          "files",          "parallel",       "subagent", "mcp",
+    "unwritable-store", "wrong-settings", "broken-payload", "missing-program"};
 
 std::string caseName(const ::testing::TestParamInfo<DrivenCase>& test) {
   std::string name = std::string(nameOf(test.param.client)) + "_" + test.param.name;
@@ -51,6 +56,8 @@ class RealMoreClients : public ManifestSandbox, public ::testing::WithParamInter
     if (!processVariable("MORE_CLIENTS"))
       GTEST_SKIP()
           << "the real Gemini CLI, Copilot CLI and OpenCode need scripts/deps clients, and MORE_CLIENTS=1";
+    if (kParts.contains(GetParam().name) && processVariable("MORE_CLIENTS") != "all")
+      GTEST_SKIP() << "another case includes this one; MORE_CLIENTS=all runs it alone too";
     ASSERT_EQ(driverObstacle(), "");
   }
 
@@ -85,6 +92,8 @@ class RealMoreClients : public ManifestSandbox, public ::testing::WithParamInter
       // OpenCode counts its request for a title nowhere.
       if (GetParam().client == Client::OpenCode && response["thread"].text() == "unscripted") continue;
       served += response["usage"].firstOf({"output_tokens", "candidatesTokenCount"}).integer().value();
+      // Gemini's API counts thinking apart. The others count it as output, and all bill it so.
+      served += response["usage"]["thoughtsTokenCount"].integer().value_or(0);
     }
     EXPECT_EQ(tacet({"usage", "--json"}).json()["totals"]["output"].integer(), served);
     EXPECT_EQ(shown.front()["usage"]["output"].integer().value_or(0), served);
@@ -105,6 +114,8 @@ class RealMoreClients : public ManifestSandbox, public ::testing::WithParamInter
     expectScriptedCalls(manifest);
     expectFiles(manifest);
     expectServedTokens(manifest);
+    const auto program = manifest["client"].text();
+    EXPECT_EQ(shown.front()["clientVersion"].text(), program.substr(program.find(' ') + 1));
     for (const Json gap : recorded("gaps")) ADD_FAILURE() << gap.canonical();
     EXPECT_TRUE(verifies());
     EXPECT_TRUE(storeLacks("CANARY"));
@@ -153,25 +164,46 @@ INSTANTIATE_TEST_SUITE_P(, RealMoreRegisteredTwice, ::testing::ValuesIn(forEachO
 using RealMoreFault = RealMoreClients;
 
 TEST_P(RealMoreFault, LeavesTheClientUnhindered) {
-  const std::string bin = root + "/bin";
-  std::filesystem::create_directory(bin);
-  for (const char* name : {"tacet", "tacet-hook"}) std::filesystem::copy(programPath(name), bin);
+  const auto copyPrograms = [this](const std::string& folder) {
+    std::filesystem::create_directory(root + folder);
+    for (const char* name : {"tacet", "tacet-hook"}) std::filesystem::copy(programPath(name), root + folder);
+    return root + folder;
+  };
+  const std::string bin = copyPrograms("/bin");
+  const std::string gone = copyPrograms("/gone");
   const std::string hookPath = shellQuoted(bin + "/tacet-hook");
-  writeText(root + "/cutter",
-            "#!/bin/sh\nhead -c 90 | " + shellQuoted(programPath("tacet-hook")) + " \"$@\"\n");
+  const std::string realHook = shellQuoted(programPath("tacet-hook")) + " \"$@\"";
+  const std::string wrongHome = root + "/wrong";
+  writeText(wrongHome + "/.config/tacet/config.toml", "scan_timeout_ms = \"soon\n");
+  writeText(root + "/cutter", "#!/bin/sh\nhead -c 90 | " + realHook + "\n");
+  // It runs the hook once under each fault, and the client gets all of the output and any failure.
+  std::string everyFault = "#!/bin/sh\npayload=$(cat); status=0\n";
+  for (const std::string& fault :
+       Strings{"TACET_DIR=/dev/null/store", "HOME=" + shellQuoted(wrongHome), "head -c 90 |"})
+    everyFault.append("printf %s \"$payload\" | ")
+        .append(fault)
+        .append(" ")
+        .append(realHook)
+        .append(" || status=$?\n");
+  writeText(root + "/every-fault", everyFault + "exit $status\n");
   // Not even root can write a store below a file.
   const std::map<std::string, std::string> faults{
       {"unwritable-store", R"(rm -r "$TACET_DIR" && touch "$TACET_DIR")"},
-      {"wrong-settings",
-       "mkdir -p ~/.config/tacet && echo 'scan_timeout_ms = \"soon' > ~/.config/tacet/config.toml"},
+      {"wrong-settings", "cp -R " + shellQuoted(wrongHome + "/.config") + " ~"},
       {"broken-payload", "cat " + shellQuoted(root + "/cutter") + " > " + hookPath},
-      {"missing-program", "rm " + hookPath}};
+      {"missing-program", "rm " + hookPath},
+      {"every-fault", "cat " + shellQuoted(root + "/every-fault") + " > " + hookPath + " && " +
+                          installWith(gone + "/tacet") + " --project && rm -r " + shellQuoted(gone)}};
   const JsonDocument manifest =
       drive(GetParam().client, "shell",
             {"--prepare", installWith(bin + "/tacet") + " && " + shellQuoted(bin + "/tacet") +
                               " install --project && " + faults.at(GetParam().name)});
 
-  EXPECT_EQ(manifest["filesChanged"].items().size(), 3U);
+  // One file is made, one deleted, and one renamed.
+  EXPECT_EQ(manifest["filesChanged"].items().size(), 4U);
+  if (GetParam().name == "every-fault") {
+    EXPECT_THAT(column(show()["toolCalls"], "status"), ::testing::Contains("failed")) << "the hook never ran";
+  }
   EXPECT_EQ(manifest["commits"].items().size(), 1U);
   EXPECT_THAT(std::string(manifest["toolCalls"].at(0)["resultStart"].text()),
               ::testing::HasSubstr("CANARY_CMD_a1b2"));
@@ -180,8 +212,9 @@ TEST_P(RealMoreFault, LeavesTheClientUnhindered) {
 }
 
 INSTANTIATE_TEST_SUITE_P(, RealMoreFault,
-                         ::testing::ValuesIn(forEachOfTheThree({"unwritable-store", "wrong-settings",
-                                                                "broken-payload", "missing-program"})),
+                         ::testing::ValuesIn(forEachOfTheThree({"every-fault", "unwritable-store",
+                                                                "wrong-settings", "broken-payload",
+                                                                "missing-program"})),
                          caseName);
 
 }  // namespace

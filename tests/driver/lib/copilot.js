@@ -43,6 +43,8 @@ async function run(workspace, scenario, ready) {
   const env = {
     COPILOT_OFFLINE: 'true',
     COPILOT_AUTO_UPDATE: 'false',
+    // The program unpacks 235 MB of itself, by default into each new home.
+    COPILOT_PKG_CACHE_HOME: path.join(path.dirname(binary), 'unpacked'),
     COPILOT_PROVIDER_TYPE: 'anthropic',
     COPILOT_PROVIDER_BASE_URL: mock.url,
     COPILOT_PROVIDER_API_KEY: 'dummy-key-for-the-mock',

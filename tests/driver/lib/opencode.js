@@ -10,6 +10,12 @@ const { writeFiles, listFiles, hookCommands } = require('./workspace');
 
 // Not opencode-ai, which would download a second build too.
 const PACKAGE = `opencode-linux-${process.arch}`;
+// The client installs its plugin package into each of its folders at start-up, unless the folder looks like this.
+const INSTALLED = {
+  '.gitignore': '.gitignore\nnode_modules\npackage-lock.json\n',
+  'node_modules/.keep': '',
+  'package-lock.json': { packages: { '': { dependencies: { '@opencode-ai/plugin': '*' } } } },
+};
 
 /**
  * @param {Workspace} workspace
@@ -18,6 +24,8 @@ const PACKAGE = `opencode-linux-${process.arch}`;
  */
 function prepare(workspace, scenario, options) {
   writeFiles(workspace.project, scenario.files);
+  writeFiles(path.join(workspace.home, '.config/opencode'), INSTALLED);
+  writeFiles(path.join(workspace.project, '.opencode'), INSTALLED);
   if (options.settings) fs.copyFileSync(options.settings, path.join(workspace.project, 'opencode.json'));
   const commands = hookCommands(workspace, options);
   if (commands.length === 0) return;
@@ -44,13 +52,15 @@ async function run(workspace, scenario, ready) {
       mcp: { demo: { type: 'local', command: [process.execPath, path.join(__dirname, 'mock-mcp.js')] } },
       permission: scenario.permission,
       share: 'disabled',
+      snapshot: false, // It would run git several times for each step, only to serve /undo.
     },
   });
   const env = {
     OPENCODE_DISABLE_AUTOUPDATE: '1',
     OPENCODE_DISABLE_MODELS_FETCH: '1',
     OPENCODE_DISABLE_LSP_DOWNLOAD: '1',
-    // With any plugin present, start-up waits for an npm install. This makes it give up at once.
+    OPENCODE_DISABLE_DEFAULT_PLUGINS: '1',
+    // If it tries an install after all, this makes it give up at once.
     npm_config_offline: 'true',
   };
   ready(env);
