@@ -121,6 +121,7 @@ TEST_F(HookHealth, CodexsOwnSwitchesBlockIt) {
 
 TEST_F(HookHealth, CodexsHooksCountInItsConfigAndInItsManagedFile) {
   REQUIRE_OR_SKIP(canReplaceEtc(), "no mount namespace can be made here");
+  send("SessionStart");  // `audit` needs a store, and a dry run makes none.
   std::string tables;
   const JsonDocument wanted = tacet({"install", "--codex", "--dry-run"}).json();
   for (const auto& [event, groups] : wanted["hooks"].members()) {

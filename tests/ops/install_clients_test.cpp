@@ -57,7 +57,9 @@ TEST_F(InstallClients, EachHasAPlaceForTheUserAndOneForTheProject) {
       };
       EXPECT_EQ(change("install")["settingsFile"].text(), file);
       EXPECT_THAT(readText(file), HasSubstr(programPath("tacet-hook")));
-      EXPECT_EQ(nameOf(records(layout().ledger()).back().as<HooksChanged>()->runtime), places.client);
+      // The first removal starts the ledger.
+      const std::string log = pathExists(layout().ledger()) ? layout().ledger() : layout().installs();
+      EXPECT_EQ(nameOf(records(log).back().as<HooksChanged>()->runtime), places.client);
       EXPECT_EQ(change("install")["changed"].boolean(), false) << file;
       EXPECT_EQ(change("uninstall")["changed"].boolean(), true) << file;
       EXPECT_THAT(readFile(file).value_or(""), Not(HasSubstr("tacet")));
@@ -250,7 +252,7 @@ TEST_F(InstallClients, OneClientsBrokenFileDoesNotStopTheOthers) {
   EXPECT_EQ(result.status, 1);
   EXPECT_THAT(result.err, HasSubstr(gemini));
   EXPECT_THAT(result.out, HasSubstr(plugin));
-  EXPECT_EQ(records(layout().ledger()).back().as<HooksChanged>()->runtime, Runtime::OpenCode);
+  EXPECT_EQ(records(layout().installs()).back().as<HooksChanged>()->runtime, Runtime::OpenCode);
 }
 
 TEST_F(InstallClients, ClaudeCodeIsAskedForItsVersionOnceACommand) {

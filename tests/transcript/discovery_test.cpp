@@ -112,6 +112,7 @@ class MetFolders : public TranscriptSandbox {
 };
 
 TEST_F(MetFolders, InstallMakesAFolderKnownUntilUninstall) {
+  succeed({"install"});
   writeUnrecorded();
   inSecondAccount([this] { tacet({"install", "--dry-run"}); });
   EXPECT_THAT(audit(), ElementsAre());

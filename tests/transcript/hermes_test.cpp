@@ -1,7 +1,9 @@
 #include <sqlite3.h>
 
 #include "config/text.h"
+#include "hook/identifiers.h"
 #include "store/hex.h"
+#include "store/keys.h"
 #include "tests/transcript/transcript_sandbox.h"
 
 namespace tacet::test {
@@ -117,9 +119,12 @@ TEST_F(Hermes, CallsArePairedAsAnotherProjectPairsThem) {
     }
     succeed({"import", name.starts_with("hermes") ? home : folder});
     const JsonDocument model(readText(folder + "/expected.json"));
+    const Layout store(variables["TACET_DIR"]);
+    const SessionKey key(ensureKeyFile(store.sessionKey(store.listSessions().at(0).id)));
     Strings expected;
     for (const Json record : model["records"].items()) {
-      for (const Json call : record["tool_calls"].items()) expected.emplace_back(call["id"].text());
+      for (const Json call : record["tool_calls"].items())
+        expected.push_back(callIdentifier(call["id"].text(), key).text());
     }
     session = "last";
     EXPECT_EQ(column(show()["toolCalls"], "id"), expected) << name;
