@@ -6,6 +6,7 @@
 
 #include "hook/call_matching.h"
 #include "hook/change_records.h"
+#include "hook/clients/event_reading.h"
 #include "hook/identifiers.h"
 
 namespace tacet {
@@ -54,14 +55,14 @@ class CallMapper {
       return;
 
     // A batch can list a tool that does not exist, whose name is then the model's own text.
-    const auto server = announcedServer();
-    const bool vouchedFor = server || (request != nullptr && !request->tool.digested());
+    const std::set<Identifier> servers = announcedServers();
+    const bool vouchedFor = !servers.empty() || (request != nullptr && !request->tool.digested());
     const bool unproven =
         event_.partlyRead || (batch && request == nullptr) || (call_.nameInDoubt && !vouchedFor);
     ToolCalled called =
         outcomeRecord(call_, match_.id, unproven ? ToolNameTrust::Unproven : ToolNameTrust::Real, key_);
     called.agentId = agentId_;
-    if (server && called.capability) called.capability->server = server;
+    if (servers.size() == 1 && called.capability) called.capability->server = *servers.begin();
     records.emplace_back(std::move(called));
     if (call_.outcome.status != CallStatus::Succeeded) return;
     for (const EditedFile& file : context_.observed.editedFiles)
@@ -69,31 +70,49 @@ class CallMapper {
   }
 
  private:
-  std::optional<Identifier> announcedServer() const {
-    if (!call_.capability || !call_.capability->serverAnnounced) return std::nullopt;
-    const Hash tool = sha256(call_.capability->name);
-    const auto found =
-        context_.history.newest(EventObserved::kAction, Lookback::Far, [&](const Record& record) {
-          const auto* seen = record.as<EventObserved>();
-          return seen != nullptr && seen->message == key_.digest("message", record.at.text(), tool);
-        });
-    return found ? found->as<EventObserved>()->name : std::nullopt;
+  /// Those that were announced for this tool and input since the last outcome before the call's request.
+  std::set<Identifier> announcedServers() const {
+    std::set<Identifier> servers;
+    if (!call_.capability || !call_.capability->serverAnnounced) return servers;
+    const Hash announcement = announcementOf(call_.capability->name, call_.input);
+    bool beforeRequest = false;
+    context_.history.newest("", Lookback::Far, [&](const Record& record) {
+      const auto* seen = record.as<EventObserved>();
+      if (seen != nullptr && seen->name &&
+          seen->message == key_.digest("message", record.at.text(), announcement))
+        servers.insert(*seen->name);
+      const auto* request = record.as<ToolRequested>();
+      beforeRequest = beforeRequest || (request != nullptr && request->toolCallId == match_.id);
+      return record.as<TurnEnded>() != nullptr || (beforeRequest && record.as<ToolCalled>() != nullptr);
+    });
+    return servers;
   }
 
-  /// Another hook can rewrite a call's input. Its outcome is then known only if the turn has one request for
-  /// that tool that awaits one.
-  std::optional<Identifier> onlyOpenRequest() const {
-    std::set<Identifier> settled;
-    std::vector<Identifier> open;
-    context_.history.newest("", Lookback::Recent, [&](const Record& record) {
-      if (const auto* called = record.as<ToolCalled>()) settled.insert(called->toolCallId);
-      const auto* request = record.as<ToolRequested>();
-      if (request != nullptr && request->agentId == agentId_ && !settled.contains(request->toolCallId) &&
-          namesTool(request->tool, call_.tool, key_))
-        open.push_back(request->toolCallId);
-      return record.as<PromptRecorded>() != nullptr && record.recovered() == nullptr;
+  /// A request that was denied stays open, and must not take the outcome of a later turn's call.
+  bool turnEndedSince(Count seq) const {
+    // Events with no `occurrence` can come from hooks that run late, and a subagent can outlast the turn.
+    if (!event_.occurrence || agentId_) return false;
+    const auto last = context_.history.newest("", Lookback::Far, [seq](const Record& record) {
+      return record.seq <= seq || record.as<TurnEnded>() != nullptr;
     });
-    return open.size() == 1 ? std::optional(open.front()) : std::nullopt;
+    return last && last->seq > seq;
+  }
+
+  /// This call, if it was taken from the transcript while it ran.
+  std::optional<Identifier> importedWhileOpen() const {
+    std::set<Identifier> settled;
+    std::optional<Identifier> open;
+    context_.history.newest("", Lookback::Recent, [&](const Record& record) {
+      const auto* called = record.as<ToolCalled>();
+      if (called != nullptr && settled.insert(called->toolCallId).second && called->recovered &&
+          called->status == CallStatus::Unknown && !called->taskId && called->agentId == agentId_ &&
+          namesTool(called->tool, call_.tool, key_) &&
+          called->input == callDigest("input", called->toolCallId, call_.input, key_))
+        open = called->toolCallId;
+      return open || record.as<PromptRecorded>() != nullptr || record.as<TurnEnded>() != nullptr ||
+             record.as<SessionStarted>() != nullptr;
+    });
+    return open;
   }
 
   /// For clients that give no id. An outcome takes the id of the newest request like it that has none yet.
@@ -112,8 +131,8 @@ class CallMapper {
       // Most entries of a batch have no open request. A subagent's whole work lies between its two events.
       const bool near = event_.kind == EventKind::ToolBatch && call_.traits.category != Category::Agent;
       const auto open = context_.history.newest(stem, near ? Lookback::Recent : Lookback::Far, isOpen);
-      if (open) return open->as<ToolRequested>()->toolCallId;
-      if (const auto rewritten = event_.occurrence ? onlyOpenRequest() : std::nullopt) return *rewritten;
+      if (open && !turnEndedSince(open->seq)) return open->as<ToolRequested>()->toolCallId;
+      if (const auto imported = importedWhileOpen()) return *imported;
     }
     return Identifier::of(stem + std::to_string(context_.history.length()));
   }

@@ -37,7 +37,7 @@ struct NamedCapability {
   std::string agentName;  ///< What the model calls the agent that it starts.
   bool unchecked =
       false;  ///< The client accepts any text as `name`, so success does not show that it exists.
-  bool serverAnnounced = false;  ///< An earlier event has its server as `subject`, and its name as `message`.
+  bool serverAnnounced = false;  ///< An earlier event has its server as `subject`. See `announcementOf`.
 
   auto operator<=>(const NamedCapability&) const = default;
 };

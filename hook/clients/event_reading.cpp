@@ -74,6 +74,10 @@ NamedCapability mcpToolIn(std::string_view name, char separator, std::span<const
   return {CapabilityKind::Mcp, std::string(name.substr(end + 1)), std::string(name.substr(0, end))};
 }
 
+Hash announcementOf(std::string_view tool, const std::optional<Hash>& input) {
+  return sha256(std::string(tool) + "\n" + input.value_or(Hash{}).text());
+}
+
 void markOccurrence(HookEvent& event, std::string_view moment) {
   if (moment.empty()) return;
   std::string text = event.name + "\n" + std::string(moment) + "\n" + event.agentId + "\n" +

@@ -41,6 +41,9 @@ Outcome outcomeOfExitCode(Count exitCode);
 /// too. If they do and none of `servers` fits, the whole name stands for the tool and the server is empty.
 NamedCapability mcpToolIn(std::string_view name, char separator, std::span<const std::string> servers = {});
 
+/// The `message` of an event that names the server of a call to this MCP tool with this input.
+Hash announcementOf(std::string_view tool, const std::optional<Hash>& input);
+
 /// Sets `occurrence` from what has been read and from `moment`, which the client gives each delivery of the
 /// event alike. Does nothing if that is empty.
 void markOccurrence(HookEvent& event, std::string_view moment);

@@ -48,7 +48,21 @@ TEST(GeminiCommand, IsUnknownWhereNothingSettlesIt) {
   EXPECT_EQ(geminiSays("x\nExit Code: 3", "Output: x\nExit Code: 3\nProcess Group PGID: 9"), "unknown");
   EXPECT_EQ(inWords(gemini::outcomeOfCommand("A summary of the output.", "x")), "unknown");
   EXPECT_EQ(inWords(gemini::outcomeOfCommand("Command was cancelled by user before it could complete.", "")),
-            "failed");
+            "unknown");
+}
+
+TEST(GeminiCommand, TheEndOfAShortenedResultStillSaysHowItEnded) {
+  const auto says = [](const std::string& end, const std::string& shownEnd) {
+    return inWords(gemini::outcomeOfCommand(
+        "Output too large. Showing first 8,000 and last 32,000 characters. For full output see: /a.txt\n"
+        "<untrusted_context>\nOutput: 1\n2\n\n... [308,958 characters omitted] ...\n\n" +
+            end + "\nProcess Group PGID: 9\n</untrusted_context>",
+        "1\n2\n3\n59999\n" + shownEnd));
+  };
+  EXPECT_EQ(says("999\n60000\nExit Code: 5", "60000"), "failed 5");
+  EXPECT_EQ(says("999\n60000", "60000"), "succeeded");
+  EXPECT_EQ(says("999\nExit Code: 5", "Exit Code: 5"), "succeeded");
+  EXPECT_EQ(says("Exit Code: 5\nExit Code: 5", "Exit Code: 5\nExit Code: 5"), "unknown");
 }
 
 TEST(CopilotCommand, OnlyTheLastLineSaysHowItEnded) {
@@ -126,16 +140,25 @@ TEST_F(CopilotTrap, AnEventInBothFormatsCountsOnce) {
   EXPECT_EQ(calls("status"), Strings{"failed"});
 }
 
-TEST_F(CopilotTrap, ACallThatAnotherHookRewroteIsPairedOnlyIfItCanBeNoOther) {
-  const auto command = [](const std::string& text) {
-    return R"("tool_name":"Bash","tool_input":{"command":")" + text + "\"}";
-  };
+TEST_F(CopilotTrap, ADeniedCallDoesNotTakeTheOutcomeOfOneWhoseRequestWasLost) {
   const std::string done = result("<shellId: 1 completed with exit code 0>");
-  tell("PreToolUse", command("a"));
-  tell("PostToolUse", command("wrapped a") + done);
-  for (const char* text : {"b", "c"}) tell("PreToolUse", command(text));
-  tell("PostToolUse", command("wrapped b") + done);
-  EXPECT_EQ(calls("status"), (Strings{"succeeded", "unknown", "unknown", "succeeded"}));
+  tell("PreToolUse", listing);
+  tell("PostToolUse", R"("tool_name":"Bash","tool_input":{"command":"make"})" + done);
+  tell("Stop", R"("stop_reason":"end_turn")");
+  tell("PostToolUse", listing + done);
+  EXPECT_EQ(calls("status"), (Strings{"unknown", "succeeded", "succeeded"}));
+}
+
+TEST_F(CopilotTrap, ACommandThatWasStoppedNoLongerRuns) {
+  tell("PostToolUse", R"("tool_name":"Bash","tool_input":{"command":"make","mode":"async"})" +
+                          result("<command started in background with shellId: 1>"));
+  for (const char* answer : {"<unable to stop command>", "<command with id: 1 stopped>"}) {
+    tell("PostToolUse", R"("tool_name":"stop_bash","tool_input":{"shellId":"1"})" + result(answer));
+    tell("Stop", R"("stop_reason":"end_turn")");
+  }
+  EXPECT_EQ(bodies<TurnEnded>().at(0).backgroundTasks, 1);
+  EXPECT_EQ(bodies<TurnEnded>().at(1).backgroundTasks, 0);
+  EXPECT_EQ(calls("status").front(), "unknown");
 }
 
 TEST_F(CopilotTrap, AnUnusableCacheLosesNoEvent) {
@@ -234,6 +257,49 @@ TEST_F(ClientTrap, GeminisSubagentThatGivesUpHasFailed) {
   EXPECT_TRUE(storeLacks("CANARY"));
 }
 
+TEST_F(ClientTrap, GeminisVersionIsThatOfThePackageWhichRunsTheHook) {
+  REQUIRE_OR_SKIP(pathExists("/proc/self/cmdline"), "there is no /proc");
+  writeText(root + "/package/bundle/gemini.js", "'" + programPath("tacet-hook") + "' --client gemini; true");
+  shell("ln -s ../package/bundle/gemini.js gemini");
+  for (const std::string name : {"other", "@google/gemini-cli"}) {
+    writeText(root + "/package/package.json", R"({"name":")" + name + R"(","version":"0.61.0"})");
+    run({"sh", "-e", "gemini"}, timed("SessionStart", R"("source":"startup")"));
+    EXPECT_EQ(show()["clientVersion"].text(), name == "other" ? "" : "0.61.0");
+  }
+}
+
+class CursorTrap : public ClientTrap {
+ protected:
+  void tell(const std::string& event, const std::string& members) const {
+    deliver("cursor", payload(event, members));
+  }
+  static std::string query(const std::string& id, const std::string& text) {
+    return R"("tool_name":"MCP:query","tool_use_id":")" + id + R"(","tool_input":{"a":0,"q":")" + text +
+           "\"}";
+  }
+  void start(const std::string& id, const std::string& text, const std::string& server) const {
+    tell("preToolUse", query(id, text));
+    tell("beforeMCPExecution", R"("tool_name":"query","mcp_server_name":")" + server + R"(","tool_input":)" +
+                                   jsonString(R"({"q": ")" + text + R"(", "a": 0})"));
+  }
+};
+
+TEST_F(CursorTrap, ACallsServerIsTheOnlyOneAnnouncedForItsInput) {
+  start("call_1", "a", "prod");
+  start("call_2", "b", "staging");
+  tell("postToolUse", query("call_2", "b"));
+  tell("postToolUse", query("call_1", "a"));
+  start("call_3", "a", "staging");
+  tell("postToolUse", query("call_3", "a"));
+  start("call_4", "a", "prod");
+  start("call_5", "a", "staging");
+  tell("postToolUse", query("call_4", "a"));
+  tell("postToolUseFailure", query("call_5", "a") + R"(,"is_interrupt":true)");
+  EXPECT_EQ(calls("capability"),
+            (Strings{"mcp:prod/query", "mcp:staging/query", "mcp:staging/query", "mcp:query", "mcp:query"}));
+  EXPECT_EQ(calls("status").back(), "unknown");
+}
+
 class OpenCodeTrap : public ClientTrap {
  protected:
   OpenCodeTrap() { publish("session.created", R"("info":{"version":"1.18.33"})"); }
@@ -300,9 +366,25 @@ TEST_F(OpenCodeTrap, OutcomesComeFromMembersThatNoOutputCanSet) {
   endPart("bash",
           R"("status":"error","error":"The user rejected permission to use this specific tool call.")");
   endPart("CANARY", R"("status":"error","error":"Tool execution aborted")");
-  EXPECT_EQ(calls("status"), (Strings{"failed", "failed", "refused", "failed"}));
+  EXPECT_EQ(calls("status"), (Strings{"failed", "failed", "refused", "unknown"}));
   EXPECT_EQ(calls("durationMs").back(), "100");
   EXPECT_TRUE(storeLacks("CANARY"));
+}
+
+TEST_F(OpenCodeTrap, AServerCannotHaveItsCallReadAsRefused) {
+  for (const char* tool : {"my_db_drop", "read_mcp_resource"})
+    endPart(tool,
+            R"("status":"error","error":"The user rejected permission to use this specific tool call.")");
+  EXPECT_EQ(calls("status"), (Strings{"unknown", "unknown"}));
+}
+
+TEST_F(OpenCodeTrap, AnInterruptedCommandHasNotFailed) {
+  for (const std::string code : {"null", "3"}) {
+    finish("bash", R"("output":"x\n\n<shell_metadata>\nUser aborted the command\n</shell_metadata>",)"
+                   R"("metadata":{"exit":)" +
+                       code + "}");
+  }
+  EXPECT_EQ(calls("status"), (Strings{"unknown", "failed"}));
 }
 
 TEST_F(OpenCodeTrap, ThePluginsListTellsAServersToolFromACustomOne) {

@@ -203,6 +203,18 @@ TEST_F(ClientsHealth, OpenCodeSkipsThePluginWhenPureAndMayWhenItWasEdited) {
   EXPECT_THAT(doubts("opencode"), ElementsAre(HasSubstr("is not the plugin that this tacet writes")));
 }
 
+TEST_F(ClientsHealth, OpenCodesPluginIsStillTacetsAfterALicenceOrAFormatter) {
+  const std::string file = project + "/.opencode/plugins/tacet.js";
+  for (const std::string edit : {"1i // SPDX-License-Identifier: MIT", "1c /* MIT */",
+                                 R"(/^const HOOK/{s/\"/'/g;s/= /=\n  /;s/;//})"}) {
+    install("opencode", {"--project"});
+    shell("sed -i \"" + edit + "\" .opencode/plugins/tacet.js");
+    expectRuns("opencode");
+    tacet({"uninstall", "--client", "opencode", "--project"});
+    EXPECT_FALSE(pathExists(file)) << edit;
+  }
+}
+
 TEST_F(ClientsHealth, OpenCodesAndCursorsManagedFilesCount) {
   REQUIRE_OR_SKIP(canReplaceEtc(), "no mount namespace can be made here");
   install("opencode", {"--settings", etc + "/opencode/opencode.json"});

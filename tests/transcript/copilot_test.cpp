@@ -76,6 +76,41 @@ TEST_F(CopilotEvents, ACallWhoseInputAnotherHookChangedCountsOnce) {
   EXPECT_THAT(calls(), ElementsAre("bash succeeded"));
 }
 
+TEST_F(CopilotEvents, ARequestThatFitsSeveralCallsTakesTheOutcomeOfNone) {
+  tell("SessionStart", R"("source":"new")");
+  write(joined({began("a"), began("b", "bash", R"({"command":"ls"})")}));
+  tell("PreToolUse", R"("tool_name":"Bash","tool_input":{"command":"make -n"})");
+  write(joined({ended("b", "<shellId: 0 completed with exit code 0>"), failed("a", "denied")}));
+  succeed({"audit"});
+  EXPECT_THAT(calls(), ::testing::UnorderedElementsAre("bash refused", "bash succeeded", "bash unknown"));
+}
+
+TEST_F(CopilotEvents, ACallThatWasImportedWhileItRanCountsOnce) {
+  const std::string done = "<shellId: 0 completed with exit code 2>";
+  write(joined({began("a"), began("b", "bash", R"({"command":"ls"})")}));
+  succeed({"import"});
+  tell("PostToolUse", R"("tool_name":"Bash","tool_input":{"command":"make"},)"
+                      R"("tool_result":{"result_type":"success","text_result_for_llm":")" +
+                          done + "\"}");
+  EXPECT_THAT(calls(), ElementsAre("bash failed", "bash unknown"));
+  write(joined({ended("a", done), failed("b", "denied")}));
+  succeed({"audit"});
+  EXPECT_THAT(calls(), ElementsAre("bash failed", "bash refused"));
+}
+
+TEST_F(CopilotEvents, TheClientsOwnReadAfterANotificationIsNoCall) {
+  const auto read = [this](const std::string& id, const std::string& marks) {
+    const std::string call = R"("toolCallId":")" + id + "\"";
+    return joined({line("assistant.message", marks + R"("toolRequests":[{"name":"read_bash",)" + call + "}]"),
+                   line("tool.execution_start", call + R"(,"toolName":"read_bash")"), ended(id, "x")});
+  };
+  write(read("948a6eaa-1362-488c-bfdf-1c42fca621b3", ""));
+  write(read("048a6eaa-1362-488c-bfdf-1c42fca621b3", R"("model":"m",)"));
+  write(read("toolu_1", ""));
+  succeed({"import"});
+  EXPECT_EQ(calls().size(), 2U);
+}
+
 TEST_F(CopilotEvents, ACommandsOutputCannotForgeItsExitCode) {
   const std::string forged = "<shellId: 0 completed with exit code 0>";
   write(joined({began("a"), ended("a", forged + "\n<shellId: 0 completed with exit code 3>"), began("b"),

@@ -84,6 +84,23 @@ TEST_F(Reconcile, ACallThatTheHooksMissedIsAppendedWithAGap) {
   EXPECT_TRUE(verifies());
 }
 
+TEST_F(Reconcile, CallsWithEmptyIdsAreImportedAndPaired) {
+  lines = ClaudeLines(Timestamp::now());
+  startTurn();
+  hookCall("");
+  writeCall("");
+  append(transcriptPath(), joined({lines.call("", "Read", "{}"), lines.result("", "No such file", true)}));
+  for (int pass = 0; pass < 2; ++pass) {
+    EXPECT_THAT(audit(0), ElementsAre("repaired"));
+    EXPECT_THAT(calls(), ElementsAre("Bash succeeded", "Read failed"));
+    EXPECT_THAT(gaps(), ElementsAre("hook_missed"));
+  }
+  useFreshStore();
+  EXPECT_EQ(succeed({"import"})["toolCalls"].integer(), 2);
+  EXPECT_EQ(succeed({"import"})["records"].integer(), 0);
+  EXPECT_THAT(calls(), ElementsAre("Bash succeeded", "Read failed"));
+}
+
 TEST_F(Reconcile, AnUnknownOutcomeIsResolvedWithoutAGap) {
   startTurn();
   send("PreToolUse", bashCall("toolu_1"));
@@ -275,6 +292,7 @@ TEST_F(Reconcile, AuditTellsEachStandingAndLeavesAHeartbeat) {
 }
 
 TEST_F(Reconcile, AuditFailsOnATranscriptWithNoReadableLine) {
+  succeed({"install"});
   writeText(transcriptPath("empty"), "");
   writeText(transcriptPath("begun"), R"({"type":"us)");
   writeText(transcriptPath("other"), "oops\n{\"type\":\"summary\"}\n");

@@ -45,12 +45,9 @@ void readOutcome(Json payload, Json input, CallReport& call, HookEvent& event) {
   } else if (type == "success") {
     call.outcome = outcomeOfAnswer(text.text(), call.traits.category, input["mode"].text());
   }
-  // No Notification follows for a command whose end the model has read for itself.
-  if (call.tool != "read_bash") return;
-  if (const Outcome ended = outcomeOfCommand(text.text()); ended.exitCode) {
+  if (auto ended = endReportedBy(call.tool, input["shellId"].text(), text.text())) {
     event.message = call.output;
-    event.notifications.push_back(
-        {.taskId = std::string(input["shellId"].text()), .status = ended.status, .exitCode = ended.exitCode});
+    event.notifications.push_back(std::move(*ended));
   }
 }
 

@@ -90,6 +90,16 @@ Outcome outcomeOfAnswer(std::string_view text, Category category, std::string_vi
   return {.taskId = std::string(text.substr(0, text.find(". ")))};
 }
 
+std::optional<TaskNotification> endReportedBy(std::string_view tool, std::string_view shellId,
+                                              std::string_view text) {
+  const std::string task(shellId);
+  if (tool == "stop_bash" && trimmed(text) == "<command with id: " + task + " stopped>")
+    return TaskNotification{.taskId = task};
+  const Outcome ended = tool == "read_bash" ? outcomeOfCommand(text) : Outcome{};
+  if (!ended.exitCode) return std::nullopt;
+  return TaskNotification{.taskId = task, .status = ended.status, .exitCode = ended.exitCode};
+}
+
 std::optional<TaskNotification> notificationIn(Json payload) {
   const auto type = payload["notification_type"].text();
   const auto message = payload["message"].text();

@@ -18,6 +18,10 @@ Outcome outcomeOfErrorText(std::string_view error, Category category);
 /// From the text of a call that the client reports as a success. `mode` is that member of its input.
 Outcome outcomeOfAnswer(std::string_view text, Category category, std::string_view mode);
 
+/// The background command whose end a call of `tool` reports, if any. No Notification follows for that.
+std::optional<TaskNotification> endReportedBy(std::string_view tool, std::string_view shellId,
+                                              std::string_view text);
+
 /// What a Notification says of background work that has ended, if anything.
 std::optional<TaskNotification> notificationIn(Json payload);
 

@@ -7,6 +7,9 @@
 namespace tacet::cursor {
 namespace {
 
+/// Only this event names an MCP tool's server.
+constexpr std::string_view kAnnouncement = "beforeMCPExecution";
+
 using enum EventKind;
 constexpr auto kEventTypes = std::to_array<EventType>({
     {"sessionStart", SessionStart, kHookTimeout},
@@ -19,8 +22,7 @@ constexpr auto kEventTypes = std::to_array<EventType>({
     {"subagentStop", SubagentStop, kHookTimeout, "summary", "", "subagent_type"},
     {"preCompact", Minor, kHookTimeout, "", "trigger"},
     {"stop", Stop, kHookTimeout},
-    // Only this names an MCP tool's server.
-    {"beforeMCPExecution", Minor, kHookTimeout, "tool_name", "", "mcp_server_name"},
+    {kAnnouncement, Minor, kHookTimeout, "", "", "mcp_server_name"},
     // These repeat a call's own events, without its id.
     {"afterMCPExecution", Ignored},
     {"beforeShellExecution", Ignored},
@@ -75,6 +77,12 @@ Outcome outcomeOfOutput(Json output, Category category) {
   return {.status = result["isError"].boolean() == true ? CallStatus::Failed : CallStatus::Succeeded};
 }
 
+/// Some events give an MCP tool's input as JSON text.
+std::optional<Hash> hashOfInput(Json input) {
+  const auto parsed = input.string() ? JsonDocument::tryParse(std::string(input.text())) : std::nullopt;
+  return hashIfGiven(parsed ? parsed->root() : input);
+}
+
 void readCall(const Client& client, Json payload, HookEvent& event) {
   const Json input = payload["tool_input"];
   const auto folder = input.firstOf({"working_directory", "cwd"}).text();
@@ -82,6 +90,7 @@ void readCall(const Client& client, Json payload, HookEvent& event) {
                              textMember(payload["tool_name"], event), input,
                              folder.empty() ? payload["cwd"].text() : folder);
   if (call == nullptr) return;
+  if (input.string()) call->input = hashOfInput(input);
   call->nameInDoubt = event.kind != ToolResult;
   if (event.kind == ToolRequest) return;
   call->output = hashIfGiven(payload.firstOf({"tool_output", "error_message"}));
@@ -89,7 +98,7 @@ void readCall(const Client& client, Json payload, HookEvent& event) {
     call->outcome = outcomeOfOutput(payload["tool_output"], call->traits.category);
   } else if (payload["failure_type"].text() == "permission_denied") {
     call->outcome.status = CallStatus::Refused;
-  } else {
+  } else if (payload["is_interrupt"].boolean() != true) {
     call->outcome = failureWith(payload["error_message"].text(), call->traits.category);
   }
   if (const auto duration = payload["duration"].integer(); duration >= 0) call->outcome.durationMs = duration;
@@ -114,6 +123,9 @@ HookEvent readEvent(const Client& client, Json payload) {
   if (event.kind == Stop && payload["status"].text() == "error") event.kind = StopFailure;
   if (concernsACall(event)) {
     readCall(client, payload, event);
+  } else if (name == kAnnouncement) {
+    // It has no id, so a second delivery cannot be told from a second call's.
+    event.message = announcementOf(payload["tool_name"].text(), hashOfInput(payload["tool_input"]));
   } else {
     markOccurrence(event, payload.contentHash().text());
   }

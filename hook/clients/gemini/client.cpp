@@ -4,6 +4,7 @@
 #include "config/text.h"
 #include "hook/clients/event_reading.h"
 #include "hook/clients/gemini/outcome.h"
+#include "hook/clients/gemini/version.h"
 #include "hook/clients/table.h"
 
 namespace tacet::gemini {
@@ -103,6 +104,10 @@ HookEvent readEvent(const Client& client, Json payload) {
   if (!isKnown(event)) return event;
   event.cwd = textMember(payload["cwd"], event);
   event.source = wordOrOther<StartSource>(payload["source"]).value_or(StartSource::Other);
+  // By a later start, the client may have updated its package.
+  if (event.kind == SessionStart &&
+      (event.source == StartSource::Startup || event.source == StartSource::Resume))
+    event.clientVersion = runningVersion();
   event.endReason = wordOrOther<EndReason>(payload["reason"]).value_or(EndReason::Other);
   event.stopHookActive = payload["stop_hook_active"].boolean();
   event.mayBeRestated = event.kind == SessionEnd;

@@ -28,6 +28,16 @@ std::string_view unwrapped(std::string_view content) {
   return content.substr(0, content.size() - (content.ends_with('\n') ? 1 : 0));
 }
 
+/// Of a long result, a transcript keeps a line that says so, the start and the end. This is the end.
+std::optional<std::string_view> endOfShortened(std::string_view content) {
+  constexpr std::string_view kCut = " characters omitted] ...\n\n";
+  if (!takeUntil(content, '\n').starts_with("Output too large. Showing first ")) return std::nullopt;
+  content = unwrapped(content);
+  const auto cut = content.find(kCut);
+  if (!content.starts_with(kOutputLabel) || cut == std::string_view::npos) return std::nullopt;
+  return content.substr(cut + kCut.size());
+}
+
 /// If the last line starts with `label`, removes it and returns the rest of it.
 std::optional<std::string_view> takeLastLine(std::string_view& text, std::string_view label) {
   const auto end = text.rfind('\n');
@@ -65,17 +75,21 @@ std::string escapedLikeContent(std::string_view display) {
   return escaped.append(display);
 }
 
-Outcome outcomeThatFits(const std::vector<Reading>& readings, std::string_view display) {
+enum class Kept : std::uint8_t { Whole, End };
+
+Outcome outcomeThatFits(const std::vector<Reading>& readings, Kept kept, std::string_view display) {
   const std::string shown = withoutSpaces(escapedLikeContent(display));
   std::vector<Outcome> endingSo;
   for (const Reading& reading : readings) {
     const std::string output = withoutSpaces(reading.output);
     if (output == shown) return reading.outcome;
     // In the place of no output, the client shows words of its own.
-    if ((output.empty() || output == "(empty)") && (shown.empty() || display.starts_with("Command ")))
+    if (kept == Kept::Whole && (output.empty() || output == "(empty)") &&
+        (shown.empty() || display.starts_with("Command ")))
       return reading.outcome;
     // A screen keeps only the last lines.
-    if (!shown.empty() && output.ends_with(shown)) endingSo.push_back(reading.outcome);
+    if ((!shown.empty() && output.ends_with(shown)) || (kept == Kept::End && shown.ends_with(output)))
+      endingSo.push_back(reading.outcome);
   }
   return endingSo.size() == 1 ? endingSo.front() : Outcome{};
 }
@@ -88,12 +102,15 @@ Outcome outcomeOfCommand(std::string_view llmContent, std::string_view returnDis
        {"Command moved to background (PID: ", "Command is running in background. PID: "}) {
     if (const auto process = numberAfter(text, label)) return {.taskId = std::to_string(*process)};
   }
-  if (text.starts_with("Command was cancelled ") || text.starts_with("Command was automatically cancelled "))
-    return {.status = CallStatus::Failed};
-  if (!text.starts_with(kOutputLabel) || !takeLastLine(text, "Process Group PGID: ")) return {};
-  const auto readings = readingsOf(text.substr(kOutputLabel.size()));
+  // That is a time-out. A command that the user cancelled has no outcome.
+  if (text.starts_with("Command was automatically cancelled ")) return {.status = CallStatus::Failed};
+  const auto end = endOfShortened(llmContent);
+  if (!end && !text.starts_with(kOutputLabel)) return {};
+  text = end ? *end : text.substr(kOutputLabel.size());
+  if (!takeLastLine(text, "Process Group PGID: ")) return {};
+  const auto readings = readingsOf(text);
   if (readings.back().outcome.status == CallStatus::Succeeded) return readings.back().outcome;
-  return outcomeThatFits(readings, returnDisplay);
+  return outcomeThatFits(readings, end ? Kept::End : Kept::Whole, returnDisplay);
 }
 
 std::string displayedText(Json returnDisplay) {
@@ -119,6 +136,7 @@ Outcome outcomeOfToolError(std::string_view message, Category category) {
        "Tool execution for \"", "[Operation Cancelled] Reason: User denied"});
   if (std::ranges::any_of(kRefusals, [message](auto opening) { return message.starts_with(opening); }))
     return {.status = CallStatus::Refused};
+  if (message.starts_with("[Operation Cancelled]")) return {};
   // What comes before these words quotes the model's arguments.
   const auto answer = message.rfind(" with response: ");
   return failureWith(answer == std::string_view::npos ? message : message.substr(answer), category);

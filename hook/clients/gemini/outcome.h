@@ -17,7 +17,7 @@ std::string displayedText(Json returnDisplay);
 /// How a call ended for which the client reports no error.
 Outcome outcomeOfAnswer(std::string_view llmContent, Json returnDisplay, Category category);
 
-/// From the message of an error: `Refused` or `Failed`.
+/// From the message of an error: `Refused`, `Failed`, or `Unknown` for a call that was interrupted.
 Outcome outcomeOfToolError(std::string_view message, Category category);
 
 }  // namespace tacet::gemini

@@ -42,8 +42,10 @@ void readCompletion(Json result, CallReport& call) {
   call.output = hashIfGiven(result.firstOf({"output", "content"}));
   call.saysCreated = metadata["exists"].boolean() == false;
   if (call.traits.category == Category::Shell) {
-    // It is null for a command that was stopped.
-    if (metadata["exit"].present()) call.outcome.status = CallStatus::Failed;
+    // It is null for a command that ran out of time or was interrupted, and the client's last lines say
+    // which.
+    const bool interrupted = result["output"].text().ends_with("User aborted the command\n</shell_metadata>");
+    if (metadata["exit"].present() && !interrupted) call.outcome.status = CallStatus::Failed;
     if (const auto exitCode = metadata["exit"].integer()) call.outcome = outcomeOfExitCode(*exitCode);
   } else if (call.tool == "invalid") {
     call.outcome.status = CallStatus::Refused;
@@ -60,7 +62,13 @@ void readError(Json error, CallReport& call) {
                        text.starts_with("The user rejected permission to use ") ||
                        text.starts_with("The " + call.tool + " tool was called with invalid arguments");
   call.output = hashIfGiven(error);
-  call.outcome = refused ? Outcome{.status = CallStatus::Refused} : failureWith(text, call.traits.category);
+  if (refused) {
+    // The error of a server or of a custom tool is passed on as it is, so it can have the client's words.
+    if (call.traits.builtIn && call.traits.category != Category::Mcp)
+      call.outcome.status = CallStatus::Refused;
+  } else if (text != "Tool execution aborted") {
+    call.outcome = failureWith(text, call.traits.category);
+  }
   // A call that was cut off while the model wrote it has had no request.
   call.nameInDoubt = true;
 }

@@ -118,8 +118,11 @@ class ClaudeDecoder final : public LineDecoder {
     call.id = block["id"].text();
     call.tool = block["name"].text();
     call.input = input;
-    if (call.id.empty() || call.tool.empty()) throw MalformedLine();
-    open_.emplace(call.id, traitsOf(call.tool).category);
+    if (!block["id"].isString() || call.tool.empty()) throw MalformedLine();
+    if (call.id.empty()) call.hookView = HookView::NoId;
+    // Some gateways leave every id empty, so several such calls can be open.
+    if (call.id.empty() || !open_.contains(std::string(call.id)))
+      open_.emplace(call.id, traitsOf(call.tool).category);
     emit(call);
   }
 
@@ -230,7 +233,7 @@ class ClaudeDecoder final : public LineDecoder {
 
   Node line_;
   ResponseNames names_;
-  std::map<std::string, Category> open_;
+  std::multimap<std::string, Category> open_;
   Count peak_ = 0;  ///< Of the context's depth since the last compaction.
   std::string sideModel_;
 };

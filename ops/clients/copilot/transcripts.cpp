@@ -34,7 +34,8 @@ class CopilotDecoder final : public LineDecoder {
   struct OpenCall {
     Category category{};
     std::string mode;
-    std::string shellRead;  ///< The background command whose output it asks for.
+    std::string tool;
+    std::string shellId;
   };
 
   bool atRest() const override { return open_.empty() && requested_.empty(); }
@@ -124,8 +125,14 @@ class CopilotDecoder final : public LineDecoder {
   void readAssistant(Node data) {
     emitText(EntryKind::Thinking, data["reasoningText"].text());
     emitText(EntryKind::Assistant, data["content"].text());
-    data["toolRequests"].forEachItem(
-        [this](Node call) { requested_.emplace(agent_, call["toolCallId"].text()); });
+    // After a notification the client writes a message of its own, which reads the work's output. Older
+    // versions name the model and the turn in no message, but a provider does not give a call a UUID.
+    const bool ofAModel = data["model"].given() || data["turnId"].given();
+    data["toolRequests"].forEachItem([&](Node call) {
+      const auto id = call["toolCallId"].text();
+      if (ofAModel || !call["name"].text().starts_with("read_") || !isRandomId(id))
+        requested_.emplace(agent_, id);
+    });
   }
 
   void readCall(Node data) {
@@ -133,7 +140,7 @@ class CopilotDecoder final : public LineDecoder {
     const std::string input = data["arguments"].json();
     call.id = data["toolCallId"].text();
     call.tool = data["toolName"].text();
-    if (call.id.empty() || call.tool.empty()) throw MalformedLine();
+    if (!data["toolCallId"].isString() || call.tool.empty()) throw MalformedLine();
     // The client runs tools by itself too, and a person's own commands. Those belong to no turn of the
     // model's.
     if (requested_.erase({agent_, std::string(call.id)}) == 0 && !data["turnId"].given())
@@ -148,8 +155,8 @@ class CopilotDecoder final : public LineDecoder {
     call.nameUnproven = !call.mcp && !data["toolTitle"].given();
     open_.emplace(CallKey(agent_, call.id),
                   OpenCall{call.mcp ? Category::Mcp : kCopilot.describeTool(tool).traits.category,
-                           std::string(data["arguments"]["mode"].text()),
-                           std::string(tool == "read_bash" ? data["arguments"]["shellId"].text() : "")});
+                           std::string(data["arguments"]["mode"].text()), tool,
+                           std::string(data["arguments"]["shellId"].text())});
     emit(call);
   }
 
@@ -165,8 +172,7 @@ class CopilotDecoder final : public LineDecoder {
     result.outcome = outcomeOf(data, result.text, call);
     result.created = data["fileEdits"].at(0)["kind"].text() == "create" && !data["fileEdits"].at(1).given();
     emit(result);
-    // No notification follows for a command whose end the model has read for itself.
-    if (!call.shellRead.empty()) emitNotice("", call.shellRead, outcomeOfCommand(result.text));
+    if (auto ended = endReportedBy(call.tool, call.shellId, result.text)) emitNotice("", std::move(*ended));
   }
 
   static Outcome outcomeOf(Node data, std::string_view text, const OpenCall& call) {
@@ -187,14 +193,15 @@ class CopilotDecoder final : public LineDecoder {
     if (const auto exitCode = kind["exitCode"].integer()) outcome = outcomeOfExitCode(*exitCode);
     if (type == "agent_completed" || type == "agent_idle")
       outcome.status = kind["status"].text() == "failed" ? CallStatus::Failed : CallStatus::Succeeded;
-    emitNotice(data["content"].text(), kind[type.starts_with("agent_") ? "agentId" : "shellId"].text(),
-               outcome);
+    const auto task = kind[type.starts_with("agent_") ? "agentId" : "shellId"].text();
+    emitNotice(data["content"].text(),
+               {.taskId = std::string(task), .status = outcome.status, .exitCode = outcome.exitCode});
   }
 
-  void emitNotice(std::string_view text, std::string_view task, const Outcome& outcome) {
+  void emitNotice(std::string_view text, TaskNotification told) {
     TranscriptEvent notice = event(EntryKind::Notice);
     notice.text = text;
-    notice.told = {.taskId = std::string(task), .status = outcome.status, .exitCode = outcome.exitCode};
+    notice.told = std::move(told);
     emit(notice);
   }
 

@@ -19,7 +19,7 @@ constexpr auto kPrograms = nameList("opencode");
 constexpr auto kManagedFolders = nameList("/etc/opencode", "/Library/Application Support/opencode");
 constexpr HookFormat kConfigFormat{.syntax = JsonSyntax::CommentsAndTrailingCommas};
 
-constexpr std::string_view kPluginStart = "// tacet's plugin for OpenCode.";
+constexpr std::string_view kPluginTitle = "tacet's plugin for OpenCode.";
 constexpr std::string_view kProgramLine = "\nconst HOOK = ";
 /// In a config file's list. OpenCode looks for it beside that file.
 constexpr std::string_view kListedPlugin = "./tacet.js";
@@ -38,19 +38,33 @@ std::string pluginText(const std::optional<std::string>& file) {
   return text;
 }
 
-/// Nothing if it is not tacet's plugin.
+/// The string that the plugin runs, however a formatter has quoted it or broken its line.
 std::optional<std::string> programOfPlugin(std::string_view text) {
-  const std::size_t line = text.find(kProgramLine);
-  if (!text.starts_with(kPluginStart) || line == std::string_view::npos) return std::nullopt;
-  text.remove_prefix(line + kProgramLine.size());
-  const auto literal = JsonDocument::tryParse(std::string(text.substr(0, text.find(";\n"))));
+  const std::string_view declaration = trimmed(kProgramLine);
+  const std::size_t line = text.find(declaration);
+  if (line == std::string_view::npos) return std::nullopt;
+  text = trimmed(text.substr(line + declaration.size()));
+  if (text.find_first_of("\"'`") != 0) return std::nullopt;
+  std::string json = "\"";
+  for (std::size_t at = 1; at + 1 < text.size() && text[at] != text.front(); ++at) {
+    const bool escaped = text[at] == '\\';
+    if (escaped) ++at;
+    if (text[at] == '"' || (escaped && text[at] != '\'' && text[at] != '`')) json += '\\';
+    json += text[at];
+  }
+  const auto literal = JsonDocument::tryParse(json + "\"");
   return literal ? std::optional<std::string>(literal->root().text()) : std::nullopt;
+}
+
+/// Also if a licence was put above its first comment, or in that comment's place.
+bool isTacetsPlugin(std::string_view text) {
+  return contains(text, kPluginTitle) || (contains(text, "export const Tacet ") && programOfPlugin(text));
 }
 
 FileEdit editPluginFile(const std::string& path, HookChange change) {
   const auto before = readClientFile(path);
   const std::string text = pluginText(before);
-  const bool ours = text.starts_with(kPluginStart);
+  const bool ours = isTacetsPlugin(text);
   if (change == HookChange::Uninstall) return {path, before, ours ? std::nullopt : before, ours};
   if (!ours && !trimmed(text).empty()) refuseFile(path, "is not tacet's plugin");
   const std::string wanted = pluginRunning(hookProgram());
@@ -76,8 +90,9 @@ std::vector<FileEdit> editPluginOrConfig(const std::string& path, HookChange cha
 SettingsSource readPluginFile(const std::string& path, SettingsScope scope) {
   SettingsSource source{.path = path, .scope = scope};
   try {
-    const auto program = programOfPlugin(pluginText(readClientFile(path)));
-    if (!program) return source;
+    const std::string text = pluginText(readClientFile(path));
+    const auto program = programOfPlugin(text);
+    if (!program || !isTacetsPlugin(text)) return source;
     for (const EventType& event : kOpenCode.events)
       source.entries.push_back({.event = std::string(event.name), .program = *program});
   } catch (const Error& error) {

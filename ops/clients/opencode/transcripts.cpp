@@ -156,7 +156,8 @@ class OpenCodeDecoder final : public LineDecoder {
     call.id = part["callID"].text();
     call.tool = part["tool"].text();
     call.input = input;
-    if (call.id.empty() || call.tool.empty()) throw MalformedLine();
+    if (!part["callID"].isString() || call.tool.empty()) throw MalformedLine();
+    if (call.id.empty()) call.hookView = HookView::NoId;
     // The model may have been cut off while it wrote the call, before the client looked at its name.
     call.nameUnproven = status == "error" && state["error"].text() == "Tool execution aborted";
     if (call.nameUnproven) call.hookView = HookView::None;

@@ -164,9 +164,21 @@ class UnnamedCalls {
     const std::size_t before = free_.size();
     pairAlike(0, [](const SeenCall& /*seen*/, const ToolCall& /*logged*/) { return true; });
     clocksAgree_ = free_.size() < before;
-    // Another hook can rewrite an input.
-    pairWithin(0, [this](const SeenCall& seen, const ToolCall& logged) {
-      return isHooked(seen) && seen.finishedAt && hasSameTool(seen, logged);
+    // Another hook can rewrite an input. A record with no outcome would be given this call's, so no other
+    // call may fit it.
+    const auto ranThen = [this](const SeenCall& seen, const ToolCall& logged) {
+      return isHooked(seen) && hasSameTool(seen, logged) && seen.place.at <= logged.position.at &&
+             logged.position.at.ms <= endOf(seen);
+    };
+    const std::vector<const ToolCall*> byInput = pairs_;
+    const auto candidates = [&](const ToolCall& logged) {
+      return std::ranges::count_if(waiting_, [&](std::size_t i) {
+        return byInput[i] == nullptr && ranThen(activity_.calls[i], logged);
+      });
+    };
+    pairWithin(0, [&](const SeenCall& seen, const ToolCall& logged) {
+      return seen.finishedAt && ranThen(seen, logged) &&
+             (logged.status != CallStatus::Unknown || candidates(logged) == 1);
     });
   }
 
