@@ -12,7 +12,7 @@ const fs = require('node:fs');
 /** @typedef {{sessionId: string, logId: string, length: number, head: string}} Seal */
 /** @typedef {{action: string, data: any, log: string, prev: string | null, seq: number, session: string | null}} Entry */
 /** @typedef {{outline: string, sessions: number, cosignedAt?: string}} ListedPart */
-/** @typedef {{id: string, at: string, signer: string, parts: ListedPart[]}} Manifest */
+/** @typedef {{id: string, at: string, signer: string, parts: ListedPart[], missing: object[]}} Manifest */
 
 /**
  * @param {unknown} condition
@@ -219,7 +219,10 @@ function readManifest(nextLine) {
   const statements = lines.map((line) => JSON.parse(line));
   const [named, ...again] = statements.filter(({ kind }) => kind === 'export');
   need(named?.id && again.length === 0 && statements.every(({ kind }) => typeof kind === 'string'), 'the manifest is malformed');
-  return { id: named.id, at: named.at, signer: head.signer, parts: statements.filter(({ kind }) => kind === 'part') };
+  const missing = statements.filter(({ kind }) => kind === 'missing').map(({ cause, closed, doubts, records }) => ({ cause, closed, doubts, records }));
+  const isWhole = missing.every(({ cause, closed, doubts, records }) => typeof cause === 'string' && typeof closed === 'boolean' && [doubts, records].every(Number.isInteger));
+  need(isWhole, 'the manifest is malformed');
+  return { id: named.id, at: named.at, signer: head.signer, parts: statements.filter(({ kind }) => kind === 'part'), missing };
 }
 
 /**

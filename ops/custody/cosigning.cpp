@@ -77,8 +77,7 @@ CosignOutcome ask(const Settings& settings, const Queue& queue, TargetConnection
   HttpResponse response = post(last && last->tree.size <= size ? last->tree.size : 0);
   if (const auto held = response.status == 409 ? parseInteger(trimmed(response.body)) : std::nullopt;
       held >= 0) {
-    if (*held > size)
-      return {Cosigning::Refused, "the witness has cosigned a longer ledger, so this store was rolled back"};
+    if (*held > size) return {Cosigning::Refused, std::string(kRolledBackCause)};
     response = post(*held);
   }
   const Answer answer = connection.judge(response);

@@ -44,6 +44,7 @@ class Flush {
       report_.problems.push_back("no cosignature was obtained" +
                                  (report_.cosigning.cause.empty() ? "" : ": " + report_.cosigning.cause));
     }
+    if (server_ && server_->damaged) report_.problems.emplace_back(explain(Fault::ServerCopyDamaged));
     if (server_ && server_->restored) report_.problems.emplace_back(explain(Fault::ServerRestored));
     if (server_ && server_->failure)
       report_.problems.push_back("cannot tell whether the server still holds what it acknowledged (" +

@@ -5,6 +5,7 @@
 
 #include "ops/custody/cosigning.h"
 #include "ops/custody/server_comparison.h"
+#include "ops/query/delivery_status.h"
 #include "ops/text/errors.h"
 #include "spool/enqueue.h"
 #include "spool/send/live.h"
@@ -44,7 +45,7 @@ void send(const Settings& settings, Lane& lane, bool background) {
   const CosignOutcome outcome = fetchCosignature(settings, lane.queue, lane.connection);
   if (outcome.asked && maySend(lane.queue)) witnessTheServer(settings, lane);
   if (outcome.state == Cosigning::Refused)
-    throw Error("the witness refused the checkpoint: " + outcome.cause);
+    throw Error("the witness refused the checkpoint: " + outcome.cause + adviceOnRefusal(outcome.cause));
 }
 
 }  // namespace

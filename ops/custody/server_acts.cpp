@@ -27,6 +27,12 @@ void enactAtOnce(const Store& server, const ServerLedger::Decision& decide) {
   }
 }
 
+/// An act that is repeated adds no record, but the first may have died before it wrote its files.
+std::vector<Body> alreadyDone(const ServerState& state, std::span<const Body> records) {
+  rewriteFiles(state, records);
+  return {};
+}
+
 }  // namespace
 
 std::string addIngestKey(const Store& server, IngestKey& key) {
@@ -47,10 +53,11 @@ std::string addIngestKey(const Store& server, IngestKey& key) {
 void revokeIngestKey(const Store& server, IngestKey& key, const std::optional<Reason>& reason) {
   enactAtOnce(server, [&](const ServerState& state) -> std::vector<Body> {
     key = key.asLedgered(state);
-    if (key.revokedAt) return {};
-    key.revokedAt = Timestamp::now();
-    return {
+    std::vector<Body> records{
         ServerOperated{ServerAct::KeyRevoked, server.operatorId(), key.id, std::nullopt, reason, key.tenant}};
+    if (key.revokedAt) return alreadyDone(state, records);
+    key.revokedAt = Timestamp::now();
+    return records;
   });
 }
 
@@ -63,10 +70,10 @@ bool retireMachine(const Store& server, Machine& machine, const std::optional<Re
     const bool behind = isBehindLedger(machine, state);
     givenUp = gone || behind;
     std::vector<Body> records;
-    if (described && machine.retiredAt && !givenUp) return records;
     if (!described) records.emplace_back(descriptionOf(machine));
     records.emplace_back(ServerOperated{ServerAct::MachineRetired, server.operatorId(), machine.keyId,
                                         machine.id, reason, machine.tenant});
+    if (described && machine.retiredAt && !givenUp) return alreadyDone(state, records);
     if (behind) records.emplace_back(cosignedInFolder(machine));
     if (!machine.retiredAt) machine.retiredAt = Timestamp::now();
     return records;

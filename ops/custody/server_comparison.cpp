@@ -101,6 +101,7 @@ std::optional<ServerComparison> compareWithServer(const Settings& settings, Targ
     std::erase_if(answer->lacking, [&asked](const auto& log) { return !asked.contains(log.first); });
     found.lacking.merge(answer->lacking);
     found.lacksCosignature = witnessed && answer->cosignedSize < witnessed->tree.size;
+    found.damaged = found.damaged || !answer->damaged.empty();
     found.restored = answer->restored;
     found.unconfirmed = answer->unconfirmed && witnessIsIngestServer(settings);
     if (isFromTheWitness(settings, answer->head)) found.head = std::move(answer->head);
@@ -120,6 +121,7 @@ std::vector<Problem> problemsOfServer(const Settings& settings) {
   std::vector<Problem> problems;
   if ((found && found->lostSomething()) || pathExists(serverLossPath(layout)))
     problems.push_back({.fault = Fault::ServerLacksRecords});
+  if (found && found->damaged) problems.push_back({.fault = Fault::ServerCopyDamaged});
   if (found && found->restored) problems.push_back({.fault = Fault::ServerRestored});
   return problems;
 }

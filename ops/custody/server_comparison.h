@@ -14,6 +14,7 @@ struct ServerComparison {
   std::optional<Answer> failure;
   LogRanges lacking;  ///< Acknowledged, and neither held there nor erased on either side.
   bool lacksCosignature = false;
+  bool damaged = false;  ///< Its copy of some log has a broken link.
   bool restored = false;
   bool unconfirmed = false;
   std::string head;  ///< Empty unless it is one to keep.

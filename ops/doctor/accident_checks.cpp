@@ -92,7 +92,8 @@ void checkClock(const Layout& layout, Findings& findings) {
   } else if (history.wrongUntil && now.ms - history.wrongUntil->ms < kRecentMs) {
     findings.push_back({"clock", Health::Warning,
                         says + "and the ledger's times show that it is or lately was wrong", remedy});
-  } else if (history.leap && now.ms - history.leap->to.ms < kRecentMs) {
+  } else if (history.leap && now.ms - history.leap->to.ms < kRecentMs &&
+             history.leap->to.ms - history.leap->from.ms >= kClockJumpMs) {
     findings.push_back({"clock", Health::Warning,
                         says + "and has lately leapt from " + formatTime(history.leap->from), remedy});
   }

@@ -7,14 +7,6 @@
 namespace tacet {
 namespace {
 
-bool holdsKeyOf(const Layout& layout, const std::optional<VerifierKey>& signer) {
-  const auto holds = [&signer](const std::string& path) {
-    const auto key = SigningKey::load(path);
-    return key && key->verifier() == signer;
-  };
-  return holds(layout.signingKey() + ".next") || holds(layout.signingKey());
-}
-
 /// A log restored to exactly its last seal needs no new one, so its refusal is never followed up.
 bool isBackAtSeal(const Layout& layout, const LogState& log) {
   const auto file = File::openToRead(layout.sessionLog(log.session));
@@ -43,7 +35,7 @@ void checkSeals(const Layout& layout, Findings& findings) {
                         "the ledger does not verify: " + std::string(explain(verdict.problems.back().fault)),
                         verdict.checkpoint ? "`tacet verify` names the records."
                                            : std::string(remedyFor(Refusal::LedgerRewritten))});
-  } else if (verdict.checkpoint && !holdsKeyOf(layout, ledger.rules.signers.current())) {
+  } else if (signingKeyIsLost(layout, ledger)) {
     refusing("nothing can be sealed", Refusal::KeyMissing);
   }
   std::map<Identifier, Refusal> causes;

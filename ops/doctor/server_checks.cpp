@@ -39,6 +39,11 @@ void checkServer(const Settings& settings, Findings& findings) {
     findings.push_back({"server", Health::Problem, "the server has lost " + *loss, "Run `tacet flush`."});
   if (!found) return;
   if (found->restored) reportRestore(findings);
+  if (found->damaged) {
+    findings.push_back(
+        {"server", Health::Problem, "the server's copy of a log was changed",
+         "Its operator moves away the file that `tacet verify` names there. Then run `tacet flush`."});
+  }
   if (const auto& failure = found->failure) {
     // A laptop is often offline. A server that answers and does not know it is another matter.
     const bool away = failure->disposition == Disposition::Retry;
@@ -47,7 +52,7 @@ void checkServer(const Settings& settings, Findings& findings) {
          "cannot tell whether the server still holds what it acknowledged (" + failure->cause() + ")",
          away ? "Run `tacet doctor` again when it can be reached."
               : "Ask its operator about this machine's key."});
-  } else if (!loss && !found->restored) {
+  } else if (!loss && !found->restored && !found->damaged) {
     findings.push_back({"server", Health::Ok, "it holds all that it acknowledged"});
   }
 }

@@ -7,27 +7,27 @@ namespace {
 
 using enum QueueState;
 
-std::vector<DeliveryStatus::Concern> concernsOf(const DeliveryStatus& status, const TargetSettings& target) {
+std::vector<DeliveryStatus::Concern> concernsOf(const DeliveryStatus& status, const TargetSettings& target,
+                                                const Queue& files) {
   const std::string drain =
       (target.configured ? "Run" : "Give this shell the settings for " + target.name + ", and run") +
       " `tacet spool drain --backfill`.";
   std::vector<DeliveryStatus::Concern> concerns;
   if (const auto& circuit = status.circuit) {
-    concerns.push_back(
-        {"paused",
-         "delivery is paused: " + circuit->code + (circuit->reason ? ", " + circuit->reason->text() : ""),
-         "Try `tacet spool canary`, then `tacet spool resume --acknowledge TEXT`."});
+    concerns.push_back({"paused",
+                        "delivery is paused: " + circuit->code +
+                            (circuit->reason ? ", " + circuit->reason->text() : "") +
+                            adviceOnRefusal(circuit->code),
+                        "Try `tacet spool canary`, then `tacet spool resume --acknowledge TEXT`."});
   }
   if (status.full) concerns.push_back({"full", "the queue is full, and live sending has stopped", drain});
   if (const Count batches = status.queue.of(Quarantine).batches; batches > 0) {
-    const bool forked = status.lastOutcome && status.lastOutcome->cause.ends_with(":conflict");
-    concerns.push_back(
-        {"quarantined",
-         counted(batches, "batch", "batches") + " in quarantine" +
-             (forked ? ". The server holds another history of this store, which may have come from an "
-                       "image or a backup: start a new store, and leave it out of any image"
-                     : ""),
-         "`tacet spool quarantine` lists the causes."});
+    std::string advice;
+    for (const Entry& entry : files.entries()) {
+      if (entry.state == Quarantine && advice.empty()) advice = adviceOnRefusal(entry.mark);
+    }
+    concerns.push_back({"quarantined", counted(batches, "batch", "batches") + " in quarantine" + advice,
+                        "`tacet spool quarantine` lists the causes."});
   }
   if (const Count batches = status.queue.backlog; batches > 0) {
     concerns.push_back({"backlog", counted(batches, "batch", "batches") + " of backlog", drain});
@@ -52,9 +52,10 @@ DeliveryStatus::DeliveryStatus(const Settings& settings, const TargetSettings& t
   full = files.full();
   circuit = files.circuit();
   lastOutcome = files.lastOutcome();
-  concerns = concernsOf(*this, target);
+  concerns = concernsOf(*this, target, files);
   if (const auto cause = &target == &settings.ingest ? readFile(witnessRefusalPath(layout)) : std::nullopt) {
-    concerns.push_back({"witness", "the witness refuses this store's checkpoint: " + *cause,
+    concerns.push_back({"witness",
+                        "the witness refuses this store's checkpoint: " + *cause + adviceOnRefusal(*cause),
                         "Mend that (see docs/troubleshooting.md), and `tacet flush` asks again."});
   }
   if (const auto loss = &target == &settings.ingest ? readFile(serverLossPath(layout)) : std::nullopt)
@@ -78,6 +79,18 @@ void DeliveryStatus::writeMembers(JsonWriter& out) const {
   out.key("lastOutcome");
   lastOutcome ? lastOutcome->write(out) : out.value(nullptr);
   out.key("attention").array(concerns, [&out](const Concern& concern) { out.value(concern.code); });
+}
+
+std::string adviceOnRefusal(std::string_view cause) {
+  const std::string_view code = cause.substr(cause.rfind(':') + 1);
+  const std::string restart =
+      "move this store aside, have the machine retired, and start a new store with a new key";
+  if (code == "foreign_signer")
+    return ". The server knows this store under another signer, as after `tacet key reset`: " + restart;
+  if (code == "other_store") return ". Ask the server's operator for a key for this store";
+  if (code != "conflict" && code != "fork" && cause != kRolledBackCause) return {};
+  return ". The server holds another history of this store, which may have come from an image or a backup: " +
+         restart + ", and leave it out of any image";
 }
 
 std::string witnessRefusalPath(const Layout& layout) {

@@ -25,6 +25,12 @@ struct DeliveryStatus {
   void writeMembers(JsonWriter& out) const;
 };
 
+inline constexpr std::string_view kRolledBackCause =
+    "the witness has cosigned a longer ledger, so this store was rolled back";
+
+/// A sentence to follow a server's refusal that no retry can mend. Empty for any other.
+std::string adviceOnRefusal(std::string_view cause);
+
 /// Holds why the witness refused, until it next cosigns.
 std::string witnessRefusalPath(const Layout& layout);
 

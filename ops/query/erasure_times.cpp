@@ -28,14 +28,16 @@ void ErasureTimes::note(std::string_view line) {
   const auto at = timeOfLine(line);
   if (!at) return;
   latest_ = std::max(latest_, *at);
+  const bool right = clock_.accept(*at);
   const auto record = hasAction(line, SessionErased::kAction) ? decodeRecord(line) : std::nullopt;
   if (const auto* erased = record ? record->as<SessionErased>() : nullptr) {
     Timestamp& time = times_[erased->sessionId];
     const Timestamp active = erased->activeUntil.value_or(latest_);
-    if (active > *at) time = std::max(time, {active.ms + (isAhead(active, *at) ? kTranscriptLagMs : 0)});
+    const bool fromTheFuture = isAhead(active, right ? *at : Timestamp::now());
+    if (active > *at) time = std::max(time, {active.ms + (fromTheFuture ? kTranscriptLagMs : 0)});
     undated_.insert(erased->sessionId);
   }
-  if (!clock_.accept(*at)) return;
+  if (!right) return;
   for (const Identifier& session : std::exchange(undated_, {}))
     times_[session] = std::max(times_[session], *at);
 }

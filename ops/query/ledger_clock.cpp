@@ -9,7 +9,8 @@
 namespace tacet {
 namespace {
 
-constexpr std::int64_t kLeapMs = 730 * kDayMs;
+/// Less would be every holiday.
+constexpr std::int64_t kLeapMs = 30 * kDayMs;
 
 const Identifier* sessionActiveIn(const Record& record) {
   if (const auto* listed = record.as<SessionListed>()) return &listed->sessionId;

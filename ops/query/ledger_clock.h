@@ -34,7 +34,7 @@ struct ClockHistory {
     Timestamp from;
     Timestamp to;
   };
-  /// The last step of two years or more, up to now. Either the store lay idle, or the clock is ahead.
+  /// The last step of 30 days or more, up to now. Either the store lay idle, or the clock is ahead.
   std::optional<Leap> leap;
 };
 

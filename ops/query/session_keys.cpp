@@ -1,20 +1,16 @@
 #include "ops/query/session_keys.h"
 
-#include "store/error.h"
 #include "store/keys.h"
 #include "store/log.h"
 
 namespace tacet {
 
-SessionKey keyOfSession(const Layout& layout, const SessionFile& session) {
-  const std::string path = layout.sessionKey(session.id);
-  if (auto secret = session.from ? std::nullopt : intactKeyIn(path)) return SessionKey(std::move(*secret));
-  throw Error("cannot tell: the session's key is not in this store, so nothing in it can be matched. " +
-              (session.from ? "Ask on machine " + session.from->machine.text() + ", which recorded it"
-                            : "Restore " + path + " from a backup"));
+std::optional<SessionKey> keyOfSession(const Layout& layout, const SessionFile& session) {
+  auto secret = session.from ? std::nullopt : intactKeyIn(layout.sessionKey(session.id));
+  return secret ? std::optional(SessionKey(std::move(*secret))) : std::nullopt;
 }
 
-void requireKeyOfRecord(const SessionFile& session, Count seq, const SessionKey& key) {
+bool wasMadeUnder(const SessionFile& session, Count seq, const SessionKey& key) {
   std::optional<Identifier> inForce;
   bool everLost = false;
   if (const auto file = File::openToRead(session.path)) {
@@ -26,11 +22,7 @@ void requireKeyOfRecord(const SessionFile& session, Count seq, const SessionKey&
       if (record.seq < seq) inForce = gap->keyId;
     });
   }
-  if (inForce ? inForce == key.id() : !everLost) return;
-  throw Error(
-      "cannot tell: record " + std::to_string(seq) +
-      " was made under a key that the session no longer has. Copy the store, restore that key into the "
-      "copy from a backup, and ask there");
+  return inForce ? inForce == key.id() : !everLost;
 }
 
 }  // namespace tacet

@@ -7,11 +7,11 @@
 
 namespace tacet {
 
-/// Throws, saying that nothing can be told, if the key is not in the store.
-SessionKey keyOfSession(const Layout& layout, const SessionFile& session);
+/// Nothing if it is not in this store.
+std::optional<SessionKey> keyOfSession(const Layout& layout, const SessionFile& session);
 
-/// Throws the same unless the log shows that record `seq` was made under `key`. A log of release 0.1.0 does
-/// not name its first key, which is taken to be the one at hand unless the log says that it was lost.
-void requireKeyOfRecord(const SessionFile& session, Count seq, const SessionKey& key);
+/// Whether the log shows that record `seq` was made under `key`. A log of release 0.1.0 does not name its
+/// first key, which is taken to be the one at hand unless the log says that it was lost.
+bool wasMadeUnder(const SessionFile& session, Count seq, const SessionKey& key);
 
 }  // namespace tacet

@@ -279,8 +279,14 @@ WebReply ServerRoutes::holdings(const IngestKey& key, WebRequest& request) {
     held.unconfirmed = state.awaitsConfirmationOf(machine);
   });
   for (const auto& [log, ranges] : *asked) {
-    RangeSet lacking = lackedBy(machine, log, ranges);
-    if (!lacking.ranges().empty() && !erasedByOperator(machine, log)) held.lacking[log] = std::move(lacking);
+    auto [lacking, damaged] = lackedBy(machine, log, ranges);
+    if ((lacking.ranges().empty() && !damaged) || erasedByOperator(machine, log)) continue;
+    // Records that are sent into a damaged copy would be taken for the machine's conflict.
+    if (damaged) {
+      held.damaged.insert(log);
+    } else {
+      held.lacking[log] = std::move(lacking);
+    }
   }
   return {200, held.text()};
 }

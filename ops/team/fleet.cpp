@@ -2,6 +2,7 @@
 
 #include "config/text.h"
 #include "ops/team/arrival.h"
+#include "ops/team/witness.h"
 #include "ops/text/diagnostics.h"
 #include "ops/text/wording.h"
 #include "store/digests.h"
@@ -81,6 +82,8 @@ std::set<Fault> faultsOfTheServer(const ServerAudit& audit) {
   for (const Problem& problem : audit.problems) {
     if (!problem.machine) faults.insert(problem.fault);
   }
+  if (witnessKeyIsLost(audit.state.layout())) faults.insert(Fault::WitnessKeyLost);
+  if (signingKeyIsLost(audit.state.layout(), audit.ledger)) faults.insert(Fault::SigningKeyLost);
   return faults;
 }
 

@@ -37,12 +37,21 @@ std::optional<LogRanges> readRanges(Json object) {
   return logs;
 }
 
-void addHeld(const std::string& path, const Identifier& log, RangeSet& held) {
+/// False if two neighbours do not link.
+bool addHeld(const std::string& path, const Identifier& log, RangeSet& held) {
   const auto file = File::openToRead(path);
-  if (!file) return;
-  forEachRecord(LineReader(*file), [&](const Record& record, std::string_view /*line*/) {
-    if (record.log == log) held.add({record.seq, record.seq});
+  if (!file) return true;
+  bool linked = true;
+  Count last = 0;
+  std::optional<Hash> head;
+  forEachRecord(LineReader(*file), [&](const Record& record, std::string_view line) {
+    if (record.log != log) return;
+    held.add({record.seq, record.seq});
+    if (record.seq == last + 1 && record.prev != head) linked = false;
+    last = record.seq;
+    head = leafHash(line);
   });
+  return linked;
 }
 
 bool isLedgerOf(const Machine& machine, const Identifier& log) {
@@ -72,6 +81,7 @@ std::string HoldingsAnswer::text() const {
         .field("restored", restored)
         .field("head", head)
         .field("unconfirmed", unconfirmed);
+    out.key("damaged").array(damaged, [&out](const Identifier& log) { out.value(log); });
   });
   return out.take();
 }
@@ -83,17 +93,26 @@ std::optional<HoldingsAnswer> HoldingsAnswer::parse(std::string body) {
   const auto size = root["cosignedSize"].integer();
   const auto restored = root["restored"].boolean();
   if (!lacking || !size || !restored) return std::nullopt;
-  return HoldingsAnswer{std::move(*lacking), *size, *restored, std::string(root["head"].text()),
-                        root["unconfirmed"].boolean() == true};
+  std::set<Identifier> damaged;
+  for (const Json item : root["damaged"].items()) {
+    if (const auto log = Identifier::parse(item.text())) damaged.insert(*log);
+  }
+  return HoldingsAnswer{std::move(*lacking),
+                        *size,
+                        *restored,
+                        std::string(root["head"].text()),
+                        root["unconfirmed"].boolean() == true,
+                        std::move(damaged)};
 }
 
-RangeSet lackedBy(const Machine& machine, const Identifier& log, const RangeSet& asked) {
+ReplicaShortfall lackedBy(const Machine& machine, const Identifier& log, const RangeSet& asked) {
   RangeSet held;
+  bool linked = true;
   const std::string folder = machine.layout.sessions() + "/" + log.text() + "/";
   for (const std::string& name : listFolder(folder)) {
-    if (name.ends_with(".jsonl")) addHeld(folder + name, log, held);
+    if (name.ends_with(".jsonl") && !addHeld(folder + name, log, held)) linked = false;
   }
-  if (held.ranges().empty() && isLedgerOf(machine, log)) addHeld(machine.layout.ledger(), log, held);
+  if (held.ranges().empty() && isLedgerOf(machine, log)) linked = addHeld(machine.layout.ledger(), log, held);
   RangeSet lacking;
   for (const SeqRange& range : asked.ranges()) {
     for (const SeqRange& hole : held.missing(range)) {
@@ -101,7 +120,7 @@ RangeSet lackedBy(const Machine& machine, const Identifier& log, const RangeSet&
       lacking.add({full ? lacking.ranges().back().first : hole.first, hole.last});
     }
   }
-  return lacking;
+  return {std::move(lacking), !linked};
 }
 
 }  // namespace tacet

@@ -3,6 +3,8 @@
 // A machine asks its server whether it still holds what it acknowledged. Both sides' messages, and the
 // server's reading of its replica.
 
+#include <set>
+
 #include "spool/ranges.h"
 #include "store/machine.h"
 
@@ -24,13 +26,18 @@ struct HoldingsAnswer {
   bool restored = false;   ///< The server was put back, and no operator has acknowledged that.
   std::string head;
   bool unconfirmed = false;  ///< It wants to be asked for a cosignature, even for a checkpoint that has one.
+  std::set<Identifier> damaged;  ///< Logs with a broken link, which sending them again would not mend.
 
   std::string text() const;
   static std::optional<HoldingsAnswer> parse(std::string body);
 };
 
-/// The parts of `asked` that the replica lacks, for which it reads the log whole and takes no lock. Many
-/// holes are given as one range, which then spans records that are held.
-RangeSet lackedBy(const Machine& machine, const Identifier& log, const RangeSet& asked);
+struct ReplicaShortfall {
+  RangeSet lacking;  ///< Many holes are given as one range, which then spans records that are held.
+  bool damaged = false;
+};
+
+/// What the replica lacks of `asked`, for which it reads the log whole and takes no lock.
+ReplicaShortfall lackedBy(const Machine& machine, const Identifier& log, const RangeSet& asked);
 
 }  // namespace tacet

@@ -37,8 +37,8 @@ IngestKey IngestKey::asLedgered(const ServerState& state) const {
   IngestKey key = *this;
   const ListedKey* listed = state.key(id);
   if (listed == nullptr) return key;
-  if (!listed->revokedAt() != !revokedAt && (listed->description || !revokedAt))
-    key.revokedAt = listed->revokedAt();
+  // Only a ledger that was put back lacks a revocation that the file has.
+  if (!revokedAt) key.revokedAt = listed->revokedAt();
   if (const auto& said = listed->description) {
     key.tenant = said->tenantId;
     key.actor = said->subjectId;

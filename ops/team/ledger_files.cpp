@@ -44,6 +44,14 @@ std::optional<IngestKey> corrected(const ServerState& state, const Identifier& i
   return facts(key) == facts(*file) ? std::nullopt : std::optional(std::move(key));
 }
 
+/// The key, if its file shows a revocation that the ledger lacks.
+std::optional<IngestKey> revokedOnlyInFile(const ServerState& state, const Identifier& id) {
+  const ListedKey* listed = state.key(id);
+  if (listed == nullptr || !listed->description || listed->revokedAt()) return std::nullopt;
+  const auto file = unlessDamaged([&] { return IngestKeys(state.layout()).key(id); });
+  return file && file->revokedAt ? std::optional(file->asLedgered(state)) : std::nullopt;
+}
+
 std::vector<Identifier> tenantsPausedOtherwise(const ServerState& state) {
   std::vector<Identifier> tenants;
   std::ranges::set_symmetric_difference(IngestKeys(state.layout()).pausedTenants(), state.facts().paused,
@@ -61,7 +69,9 @@ std::vector<AlteredFile> differences(const ServerState& state) {
     if (stray || !fileAgrees(machine, state.layout())) altered.push_back({machine.tenant, machine.id});
   }
   for (const auto& [id, listed] : state.facts().keys) {
-    if (const auto key = corrected(state, id)) altered.push_back({key->tenant, std::nullopt, id});
+    auto key = corrected(state, id);
+    if (!key) key = revokedOnlyInFile(state, id);
+    if (key) altered.push_back({key->tenant, std::nullopt, id});
   }
   for (const Identifier& tenant : tenantsPausedOtherwise(state)) altered.push_back({tenant});
   return altered;
@@ -76,12 +86,15 @@ void rewrite(const ServerState& state, const AlteredFile& file) {
   state.facts().paused.contains(file.tenant) ? keys.pause(file.tenant) : keys.resume(file.tenant);
 }
 
-/// Release 0.1.0 changed a file first, and could be stopped before it wrote the record.
+/// Release 0.1.0 changed a file first, and could be stopped before it wrote the record. A
+/// ledger may also have been put back without the files.
 ServerOperated foundInFiles(ServerAct act, const Identifier& tenant,
-                            const std::optional<Identifier>& key = {}) {
+                            const std::optional<Identifier>& key = {},
+                            const std::optional<Identifier>& machine = {}) {
   return {.act = act,
           .actorId = Identifier::of("unknown"),
           .keyId = key,
+          .machineId = machine,
           .reason = Reason::parse("found in the server's files, and entered afterwards"),
           .tenantId = tenant};
 }
@@ -148,13 +161,23 @@ void rewriteFiles(const ServerState& state, std::span<const Body> records) {
 
 std::vector<Body> migrationRecords(const ServerState& state) {
   std::vector<Body> records;
-  for (const Identifier& tenant :
-       state.facts().migrated ? std::vector<Identifier>() : tenantsPausedOtherwise(state)) {
-    const bool resumed = state.facts().paused.contains(tenant);
-    records.emplace_back(foundInFiles(resumed ? ServerAct::TenantResumed : ServerAct::TenantPaused, tenant));
+  for (const Identifier& tenant : tenantsPausedOtherwise(state)) {
+    if (!state.facts().paused.contains(tenant)) {
+      records.emplace_back(foundInFiles(ServerAct::TenantPaused, tenant));
+    } else if (!state.facts().migrated) {
+      records.emplace_back(foundInFiles(ServerAct::TenantResumed, tenant));
+    }
+  }
+  for (const auto& [id, listed] : state.facts().keys) {
+    if (const auto key = revokedOnlyInFile(state, id))
+      records.emplace_back(foundInFiles(ServerAct::KeyRevoked, key->tenant, id));
   }
   migrateKeys(state, records);
-  for (const auto& [name, listed] : state.facts().machines) {
+  for (const auto& entry : state.facts().machines) {
+    const ListedMachine& listed = entry.second;
+    const auto file = unlessDamaged([&] { return Machine::load(state.layout(), listed.tenant, listed.id); });
+    if (file && file->retiredAt && !listed.retiredAt)
+      records.emplace_back(foundInFiles(ServerAct::MachineRetired, listed.tenant, listed.keyId, listed.id));
     if (!listed.description) migrateMachine(state, listed.tenant, listed.id, records);
   }
   return records;

@@ -29,7 +29,8 @@ void rewriteFiles(const ServerState& state);
 /// Writes those that these records are about. The caller holds the lock.
 void rewriteFiles(const ServerState& state, std::span<const Body> records);
 
-/// The records for what only the files say, as release 0.1.0 left them.
+/// The records for what only the files say: all that release 0.1.0 left in them, and at any time a
+/// revocation, a pause or a retirement, so that losing the ledger's end lets nobody in again.
 std::vector<Body> migrationRecords(const ServerState& state);
 
 /// For the lasting kinds of incident that are in the machine's folder and not yet in the ledger.

@@ -15,7 +15,7 @@ namespace tacet {
 /// Safe to call on many threads. The store must outlive it, and other threads may not use that store.
 class ServerLedger {
  public:
-  /// Reads the whole ledger, and enters in it what a folder of release 0.1.0 has only in its files. With a
+  /// Reads the whole ledger, and enters in it the `migrationRecords`. With a
   /// listener, that is told of each write in the place of the store's owner.
   explicit ServerLedger(const Store& server, AppendListener listener = {});
 

@@ -36,8 +36,9 @@ bool awaitsASeal(const Machine& machine, const Identifier& log, const LogState& 
 bool hasStoppedSealing(const Machine& machine, const LedgerAudit& ledger) {
   if (machine.hosted) return false;
   const Count cosigned = ledger.verdict.checkpoint ? ledger.verdict.checkpoint->tree.size : 0;
-  const auto stands = [cosigned](const Ledgered<SealRefused>& refusal) {
-    return !refusal.logId && refusal.seq > cosigned;
+  const Count reset = ledger.verdict.resets.empty() ? 0 : ledger.verdict.resets.back().seq;
+  const auto stands = [signedAgain = std::max(cosigned, reset)](const Ledgered<SealRefused>& refusal) {
+    return !refusal.logId && refusal.seq > signedAgain;
   };
   return std::ranges::any_of(ledger.verdict.refusals, stands) ||
          std::ranges::any_of(ledger.rules.logs, [&](const auto& entry) {

@@ -2,6 +2,7 @@
 
 #include "store/error.h"
 #include "store/proof/hashed_lines.h"
+#include "store/proof/signing_key.h"
 
 namespace tacet {
 namespace {
@@ -157,6 +158,14 @@ LedgerAudit auditLedger(const Layout& layout, const Trust& trust, const LedgerVi
   LedgerAudit audit = auditor.finish(hasKey);
   if (readable && lines && lines->tornBytes() > 0) ++audit.verdict.tornLogs;
   return audit;
+}
+
+bool signingKeyIsLost(const Layout& layout, const LedgerAudit& ledger) {
+  const auto holds = [signer = ledger.rules.signers.current()](const std::string& path) {
+    const auto key = SigningKey::load(path);
+    return key && key->verifier() == signer;
+  };
+  return ledger.verdict.checkpoint && !holds(layout.signingKey() + ".next") && !holds(layout.signingKey());
 }
 
 std::optional<std::string> readCheckpoint(const Layout& layout) {

@@ -46,6 +46,9 @@ using LedgerVisitor = std::function<void(std::string_view line, const Hash& leaf
 
 LedgerAudit auditLedger(const Layout& layout, const Trust& trust = {}, const LedgerVisitor& visit = {});
 
+/// Whether the store has signed before, and lacks the key with which to go on.
+bool signingKeyIsLost(const Layout& layout, const LedgerAudit& ledger);
+
 /// The text of the store's checkpoint, or as much as shows that it is too long to be one.
 std::optional<std::string> readCheckpoint(const Layout& layout);
 

@@ -24,6 +24,10 @@ std::string manifestHead(Count statements, const Signature& signature, const Ver
 
 }  // namespace
 
+void ManifestLack::writeMembers(JsonWriter& out) const {
+  out.field("cause", cause).field("closed", closed).field("doubts", doubts).field("records", records);
+}
+
 std::vector<std::string> Manifest::signedBy(const SigningKey& key) const {
   std::vector<std::string> lines(1);
   Sha256 statements;
@@ -39,6 +43,8 @@ std::vector<std::string> Manifest::signedBy(const SigningKey& key) const {
       out.fieldIfSet("machineId", part.machine).fieldIfSet("cosignedAt", part.cosignedAt);
     });
   }
+  for (const ManifestLack& lack : missing)
+    state("missing", [&lack](JsonWriter& out) { lack.writeMembers(out); });
   lines.front() =
       manifestHead(std::ssize(lines) - 1, key.sign(manifestMessage(signer, statements.finish())), signer);
   return lines;
@@ -87,6 +93,13 @@ bool ManifestReader::addStatement(std::string_view line) {
     if (!outline || !sessions) return false;
     manifest_.parts.push_back({*outline, *sessions, Identifier::parse(statement["machineId"].text()),
                                Timestamp::parse(statement["cosignedAt"].text())});
+  } else if (kind == "missing") {
+    const auto cause = Identifier::parse(statement["cause"].text());
+    const auto closed = statement["closed"].boolean();
+    const auto doubts = statement["doubts"].integer();
+    const auto records = statement["records"].integer();
+    if (!cause || !closed || !doubts || !records) return false;
+    manifest_.missing.push_back({*cause, *closed, *doubts, *records});
   }
   return kind.has_value();
 }

@@ -11,6 +11,8 @@
 
 namespace tacet {
 
+class JsonWriter;
+
 inline constexpr std::string_view kManifestStart = R"({"manifest":"tacet.v1",)";
 
 struct ManifestPart {
@@ -21,11 +23,22 @@ struct ManifestPart {
       cosignedAt;  ///< When the manifest's signer, as a witness, cosigned its checkpoint.
 };
 
+/// Evidence that the exporter knew it lacked, for one cause. It names nobody.
+struct ManifestLack {
+  Identifier cause;
+  bool closed = false;  ///< An operator had decided to go on without it.
+  Count doubts = 0;
+  Count records = 0;  ///< As far as they could be counted.
+
+  void writeMembers(JsonWriter& out) const;
+};
+
 struct Manifest {
   Identifier id;  ///< Each part's header repeats it.
   Timestamp at;
   VerifierKey signer;
   std::vector<ManifestPart> parts;  ///< In the file's order.
+  std::vector<ManifestLack> missing;
 
   /// Its lines, without their newlines. `key` is the signer's.
   std::vector<std::string> signedBy(const SigningKey& key) const;

@@ -77,6 +77,16 @@ std::string_view explain(Fault fault) {
     case Fault::ServerRestored:
       return "the server was put back to an earlier state, so evidence, revocations, holds and erasures may "
              "be undone; its operator does them again, and then runs `tacet serve acknowledge`";
+    case Fault::ServerCopyDamaged:
+      return "the server's copy of a log was changed; its operator moves away the file that `tacet verify` "
+             "names there, and then `tacet flush` on the machine sends it again";
+    case Fault::WitnessKeyLost:
+      return "keys/witness.key is missing or damaged, so the server cannot start again; restore it from a "
+             "backup";
+    case Fault::SigningKeyLost:
+      return "keys/signing.key is missing, damaged or another, so the server cannot sign its ledger; restore "
+             "it "
+             "from a backup, or run `tacet key reset`";
     case Fault::ServerLacksRecords:
       return "the server holds less than it acknowledged; `tacet flush` sends it again";
     case Fault::MachineRolledBack:
@@ -84,7 +94,9 @@ std::string_view explain(Fault fault) {
              "on the machine sends it again";
     case Fault::NotAsLedgered:
       return "a file that describes a machine, a key or a pause differs from the server's ledger, which is "
-             "what counts; `tacet serve` rewrites the file when it starts";
+             "what counts; `tacet serve` rewrites the file when it starts, but first enters a revocation, "
+             "pause or "
+             "retirement that only the file shows";
   }
   return {};
 }

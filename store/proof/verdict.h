@@ -45,8 +45,11 @@ enum class Fault : std::uint8_t {
   NotArrived,
   NotWitnessed,
   BelowLevel,
-  // So it is with these two.
+  // So it is with these, which are about a server.
   ServerRestored,
+  ServerCopyDamaged,
+  WitnessKeyLost,
+  SigningKeyLost,
   ServerLacksRecords,
   // And not with those that follow.
   MachineRolledBack,
@@ -59,8 +62,8 @@ constexpr auto namesOf(Fault /*tag*/) {
                   "invalid_erasure", "invalid_signer", "missing_signature", "bad_signature",
                   "foreign_signature", "not_extended", "not_a_bundle", "bad_proof", "incomplete",
                   "manifest_mismatch", "wrong_opening", "wrong_text", "not_arrived", "not_witnessed",
-                  "below_level", "server_restored", "server_lacks_records", "machine_rolled_back",
-                  "not_as_ledgered");
+                  "below_level", "server_restored", "server_copy_damaged", "witness_key_lost",
+                  "signing_key_lost", "server_lacks_records", "machine_rolled_back", "not_as_ledgered");
 }
 
 // What it means, for a person.

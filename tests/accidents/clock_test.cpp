@@ -62,7 +62,7 @@ TEST_P(WrongClock, AMachinePrunesByWhenTheSessionReallyRan) {
   sealedSession("before");
   sessionAhead(GetParam(), "wrong");
   sealedSession("after");
-  const Strings prune{"prune", "--older-than", "180d", "--yes", "--json"};
+  const Strings prune{"prune", "--older-than", "180d", "--yes", "--json", "--trust-clock"};
   EXPECT_EQ(tacet(prune).json()["erased"].integer(), 0);
   EXPECT_EQ(runAhead(200, "tacet", prune).json()["erased"].integer(), 3);
 }
@@ -106,6 +106,11 @@ TEST_F(Clock, PruneDoubtsAClockThatHasLeaptAhead) {
   sealedSession("today");
   Strings prune{"prune", "--older-than", "365d", "--yes"};
   EXPECT_THAT(said(runAhead(kDecade, "tacet", prune)), HasSubstr("--trust-clock"));
+  EXPECT_THAT(said(runAhead(31, "tacet", {"prune", "--older-than", "30d", "--yes"})),
+              HasSubstr("--trust-clock"));
+  variables["TACET_RETENTION_MIN_DAYS"] = "365";
+  EXPECT_THAT(said(runAhead(700, "tacet", {"prune", "--older-than", "0s", "--yes"})),
+              HasSubstr("--trust-clock"));
   EXPECT_THAT(sessionIds(), ElementsAre("today"));
   prune.emplace_back("--trust-clock");
   EXPECT_THAT(said(runAhead(kDecade, "tacet", prune)), HasSubstr("Erased 1 session"));

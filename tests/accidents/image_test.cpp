@@ -51,6 +51,9 @@ TEST_F(Image, AJobFromAnImageThatHasRecordedIsToldWhatToDo) {
   flush();
   startJob("second", key);
   EXPECT_THAT(said(tacet({"flush", "--timeout", "30"}), 1), HasSubstr("leave it out of any image"));
+  turn();
+  EXPECT_THAT(said(tacet({"flush", "--timeout", "30"}), 1),
+              HasSubstr("in quarantine. The server holds another"));
 }
 
 }  // namespace

@@ -76,7 +76,7 @@ TEST_P(LostKey, FleetFlagsAMachineThatCannotSignUntilItCanAgain) {
   EXPECT_THAT(flagsOf("ann"), HasSubstr("unsealed"));
   writeText(layout().signingKey(), key);
   flush();
-  EXPECT_EQ(flagsOf("ann"), "[]");
+  EXPECT_EQ(flagsOf("ann"), "");
 }
 
 TEST_F(AccidentSandbox, FleetFlagsATurnThatStaysWithoutASeal) {
@@ -85,7 +85,7 @@ TEST_F(AccidentSandbox, FleetFlagsATurnThatStaysWithoutASeal) {
   flush();
   turn();
   said(tacet({"spool", "drain", "--backfill"}));
-  EXPECT_EQ(flagsOf("ann"), "[]");
+  EXPECT_EQ(flagsOf("ann"), "");
   backdate(replicaOf("ann"), "2 hours");
   EXPECT_THAT(flagsOf("ann"), HasSubstr("unsealed"));
 }
@@ -93,6 +93,7 @@ TEST_F(AccidentSandbox, FleetFlagsATurnThatStaysWithoutASeal) {
 TEST_P(LostKey, AWitnessKeyThatWasHandedOutIsNeverReplaced) {
   addKey({"--tenant", "acme"});
   lose(root + "/server/keys/witness.key");
+  EXPECT_EQ(askServer({"fleet"})["serverFlags"].canonical(), R"(["witness_key_lost"])");
   EXPECT_THAT(said(onServer({"serve", "key", "add", "--tenant", "acme"}), 1), HasSubstr("from a backup"));
   EXPECT_THAT(findingsIn(onServer({"doctor", "--json"}), "problem"), HasSubstr("witness.key"));
 }
@@ -124,6 +125,61 @@ TEST_F(AccidentSandbox, ARetiredMachineIsNotAskedToFlush) {
   EXPECT_THAT(advice, HasSubstr("can never be sealed"));
   EXPECT_THAT(advice, HasSubstr("tacet show cut-off@" + machine));
   EXPECT_EQ(askServer({"show", "cut-off@" + machine})["toolCalls"].items().size(), 1U);
+}
+
+TEST_P(LostKey, FleetFailsOnAServerThatCannotSign) {
+  join("ann");
+  flush();
+  said(onServer({"fleet", "--check"}));
+  lose(root + "/server/keys/signing.key");
+  EXPECT_THAT(said(onServer({"fleet", "--check"}), 1), HasSubstr("signing_key_lost"));
+}
+
+TEST_P(LostKey, EachRecordOfACallIsJudgedByItsOwnKey) {
+  send("SessionStart", R"("source":"startup")");
+  const std::string original = readText(keyPath());
+  hook(payload("PreToolUse", bashCall("toolu_1", "ls")));
+  const std::string call = std::to_string(records(logPath()).back().seq);
+  lose(keyPath());
+  hook(payload("PostToolUse", bashCall("toolu_1", "ls") + R"(,"tool_response":{"stdout":"hi"})"));
+  const auto ask = [&](const char* field, std::string_view text) {
+    return tacet({"prove", session, call, field, "--json"}, text).json();
+  };
+  const std::string input(JsonDocument("{" + bashCall("toolu_1", "ls") + "}")["tool_input"].canonical());
+  const JsonDocument same = ask("input", input);
+  EXPECT_EQ(same["match"].boolean(), true);
+  EXPECT_FALSE(same["differsInRecord"].given());
+  EXPECT_EQ(same["uncomparedRecord"].canonical(), call);
+  EXPECT_EQ(ask("input", "{}")["match"].canonical(), "null");
+  EXPECT_EQ(ask("output", "{}")["match"].boolean(), false);
+
+  writeText(keyPath(), original);
+  EXPECT_THAT(std::string(ask("output", R"({"stdout":"hi"})")["cannotTell"].text()),
+              HasSubstr("no longer has"));
+  lose(keyPath());
+  EXPECT_EQ(ask("input", input)["match"].canonical(), "null");
+}
+
+TEST_F(AccidentSandbox, AHoldOnAnAddressKeepsWhatItCannotRuleOutAndNoMore) {
+  const auto share = [this](char digit) {
+    writeText(root + "/shared.key", std::string(64, digit));
+    shell("chmod 600 ../shared.key");
+  };
+  variables["TACET_LINK_KEY_FILE"] = root + "/shared.key";
+  share('a');
+  variables["TACET_ACTOR_ID"] = "other@example.invalid";
+  sealedSession("anothers");
+  variables["TACET_ACTOR_ID"] = "dev@example.invalid";
+  sealedSession("before");
+  said(tacet({"hold", "add", "--actor", "dev@example.invalid", "--reason", "case"}));
+  removeFile(root + "/shared.key");
+  session = "keyless";
+  hook(payload("SessionStart"));
+  share('b');
+  sealedSession("rekeyed");
+  share('a');
+  EXPECT_THAT(said(tacet({"prune", "--older-than", "0s", "--yes"})), HasSubstr("cannot be ruled out"));
+  EXPECT_THAT(sessionIds(), ::testing::UnorderedElementsAre("before", "keyless", "rekeyed"));
 }
 
 }  // namespace

@@ -29,6 +29,7 @@ TEST_F(Units, AUsersUnitsFindTacetInTheHomeFolder) {
   std::filesystem::create_directories(home + "/.local/bin");
   std::filesystem::create_symlink(programPath("tacet"), home + "/.local/bin/tacet");
   variables["PATH"] = "/usr/bin:/bin";
+  ASSERT_EQ(tacet({"install", "--settings", root + "/settings.json"}).status, 0);
   const RunResult audited = run({"sh", "-c", scriptOf("tacet-audit.service")});
   EXPECT_EQ(audited.status, 0) << audited.err;
   EXPECT_THAT(readText(layout().ledger()), ::testing::HasSubstr("ledger.audit.completed"));

@@ -36,6 +36,7 @@ class Erasing : public ProofSandbox {
 
 TEST_F(Erasing, DestroysOneSessionAndVerifyReportsIt) {
   variables["TACET_TRACE_DIR"] = layout().root() + "/elsewhere";
+  variables["SUDO_USER"] = "olga";
   sealedSession("kept");
   sealedSession("doomed");
   ASSERT_THAT(tracesOf("doomed"), ElementsAre(HasSubstr("elsewhere/cc-doomed")));
@@ -44,7 +45,7 @@ TEST_F(Erasing, DestroysOneSessionAndVerifyReportsIt) {
   EXPECT_THAT(remaining(), ElementsAre("kept"));
   EXPECT_THAT(reasons({"--require", "sealed"}), isEmpty());
   EXPECT_THAT(column(verdict()["erasures"], "reason"), ElementsAre("request 17"));
-  EXPECT_THAT(succeed({"verify"}), HasSubstr("doomed erased by local_developer: request 17"));
+  EXPECT_THAT(succeed({"verify"}), HasSubstr("doomed erased by olga: request 17"));
   EXPECT_THAT(fail(erase("--session", "doomed"), 0), HasSubstr("erased already"));
 }
 
@@ -186,7 +187,7 @@ TEST_F(Erasing, AHoldSaysWhenItMayKeepNothing) {
   variables.erase("TACET_LINK_KEY_FILE");
   EXPECT_THAT(fail({"hold", "add", "--actor", "typo", "--reason", "case"}, 0), HasSubstr("no session"));
   EXPECT_THAT(fail({"hold", "add", "--actor", "dev@example.invalid", "--reason", "case"}),
-              HasSubstr("does not cover"));
+              HasSubstr("the hold keeps all of those"));
 }
 
 TEST_F(Erasing, PruneSparesWhatIsUndeliveredAndErasurePurgesTheSpool) {

@@ -77,7 +77,7 @@ TEST_F(Exporting, ALostLogIsNamedAndACopiedOneLeavesOnce) {
   EXPECT_THAT(exported({"--all"}), ElementsAre("a", "lost"));
   EXPECT_THAT(reasons({"bundle"}), isEmpty());
   shell("rm $TACET_DIR/sessions/lost.jsonl");
-  EXPECT_THAT(fail({"export", "--all", "-o", "bundle"}), HasSubstr("left out a log of session lost"));
+  EXPECT_THAT(fail({"export", "--all", "-o", "bundle"}), HasSubstr("its log is lost (lost)"));
   EXPECT_THAT(exported({"a"}), ElementsAre("a"));
 }
 

@@ -28,7 +28,10 @@ class ServersFolder : public ProofSandbox {
     writeText(server.linkKey(), std::string(kServersLinkKey) + "\n");
     shell("rm -r $TACET_DIR");
   }
-  void goToServer() { variables["TACET_DIR"] = root + "/server"; }
+  void goToServer() {
+    variables["TACET_DIR"] = root + "/server";
+    succeed({"settle"});
+  }
   /// Expects the second verifier to agree.
   Strings reasonsByWitness(const std::string& file) const {
     const std::string vkey = witness.verifier().text();
@@ -108,7 +111,7 @@ TEST_F(ServersFolder, AnExportNamesACosignedLogThatIsLostButNotOneThatWasErased)
   succeed({"erase", "--session", "erased", "--reason", "request", "--yes"});
   succeed({"export", "--all", "-o", "bundle"});
   shell("find $TACET_DIR/machines -name lost.jsonl -delete");
-  EXPECT_THAT(fail({"export", "--all", "-o", "bundle"}), HasSubstr("left out a log of session lost"));
+  EXPECT_THAT(fail({"export", "--all", "-o", "bundle"}), HasSubstr("its log is lost (lost)"));
 }
 
 TEST_F(ServersFolder, OneTenantIsExportedErasedOrPrunedWithoutAnother) {

@@ -137,7 +137,9 @@ TEST_F(Ingest, AKeyTouchesNothingOfAnotherTenantOrPerson) {
   EXPECT_EQ(answerTo(bodyOf({edited(lines[1], "startup", "resume")}), annsStore), "200");
   EXPECT_EQ(post("/latest-checkpoint", "tacet/" + store).status, 404);
   EXPECT_EQ(onServer({"show", "ann"}).status, 2);
-  EXPECT_EQ(askServer({"erase", "--actor", "eve", "--reason", "asked", "--yes"})["erased"].integer(), 1);
+  const RunResult erased = onServer({"erase", "--actor", "eve", "--reason", "asked", "--yes", "--json"});
+  EXPECT_EQ(erased.json()["erased"].integer(), 1);
+  EXPECT_EQ(erased.status, 1) << "her machine's ledger has not arrived";
   EXPECT_EQ(shell("cd ../server/machines/acme; find . -type f | sort | xargs cat"), before);
   EXPECT_EQ(askServer({"show", "ann"})["actorId"].text(), "ann");
 }

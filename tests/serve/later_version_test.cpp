@@ -69,6 +69,7 @@ TEST_F(LaterVersion, AListingOrAnErasureWithNewMembersStillCountsInTheLedgersRul
   session = "listed-later";
   send("SessionStart", R"("source":"startup")");
   editLast(layout().ledger(), R"("logId")", R"("kind":"new","logId")");
+  shell("rm -r $TACET_DIR/spool");  // It has a copy of that line as it was.
   turn();
   expectWitnessedWith(1);
 

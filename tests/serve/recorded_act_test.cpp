@@ -26,7 +26,9 @@ class RecordedAct : public Sandbox {
     const auto writes = [](const Syscall& call) {
       return call.name == "write" || call.name.starts_with("rename") || call.name.starts_with("unlink");
     };
+    shell("cd ..; tar cf before.tar store $(find . -name settings.json)");
     for (const InjectedFault fault : {InjectedFault::Kill, InjectedFault::IoError}) {
+      shell("cd ..; rm -r store; tar xf before.tar");
       injectAtEachFileSyscall(
           {command, variables, project, root}, fault,
           [&](const TracedRun&) {
@@ -73,6 +75,12 @@ TEST_F(RecordedAct, ItNamesWhoeverRanTheCommand) {
   tacet({"spool", "pause", "--reason", "moving"});
   variables["SUDO_USER"] = "olga";
   tacet({"install", "--settings", root + "/settings.json"});
+  const JsonDocument hold = tacet({"hold", "add", "--all", "--reason", "case", "--json"}).json();
+  tacet({"hold", "release", column(hold.root(), "holdId").at(0), "--reason", "closed"});
+  tacet({"prune", "--older-than", "0s", "--yes", "--include-undelivered"});
+  EXPECT_EQ(ledgered<HoldPlaced>().at(0).actorId.text(), "olga");
+  EXPECT_EQ(ledgered<HoldReleased>().at(0).actorId.text(), "olga");
+  EXPECT_EQ(ledgered<SessionErased>().at(0).actorId.text(), "olga");
   EXPECT_EQ(ledgered<SpoolOperated>().at(0).actorId.text(), "ann");
   EXPECT_EQ(ledgered<HooksChanged>().at(0).actorId.text(), "olga");
 }

@@ -277,5 +277,52 @@ TEST_F(Restore, OnlyAHeadThatTheServerSignedRaisesTheFlag) {
   }
 }
 
+TEST_F(Restore, AnEditedCopyIsNoticedByItsMachineWhichIsNotBlamedAndCanMendIt) {
+  for (const std::string file : {"sessions/*/ann.jsonl", "ledger.jsonl"}) {
+    const std::string path = "../server/machines/acme/*/" + file;
+    shell(R"(sed -i '2s/"at":"2/"at":"3/' )" + path);
+    const RunResult flushed = tacet({"flush"});
+    EXPECT_EQ(flushed.status, 1);
+    EXPECT_THAT(flushed.err, HasSubstr("copy of a log was changed"));
+    EXPECT_EQ(faultsOnline(), Strings{"server_copy_damaged"});
+    EXPECT_EQ(doctorOnServer(), Strings{"problem"});
+    shell("rm " + path);
+    expectAllGreen();
+  }
+}
+
+TEST_F(Restore, AnErasedLogThatComesBackIsNotExportedAndTheAuditorIsTold) {
+  work("erased");
+  shell("cp -a ../server/machines ../before");
+  askServer({"erase", "--session", "erased", "--reason", "asked", "--yes"});
+  shell("rm -r ../server/machines; cp -a ../before ../server/machines");
+  work("lost");
+  shell("rm ../server/machines/acme/*/sessions/*/lost.jsonl");
+  EXPECT_EQ(onServer({"export", "--all", "-o", "bundle"}).status, 1);
+  const JsonDocument verdict = askServer({"verify", "bundle", "--witness", witness});
+  EXPECT_EQ(column(verdict["logs"], "sessionId"), Strings{"ann"});
+  EXPECT_THAT(column(verdict["manifest"]["missing"], "cause"),
+              ::testing::IsSupersetOf({"deleted", "left_out"}));
+  EXPECT_THAT(onServer({"verify", "bundle"}).out, HasSubstr("lacks evidence: deleted, 1 case, 5 records."));
+  const RunResult second = run({"node", sourcePath("scripts/verify-bundle.js"), "bundle", witness});
+  EXPECT_EQ(second.json()["manifest"].canonical(), verdict["manifest"].canonical());
+}
+
+TEST_F(Restore, ErasingAPersonFailsWhileSomeOfTheirSessionsAreStillToCome) {
+  join("bob");
+  work("bob");
+  session = "late";
+  send("SessionStart", R"("source":"startup")");
+  ASSERT_EQ(post("/api/ingest", bodyOf({linesOf(layout().ledger()).back()})).status, 200);
+  askServer({"erase", "--actor", "ann", "--reason", "asked", "--yes"});
+  const Strings erase{"erase", "--actor", "bob", "--reason", "asked", "--yes"};
+  const RunResult early = onServer(erase);
+  EXPECT_EQ(early.status, 1);
+  EXPECT_THAT(early.err, HasSubstr("erase again"));
+  flush();
+  EXPECT_EQ(askServer(erase)["erased"].integer(), 1);
+  EXPECT_EQ(sessionsOnServer(), Strings());
+}
+
 }  // namespace
 }  // namespace tacet::test

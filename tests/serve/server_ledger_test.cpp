@@ -30,8 +30,7 @@ TEST_F(ServersLedger, AnEditedMachineFileChangesNoAnswerAndFailsUntilItIsRewritt
   work("ann");
   const std::string before = askServer({"fleet"})["machines"].at(0).canonical();
   for (const std::string edit :
-       {"sed -i s/ann/bob/", R"(sed -i 's/"ephemeral":false/"ephemeral":true/')",
-        R"(sed -i 's/"retiredAt":null/"retiredAt":"2020-01-01T00:00:00.000Z"/')", "truncate -s 9", "rm"}) {
+       {"sed -i s/ann/bob/", R"(sed -i 's/"ephemeral":false/"ephemeral":true/')", "truncate -s 9", "rm"}) {
     SCOPED_TRACE(edit);
     shell("cd ../server; rm -f cache/index.sqlite*; " + edit + " machines/acme/*/machine.json");
     EXPECT_EQ(column(onServer({"sessions", "--json"}).json().root(), "actorId"), Strings{"ann"});
@@ -69,6 +68,26 @@ TEST_F(ServersLedger, PuttingBackFilesUndoesNoRevocationPauseOrRetirement) {
     EXPECT_THAT(faultsOnServer(), ::testing::Contains("not_as_ledgered"));
     EXPECT_EQ(onServer({"fleet", "--check"}).status, 1);
     restart();
+    EXPECT_EQ(faultsOnServer(), Strings());
+  }
+}
+
+TEST_F(ServersLedger, PuttingBackTheLedgerAloneUndoesNoRevocationPauseOrRetirement) {
+  join("job", "acme", addKey({"--tenant", "acme", "--actor", "ci", "--ephemeral"}));
+  flush();
+  const std::vector<std::pair<Strings, std::string>> acts{
+      {{"fleet", "retire", storeId()}, "machine_retired"},
+      {{"serve", "pause", "acme"}, "operator_pause"},
+      {{"serve", "key", "revoke", keyId()}, "key_revoked"}};
+  for (const auto& [act, code] : acts) {
+    killServer();
+    shell("cp ../server/ledger.jsonl ../server/checkpoint .");
+    askServer(act);
+    shell("cp ledger.jsonl checkpoint ../server");
+    EXPECT_EQ(faultsOnServer(), Strings{"not_as_ledgered"}) << code;
+    startServer();
+    EXPECT_EQ(refusal(), code);
+    EXPECT_EQ(inServersLedger<ServerOperated>().back().actorId.text(), "unknown");
     EXPECT_EQ(faultsOnServer(), Strings());
   }
 }

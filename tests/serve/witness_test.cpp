@@ -116,7 +116,7 @@ TEST_F(Witness, FollowsARotationButNotAFreshSigner) {
   EXPECT_EQ(level(), "witnessed");
   removeFile(layout().signingKey());
   EXPECT_EQ(tacet({"key", "reset", "--reason", "lost"}).status, 0);
-  EXPECT_THAT(tacet({"flush"}).err, HasSubstr("foreign_signer"));
+  EXPECT_THAT(tacet({"flush"}).err, ::testing::ContainsRegex("foreign_signer.*start a new store"));
   EXPECT_EQ(flagsOf("ann"), R"(["foreign_signer"])");
 }
 
@@ -213,8 +213,8 @@ TEST_F(Witness, RefusesARewrittenSessionThatIsSealedAnewOnAGrowingLedger) {
   const Record last = records(logPath()).back();
   forge(SessionSealed{leafHash("the head of another history"), last.seq, last.log, *last.session});
   tacet({"spool", "drain", "--backfill"});
-  EXPECT_THAT(tacet({"settle"}).err, HasSubstr("http_422:fork"));
-  EXPECT_EQ(flagsOf("ann"), R"(["damaged","fork"])");
+  EXPECT_THAT(tacet({"settle"}).err, ::testing::ContainsRegex("http_422:fork.*start a new store"));
+  EXPECT_EQ(flagsOf("ann"), R"(["damaged","fork","unsealed"])");
   EXPECT_EQ(onServer({"fleet", "--check"}).status, 1);
 }
 

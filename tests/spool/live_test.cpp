@@ -177,6 +177,7 @@ TEST_F(Live, AFullQueueNeitherMasksNorClearsAPause) {
 }
 
 TEST_F(Live, AnAuditHasDeliveredItsHeartbeatWhenItExits) {
+  ASSERT_EQ(tacet({"install", "--settings", root + "/settings.json"}).status, 0);
   variables["TACET_BACKGROUND"] = "1";
   const RunResult audited = tacet({"audit"});
   EXPECT_EQ(audited.status, 0) << audited.err;

@@ -9,6 +9,8 @@
 #include "ops/custody/erase/erasure.h"
 #include "ops/custody/erase/plan.h"
 #include "ops/custody/erase/replica_erasure.h"
+#include "ops/query/index/index.h"
+#include "ops/query/missing_evidence.h"
 #include "ops/text/diagnostics.h"
 #include "store/error.h"
 #include "store/json_writer.h"
@@ -79,15 +81,33 @@ std::optional<ErasurePlan> carryOut(const Invocation& call, ErasureCause cause,
   return std::nullopt;
 }
 
+/// A server cannot erase what it does not have, and will keep that if it arrives. Says so if there may be
+/// any.
+bool holdsAllOf(const Invocation& call, const Layout& layout, const std::string& actor) {
+  if (!layout.isServers()) return true;
+  Index index(layout);
+  const Filter filter{.actors = spellingsOfActor(layout, call.settings(), actor),
+                      .tenant = Identifier::parse(call.value("--tenant").value_or(""))};
+  MissingEvidence missing = missingFrom(index, filter, call.linkKeys());
+  // What is still to come of a session that is erased here is dropped.
+  std::erase_if(missing.doubts, [](const Doubt& doubt) { return doubt.held; });
+  std::erase_if(missing.doubts, [](const Doubt& doubt) { return !MissingEvidence{{doubt}}.lacksRecords(); });
+  if (!missing.any()) return true;
+  reportMissing(missing);
+  printError("that may be this person's, and this erasure does not reach it; erase again once it is here");
+  return false;
+}
+
 int erase(const Invocation& call) {
   if (call.has("--session") == call.has("--actor")) throw usageError("give either --session or --actor");
   if (call.has("--session") && call.has("--tenant")) throw usageError("--tenant goes with --actor");
   const Layout layout = existingStore(call.settings());
+  const bool allHere = !call.has("--actor") || holdsAllOf(call, layout, *call.value("--actor"));
   bool complete = true;
   const auto plan = carryOut(call, ErasureCause::Request, [&] {
     const LedgerAudit ledger = ledgerForErasure(layout);
     if (const auto name = call.value("--session")) {
-      ErasurePlan one = planErasure({findErasable(layout, call.settings(), ledger, *name)}, ledger);
+      ErasurePlan one = planErasure(layout, {findErasable(layout, call.settings(), ledger, *name)}, ledger);
       if (one.empty()) printError("that session has been erased already");
       return one;
     }
@@ -98,7 +118,7 @@ int erase(const Invocation& call) {
     complete = !warning;
     if (sessions.empty())
       throw Error("no session in the store ran for that person; `tacet sessions` lists them");
-    return planErasure(std::move(sessions), ledger);
+    return planErasure(layout, std::move(sessions), ledger);
   });
   if (plan && !std::ranges::all_of(*plan, &PlannedErasure::taken)) {
     printError("spared " +
@@ -106,7 +126,7 @@ int erase(const Invocation& call) {
                "; `tacet hold list` shows the holds");
     return 1;
   }
-  return plan && complete ? 0 : 1;
+  return plan && complete && allHere ? 0 : 1;
 }
 
 /// Either slip would erase nearly everything.
@@ -151,14 +171,15 @@ Command eraseCommand() {
 }
 
 Command pruneCommand() {
-  return {"prune", "Erase sessions by age",
-          withConsent({{"--older-than", Takes::RequiredValue,
-                        "Last active before this age, such as 180d, or this date", "AGE"},
-                       tenantOption(),
-                       {"--include-undelivered", Takes::Nothing, "Also what a target has not acknowledged"},
-                       {"--trust-clock", Takes::Nothing, "Although the clock has lately leapt years ahead"},
-                       {"--reason", Takes::Value, "Why, for the ledger", "TEXT"}}),
-          prune};
+  return {
+      "prune", "Erase sessions by age",
+      withConsent({{"--older-than", Takes::RequiredValue,
+                    "Last active before this age, such as 180d, or this date", "AGE"},
+                   tenantOption(),
+                   {"--include-undelivered", Takes::Nothing, "Also what a target has not acknowledged"},
+                   {"--trust-clock", Takes::Nothing, "Although the clock has lately leapt a month or more"},
+                   {"--reason", Takes::Value, "Why, for the ledger", "TEXT"}}),
+      prune};
 }
 
 }  // namespace tacet

@@ -123,7 +123,7 @@ int exportSessions(const Invocation& call) {
   if (exporters.size() == 1) vouchers.signer = exporters.front().signer();
   switch (*format) {
     case Format::Tacet: {
-      const WrittenExport written = writeExport(layout, sealed.stores, write);
+      const WrittenExport written = writeExport(layout, sealed, missing, write);
       vouchers.witness = written.cosigned;
       if (written.lacksManifest) {
         printError("it has no manifest, so a part could be cut off unnoticed: " + layout.witnessKey() +

@@ -34,13 +34,12 @@ int print(const Invocation& call, const Holds& holds) {
   return 0;
 }
 
-/// A hold on a mistyped name would keep nothing. False if it may miss some of the person's sessions.
+/// A hold on a mistyped name would keep nothing. False if it cannot tell which sessions are the person's.
 bool reachesActor(const Layout& layout, const Settings& settings, const std::string& actor) {
   std::vector<SessionFacts> sessions = factsOfAll(layout);
   const auto warning = keepActor(sessions, layout, settings, actor);
   if (warning)
-    reportTroubles({*warning, "the hold does not cover those; place it again with that key, or use --all"},
-                   {});
+    reportTroubles({*warning, "the hold keeps all of those, whoever they ran for, until it is released"}, {});
   if (sessions.empty())
     printError("no session in the store ran for that person; the hold covers future ones");
   return !warning;
@@ -57,7 +56,7 @@ int add(const Invocation& call) {
 
   Holds holds;
   const auto place = [&](const std::optional<Identifier>& session, const std::optional<Identifier>& subject) {
-    holds.push_back({{store.actor(), Identifier::of("h_" + randomHex(6)), reason, session, subject},
+    holds.push_back({{store.operatorId(), Identifier::of("h_" + randomHex(6)), reason, session, subject},
                      0,
                      Timestamp::now()});
   };
@@ -90,7 +89,7 @@ int release(const Invocation& call) {
   const auto id = Identifier::parse(*call.value("HOLD"));
   if (!id || !ledgerForErasure(layout).holds.contains(*id))
     throw Error("no such hold is in place; `tacet hold list` shows them");
-  notary.record(HoldReleased{call.store().actor(), *id, reason});
+  notary.record(HoldReleased{call.store().operatorId(), *id, reason});
   call.answer([&](JsonWriter& out) { out.field("released", *id); }, {"Released " + id->text() + "."});
   return 0;
 }

@@ -1,3 +1,5 @@
+#include <set>
+
 #include "config/text.h"
 #include "ops/cli/command.h"
 #include "ops/cli/commands.h"
@@ -6,6 +8,7 @@
 #include "ops/query/numbered_records.h"
 #include "ops/query/session_keys.h"
 #include "ops/query/session_lookup.h"
+#include "ops/text/diagnostics.h"
 #include "store/error.h"
 #include "store/json_writer.h"
 #include "store/proof/exporter.h"
@@ -38,22 +41,41 @@ void disclose(const Invocation& call, const SessionFile& session, const Opening&
 struct TextMatch {
   std::optional<Opening> opening;
   std::optional<std::string_view> form;
-  std::optional<Count> differsIn;  ///< A record of the same call that holds another value.
+  std::optional<Count> differsIn;   ///< A record of the same call that holds another value.
+  std::optional<Count> uncompared;  ///< One that was made under another key, and so says nothing.
 };
 
-TextMatch findMatch(const std::vector<NumberedRecords::Line>& lines, PrivateField field,
-                    const SessionKey& key) {
+TextMatch findMatch(const SessionFile& session, const std::vector<NumberedRecords::Line>& lines,
+                    PrivateField field, const SessionKey& key) {
+  std::set<Count> comparable;
+  for (const auto& line : lines) {
+    if (wasMadeUnder(session, line.seq, key)) comparable.insert(line.seq);
+  }
   TextMatch match;
   for (const Reading& reading : readingsOf(readGivenFile("-", kMaxGivenTextBytes))) {
-    match = {};
+    match = {.form = reading.form};
     for (const auto& [seq, line] : lines) {
       const auto opening = openField(line, field, key, reading.sha256);
-      if (!opening) match.differsIn = seq;
+      if (!opening) (comparable.contains(seq) ? match.differsIn : match.uncompared) = seq;
       if (!match.opening) match.opening = opening;
     }
-    if (match.opening) return {match.opening, reading.form, match.differsIn};
+    if (match.opening) return match;
   }
-  return {};
+  return {.uncompared = match.uncompared};
+}
+
+/// Nothing if the answer is yes or no.
+std::optional<std::string> whyUnknown(const Layout& layout, const SessionFile& session, bool hasKey,
+                                      const TextMatch& match) {
+  if (!hasKey) {
+    return "the session's key is not in this store, so nothing in it can be matched. " +
+           (session.from ? "Ask on machine " + session.from->machine.text() + ", which recorded it"
+                         : "Restore " + layout.sessionKey(session.id) + " from a backup");
+  }
+  if (match.opening || !match.uncompared) return std::nullopt;
+  return "record " + std::to_string(*match.uncompared) +
+         " was made under a key that the session no longer has. Copy the store, restore that key into the "
+         "copy from a backup, and ask there";
 }
 
 int prove(const Invocation& call) {
@@ -62,10 +84,12 @@ int prove(const Invocation& call) {
   const Count seq = *call.number("SEQ", 1, Count{1} << 53);
   const NumberedRecords records(session, seq);
   const PrivateField field = fieldOf(call, records);
-  const SessionKey key = keyOfSession(layout, session);
+  const auto key = keyOfSession(layout, session);
 
-  const auto [opening, form, differsIn] = findMatch(records.holding(field), field, key);
-  if (!opening) requireKeyOfRecord(session, seq, key);
+  const TextMatch match = key ? findMatch(session, records.holding(field), field, *key) : TextMatch();
+  const auto& [opening, form, differsIn, uncompared] = match;
+  const auto unknown = whyUnknown(layout, session, key.has_value(), match);
+  if (unknown) printError("cannot tell: " + *unknown);
   const auto output = call.value("--output");
   if (opening && output) disclose(call, session, *opening);
   if (opening && output == "-") return 0;
@@ -75,13 +99,15 @@ int prove(const Invocation& call) {
                               std::to_string(records.callSeq().value_or(seq));
   if (call.json()) {
     printJsonObject([&](JsonWriter& out) {
-      out.field("match", opening.has_value())
+      out.field("match", unknown ? std::nullopt : std::optional(match.opening.has_value()))
+          .field("cannotTell", unknown)
           .field("sessionId", session.id)
           .field("seq", seq)
           .field("callSeq", records.callSeq())
-          .field("differsInRecord", differsIn)
+          .field("differsInRecord", match.differsIn)
+          .field("uncomparedRecord", match.uncompared)
           .field("field", field)
-          .field("form", form);
+          .field("form", match.form);
     });
   } else if (opening) {
     printLine("MATCH: the text, " + std::string(*form) + ", is " + subject + ".", Tone::Good);
@@ -91,10 +117,15 @@ int prove(const Invocation& call) {
                     " of the same call holds another, as when a hook changes a call's input before it runs.",
                 Tone::Caution);
     }
+    if (uncompared) {
+      printLine("Record " + std::to_string(*uncompared) +
+                    " of the same call was made under another key, and was not compared.",
+                Tone::Caution);
+    }
     if (output)
       printLine("Wrote " + *output +
                 ". It holds no text, but lets its reader test guesses at this one field.");
-  } else {
+  } else if (!unknown) {
     printLine(
         "NO MATCH: the text is not " + subject +
             (records.callSeq().value_or(seq) == seq ? "."

@@ -155,6 +155,13 @@ void printManifest(const BundleVerdict& verdict) {
   }
   printLine("It holds what its manifest lists: " + counted(std::ssize(manifest->parts), "part") +
             ", exported at " + formatTime(manifest->at) + " UTC.");
+  for (const ManifestLack& lack : manifest->missing) {
+    printLine("The server says that it lacks evidence: " + lack.cause.text() + ", " +
+                  counted(lack.doubts, "case") +
+                  (lack.records > 0 ? ", " + counted(lack.records, "record") : "") +
+                  (lack.closed ? ", closed by an operator." : "."),
+              Tone::Caution);
+  }
   if (!verdict.manifestAuthenticated) {
     printLine(
         "The manifest's signer is unauthenticated: anyone can make a key. Give the server's with --witness.",
@@ -171,6 +178,8 @@ void writeManifest(JsonWriter& out, const BundleVerdict& verdict) {
     out.field("id", manifest->id).field("at", manifest->at).field("signer", manifest->signer);
     out.field("authenticated", verdict.manifestAuthenticated);
     out.field("parts", manifest->parts.size()).field("sessions", sessions);
+    out.key("missing").objects(manifest->missing,
+                               [&out](const ManifestLack& lack) { lack.writeMembers(out); });
   });
 }
 

@@ -126,7 +126,7 @@ ErasurePlan executeErasure(const Store& store, ErasureCause cause, const std::op
     if (!planned.taken()) continue;
     for (const Identifier& log : planned.logs) {
       if (const auto& from = planned.session.file.from) markForErasure(store.layout(), *from, log);
-      SessionErased order{store.actor(), cause, log, reason, session};
+      SessionErased order{store.operatorId(), cause, log, reason, session};
       if (const SessionFacts& facts = planned.session; facts.whole && facts.log == log) {
         order.activeFrom = facts.startedAt;
         order.activeUntil = facts.lastSeenAt;

@@ -2,9 +2,13 @@
 
 #include <algorithm>
 
+#include "config/text.h"
+#include "ops/custody/erase/address_holds.h"
 #include "ops/query/ledger_clock.h"
 #include "ops/query/session_lookup.h"
 #include "ops/team/arrival.h"
+#include "ops/team/replica.h"
+#include "ops/text/errors.h"
 #include "ops/text/wording.h"
 #include "spool/purge.h"
 #include "store/error.h"
@@ -20,14 +24,6 @@ bool covers(const HoldPlaced& hold, const SessionFacts& session) {
   if (hold.sessionId) return hold.sessionId == session.file.id;
   // A log too damaged to name its person may be anyone's.
   return !hold.subjectId || session.actors.empty() || session.actors.contains(*hold.subjectId);
-}
-
-/// A link key that took the place of a lost one spells the held person's address differently.
-bool mayCover(const Ledgered<HoldPlaced>& hold, const SessionFacts& session, const LedgerAudit& ledger) {
-  if (!hold.subjectId || !hold.subjectId->digested() || !session.linkKeyId) return false;
-  const auto replacement = ledger.replacementLinkKeys.find(*session.linkKeyId);
-  return replacement != ledger.replacementLinkKeys.end() && replacement->second > hold.seq &&
-         std::ranges::any_of(session.actors, &Identifier::digested);
 }
 
 Timestamp retainedFrom(const SessionFacts& session, const ClockHistory& clock, Timestamp now) {
@@ -68,6 +64,30 @@ bool awaitsDelivery(const Settings& settings, const SessionFacts& session) {
   return awaits({*session.log, session.records}) || std::ranges::any_of(session.earlierLogs, awaits);
 }
 
+/// The logs that a machine's ledger lists under `SESSION` or `SESSION@MACHINE`, and that the server neither
+/// holds nor has erased.
+std::optional<SessionFacts> absentFromServer(const Layout& server, std::string_view name) {
+  const std::string_view id = takeUntil(name, '@');
+  std::optional<SessionFacts> found;
+  for (const Machine& machine : listMachines(server)) {
+    if (!machine.id.text().starts_with(name) && machine.name() != name) continue;
+    const LedgerAudit ledger = auditLedger(machine.layout);
+    std::optional<SessionFacts> own;
+    for (const auto& [log, state] : ledger.rules.logs) {
+      if (state.session.text() != id || erasedHere(machine, log)) continue;
+      const std::string path = replicaLogPath(machine.layout, log, state.session);
+      if (pathExists(path)) return std::nullopt;
+      if (!own)
+        own = SessionFacts{.file = {state.session, path, machine.provenance()}, .tenant = machine.tenant};
+      own->earlierLogs[log] = 0;
+      if (machine.actor) own->actors = {*machine.actor};
+    }
+    if (own && found) throw usageError("several machines list that session; give it as SESSION@MACHINE");
+    if (own) found = std::move(own);
+  }
+  return found;
+}
+
 }  // namespace
 
 std::vector<SessionFacts> erasableSessions(const Layout& layout) {
@@ -98,7 +118,13 @@ SessionFacts findErasable(const Layout& layout, const Settings& settings, const 
             pathExists(layout.sessionKey(id)) ? std::optional(listed->first) : std::nullopt};
   }
 
-  const SessionFile named = findSession(layout, settings, name);
+  SessionFile named;
+  try {
+    named = findSession(layout, settings, name);
+  } catch (const Error&) {
+    if (auto absent = absentFromServer(layout, name)) return std::move(*absent);
+    throw;
+  }
   std::vector<SessionFacts> logs;
   for (const SessionFile& file : files) {
     const bool belongs = named.from ? file.path == named.path : !file.from && file.id == named.id;
@@ -127,7 +153,8 @@ std::set<Identifier> beyondHolding(const Layout& layout, std::span<const HoldPla
   return sessions;
 }
 
-ErasurePlan planErasure(std::vector<SessionFacts> sessions, const LedgerAudit& ledger) {
+ErasurePlan planErasure(const Layout& layout, std::vector<SessionFacts> sessions, const LedgerAudit& ledger) {
+  const AddressHolds addresses(layout, ledger);
   std::map<Identifier, std::set<Identifier>> standing;
   for (const auto& [id, log] : ledger.rules.logs) {
     if (log.erasure != Erasure::Finished) standing[log.session].insert(id);
@@ -139,8 +166,10 @@ ErasurePlan planErasure(std::vector<SessionFacts> sessions, const LedgerAudit& l
     PlannedErasure planned{.logs = session.file.from ? std::set<Identifier>() : standing[session.file.id]};
     if (session.log) planned.logs.insert(*session.log);
     for (const auto& [log, records] : session.earlierLogs) planned.logs.insert(log);
+    if (const auto hold = addresses.mayCover(session.actors))
+      planned.sparedFor = "hold " + hold->text() + ", whose address cannot be ruled out under its link key";
     for (const auto& [id, hold] : ledger.holds) {
-      if (covers(hold, session) || mayCover(hold, session, ledger)) planned.sparedFor = "hold " + id.text();
+      if (covers(hold, session)) planned.sparedFor = "hold " + id.text();
     }
     for (const Identifier& log : planned.logs) {
       const auto listed = ledger.rules.logs.find(log);
@@ -159,18 +188,23 @@ ErasurePlan planPruning(const Settings& settings, const Pruning& asked) {
   const ClockHistory clock = clockHistoryOf(layout);
   const bool leapt = !asked.trustClock && clock.leap && now.ms - clock.leap->to.ms < kLeapDoubtedMs;
   const Timestamp allowed{now.ms - settings.retentionMinDays * kDayMs};
+  const Timestamp cutoff = std::min(asked.lastActiveBefore, allowed);
+  const auto agedByLeap = [&](Timestamp from) {
+    const Timestamp withoutLeap{cutoff.ms - (clock.leap->to.ms - clock.leap->from.ms)};
+    return from >= withoutLeap && isAhead(clock.leap->to, from);
+  };
   const LedgerAudit ledger = ledgerForErasure(layout);
   std::vector<SessionFacts> old = erasableSessions(layout);
   keepTenant(old, asked.tenant);
   std::erase_if(old, [&](const SessionFacts& session) {
     return !session.log || retainedFrom(session, clock, now) >= asked.lastActiveBefore;
   });
-  ErasurePlan plan = planErasure(std::move(old), ledger);
+  ErasurePlan plan = planErasure(layout, std::move(old), ledger);
   for (PlannedErasure& planned : plan) {
     const SessionFacts& session = planned.session;
     if (!planned.taken()) continue;
     const Timestamp from = retainedFrom(session, clock, now);
-    if (leapt && isAhead(clock.leap->to, from)) {
+    if (leapt && from < cutoff && agedByLeap(from)) {
       planned.sparedFor = "the clock leapt from " + formatTime(clock.leap->from) + " to " +
                           formatTime(clock.leap->to) + "; if it is right, give --trust-clock";
     } else if (settings.retentionMinDays > 0 && from >= allowed) {

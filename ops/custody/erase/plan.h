@@ -28,7 +28,7 @@ LedgerAudit ledgerForErasure(const Layout& layout);
 /// several, in subfolders, this has everyone whom they ran for and the latest of their times.
 std::vector<SessionFacts> erasableSessions(const Layout& layout);
 
-/// As `findSession`, but a session whose log is lost or erased is found by its whole id.
+/// As `findSession`, but a session whose log is lost, erased or yet to arrive is found by its whole id.
 SessionFacts findErasable(const Layout& layout, const Settings& settings, const LedgerAudit& ledger,
                           const std::string& name);
 
@@ -39,8 +39,8 @@ std::map<Identifier, Identifier> orderedErasures(const LedgerAudit& ledger);
 /// ordered.
 std::set<Identifier> beyondHolding(const Layout& layout, std::span<const HoldPlaced> holds);
 
-/// Spares what is under a hold.
-ErasurePlan planErasure(std::vector<SessionFacts> sessions, const LedgerAudit& ledger);
+/// Spares what is under a hold, or may be.
+ErasurePlan planErasure(const Layout& layout, std::vector<SessionFacts> sessions, const LedgerAudit& ledger);
 
 struct Pruning {
   Timestamp lastActiveBefore;

@@ -20,7 +20,7 @@ std::string marksOf(const Layout& replica) {
 void eraseHosted(const Settings& server, const Machine& machine, const ErasureFinished& order) {
   const Store store(hostedSettings(server, machine));
   Notary notary(store);
-  notary.record(SessionErased{Store(server).actor(), ErasureCause::Request, order.logId, std::nullopt,
+  notary.record(SessionErased{Store(server).operatorId(), ErasureCause::Request, order.logId, std::nullopt,
                               order.sessionId});
   finishErasures(store, notary);
 }

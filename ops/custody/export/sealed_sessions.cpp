@@ -3,8 +3,42 @@
 #include "ops/team/replica.h"
 #include "ops/team/uncosigned.h"
 #include "store/hex.h"
+#include "store/proof/chain_check.h"
+#include "store/proof/ledger_audit.h"
 
 namespace tacet {
+namespace {
+
+/// As when its machine's folder was put back.
+bool cameBackAfterErasure(const Layout& server, const LedgerAudit& ledger, const SessionFile& session) {
+  const auto file = session.from ? File::openToRead(session.path) : std::nullopt;
+  const auto log = file ? logIdOf(LineReader(*file)) : std::nullopt;
+  return log && ledger.covered(*log).erased && erasureWasHere(server, {storeOf(server, session)}, *log);
+}
+
+std::vector<ManifestLack> lacksOf(const SealedSessions& sealed, const MissingEvidence& missing) {
+  std::map<std::pair<bool, std::string_view>, ManifestLack> byCause;
+  const auto add = [&byCause](std::string_view cause, bool closed, Count doubts, Count records) {
+    ManifestLack& lack =
+        byCause.try_emplace({closed, cause}, ManifestLack{Identifier::of(cause), closed}).first->second;
+    lack.doubts += doubts;
+    lack.records += records;
+  };
+  for (const Doubt& doubt : missing.doubts)
+    add(nameOf(doubt.cause), doubt.closed.has_value(), 1, doubt.records);
+  if (!sealed.leftOut.empty()) add("left_out", false, std::ssize(sealed.leftOut), 0);
+  for (const Exporter& store : sealed.stores) {
+    for (const Exporter::Log& log : store.logs()) {
+      if (log.unsealed > 0) add("unsealed", false, 1, log.unsealed);
+    }
+  }
+  std::vector<ManifestLack> lacks;
+  lacks.reserve(byCause.size());
+  for (const auto& [cause, lack] : byCause) lacks.push_back(lack);
+  return lacks;
+}
+
+}  // namespace
 
 SealedSessions sealedOf(const Layout& layout, const std::vector<SessionFile>& sessions) {
   SealedSessions sealed;
@@ -17,7 +51,15 @@ SealedSessions sealedOf(const Layout& layout, const std::vector<SessionFile>& se
     }
   };
   std::map<std::string, std::vector<SessionFile>> byStore;
-  for (const SessionFile& session : sessions) byStore[storeOf(layout, session).root()].push_back(session);
+  const LedgerAudit ledger = layout.isServers() ? auditLedger(layout) : LedgerAudit();
+  for (const SessionFile& session : sessions) {
+    if (cameBackAfterErasure(layout, ledger, session)) {
+      sealed.leftOut.push_back("left out session " + session.id.text() + ": " +
+                               std::string(explain(Fault::ErasedButPresent)));
+    } else {
+      byStore[storeOf(layout, session).root()].push_back(session);
+    }
+  }
   for (const auto& [root, own] : byStore) {
     if (own.front().from && !pathExists(Layout(root).checkpoint())) {
       leaveOut(own);
@@ -30,8 +72,10 @@ SealedSessions sealedOf(const Layout& layout, const std::vector<SessionFile>& se
   return sealed;
 }
 
-WrittenExport writeExport(const Layout& layout, std::span<Exporter> stores, const LineSink& write) {
+WrittenExport writeExport(const Layout& layout, SealedSessions& sealed, const MissingEvidence& missing,
+                          const LineSink& write) {
   constexpr std::size_t kIdBytes = 12;
+  std::vector<Exporter>& stores = sealed.stores;
   bool cosigned = std::ranges::all_of(stores, &Exporter::cosigned);
   const bool ofMachines = std::ranges::any_of(
       stores, [](const Exporter& store) { return store.logs().front().file.from.has_value(); });
@@ -39,6 +83,7 @@ WrittenExport writeExport(const Layout& layout, std::span<Exporter> stores, cons
       ofMachines && isReadable(layout.witnessKey()) ? SigningKey::load(layout.witnessKey()) : std::nullopt;
   if (witness) {
     Manifest manifest{Identifier::of(randomHex(kIdBytes)), Timestamp::now(), witness->verifier()};
+    manifest.missing = lacksOf(sealed, missing);
     for (Exporter& store : stores) manifest.parts.push_back(store.joinExport(manifest));
     cosigned = std::ranges::all_of(manifest.parts,
                                    [](const ManifestPart& part) { return part.cosignedAt.has_value(); });

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "ops/query/missing_evidence.h"
 #include "store/proof/exporter.h"
 
 namespace tacet {
@@ -17,7 +18,9 @@ struct WrittenExport {
   bool lacksManifest = false;  ///< For want of that key's private half, as in a copy of a server's folder.
 };
 
-/// Writes tacet's own format, under a manifest if any of it is a machine's.
-WrittenExport writeExport(const Layout& layout, std::span<Exporter> stores, const LineSink& write);
+/// Writes tacet's own format, under a manifest if any of it is a machine's. The manifest says what was
+/// missing or left out.
+WrittenExport writeExport(const Layout& layout, SealedSessions& sealed, const MissingEvidence& missing,
+                          const LineSink& write);
 
 }  // namespace tacet

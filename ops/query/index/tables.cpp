@@ -89,6 +89,8 @@ Database openIndex(const Layout& layout) {
   };
   struct stat root {};
   if (::stat(layout.root().c_str(), &root) != 0 || root.st_uid != ::geteuid()) return inMemory();
+  // Root could write to a copy that was made read-only.
+  if ((root.st_mode & S_IWUSR) == 0) return inMemory();
   try {
     if (!usable(layout.root()) || !usable(layout.cache()) || !usable(pathOfIndex(layout))) return inMemory();
     // SQLite would make the file readable by others.
