@@ -4,7 +4,7 @@
 
 readonly shown_url=https://evidence.example.com:4983
 readonly session_ids=(5a3b1e00-7c1d-4e52-9f60-2b8d4c6a9e17 c81f02d4-3b6a-4f09-8d15-7e40a9b2c365)
-url='' server='' status=0 sessions=0
+url='' server='' entered='' status=0 sessions=0
 trap 'server_stops' EXIT
 
 # The guides' reader has a Claude Code, of which `tacet install` asks only the version.
@@ -15,25 +15,30 @@ PATH=$ROOT/bin:$PATH
 
 # Moves to the home of the prompt `NAME$`.
 enter() {
-  [[ $HOME != "$ROOT/$1" ]] || return 0
+  [[ $entered != "$1" ]] || return 0
+  entered=$1
   export HOME=$ROOT/$1 CLAUDE_CONFIG_DIR=$ROOT/$1/.claude CODEX_HOME=$ROOT/$1/.codex
   unset TACET_DIR
-  [[ $1 != server ]] || export TACET_DIR=$ROOT/server/store
   mkdir -p "$HOME"
   cd "$HOME" || exit
+  [[ $1 == server ]] || return 0
+  # The service's user has the store as its home, and works in /srv/tacet.
+  export HOME=$ROOT/server/store TACET_DIR=$ROOT/server/store
+  (umask 077 && mkdir -p "$HOME")
 }
 
 # step PROMPT COMMAND: prints the command's output as a reader would see it, then RS, its status and RS.
 step() {
-  local output
+  local output command=${2//"/srv/tacet"/$ROOT/server}
   enter "$1"
   (exit "$status")
-  eval "${2//"$shown_url"/$url}" >"$ROOT/output" 2>&1 </dev/null
+  eval "${command//"$shown_url"/$url}" >"$ROOT/output" 2>&1 </dev/null
   status=$?
   output=$(<"$ROOT/output")
   mv "$ROOT/output" "$ROOT/last-output"
   output=${output//"$PROGRAMS"//usr/local/bin}
   output=${output//"$ROOT/server/store"//var/lib/tacet}
+  output=${output//"$ROOT/server"//srv/tacet}
   output=${output//"$ROOT"//home}
   [[ -z $url ]] || output=${output//"$url"/$shown_url}
   printf '%s\036%s\036' "$output" "$status"
