@@ -55,9 +55,8 @@ void ServerState::resumeFromCache() {
 }
 
 void ServerState::saveCache() const {
-  std::vector<std::int64_t> offsets = lasting_;
-  for (const auto& [name, offset] : lastCosigned_) offsets.push_back(offset);
-  std::ranges::sort(offsets);
+  std::set<std::int64_t> offsets(lasting_.begin(), lasting_.end());
+  for (const auto& [name, offset] : lastCosigned_) offsets.insert(offset);
   std::string text =
       std::to_string(end_) + "\n" + std::to_string(lastLength_) + "\n" + lastLeaf_.text() + "\n";
   for (const std::int64_t offset : offsets) text += std::to_string(offset) + "\n";
@@ -106,17 +105,7 @@ void ServerState::read(std::string_view line, std::int64_t offset) {
     facts_.erasedLogs.insert(erased->logId);
     return;
   }
-  if (const auto* cosigned = record->as<MachineCosigned>()) {
-    ListedMachine& machine = listed(cosigned->tenantId, cosigned->machineId);
-    machine.cosigned = *cosigned;
-    machine.cosignedSinceRestore = true;
-    // It falls only when an operator gives up what a folder has lost.
-    std::vector<Count>& sizes = machine.cosignedSizes;
-    sizes.erase(std::ranges::lower_bound(sizes, cosigned->size), sizes.end());
-    sizes.push_back(cosigned->size);
-    lastCosigned_[{machine.tenant, machine.id}] = offset;
-    return;
-  }
+  if (const auto* cosigned = record->as<MachineCosigned>()) return add(*cosigned, offset);
   lasting_.push_back(offset);
   if (const auto* act = record->as<ServerOperated>()) add(*act, record->at);
   if (const auto* machine = record->as<MachineDescribed>()) add(*machine);
@@ -142,6 +131,23 @@ bool ServerState::awaitsConfirmationOf(const Machine& one) const {
   return known != nullptr && known->unconfirmed();
 }
 
+void ServerState::add(const MachineCosigned& cosigned, std::int64_t offset) {
+  ListedMachine& machine = listed(cosigned.tenantId, cosigned.machineId);
+  std::int64_t& last = lastCosigned_[{machine.tenant, machine.id}];
+  // It falls only when an operator gives up what a folder has lost.
+  if (const auto& before = machine.cosigned;
+      before && machine.lastRetirement && cosigned.size <= before->size && cosigned.root != before->root) {
+    machine.givenUp.push_back({before->size, *machine.lastRetirement});
+    lasting_.insert(lasting_.end(), {last, offset});
+  }
+  std::vector<Count>& sizes = machine.cosignedSizes;
+  sizes.erase(std::ranges::lower_bound(sizes, cosigned.size), sizes.end());
+  sizes.push_back(cosigned.size);
+  machine.cosigned = cosigned;
+  machine.cosignedSinceRestore = true;
+  last = offset;
+}
+
 void ServerState::add(const ServerOperated& act, Timestamp at) {
   if (act.act == ServerAct::TenantPaused) facts_.paused.insert(act.tenantId);
   if (act.act == ServerAct::TenantResumed) facts_.paused.erase(act.tenantId);
@@ -153,6 +159,7 @@ void ServerState::add(const ServerOperated& act, Timestamp at) {
   if (!machine.description) machine.keyId = *act.keyId;
   if (act.act != ServerAct::MachineRetired) return;
   if (!machine.retiredAt) machine.retiredAt = at;
+  machine.lastRetirement = {act, at};
   if (!key.machineRetiredAt) key.machineRetiredAt = at;
 }
 

@@ -29,6 +29,15 @@ struct ListedMachine {
     MachineFlagged what;
     Timestamp at;
   };
+  struct Retirement {
+    ServerOperated act;
+    Timestamp at;
+  };
+  /// Cosigned records that its folder lacked when it was retired.
+  struct Loss {
+    Count cosignedSize = 0;
+    Retirement retirement;
+  };
 
   Identifier tenant;
   Identifier id;
@@ -40,6 +49,8 @@ struct ListedMachine {
   std::vector<Count> cosignedSizes;         ///< Rising. Complete only if the whole ledger was read.
   std::vector<Flag> flags;
   bool cosignedSinceRestore = true;
+  std::optional<Retirement> lastRetirement;
+  std::vector<Loss> givenUp;
 
   /// Whether the server was put back, and this machine has yet to show by a cosignature that all it has
   /// sealed is here. One that cannot come back is not waited for.
@@ -87,6 +98,7 @@ class ServerState {
   bool stillEndsAsRead(const File& ledger) const;
   void read(std::string_view line, std::int64_t offset);
   void add(const ServerOperated& act, Timestamp at);
+  void add(const MachineCosigned& cosigned, std::int64_t offset);
   void add(const MachineDescribed& description);
   ListedMachine& listed(const Identifier& tenant, const Identifier& id);
   std::string cachePath() const { return layout_.cache() + "/server-state"; }

@@ -5,6 +5,7 @@
 #include "ops/custody/settle.h"
 #include "ops/query/index/index.h"
 #include "ops/query/missing_evidence.h"
+#include "ops/query/store_access.h"
 #include "ops/text/diagnostics.h"
 #include "store/ownership.h"
 #include "store/store.h"
@@ -57,7 +58,8 @@ int reportMissing(const MissingEvidence& missing) {
 }
 
 void printNoMatch(const Invocation& call, Index& index, const std::string& sentence) {
-  printLine(index.lastActive() || !index.claimsWithoutLogs({}).empty() || call.layout().isServers()
+  printLine(index.lastActive() || call.layout().isServers() ||
+                    (wasEverUsed(call.layout()) && missingFromChanges(index, {}, {}).any())
                 ? sentence
                 : "No sessions in " + call.layout().root() + " yet. `tacet install` starts recording.");
 }

@@ -101,6 +101,10 @@ const ListedSession* RequestContext::sessionNamed(std::string_view name) {
     const SessionFile file = findSession(Layout(settings_.dir), settings_, name);
     missing_.merge(missingFrom(*index_, file));
     return sessionOf(file);
+  } catch (const SessionAbsent& absent) {
+    missing_.merge({absent.doubts});
+    if (!absent.doubts.front().session) warn(absent.what());
+    return nullptr;
   } catch (const Error& error) {
     if (error.kind() == Error::Kind::Usage) throw;
     warn(error.what());
@@ -147,7 +151,7 @@ LocalNames& RequestContext::names() {
 }
 
 std::set<Digest> RequestContext::repositoriesAt(std::string_view place) {
-  if (const auto digest = Digest::parse(place)) return {*digest};
+  if (const auto digest = Digest::parse(place)) return namesOfProject(*digest);
   budget_.spend(kFolderCost);
   const std::string folder(place);
   const auto repository = pathExists(folder) ? Repository::containing(resolvedPath(folder)) : std::nullopt;
@@ -156,6 +160,17 @@ std::set<Digest> RequestContext::repositoriesAt(std::string_view place) {
   const Filter project = repositoryFilter(*index_, *repository, linkKeys());
   if (projectsNoted_.insert(*project.repositories).second) noteMissing(project);
   return *project.repositories;
+}
+
+const std::set<Digest>& RequestContext::namesOfProject(const Digest& repository) {
+  if (!projects_) {
+    budget_.spend(kQuestionCost + std::ssize(listed()));
+    const auto latest = index_->latestRepositoryNames();
+    projects_.emplace();
+    for (const auto& [name, last] : latest) (*projects_)[last].insert(name);
+    for (const auto& [name, last] : latest) projects_->try_emplace(name, projects_->at(last));
+  }
+  return projects_->try_emplace(repository, std::set{repository}).first->second;
 }
 
 std::optional<std::string> RequestContext::folderOf(const Digest& repository) {

@@ -54,6 +54,8 @@ class RequestContext {
   LocalNames& names();
   /// By a digest, or a folder on this machine. Throws if it is neither.
   std::set<Digest> repositoriesAt(std::string_view place);
+  /// That name, and the others that sessions gave to its root commit.
+  const std::set<Digest>& namesOfProject(const Digest& repository);
   /// Its top folder, if that holds the working folder.
   std::optional<std::string> folderOf(const Digest& repository);
 
@@ -82,6 +84,7 @@ class RequestContext {
   MissingEvidence missing_;
   bool wholeNoted_ = false;
   std::set<std::set<Digest>> projectsNoted_;
+  std::optional<std::map<Digest, std::set<Digest>>> projects_;
   std::optional<LocalNames> names_;
   std::map<std::string, std::shared_ptr<const Discovery>> transcripts_;
   std::map<std::string, std::shared_ptr<const SessionContent>> contents_;

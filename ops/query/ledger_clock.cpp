@@ -20,6 +20,11 @@ const Identifier* sessionActiveIn(const Record& record) {
 
 }  // namespace
 
+void LedgerClock::resume(Timestamp latest) {
+  // That reading may have been made while the clock was ahead.
+  if (!isAhead(latest, Timestamp::now())) latest_ = latest;
+}
+
 bool LedgerClock::accept(Timestamp at) {
   if (isAhead(at, Timestamp::now()) || isAhead(latest_, at)) return false;
   latest_ = std::max(latest_, at);

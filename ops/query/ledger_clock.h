@@ -17,6 +17,10 @@ class LedgerClock {
   /// No record is really older than tacet.
   static constexpr Timestamp kEarliest{1'704'067'200'000};  // 2024-01-01
 
+  /// Goes on from an earlier reading's `latest`.
+  void resume(Timestamp latest);
+  Timestamp latest() const { return latest_; }
+
   /// False if the time is in the future, or well before one that was accepted.
   bool accept(Timestamp at);
 

@@ -53,7 +53,8 @@ bool isLongAfter(const Doubt& doubt, const CommitTimes& times) {
 }
 
 Reliance relianceOf(const Filter& filter, const std::vector<LinkKey>& keys) {
-  Reliance reliance{.onCalls = filter.tool || filter.status || filter.risk};
+  Reliance reliance{.onCalls = filter.tool || filter.status || filter.risk,
+                    .onDates = filter.since || filter.until};
   for (const LinkKey& key : keys) reliance.linkKeyIds.insert(key.id());
   if (filter.repositories) reliance.digests.insert(Mark::RepositoryKey);
   if (asksByAddress(filter)) reliance.digests.insert(Mark::ActorKey);
@@ -94,6 +95,18 @@ bool MissingEvidence::lacksRecords() const {
 bool MissingEvidence::failsADenial() const {
   return std::ranges::any_of(
       doubts, [](const Doubt& doubt) { return !doubt.closed && doubt.cause != MissingCause::Pruned; });
+}
+
+bool MissingEvidence::needsAnOperator() const {
+  MissingEvidence lasting = *this;
+  std::erase_if(lasting.doubts, [now = Timestamp::now()](const Doubt& doubt) {
+    return doubt.cause == MissingCause::Unscanned && doubt.scope.until > now;
+  });
+  return lasting.failsADenial();
+}
+
+void MissingEvidence::leaveOutPruning() {
+  std::erase_if(doubts, [](const Doubt& doubt) { return doubt.cause == MissingCause::Pruned; });
 }
 
 Count MissingEvidence::records() const {
@@ -139,7 +152,9 @@ MissingEvidence MissingEvidence::withoutNames() const {
 }
 
 MissingEvidence missingFrom(Index& index, const Filter& filter, const std::vector<LinkKey>& keys) {
-  return gather(index, filter, relianceOf(filter, keys));
+  MissingEvidence missing = gather(index, filter, relianceOf(filter, keys));
+  if (missing.any() && !filter.since && !filter.until && index.hasSession(filter)) missing.leaveOutPruning();
+  return missing;
 }
 
 MissingEvidence missingFrom(Index& index, const SessionFile& session) {
@@ -152,7 +167,7 @@ MissingEvidence missingFromChanges(Index& index, const Filter& filter, const std
 
 MissingEvidence allThatIsMissing(Index& index, const Filter& filter, const std::vector<LinkKey>& keys) {
   const std::set<Mark> digests{Mark::FileKey, Mark::RepositoryKey, Mark::ActorKey};
-  return gather(index, filter, {relianceOf({}, keys).linkKeyIds, digests, true, true},
+  return gather(index, filter, {relianceOf({}, keys).linkKeyIds, digests, true, true, true},
                 std::numeric_limits<Count>::max());
 }
 

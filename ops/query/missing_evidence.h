@@ -27,6 +27,9 @@ struct MissingEvidence {
   /// Whether "nobody did" fails. It does not for what is closed, nor for routine pruning.
   bool failsADenial() const;
 
+  /// The same, but for a turn that may still be running, which nobody has to deal with.
+  bool needsAnOperator() const;
+
   /// As far as they can be counted.
   Count records() const;
   /// Sessions that may or may not match, for want of their link key.
@@ -34,6 +37,8 @@ struct MissingEvidence {
 
   /// The gravest about a session that is listed, or null.
   const Doubt* about(const SessionFile& session) const;
+  /// For an answer that found something and names no period. Nobody takes that to reach past retention.
+  void leaveOutPruning();
   /// Adds those that it does not have.
   void merge(const MissingEvidence& other);
   /// Naming no session, machine or person, for a reader who may not learn of others.

@@ -37,10 +37,11 @@ void explainAbsence(const Layout& layout, const std::vector<std::string>& ids, b
       named.doubts.push_back(doubt);
     }
   }
-  if (named.any()) throw Error(joined(named.reasons(), "; "));
+  if (named.any()) throw SessionAbsent(joined(named.reasons(), "; "), named.doubts);
   if (nameless.any() && !others) {
-    throw Error("no session matches " + ids.front() +
-                ", but one may have been recorded: " + joined(nameless.reasons(), "; "));
+    throw SessionAbsent("no session matches " + ids.front() +
+                            ", but one may have been recorded: " + joined(nameless.reasons(), "; "),
+                        nameless.doubts);
   }
 }
 

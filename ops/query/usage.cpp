@@ -57,11 +57,14 @@ void addResponse(UsageRow& row, const SessionUsage::Response& response) {
   addCost(row, response.microUsd);
 }
 
-SessionUsage usageOf(const Session& session) {
+SessionUsage usageOf(const Session& session, const std::map<Digest, Digest>& latestNames) {
   SessionUsage usage{.sessionId = session.id.text(), .actorId = session.actorId.text()};
   if (session.machine) usage.tenant = session.tenant.text();
   for (const auto& [position, reading] : session.responses) {
-    if (usage.project.empty()) usage.project = textOrEmpty(reading.project);
+    if (usage.project.empty() && reading.project) {
+      const auto latest = latestNames.find(*reading.project);
+      usage.project = (latest == latestNames.end() ? *reading.project : latest->second).text();
+    }
     usage.responses.push_back({reading.responseId.text(), textOrEmpty(reading.model), position.at,
                                reading.counts, reading.contextDepth, reading.costMicroUsd,
                                reading.inherited.value_or(false)});
@@ -168,10 +171,11 @@ UsageReport UsageTally::report(UsageGrouping grouping, Timestamp since) const {
   return report;
 }
 
-UsageCaveats tallyStore(const Layout& layout, Timestamp since, UsageTally& tally) {
+UsageCaveats tallyStore(const Layout& layout, Timestamp since, UsageTally& tally,
+                        const std::map<Digest, Digest>& latestNames) {
   UsageCaveats caveats;
   forEachSession(layout, [&](const Session& session) {
-    tally.add(usageOf(session));
+    tally.add(usageOf(session, latestNames));
     if (session.lastSeenAt < since) return;
     if (session.responses.empty() && session.prompts > 0) ++caveats.withoutUsage;
     if (!session.responses.empty() && !session.ended && !session.imported) ++caveats.provisional;

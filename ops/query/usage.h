@@ -3,6 +3,7 @@
 // Adds up token usage across sessions, the same way whether it comes from the store or from transcripts, and
 // in whatever order.
 
+#include <map>
 #include <optional>
 #include <string>
 #include <unordered_map>
@@ -116,6 +117,8 @@ struct UsageCaveats {
   std::vector<std::string> problems;  ///< That file was not.
 };
 
-UsageCaveats tallyStore(const Layout& layout, Timestamp since, UsageTally& tally);
+/// A project that is in `latestNames` counts under the name that it has there.
+UsageCaveats tallyStore(const Layout& layout, Timestamp since, UsageTally& tally,
+                        const std::map<Digest, Digest>& latestNames = {});
 
 }  // namespace tacet

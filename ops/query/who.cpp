@@ -58,6 +58,13 @@ WhoChanged whoChanged(Index& index, const std::vector<LinkKey>& keys, const std:
   // Any session may have changed a file that is in no repository, or that a link puts in two.
   const Filter place = places.size() == 1 ? places.begin()->second : Filter();
   WhoChanged answer{changesNamed(index, names), missingFromChanges(index, place, keys)};
+  if (!answer.changes.empty()) answer.missing.leaveOutPruning();
+  // A scan records a change when the turn ends, which may be after later ones.
+  for (Attribution& change : answer.changes) {
+    if (change.callAt && change.file.source != ChangeSource::Edit) change.file.position.at = *change.callAt;
+  }
+  std::ranges::stable_sort(answer.changes, {},
+                           [](const Attribution& change) { return change.file.position.at; });
   if (std::error_code absent; answer.changes.empty() && std::filesystem::is_directory(path, absent))
     throw usageError(nameAsUtf8(path) + " is a folder; name a file in it");
   return answer;

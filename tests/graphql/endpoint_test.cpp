@@ -29,7 +29,8 @@ TEST_F(Endpoint, AnswersAsTheCommandDoesAndSeesNewSessions) {
       "query A { __typename } query B($n: Int) { hooks(limit: $n) { eventType session { id } } }";
   const std::string body =
       R"({"query":)" + jsonString(query) + R"(,"variables":{"n":1},"operationName":"B"})";
-  EXPECT_EQ(post(body).body, R"({"data":{"hooks":[]}})");
+  EXPECT_THAT(post(body).body,
+              ::testing::StartsWith(R"({"data":{"hooks":[]},"extensions":{"warnings":["there is no store)"));
 
   recordSession();
   const httplib::Response reply = post(body);

@@ -88,7 +88,7 @@ TEST_F(Edits, ASessionUnderAnotherLinkKeyIsUnsearchableNotUnmatched) {
   variables.erase("TACET_LINK_KEY_FILE");
   const RunResult result = tacet({"who", "a"});
   EXPECT_EQ(result.status, 1);
-  EXPECT_EQ(result.out, "");
+  EXPECT_EQ(result.out, "Whether an agent changed a is unknown: evidence is missing.\n");
   EXPECT_TRUE(contains(result.err, "unsearchable")) << result.err;
 }
 

@@ -142,6 +142,7 @@ TEST_F(CommitCoverage, WithoutASessionsLinkKeyTheAnswerIsUnknownAndNotNone) {
   writeText(root + "/link.key", std::string(64, 'k'));
   variables["TACET_LINK_KEY_FILE"] = root + "/link.key";
   session = "keyed";
+  send("SessionStart", R"("source":"startup")");
   edit("a", "echo agent >a");
   commit();
   EXPECT_THAT(verdicts(), ElementsAre("a exact"));

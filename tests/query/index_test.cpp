@@ -279,14 +279,14 @@ TEST_F(ServerIndex, ItFollowsDeliveriesAndForgetsAnErasedSession) {
               ElementsAre("kept", "kept"));
 }
 
-TEST_F(ServerIndex, ARecordThatHasNotArrivedIsMentionedByEveryAnswer) {
+TEST_F(ServerIndex, ARecordCutFromAReplicaIsMentionedByEveryAnswer) {
   join("dev1");
   turn();
   flush();
   shell("find " + root + "/server -name dev1.jsonl -exec sed -i 3d {} +");
   for (const Strings& command :
        {Strings{"sessions"}, Strings{"events"}, Strings{"stats"}, Strings{"who", "a"}})
-    EXPECT_THAT(onServer(command).err, HasSubstr("1 record has not arrived")) << command.front();
+    EXPECT_THAT(onServer(command).err, HasSubstr("1 record was cut from its log")) << command.front();
 }
 
 }  // namespace

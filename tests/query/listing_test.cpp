@@ -6,6 +6,7 @@
 #include <fstream>
 
 #include "store/log.h"
+#include "store/store.h"
 #include "tests/support/repository_sandbox.h"
 
 namespace tacet::test {
@@ -41,6 +42,10 @@ class Listing : public Sandbox {
                .runtime = runtime,
                .version = named("1")},
               now);
+    Settings settings;
+    settings.dir = layout().root();
+    Store(settings).openLedger().append(SessionListed{records(logPath()).front().log, named(session)},
+                                        Timestamp::now());
     write(SessionStarted{.actorId = actor});
   }
 
@@ -137,7 +142,7 @@ TEST_F(Listing, EventsAreInTimeOrderAndACallMatchesItsOutcomeOnce) {
   EXPECT_EQ(ask("events", {"--limit", "1"}).root().at(0)["record"].canonical(),
             encodeRecord(records(logPath()).back()));
   EXPECT_THAT(tacet({"events", "--risk", "destructive"}).out,
-              ContainsRegex("2026-03-02 12:00:03 +two +4 +usr_two +failed +destructive +Bash, 30 ms"));
+              ContainsRegex("2026-03-02 12:00:03 +two +3 +usr_two +failed +destructive +Bash, 30 ms"));
 }
 
 TEST_F(Listing, ManyEventsOfOneInstantAreEachListedOnce) {

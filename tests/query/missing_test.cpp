@@ -50,10 +50,21 @@ class Missing : public RepositorySandbox {
     writeText(project + "/x", "x");
     shell("git init -q; git add -A; git commit -qm unrelated");
   }
-  void addGap(GapReason reason) const {
+  Store store() const {
     Settings settings;
     settings.dir = layout().root();
-    Store(settings)
+    return Store(settings);
+  }
+  /// Lists a session of one record, by a clock that is so many days off.
+  void recordMisdated(const std::string& id, int days) const {
+    const Identifier name = Identifier::of(id);
+    const Timestamp at{Timestamp::now().ms + days * kDayMs};
+    LogWriter(layout().sessionLog(name), name, Identifier::of("local"))
+        .open({.actorId = name, .environment = name, .linkKeyId = linkKey().id(), .version = name}, at);
+    store().openLedger().append(SessionListed{records(layout().sessionLog(name)).front().log, name}, at);
+  }
+  void addGap(GapReason reason) const {
+    store()
         .openSession(Identifier::of(session), kDefaultRuntime)
         .append(Gap{.reason = reason}, Timestamp::now());
   }
@@ -190,10 +201,8 @@ TEST_F(Missing, AnErasureLeavesItsPeriodAndNoNameInTheIndex) {
 }
 
 TEST_F(Missing, PruningPutsOldCommitsInDoubtAndNotTodays) {
-  Settings settings;
-  settings.dir = layout().root();
-  const Timestamp then{Timestamp::now().ms - 10 * kDayMs};
-  Store(settings).openLedger().append(
+  const Timestamp then{Timestamp::now().ms - 10 * kDayMs + kDayMs / 2};
+  store().openLedger().append(
       SessionErased{Identifier::of("ops"), ErasureCause::Retention, Identifier::of("log"), std::nullopt,
                     Identifier::of("old"), then, then},
       Timestamp::now());
@@ -205,12 +214,140 @@ TEST_F(Missing, PruningPutsOldCommitsInDoubtAndNotTodays) {
   const RunResult who = tacet({"who", "three"});
   EXPECT_EQ(who.status, 0);
   EXPECT_THAT(who.err, HasSubstr("1 session was pruned"));
+
+  for (const Strings& command : {Strings{"sessions"}, {"usage"}, {"who", "a"}, {"events", "--since", "5d"}})
+    EXPECT_EQ(tacet(command).err, "") << command.front();
+  for (const Strings& command : {Strings{"sessions", "--since", "11d"}, {"events", "--tool", "Absent"}})
+    EXPECT_THAT(tacet(command).err, HasSubstr("1 session was pruned")) << command.front();
+}
+
+TEST_F(Missing, AShellCallIsInDoubtInItsRepositoryUntilAScanFollowsIt) {
+  prompt();
+  edit("sub/c", "echo agent >sub/c");
+  EXPECT_THAT(causes(), IsEmpty());
+  call("echo agent >b");
+  EXPECT_THAT(causes(), ElementsAre("unscanned"));
+  EXPECT_EQ(tacet({"missing"}).status, 0);
+  EXPECT_EQ(tacet({"sessions"}).err, "");
+  EXPECT_EQ(tacet({"who", "b"}).status, 1);
+  EXPECT_EQ(coverageOf("b"), "unknown 1");
+  EXPECT_THAT(causes({"--since", Timestamp{Timestamp::now().ms + kDayMs}.text()}), IsEmpty());
+  const std::string first = project;
+  moveToAnotherRepository();
+  EXPECT_EQ(tacet({"who", "x"}).status, 0);
+  cwd = project = first;
+  send("Stop");
+  EXPECT_THAT(causes(), IsEmpty());
+}
+
+TEST_F(Missing, AnImportedShellCallWasNeverScanned) {
+  const Identifier name = Identifier::of("toolu_1");
+  store()
+      .openSession(Identifier::of(session), kDefaultRuntime)
+      .append(ToolCalled{.category = Category::Shell,
+                         .status = CallStatus::Succeeded,
+                         .tool = name,
+                         .toolCallId = name,
+                         .recovered = Recovered{Timestamp::now(), RecoveredBy::Import, name}},
+              Timestamp::now());
+  turn("true");
+  EXPECT_THAT(causes(), ElementsAre("unscanned"));
+  EXPECT_EQ(tacet({"who", "b"}).status, 1);
+}
+
+TEST_F(Missing, WhatTheLedgerKnowsToBeUnrecordedFailsADenial) {
+  const auto audit = [this](Count missed) {
+    store().openLedger().append(AuditCompleted{.neverRecorded = missed, .version = Identifier::of("1")},
+                                Timestamp::now());
+  };
+  audit(2);
+  EXPECT_EQ(tacet({"who", "b"}).status, 1);
+  EXPECT_THAT(tacet({"sessions"}).err, HasSubstr("2 sessions ran and were never recorded"));
+  tacet({"missing", "close", "--all", "--reason", "known"});
+  audit(2);
+  EXPECT_EQ(tacet({"who", "b"}).status, 0);
+  audit(0);
+  EXPECT_THAT(causes(), IsEmpty());
+  hook(R"({"session_id":"zz","hook_ev)");
+  EXPECT_THAT(causes(), ElementsAre("gap"));
+  EXPECT_EQ(tacet({"who", "b"}).status, 1);
+}
+
+TEST_F(Missing, ALogThatStaysEmptyAndUnlistedIsASessionThatWasNeverRecorded) {
+  session = "full";
+  onLog("touch");
+  EXPECT_THAT(causes(), IsEmpty());
+  onLog("touch -t 202501010000");
+  EXPECT_THAT(causes(), ElementsAre("unrecorded"));
+  EXPECT_EQ(tacet({"who", "b"}).status, 1);
+}
+
+TEST_F(Missing, AWrongClockRulesOutNoPeriod) {
+  shell("echo person >b; git add b; git commit -qm next");
+  for (const int days : {-1100, 1100}) {
+    session = "off" + std::to_string(days);
+    recordMisdated(session, days);
+    const RunResult period =
+        tacet({"sessions", "--since", "1d", "--until", Timestamp{Timestamp::now().ms + kDayMs}.text()});
+    EXPECT_EQ(period.status, 1) << days;
+    EXPECT_THAT(period.err, HasSubstr("dated by a wrong clock")) << days;
+    EXPECT_EQ(statusOf(tacet({"coverage", "--json"})), "none 0") << days;
+    onLog("rm");
+    EXPECT_EQ(statusOf(tacet({"coverage", "--json"})), "unknown 1") << days;
+    shell("sed -i '$d' " + layout().ledger());
+  }
+}
+
+TEST_F(Missing, ALostSessionIsNamedAsShowTakesItOnEveryFront) {
+  onLog("rm");
+  EXPECT_THAT(causes({"--session", "wo"}), ElementsAre("deleted"));
+  EXPECT_THAT(tacet({"missing", "--session", "never"}).err, HasSubstr("no session matches"));
+  EXPECT_THAT(
+      column(tacet({"query", R"({ session(id: "work") { id } })"}).json()["extensions"]["missing"], "cause"),
+      ElementsAre("deleted"));
+  shell("rm -r " + layout().sessions() + " " + layout().ledger());
+  EXPECT_THAT(tacet({"who", "a"}).out, HasSubstr("is unknown"));
+}
+
+TEST_F(Missing, WhoPutsAScannedChangeAtItsCall) {
+  prompt();
+  call("echo shell >b");
+  const std::string between = Timestamp::now().text();
+  byHand("true");
+  send("Stop");
+  EXPECT_THAT(column(tacet({"who", "b", "--json"}).json().root(), "at"), ElementsAre(::testing::Lt(between)));
+}
+
+TEST_F(Missing, ARenamedRepositoryIsOneProjectAndItsShallowCloneCannotTell) {
+  shell("git remote add origin https://example.invalid/new");
+  begin("renamed");
+  edit("b", "echo agent >b");
+  send("Stop");
+  const JsonDocument answer =
+      tacet({"query", "{ projects { sessionCount } stats { hooksByCwd { sessionCount } } }"}).json();
+  EXPECT_THAT(column(answer["data"]["projects"], "sessionCount"), ElementsAre("3"));
+  EXPECT_THAT(column(answer["data"]["stats"]["hooksByCwd"], "sessionCount"), ElementsAre("3"));
+  for (const char* id : {"work", "renamed"}) {
+    session = id;
+    store()
+        .openSession(Identifier::of(id), kDefaultRuntime)
+        .append(UsageRecorded{.counts = {.output = 7},
+                              .project = bodies<SessionStarted>().at(0).repository,
+                              .responseId = Identifier::of(id)},
+                Timestamp::now());
+  }
+  EXPECT_THAT(column(tacet({"usage", "--by", "project", "--json"}).json()["rows"], "output"),
+              ElementsAre("14"));
+
+  shell("git commit -qam agent; echo person >b; git commit -qam person; git commit -q --allow-empty -m more");
+  shell("git clone -q --depth 4 file://" + project + " ../shallow");
+  project = root + "/shallow";
+  EXPECT_EQ(statusOf(tacet({"coverage", "HEAD~2", "--json"})), "unknown 1");
+  EXPECT_EQ(statusOf(tacet({"coverage", "HEAD~1", "--json"})), "none 0");
 }
 
 TEST_F(Missing, AnErasureWithoutAPeriodGoesByTheListingAndTheSeal) {
-  Settings settings;
-  settings.dir = layout().root();
-  Store(settings).openLedger().append(
+  store().openLedger().append(
       SessionErased{Identifier::of("ops"), ErasureCause::Retention, records(logPath()).front().log,
                     std::nullopt, Identifier::of("work")},
       {Timestamp::now().ms + 20 * kDayMs});
@@ -278,6 +415,7 @@ class MissingOnAServer : public TeamSandbox {
   void recordOffline(std::size_t ledgerRecordsToSkip) {
     const std::size_t before = linesOf(layout().ledger()).size();
     session = "offline";
+    send("SessionStart", R"("source":"startup")");
     turn();
     Variables online = variables;
     variables.erase("TACET_INGEST_URL");
@@ -316,6 +454,66 @@ TEST_F(MissingOnAServer, RetiringAMachineClosesWhatItHasNotDelivered) {
   const RunResult sessions = onServer({"sessions"});
   EXPECT_EQ(sessions.status, 0);
   EXPECT_THAT(sessions.err, AllOf(HasSubstr("not arrived"), HasSubstr("stolen")));
+}
+
+TEST_F(MissingOnAServer, ARetirementKeepsWhatItGaveUpAndExcusesNoLaterLoss) {
+  const std::string folder = shell("echo ../server/machines/acme/*/sessions/*/ann.jsonl | cut -d/ -f1-5");
+  shell("cp -a " + folder + " ../old");
+  turn();
+  flush();
+  shell("rm -r " + folder + "; cp -a ../old " + folder);
+  askServer({"fleet", "retire", std::string(lastPartOf(folder)), "--reason", "stolen"});
+  const RunResult sessions = onServer({"sessions"});
+  EXPECT_EQ(sessions.status, 0);
+  EXPECT_THAT(sessions.err, AllOf(HasSubstr("more than the server now holds"), HasSubstr("stolen")));
+  shell("rm -r " + folder);
+  EXPECT_EQ(onServer({"sessions"}).status, 1);
+}
+
+TEST_F(MissingOnAServer, AClosedLossOfAFolderDoesNotExcuseTheNext) {
+  const std::string folder = shell("echo ../server/machines/acme/*/sessions/*/ann.jsonl | cut -d/ -f1-5");
+  shell("rm -r " + folder);
+  askServer({"missing", "close", "--all", "--reason", "old disk"});
+  turn();
+  flush();
+  flush();
+  shell("rm -r " + folder);
+  EXPECT_EQ(onServer({"sessions"}).status, 1);
+}
+
+TEST_F(MissingOnAServer, AnAcknowledgedRestoreStaysAsAClosedDoubtAboutItsPeriod) {
+  askServer({"serve", "backup", root + "/backup"});
+  turn();
+  flush();
+  killServer();
+  shell("rm -r ../server; cp -a ../backup ../server");
+  startServer();
+  tacet({"flush"});
+  askServer({"serve", "acknowledge", "--reason", "disk replaced"});
+  const JsonDocument doubts = askServer({"missing", "--cause", "server_restored"});
+  EXPECT_EQ(doubts.root().at(0)["closed"]["reason"].text(), "disk replaced");
+  EXPECT_THAT(onServer({"sessions"}).err, HasSubstr("restore of the server"));
+  EXPECT_EQ(onServer({"sessions", "--until", "2d"}).err, "");
+  EXPECT_THAT(onServer({"sessions", "--since", Timestamp::now().text()}).err, Not(HasSubstr("restore")));
+}
+
+TEST_F(MissingOnAServer, WorkInASessionThatWasPrunedFailsADenial) {
+  askServer({"prune", "--older-than", Timestamp::now().text(), "--yes"});
+  EXPECT_EQ(onServer({"who", "a"}).status, 0);
+  turn();
+  flush();
+  EXPECT_THAT(causes(), ElementsAre("dropped", "pruned"));
+  EXPECT_EQ(onServer({"who", "a"}).status, 1);
+  EXPECT_THAT(onServer({"show", "ann"}).err,
+              AllOf(HasSubstr("went on after"), Not(HasSubstr("last active"))));
+}
+
+TEST_F(MissingOnAServer, AnErasedLogThatAnOldFolderBringsBackIsNotListed) {
+  shell("cp -a ../server/machines ../old");
+  askServer({"erase", "--session", "ann", "--reason", "asked", "--yes"});
+  shell("rm -r ../server/machines; cp -a ../old ../server/machines");
+  EXPECT_THAT(column(onServer({"sessions", "--json"}).json().root(), "sessionId"), ElementsAre("bob"));
+  EXPECT_THAT(causes(), Contains("erased"));
 }
 
 TEST_F(MissingOnAServer, WhatWasCosignedIsLostAndNotAwaited) {

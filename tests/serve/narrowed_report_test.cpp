@@ -77,7 +77,7 @@ TEST_F(NarrowedReport, NamesNobodyOutsideItsScopeInAnySection) {
               AllOf(HasSubstr("fraud inquiry"), HasSubstr("asked by bartholomew-gone"),
                     Not(HasSubstr("globex")), Not(HasSubstr("cordelia"))));
   EXPECT_THAT(report({"--tenant", "globex"}),
-              AllOf(HasSubstr("rechained"), Not(HasSubstr("acme")), Not(HasSubstr("annika"))));
+              AllOf(HasSubstr("does not match the hash"), Not(HasSubstr("acme")), Not(HasSubstr("annika"))));
   EXPECT_EQ(onServer({"sessions", "--tenant", "globex", "--json"}).json().root().items().size(), 2U);
 }
 

@@ -39,7 +39,7 @@ TEST_F(TeamUsage, SaysWhenRecordsHaveNotArrived) {
   ASSERT_EQ(post("/api/ingest", bodyOf(lines)).status, 200);
   const RunResult result = onServer({"usage"});
   EXPECT_EQ(result.status, 1);
-  EXPECT_THAT(result.err, HasSubstr("ann has records that have not arrived"));
+  EXPECT_THAT(result.err, HasSubstr("1 record has not arrived (in session ann)"));
 }
 
 }  // namespace

@@ -110,7 +110,8 @@ TEST_F(Ui, StartsBeforeAnyEvidenceAndRendersOnlyWhatHasChanged) {
   EXPECT_TRUE(again() == 304 || again() == 304);
 
   operate({"erase", "--session", session, "--reason", "asked", "--yes"});
-  EXPECT_THAT(get("/sessions").body, Not(HasSubstr(session)));
+  EXPECT_THAT(get("/sessions").body,
+              AllOf(HasSubstr("1 session was erased"), Not(HasSubstr("id=" + session))));
   EXPECT_EQ(get("/session?id=" + session).status, 404);
 }
 

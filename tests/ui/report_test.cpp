@@ -72,9 +72,9 @@ TEST_F(AuditorsReport, SaysThatSessionsUnderAnotherLinkKeyMayBeMissing) {
   writeText(root + "/link.key", std::string(64, 'a'));
   variables["TACET_LINK_KEY_FILE"] = root + "/link.key";
   recordSession();
-  EXPECT_THAT(report({"--project", project}), AllOf(HasSubstr(session), Not(HasSubstr("may be incomplete"))));
+  EXPECT_THAT(report({"--project", project}), AllOf(HasSubstr(session), Not(HasSubstr("unsearchable"))));
   variables.erase("TACET_LINK_KEY_FILE");
-  EXPECT_THAT(report({"--project", project}, 1), HasSubstr("may be incomplete: 1 session under"));
+  EXPECT_THAT(report({"--project", project}, 1), HasSubstr("1 session is unsearchable"));
 }
 
 TEST_F(AuditorsReport, ChartsAResponseOnceThoughTwoLogsHoldIt) {

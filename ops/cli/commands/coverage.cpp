@@ -48,6 +48,8 @@ std::string noteOn(const CoveredFile& covered, LocalNames& names) {
       return "this clone lacks its content";
     case CoverageNote::InDoubt:
       return "a session noticed the change, but who made it is unknown";
+    case CoverageNote::ShallowClone:
+      return "a session left this under another remote; run `git fetch --unshallow`";
     case CoverageNote::HeldBefore:
       return "an earlier commit already had this content";
     case CoverageNote::EvidenceMissing:

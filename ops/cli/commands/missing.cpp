@@ -4,30 +4,41 @@
 #include "ops/custody/closing.h"
 #include "ops/query/index/index.h"
 #include "ops/query/missing_evidence.h"
+#include "ops/query/session_lookup.h"
 
 namespace tacet {
 namespace {
 
 std::vector<Option> doubtOptions(std::vector<Option> own) {
-  for (Option& option : filterOptions(FilterScope::Sessions)) {
-    if (option.name != "--session") own.push_back(std::move(option));
-  }
-  own.push_back({"--session", Takes::Value, "Its whole id", "ID"});
+  std::ranges::move(filterOptions(FilterScope::Sessions), std::back_inserter(own));
   own.push_back({"--cause", Takes::Value, "One of: " + joined(kNames<MissingCause>), "CAUSE"});
   own.push_back(jsonOption());
   return own;
+}
+
+/// The session may be one that no filter finds any more.
+std::set<Identifier> sessionsCalled(const Invocation& call, const std::string& name) {
+  try {
+    return {findSession(call.layout(), call.settings(), name).id};
+  } catch (const SessionAbsent& absent) {
+    std::set<Identifier> ids;
+    for (const Doubt& doubt : absent.doubts) {
+      if (!doubt.session) throw;
+      ids.insert(*doubt.session);
+    }
+    return ids;
+  }
 }
 
 MissingEvidence chosenDoubts(const Invocation& call) {
   const auto cause = call.choice<MissingCause>("--cause");
   const auto session = call.value("--session");
   Index index(usedStore(call.settings()));
-  // The session may be one that no filter finds any more.
+  const std::set<Identifier> ids = session ? sessionsCalled(call, *session) : std::set<Identifier>();
   MissingEvidence missing =
       allThatIsMissing(index, filterFrom(call.without("--session"), call.settings()), call.linkKeys());
   std::erase_if(missing.doubts, [&](const Doubt& doubt) {
-    return (cause && doubt.cause != cause) ||
-           (session && (!doubt.session || doubt.session->text() != session));
+    return (cause && doubt.cause != cause) || (session && (!doubt.session || !ids.contains(*doubt.session)));
   });
   return missing;
 }
@@ -68,13 +79,13 @@ int listMissing(const Invocation& call) {
     printJsonObjects(missing.doubts, writeDoubt);
   } else if (missing.any()) {
     printDoubts(missing.doubts);
-    if (missing.failsADenial())
+    if (missing.needsAnOperator())
       printLine("If it cannot be got back, record that: tacet missing close DOUBT --reason TEXT",
                 Tone::Faint);
   } else {
     printLine("Nothing that the ledgers know of is missing.");
   }
-  return missing.failsADenial() ? 1 : 0;
+  return missing.needsAnOperator() ? 1 : 0;
 }
 
 int closeMissing(const Invocation& call) {

@@ -126,8 +126,8 @@ int usage(const Invocation& call) {
     caveats = tallyTranscripts(discover(call.settings(), paths), since, tally);
   } else {
     Index index(call.layout());
-    missing = missingFrom(index, {.since = since}, {});
-    caveats = tallyStore(call.layout(), since, tally);
+    missing = missingFrom(index, {.since = call.moment("--since")}, {});
+    caveats = tallyStore(call.layout(), since, tally, index.latestRepositoryNames());
   }
   const UsageReport report = tally.report(*grouping, since);
   if (call.json()) {

@@ -257,7 +257,7 @@ int checkVevb(const Invocation& call, const File& file) {
 int verify(const Invocation& call) {
   requiredLevel(call);
   const auto path = call.value("FILE");
-  if (!path) return checkStore(call, existingStore(call.settings()));
+  if (!path) return checkStore(call, usedStore(call.settings()));
   if (std::filesystem::is_directory(*path)) {
     const Layout copy(*path);
     if (!pathExists(copy.ledger()) && !pathExists(copy.sessions()) && !pathExists(copy.checkpoint())) {

@@ -18,7 +18,7 @@ Data describeQuery(RequestContext& context);
 /// Null for null.
 Data describeSession(RequestContext& context, const ListedSession* session);
 Data describeProject(RequestContext& context, const std::set<Digest>& repositories);
-/// Those in which a session started, the one that was active last first.
+/// Those in which a session started, each by one of its names. The one that was active last comes first.
 std::vector<Digest> knownRepositories(RequestContext& context);
 
 Data describeHook(RequestContext& context, const ListedEvent& hook);

@@ -33,7 +33,7 @@ Data describeQuery(RequestContext& context) {
   };
   const auto projects = [&context] {
     return listOf(knownRepositories(context), [&context](const Digest& each) {
-      return lazy([&context, each] { return describeProject(context, {each}); });
+      return lazy([&context, each] { return describeProject(context, context.namesOfProject(each)); });
     });
   };
   const auto project = [&context](const Data& arguments) {

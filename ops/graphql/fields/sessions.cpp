@@ -104,7 +104,8 @@ Data sessionFields(RequestContext& context, const ListedSession& session) {
     });
   };
   const auto project = [&context, &summary] {
-    return summary.repository ? describeProject(context, {*summary.repository}) : Data();
+    return summary.repository ? describeProject(context, context.namesOfProject(*summary.repository))
+                              : Data();
   };
   const auto errors = [&context, own, &summary] {
     return describeErrors(context, own, {Order::OldestFirst, summary.errors});
@@ -158,7 +159,7 @@ std::vector<Digest> knownRepositories(RequestContext& context) {
   std::set<Digest> seen;
   std::vector<Digest> repositories;
   for (const auto& [file, summary] : context.sessions()) {
-    if (summary.repository && seen.insert(*summary.repository).second)
+    if (summary.repository && seen.insert(*context.namesOfProject(*summary.repository).begin()).second)
       repositories.push_back(*summary.repository);
   }
   return repositories;

@@ -31,10 +31,11 @@ Data describeDays(RequestContext& context, const Data& arguments) {
 Data describeBusiestProjects(RequestContext& context, const Data& arguments) {
   std::vector<std::pair<Count, Digest>> ranked;
   for (const Digest& repository : knownRepositories(context))
-    ranked.emplace_back(countHooks(context, {{.repositories = std::set{repository}}}), repository);
+    ranked.emplace_back(countHooks(context, {{.repositories = context.namesOfProject(repository)}}),
+                        repository);
   std::ranges::sort(ranked, std::greater());
   return listOf(pageFrom(arguments, ranked), [&context](const auto& each) {
-    const Data project = describeProject(context, {each.second});
+    const Data project = describeProject(context, context.namesOfProject(each.second));
     return object(
         {{"cwd", project["path"]}, {"hookCount", each.first}, {"sessionCount", project["sessionCount"]}});
   });

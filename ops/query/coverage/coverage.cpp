@@ -5,6 +5,7 @@
 #include "ops/query/repository_names.h"
 #include "ops/query/who.h"
 #include "ops/text/wording.h"
+#include "store/file.h"
 
 namespace tacet {
 namespace {
@@ -53,9 +54,13 @@ class Matcher {
       ++coverage.sessions;
       if (session.gaps + session.unreadRecords + session.missingRecords > 0) ++coverage.incompleteSessions;
     }
+    // With no first commit, nothing ties this clone to what sessions recorded under another remote.
+    const bool nameless = coverage.sessions == 0 && pathExists(repository_.commonFolder() + "/shallow");
     for (const DiffedFile& file : diff_.files) {
       CoveredFile covered = cover(file);
       if (covered.judgement.status == Covered::Unknown && !covered.note) covered.note = CoverageNote::InDoubt;
+      if (nameless && covered.judgement.status == Covered::None && wasLeftElsewhere(file))
+        covered = {file, {Covered::Unknown}, CoverageNote::ShallowClone};
       weighMissing(covered, coverage.missing);
       coverage.files.push_back(std::move(covered));
     }
@@ -74,6 +79,17 @@ class Matcher {
         earliest = {std::max<Count>(0, *seconds) * 1000};
     }
     return earliest;
+  }
+
+  /// Whether a session left this content under this name, in whichever repository.
+  bool wasLeftElsewhere(const DiffedFile& file) const {
+    const auto content = hashOf(file.after);
+    if (content == sha256("")) return false;
+    return std::ranges::any_of(index_.changesLeaving(digestsOf(content)), [&](const Attribution& change) {
+      return std::ranges::any_of(keys_, [&](const LinkKey& key) {
+        return key.digest(Linkable::Path, file.path) == change.file.change.path;
+      });
+    });
   }
 
   std::set<Digest> digestsOf(const std::optional<Hash>& content) const {

@@ -22,11 +22,12 @@ enum class CoverageNote : std::uint8_t {
   InDoubt,
   HeldBefore,
   EvidenceMissing,
+  ShallowClone,
 };
 constexpr auto namesOf(CoverageNote /*tag*/) {
   return nameList("moved", "line_endings", "lfs", "filtered", "committed_in_session", "submodule",
                   "content_not_recorded", "blob_missing", "unsearchable", "in_doubt", "held_before",
-                  "evidence_missing");
+                  "evidence_missing", "shallow_clone");
 }
 
 struct CoveredFile {

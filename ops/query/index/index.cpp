@@ -85,6 +85,12 @@ std::vector<ListedSession> Index::sessions(const Filter& filter) {
   return found;
 }
 
+bool Index::hasSession(const Filter& filter) {
+  bool found = false;
+  ask([&] { found = choose(FilterScope::Sessions, filter, "SELECT 1 FROM sessions", "LIMIT 1").step(); });
+  return found;
+}
+
 std::optional<SessionFile> Index::lastActive() {
   const SessionFile* file = nullptr;
   ask([&] {
@@ -249,7 +255,8 @@ std::vector<Attribution> Index::changesBy(const std::string& column, const std::
     Statement row = tables_.database().prepare(
         "SELECT log, seq, at, action, after, before, path, repository, linkKey, source, toolCall, actor, "
         "callSeq, "
-        "(SELECT branch FROM sessions WHERE log = changes.log AND repository = changes.repository) "
+        "(SELECT branch FROM sessions WHERE log = changes.log AND repository = changes.repository), "
+        "(SELECT at FROM events WHERE log = changes.log AND seq = changes.callSeq) "
         "FROM changes WHERE " +
         column + " = ? ORDER BY log, seq");
     for (const Digest& digest : digests) {
@@ -267,7 +274,8 @@ std::vector<Attribution> Index::changesBy(const std::string& column, const std::
                           c.maybe<Identifier>().value_or(Identifier()),
                           c.maybe<Count>()},
                          file->from ? std::optional(file->from->machine) : std::nullopt,
-                         c.maybe<Digest>()});
+                         c.maybe<Digest>(),
+                         c.maybe<Timestamp>()});
       }
     }
   });
@@ -295,6 +303,24 @@ std::set<Digest> Index::repositoriesWithRoot(const Digest& root) {
 
 std::set<Digest> Index::rootsOf(const Digest& repository) {
   return digestsFrom("SELECT DISTINCT root FROM roots WHERE repository = ?", {repository});
+}
+
+std::map<Digest, Digest> Index::latestRepositoryNames() {
+  std::map<Digest, Digest> found;
+  ask([&] {
+    found.clear();
+    std::map<Digest, Digest> byRoot;
+    for (Statement row =
+             tables_.database().prepare("SELECT roots.repository, min(root) FROM roots JOIN sessions "
+                                        "USING(log) GROUP BY roots.repository "
+                                        "HAVING min(root) = max(root) ORDER BY max(lastSeenAt) DESC, 1");
+         row.step();) {
+      Columns c(row);
+      const auto name = c.take<Digest>();
+      found.emplace(name, byRoot.try_emplace(c.take<Digest>(), name).first->second);
+    }
+  });
+  return found;
 }
 
 std::set<Digest> Index::repositoriesChangedIn(const Digest& worktree, Timestamp since) {

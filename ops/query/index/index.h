@@ -55,7 +55,8 @@ struct Attribution {
   Identifier sessionId;
   ChangedFile file;
   std::optional<Identifier> machine;
-  std::optional<Digest> branch;  ///< The session's, if it last started in the file's repository.
+  std::optional<Digest> branch;     ///< The session's, if it last started in the file's repository.
+  std::optional<Timestamp> callAt;  ///< When the call that made it began.
 };
 
 /// How far a log has got.
@@ -87,6 +88,7 @@ struct HeldLog {
   std::set<GapReason> gapReasons;
   std::set<std::pair<Mark, Identifier>> keys;
   std::optional<LogClaim> claim;
+  UnscannedCalls unscanned;  ///< If it has that mark.
 };
 
 /// What happened in one stretch of time.
@@ -107,6 +109,7 @@ class Index {
 
   /// Newest first.
   std::vector<ListedSession> sessions(const Filter& filter = {});
+  bool hasSession(const Filter& filter);
   /// The one that was active most recently.
   /// One that is dated in the future only if there is no other.
   std::optional<SessionFile> lastActive();
@@ -127,13 +130,18 @@ class Index {
   /// The names that sessions gave to repositories with this root commit.
   std::set<Digest> repositoriesWithRoot(const Digest& root);
   std::set<Digest> rootsOf(const Digest& repository);
+  /// For each name that has stood for one root commit only, the last such name that a session gave that root.
+  std::map<Digest, Digest> latestRepositoryNames();
   /// The names under which this machine's sessions have changed files in a worktree.
   std::set<Digest> repositoriesChangedIn(const Digest& worktree, Timestamp since);
 
   // For ops/query/missing. Of the filter, only `log` is applied.
   /// Those that are flawed in themselves, or that do not bear out their ledger.
   std::vector<HeldLog> suspectLogs(const Filter& filter);
-  std::vector<HeldLog> logsWithGaps(const Filter& filter);
+  std::vector<HeldLog> logsMarked(const Filter& filter, Mark kind);
+  /// Those whose times a wrong clock may have given.
+  std::vector<HeldLog> misdatedLogs(const Filter& filter);
+  std::vector<SessionFile> emptyLogs();
   /// Those with a mark of one of these kinds that names another key.
   std::vector<HeldLog> logsUnderOtherKeys(const Filter& filter, const std::set<Identifier>& linkKeyIds,
                                           const std::set<Mark>& kinds);

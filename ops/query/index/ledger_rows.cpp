@@ -3,6 +3,7 @@
 #include <map>
 
 #include "ops/query/index/columns.h"
+#include "ops/query/ledger_clock.h"
 #include "store/line_reader.h"
 #include "store/proof/ledger_audit.h"
 
@@ -45,10 +46,25 @@ std::optional<Identifier> sessionNamedBy(const Record& record) {
   return std::nullopt;
 }
 
+/// The time of the last record before `offset` that is no later than `limit`.
+std::optional<Timestamp> lastTimeUpTo(const LineReader& lines, std::int64_t offset, Timestamp limit) {
+  std::optional<Record> record;
+  const auto decode = [&record](std::string_view line) {
+    record = decodeRecord(line);
+    return false;
+  };
+  while (offset > 0) {
+    offset = lines.lineStart(offset - 1);
+    lines.forwards(decode, offset);
+    if (record && record->at <= limit) return record->at;
+  }
+  return std::nullopt;
+}
+
 void forgetLedger(const Database& database, const std::string& store) {
-  for (const std::string table : {"ledgers", "ledgerFlaws", "claims"})
+  for (const std::string table : {"ledgers", "ledgerFlaws", "ledgerNotes", "claims"})
     database.prepare("DELETE FROM " + table + " WHERE store = ?").run({store});
-  if (store.empty()) database.execute("DELETE FROM acts");
+  if (store.empty()) database.execute("DELETE FROM acts; DELETE FROM destroyed");
 }
 
 std::map<std::string, Stamp, std::less<>> ledgerStamps(const Database& database) {
@@ -71,10 +87,11 @@ class LedgerIndexer {
     if (!lines || !resume(*lines)) {
       forgetLedger(database_, source_.store);
       place_ = {};
+      clock_ = {};
     }
-    const auto visit = [this](std::string_view line) {
+    const auto visit = [&](std::string_view line) {
       if (place_.offset + std::ssize(line) >= source_.stamp.size) return false;
-      add(line);
+      add(line, *lines);
       place_.offset += std::ssize(line) + 1;
       return true;
     };
@@ -95,13 +112,14 @@ class LedgerIndexer {
   /// Only if the ledger has grown, its last known line is where it was, and it had no damage to be mended.
   bool resume(const LineReader& lines) {
     Statement row = database_.prepare(
-        "SELECT size, reached, head, id, lastSeq, lastAt FROM ledgers WHERE store = ?1 AND NOT EXISTS "
+        "SELECT size, reached, head, id, lastSeq, lastAt, clock FROM ledgers WHERE store = ?1 AND NOT EXISTS "
         "(SELECT 1 FROM ledgerFlaws WHERE store = ?1 AND damaged)",
         {source_.store});
     if (!row.step()) return false;
     Columns c(row);
     const Count size = c.take();
     place_ = {c.take(), c.text(), c.maybe<Identifier>(), c.take(), c.maybe<Timestamp>()};
+    clock_.resume(c.take<Timestamp>());
     if (place_.offset <= 0 || place_.offset > lines.end() || lines.end() + lines.tornBytes() <= size)
       return false;
     bool inPlace = false;
@@ -112,7 +130,7 @@ class LedgerIndexer {
     return lines.forwards(compare, lines.lineStart(place_.offset - 1)) == place_.offset && inPlace;
   }
 
-  void add(std::string_view line) {
+  void add(std::string_view line, const LineReader& lines) {
     const auto record = decodeRecord(line);
     if (!record || record->seq <= place_.lastSeq || record->log != place_.id.value_or(record->log)) {
       damaged_ = true;
@@ -129,10 +147,46 @@ class LedgerIndexer {
     place_ = {place_.offset, leafHash(line).text(), record->log, record->seq, record->at};
 
     const auto session = sessionNamedBy(*record);
-    if (const auto log = subjectOf(*record); log && session) advanceClaim(claimOn(*log, *session), *record);
-    if (const auto name = source_.from ? std::nullopt : nameOfAct(*record)) {
+    const bool dated = clock_.accept(record->at);
+    if (const auto log = subjectOf(*record); log && session) {
+      LogClaim& claim = claimOn(*log, *session);
+      advanceClaim(claim, *record);
+      if (!dated && (record->as<SessionListed>() != nullptr || record->as<SessionSealed>() != nullptr))
+        claim.misdated = true;
+    }
+    noteUnrecorded(*record, dated ? std::optional(record->at) : std::nullopt);
+    if (!source_.from) noteOwnAct(*record, line, lines);
+  }
+
+  void noteUnrecorded(const Record& record, const std::optional<Timestamp>& at) const {
+    if (const auto* gap = record.as<Gap>()) keep({MissingCause::Gap, record.seq, gap->reason, 0, at, at});
+    const auto* audit = record.as<AuditCompleted>();
+    if (audit == nullptr) return;
+    // Audits that go on finding them are one doubt, so that it stays closed.
+    const auto earlier = takeOpenNote(MissingCause::Unrecorded);
+    if (audit->neverRecorded == 0) return;
+    keep({MissingCause::Unrecorded, earlier ? earlier->seq : record.seq, std::nullopt, audit->neverRecorded,
+          at ? audit->since : std::nullopt, at});
+  }
+
+  void noteOwnAct(const Record& record, std::string_view line, const LineReader& lines) const {
+    if (const auto* finished = record.as<ErasureFinished>())
+      database_.prepare("REPLACE INTO destroyed VALUES(?)").run({keyOfName(finished->logId)});
+    if (const auto* noticed = record.as<RestoreNoticed>()) {
+      // The lost head was signed after all that the backup holds, and before all that followed the restore.
+      const auto since = lastTimeUpTo(lines, place_.offset, noticed->signedAt);
+      const auto earlier = takeOpenNote(MissingCause::ServerRestored);
+      keep({.cause = MissingCause::ServerRestored,
+            .seq = record.seq,
+            .since = earlier ? std::min(earlier->since, since) : since});
+    } else if (record.as<RestoreAcknowledged>() != nullptr) {
+      const auto noted = takeOpenNote(MissingCause::ServerRestored);
+      keep({MissingCause::ServerRestored, record.seq, std::nullopt, 0, noted ? noted->since : std::nullopt,
+            record.at, std::string(line)});
+    }
+    if (const auto name = nameOfAct(record)) {
       database_.prepare("REPLACE INTO acts VALUES(?,?,?)")
-          .run({std::string(actionOf(record->body)), *name, std::string(line)});
+          .run({std::string(actionOf(record.body)), *name, std::string(line)});
     }
   }
 
@@ -152,21 +206,40 @@ class LedgerIndexer {
         .run({source_.store, flaw.first, flaw.last, flaw.damaged, flaw.since, flaw.until});
   }
 
+  void keep(const LedgerNote& n) const {
+    database_.prepare("INSERT INTO ledgerNotes VALUES(?,?,?,?,?,?,?,?)")
+        .run({source_.store, n.cause, n.seq, n.gap, n.sessions, n.since, n.until, n.closingLine});
+  }
+
+  /// Removes it, and gives its `seq` and `since`.
+  std::optional<LedgerNote> takeOpenNote(MissingCause cause) const {
+    std::optional<LedgerNote> found;
+    for (Statement row = database_.prepare("DELETE FROM ledgerNotes WHERE store = ? AND cause = ? AND "
+                                           "coalesce(closingLine, '') = '' RETURNING seq, since",
+                                           {source_.store, cause});
+         row.step();) {
+      Columns c(row);
+      found = LedgerNote{.cause = cause, .seq = c.take(), .since = c.maybe<Timestamp>()};
+    }
+    return found;
+  }
+
   void save() const {
-    Statement row = database_.prepare("REPLACE INTO claims VALUES(?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,0)");
+    Statement row = database_.prepare("REPLACE INTO claims VALUES(?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,0)");
     for (const auto& [log, c] : claims_) {
       row.run({c.log, c.store, c.session, c.namedAt, c.listedAt, c.sealedAt, c.sealed, c.head, c.firstSealSeq,
-               c.lastSealSeq, c.refused, c.erasure, c.erasedAt, c.activeFrom, c.activeUntil});
+               c.lastSealSeq, c.refused, c.erasure, c.erasedAt, c.activeFrom, c.activeUntil, c.misdated});
     }
-    database_.prepare("REPLACE INTO ledgers VALUES(?,?,?,?,?,?,?,?)")
+    database_.prepare("REPLACE INTO ledgers VALUES(?,?,?,?,?,?,?,?,?)")
         .run({source_.store, source_.stamp.size, source_.stamp.changedNs, place_.offset, place_.head,
-              place_.id, place_.lastSeq, place_.lastAt});
+              place_.id, place_.lastSeq, place_.lastAt, clock_.latest()});
   }
 
   const Database& database_;
   const LedgerSource& source_;
   Statement known_;
   Place place_;
+  LedgerClock clock_;
   std::optional<Timestamp> beforeLast_;
   bool damaged_ = false;  ///< Since the last sound record.
   std::map<std::int64_t, LogClaim> claims_;
@@ -212,7 +285,8 @@ LogClaim LogClaim::read(Columns& row) {
           row.maybe<ErasureCause>(),
           row.maybe<Timestamp>(),
           row.maybe<Timestamp>(),
-          row.maybe<Timestamp>()};
+          row.maybe<Timestamp>(),
+          row.take<bool>()};
 }
 
 std::optional<Identifier> LogClaim::sessionAt(const File& ledger, std::int64_t offset) {

@@ -5,6 +5,7 @@
 // so that an erased one leaves no name in the index.
 
 #include "ops/query/index/stamp.h"
+#include "ops/query/missing/doubt.h"
 #include "ops/sql/sqlite.h"
 #include "store/file.h"
 #include "store/layout.h"
@@ -50,6 +51,7 @@ struct LogClaim {
   std::optional<Timestamp> erasedAt;
   std::optional<Timestamp> activeFrom;
   std::optional<Timestamp> activeUntil;
+  bool misdated = false;  ///< It was listed or sealed at a time that `LedgerClock` does not accept.
 
   /// From `claims.*`.
   static LogClaim read(Columns& row);
@@ -66,12 +68,24 @@ struct LedgerFlaw {
   std::optional<Timestamp> until;
 };
 
+/// What a ledger itself says is not there: a gap, sessions that an audit missed, or what a restore undid.
+struct LedgerNote {
+  MissingCause cause{};
+  Count seq = 0;  ///< Of the first record that said so.
+  std::optional<GapReason> gap;
+  Count sessions = 0;
+  std::optional<Timestamp> since;
+  std::optional<Timestamp> until;
+  std::string closingLine;  ///< A restore's acknowledgement.
+};
+
 struct LedgerExtent {
   const LedgerSource* source = nullptr;  ///< Valid until the index catches up.
   std::optional<Identifier> id;
   Count lastSeq = 0;
   std::optional<Timestamp> lastAt;
   std::vector<LedgerFlaw> flaws;
+  std::vector<LedgerNote> notes;
 };
 
 /// Whether any has changed since it was read.

@@ -1,5 +1,7 @@
 #include "ops/query/index/log_rows.h"
 
+#include "config/text.h"
+#include "hook/clients/table.h"
 #include "store/line_reader.h"
 
 namespace tacet {
@@ -9,6 +11,53 @@ std::string labelOf(const Capability& capability) {
   return std::string(nameOf(capability.kind)) + ":" +
          (capability.server ? capability.server->text() + "/" : "") + capability.name.text();
 }
+
+/// A scan that finds nothing writes no record, so this goes by the events at which the hook scans.
+class ScanFollower {
+ public:
+  void add(const Record& record) {
+    if (record.recovered() != nullptr) return;
+    const auto* started = record.as<SessionStarted>();
+    // A start in the middle of a turn records a gap instead.
+    const bool begins = record.as<PromptRecorded>() != nullptr ||
+                        (started != nullptr && started->source != StartSource::Compact);
+    const auto* seen = record.as<EventObserved>();
+    const bool ends = record.as<TurnEnded>() != nullptr || record.as<SessionEnded>() != nullptr ||
+                      (seen != nullptr && eventTypeNamed(seen->event.text()).kind == EventKind::Interrupt);
+    if (begins || ends || record.as<SubagentStopped>() != nullptr) waiting_.clear();
+    if (begins || !turnBegan_) turnBegan_ = record.at;
+    const bool requests = record.as<ToolRequested>() != nullptr;
+    afterTurn_ = ends || (afterTurn_ && !begins && !requests);
+    // An outcome may be reported after its turn's end.
+    if (requests || (record.as<ToolCalled>() != nullptr && !afterTurn_)) waiting_.push_back(record.seq);
+    lastAt_ = record.at;
+  }
+
+  /// A call that settling recovered has its gap, and a refused one did not run.
+  std::optional<UnscannedCalls> finish(const Session& session) const {
+    std::optional<UnscannedCalls> all;
+    const auto include = [&all](const UnscannedCalls& more) {
+      const UnscannedCalls known = all.value_or(more);
+      all = {std::min(known.since, more.since), std::max(known.until, more.until),
+             std::max(known.lastSeq, more.lastSeq)};
+    };
+    std::set<Count> open;
+    for (const Count seq : waiting_) open.insert(session.callSeqOf(seq).value_or(seq));
+    for (const ToolCall& call : session.toolCalls) {
+      if (call.category != Category::Shell || call.status == CallStatus::Refused) continue;
+      const auto& [seq, at] = call.position;
+      if (open.contains(seq)) include({turnBegan_.value_or(at), lastAt_, seq});
+      if (call.recoveredBy && call.recoveredBy != RecoveredBy::Reconcile) include({at, at, seq});
+    }
+    return all;
+  }
+
+ private:
+  std::vector<Count> waiting_;  ///< The records of calls since the last scan.
+  std::optional<Timestamp> turnBegan_;
+  Timestamp lastAt_;
+  bool afterTurn_ = false;
+};
 
 /// Collects what the session's fold does not keep.
 class RowMaker {
@@ -20,6 +69,7 @@ class RowMaker {
     if (record.seq == rows_.lastSeq + 1 && record.prev) links_.push_back(*record.prev);
     rows_.lastSeq = std::max(rows_.lastSeq, record.seq);
     hooked_ = record.recovered() == nullptr;
+    scans_.add(record);
     std::visit([this](const auto& body) { this->note(body); }, record.body);
   }
 
@@ -27,6 +77,7 @@ class RowMaker {
     endTurn();
     followLinks(file, session.records + session.unreadRecords - unrecognised_);
     markRootTags();
+    if (const auto calls = scans_.finish(session)) mark(Mark::Unscanned, calls->text());
     for (const ToolCall& call : session.toolCalls) {
       EventRow& row = rows_.events.at(call.lastRecord);
       row = {row.position, row.action, call.tool, call.status, call.risk, call.durationMs};
@@ -133,6 +184,7 @@ class RowMaker {
   }
 
   LogRows rows_;
+  ScanFollower scans_;
   std::vector<Hash> links_;  ///< Each `prev` whose record is there.
   Count unrecognised_ = 0;
   std::set<std::string> tagged_;
@@ -144,6 +196,15 @@ class RowMaker {
 };
 
 }  // namespace
+
+std::string UnscannedCalls::text() const {
+  return std::to_string(since.ms) + " " + std::to_string(until.ms) + " " + std::to_string(lastSeq);
+}
+
+UnscannedCalls UnscannedCalls::parse(std::string_view text) {
+  const auto next = [&text] { return parseInteger(takeUntil(text, ' ')).value_or(0); };
+  return {{next()}, {next()}, next()};
+}
 
 std::optional<LogRows> LogRows::read(const SessionFile& file) {
   RowMaker maker;

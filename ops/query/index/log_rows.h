@@ -33,12 +33,23 @@ enum class Mark : std::uint8_t {
   Tool,
   Tenant,
   Gap,
-  RootTag  ///< Only if each of its repositories has one.
+  RootTag,   ///< Only if each of its repositories has one.
+  Unscanned  ///< Its name is `UnscannedCalls::text`.
 };
 constexpr auto namesOf(Mark /*tag*/) {
   return nameList("actor", "available", "used", "lost", "commit", "repository", "fileKey", "repositoryKey",
-                  "actorKey", "tool", "tenant", "gap", "rootTag");
+                  "actorKey", "tool", "tenant", "gap", "rootTag", "unscanned");
 }
+
+/// A session's shell calls that no scan of the worktree has followed.
+struct UnscannedCalls {
+  Timestamp since;  ///< The start of the first one's turn.
+  Timestamp until;  ///< The last that is known of the last one's.
+  Count lastSeq = 0;
+
+  std::string text() const;
+  static UnscannedCalls parse(std::string_view text);
+};
 
 struct LogRows {
   Session session;

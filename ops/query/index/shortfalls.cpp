@@ -21,6 +21,9 @@ void noteMark(HeldLog& held, Columns row) {
     case Mark::Gap:
       if (const auto reason = enumNamed<GapReason>(row.text())) held.gapReasons.insert(*reason);
       break;
+    case Mark::Unscanned:
+      held.unscanned = UnscannedCalls::parse(row.text());
+      break;
     case Mark::FileKey:
     case Mark::RepositoryKey:
     case Mark::ActorKey:
@@ -75,8 +78,27 @@ std::vector<HeldLog> Index::suspectLogs(const Filter& filter) {
                   {});
 }
 
-std::vector<HeldLog> Index::logsWithGaps(const Filter& filter) {
-  return heldLogs(filter, "SELECT log FROM marks WHERE kind = ?", {Mark::Gap});
+std::vector<HeldLog> Index::logsMarked(const Filter& filter, Mark kind) {
+  return heldLogs(filter, "SELECT log FROM marks WHERE kind = ?", {kind});
+}
+
+std::vector<HeldLog> Index::misdatedLogs(const Filter& filter) {
+  return heldLogs(filter,
+                  "SELECT log FROM sessions WHERE lastSeenAt > ? UNION SELECT chains.log FROM claims INDEXED "
+                  "BY misdated_claims CROSS JOIN "
+                  "chains ON logKey = claims.log AND chains.store = claims.store WHERE misdated",
+                  {Timestamp{Timestamp::now().ms + kDayMs}});
+}
+
+std::vector<SessionFile> Index::emptyLogs() {
+  std::vector<SessionFile> found;
+  ask([&] {
+    found.clear();
+    for (Statement row = tables_.database().prepare("SELECT id FROM logs WHERE size = 0"); row.step();) {
+      if (const SessionFile* file = tables_.file(row.integer(0))) found.push_back(*file);
+    }
+  });
+  return found;
 }
 
 std::vector<HeldLog> Index::logsUnderOtherKeys(const Filter& filter, const std::set<Identifier>& linkKeyIds,
@@ -125,6 +147,13 @@ std::map<std::string, LedgerExtent, std::less<>> Index::ledgers() {
       if (const auto known = found.find(c.text()); known != found.end()) {
         known->second.flaws.push_back(
             {c.take(), c.take(), c.take<bool>(), c.maybe<Timestamp>(), c.maybe<Timestamp>()});
+      }
+    }
+    for (Statement row = database.prepare("SELECT * FROM ledgerNotes"); row.step();) {
+      Columns c(row);
+      if (const auto known = found.find(c.text()); known != found.end()) {
+        known->second.notes.push_back({c.take<MissingCause>(), c.take(), c.maybe<GapReason>(), c.take(),
+                                       c.maybe<Timestamp>(), c.maybe<Timestamp>(), c.text()});
       }
     }
   });

@@ -26,6 +26,7 @@ constexpr std::size_t kLogsPerCommit = 1000;
 constexpr const char* kSchema = R"(
 CREATE TABLE version(name, generation);
 CREATE TABLE logs(id INTEGER PRIMARY KEY AUTOINCREMENT, path UNIQUE, session, size, changedNs);
+CREATE INDEX empty_logs ON logs(size) WHERE size = 0;
 CREATE TABLE sessions(log INTEGER, runtime, actor, model, startedAt, lastSeenAt, ended, prompts,
   toolCalls, errors, filesChanged, gaps, unreadRecords, imported, missingRecords, repository, branch, records,
   compactions, logId, lastSeq, PRIMARY KEY(startedAt DESC, log)) WITHOUT ROWID;
@@ -53,12 +54,17 @@ CREATE TABLE turns(log, number, latencyMs, PRIMARY KEY(log, number)) WITHOUT ROW
 CREATE TABLE chains(log INTEGER PRIMARY KEY, logKey, store, lastSeq, head, brokenLinks, flawed);
 CREATE INDEX chains_by_key ON chains(logKey, store);
 CREATE INDEX flawed_chains ON chains(flawed) WHERE flawed;
-CREATE TABLE ledgers(store PRIMARY KEY, size, changedNs, reached, head, id, lastSeq, lastAt) WITHOUT ROWID;
+CREATE TABLE ledgers(store PRIMARY KEY, size, changedNs, reached, head, id, lastSeq, lastAt,
+  clock) WITHOUT ROWID;
 CREATE TABLE ledgerFlaws(store, first, last, damaged, since, until);
+CREATE TABLE ledgerNotes(store, cause, seq, gap, sessions, since, until, closingLine);
+CREATE INDEX notes_by_store ON ledgerNotes(store, cause);
+CREATE TABLE destroyed(logKey PRIMARY KEY) WITHOUT ROWID;
 CREATE TABLE claims(log, store, session, namedAt, listedAt, sealedAt, sealed, head, firstSealSeq, lastSealSeq,
-  refused, erasure, erasedAt, activeFrom, activeUntil, settled, PRIMARY KEY(log, store)) WITHOUT ROWID;
+  refused, erasure, erasedAt, activeFrom, activeUntil, misdated, settled, PRIMARY KEY(log, store)) WITHOUT ROWID;
 CREATE INDEX claims_by_store ON claims(store);
 CREATE INDEX unsettled_claims ON claims(log, store) WHERE NOT settled;
+CREATE INDEX misdated_claims ON claims(log, store) WHERE misdated;
 CREATE TABLE acts(action, name, line, PRIMARY KEY(action, name)) WITHOUT ROWID;
 CREATE VIRTUAL TABLE words USING fts5(text);
 )";
@@ -66,7 +72,8 @@ CREATE VIRTUAL TABLE words USING fts5(text);
 /// Another version may fold a log differently, or number an enum differently.
 std::string versionName() {
   return std::string(version()) + " " +
-         std::to_string(std::hash<std::string>()(kSchema + joined(kNames<Mark>)));
+         std::to_string(
+             std::hash<std::string>()(kSchema + joined(kNames<Mark>) + joined(kNames<MissingCause>)));
 }
 
 std::string pathOfIndex(const Layout& layout) {
@@ -172,6 +179,17 @@ class IndexWriter {
     clear(log);
     statement("DELETE FROM logs WHERE id = ?").run({log});
     removed_ = true;
+  }
+
+  /// A machine's folder that is put back may bring logs that the server's operator has erased.
+  void dropErasedReplicas() {
+    std::vector<std::int64_t> logs;
+    for (Statement row =
+             database_.prepare("SELECT log FROM destroyed CROSS JOIN chains USING(logKey) WHERE store != ''");
+         row.step();)
+      logs.push_back(row.integer(0));
+    for (const std::int64_t log : logs) clear(log);
+    removed_ = removed_ || !logs.empty();
   }
 
   void commit() const {
@@ -398,8 +416,9 @@ void IndexTables::foldChangedLogs() {
     writer.commit();
   }
   if (logsChanged || ledgersAreStale(database_, ledgers_)) {
-    const IndexWriter writer(database_);
+    IndexWriter writer(database_);
     updateLedgers(database_, ledgers_);
+    writer.dropErasedReplicas();
     writer.commit();
   }
   generation_ = generation;

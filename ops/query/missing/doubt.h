@@ -22,13 +22,18 @@ enum class MissingCause : std::uint8_t {
   Unreadable,
   Undelivered,
   OtherLinkKey,
+  Misdated,  ///< It is held, and a period cannot choose it.
   Erased,
+  Dropped,  ///< What a machine went on to record in a session that the server had pruned.
   Pruned,
+  Unrecorded,
   Gap,
+  Unscanned,
 };
 constexpr auto namesOf(MissingCause /*tag*/) {
   return nameList("no_store", "server_restored", "machine_gone", "put_back", "ledger_damaged", "deleted",
-                  "cut", "edited", "unreadable", "undelivered", "other_link_key", "erased", "pruned", "gap");
+                  "cut", "edited", "unreadable", "undelivered", "other_link_key", "misdated", "erased",
+                  "dropped", "pruned", "unrecorded", "gap", "unscanned");
 }
 
 /// What the missing evidence could concern. A member that is empty rules nothing out.
@@ -66,6 +71,8 @@ struct Doubt {
   std::optional<std::int64_t> namedAt;
   std::optional<GapReason> gap;
   std::optional<Timestamp> erasedAt;
+  std::optional<Timestamp>
+      lastActiveAt;  ///< Of an erased session, if it is known. `scope.until` only bounds it.
   std::optional<Closure> closed;
 
   /// It changes if more goes missing.

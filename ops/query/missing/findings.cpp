@@ -1,12 +1,19 @@
 #include "ops/query/missing/findings.h"
 
+#include "ops/query/ledger_clock.h"
 #include "ops/query/store_access.h"
+#include "ops/team/arrival.h"
 #include "ops/team/ledger_files.h"
 #include "ops/team/replica.h"
 #include "ops/team/replica_check.h"
 
 namespace tacet {
 namespace {
+
+/// How long a shell call may have gone on after the last record of its session.
+constexpr Count kLastCallMs = 600'000;
+/// A hook writes to a log, and lists it, within this time of making it.
+constexpr Count kOpeningMs = 60'000;
 
 /// A turn is sealed when it ends, so a session may have gone on after the last that is known of it.
 Timestamp withLastTurn(Timestamp lastKnown) {
@@ -32,6 +39,21 @@ DoubtScope scopeOfMachine(const std::optional<Provenance>& from) {
   return scope;
 }
 
+bool isMisdated(const LogClaim& claim) {
+  const auto last = std::max(claim.listedAt, claim.sealedAt);
+  return claim.misdated || (last && isAhead(*last, Timestamp::now()));
+}
+
+/// A wrong clock rules out no time. Pruning is refused while the clock is wrong, so its own time holds.
+void openPeriod(Doubt& doubt) {
+  doubt.scope.since = doubt.lastActiveAt = std::nullopt;
+  doubt.scope.until = doubt.cause == MissingCause::Pruned ? doubt.erasedAt : std::nullopt;
+}
+
+Closure closureBy(const auto& act, Timestamp at) {
+  return {act.actorId, act.reason, at};
+}
+
 /// By its record if that has the period, and else by when the ledger listed and sealed it.
 void scopeErasure(Doubt& doubt, const LogClaim& order, const LogClaim& history) {
   const bool pruned = order.erasure == ErasureCause::Retention;
@@ -40,10 +62,14 @@ void scopeErasure(Doubt& doubt, const LogClaim& order, const LogClaim& history) 
   doubt.erasedAt = order.erasedAt;
   doubt.scope.since = order.activeFrom ? order.activeFrom : history.listedAt;
   doubt.scope.until = order.activeUntil ? order.activeUntil : order.erasedAt;
+  doubt.lastActiveAt = order.activeUntil;
   if (!history.sealedAt) return;
   // A server drops what a machine goes on to record in an erased session.
   if (history.sealedAt > order.erasedAt) {
     doubt.scope.until = withLastTurn(*history.sealedAt);
+    doubt.lastActiveAt.reset();
+    doubt.subject += " " + std::to_string(history.sealed);
+    if (pruned && !isMisdated(history)) doubt.cause = MissingCause::Dropped;
   } else if (!order.activeUntil) {
     doubt.scope.until =
         std::min(doubt.scope.until, {pruned ? *history.sealedAt : withLastTurn(*history.sealedAt)});
@@ -63,8 +89,15 @@ class DoubtFinder {
     for (const HeldLog& log : index_.logsUnderOtherKeys(filter_, reliance_.linkKeyIds, reliance_.digests))
       add(MissingCause::OtherLinkKey, log);
     if (reliance_.onCalls || reliance_.onChanges) {
-      for (const HeldLog& log : index_.logsWithGaps(filter_)) findGaps(log);
+      for (const HeldLog& log : index_.logsMarked(filter_, Mark::Gap)) findGaps(log);
     }
+    if (reliance_.onChanges) {
+      for (const HeldLog& log : index_.logsMarked(filter_, Mark::Unscanned)) findUnscanned(log);
+    }
+    if (reliance_.onDates) {
+      for (const HeldLog& log : index_.misdatedLogs(filter_)) findMisdated(log);
+    }
+    for (const SessionFile& file : index_.emptyLogs()) findUnopened(file, claims);
 
     const bool serves =
         pathExists(index_.layout().witnessKey()) || !index_.acts(ServerOperated::kAction).empty();
@@ -72,8 +105,14 @@ class DoubtFinder {
     ledgers_ = index_.ledgers();
     for (const HeldLog& log : suspects) compare(log);
     findAbsentLogs(claims);
+    for (const std::size_t place : undated_) {
+      if (found_[place].cause != MissingCause::Misdated) openPeriod(found_[place]);
+    }
     if (filter_.log) return std::move(found_);
-    for (const auto& [store, ledger] : ledgers_) checkLedger(ledger);
+    for (const auto& [store, ledger] : ledgers_) {
+      checkLedger(ledger);
+      for (const LedgerNote& note : ledger.notes) addNoted(*ledger.source, note);
+    }
     if (serves) checkServer();
     return std::move(found_);
   }
@@ -104,6 +143,7 @@ class DoubtFinder {
     }
     // What is not known of a session that began outside any repository may have been in any.
     if (!log.startedInRepository && cause != MissingCause::OtherLinkKey) scope.repositories.clear();
+    if (log.claim && isMisdated(*log.claim)) undated_.push_back(found_.size());
     return found_.emplace_back(
         Doubt{cause, log.file.from, std::to_string(log.key), records, std::move(scope), true, log.file.id});
   }
@@ -117,6 +157,64 @@ class DoubtFinder {
     doubt.scope.until = withLastTurn(std::max(log.lastSeenAt, sealedAt.value_or(log.lastSeenAt)));
     if (log.records == 0) doubt.scope.since = doubt.scope.until = std::nullopt;
     return doubt;
+  }
+
+  void findUnscanned(const HeldLog& log) {
+    const UnscannedCalls& calls = log.unscanned;
+    Doubt& doubt = add(MissingCause::Unscanned, log);
+    doubt.subject += " " + std::to_string(calls.lastSeq);
+    doubt.scope.since = calls.since;
+    doubt.scope.until = Timestamp{calls.until.ms + kLastCallMs};
+  }
+
+  void findMisdated(const HeldLog& log) {
+    const bool chosen = log.lastSeenAt >= filter_.since && (!filter_.until || log.startedAt < filter_.until);
+    if (chosen && (filter_.since || filter_.until)) return;
+    const auto [clock, isNew] = clocks_.try_emplace(storeKeyOf(log.file.from));
+    if (isNew) clock->second = clockHistoryOf(storeOf(index_.layout(), log.file));
+    const auto redated = clock->second.redated.find(log.file.id);
+    if (redated == clock->second.redated.end()) return;
+    Doubt& doubt = add(MissingCause::Misdated, log);
+    doubt.scope.since.reset();
+    doubt.scope.until = redated->second;
+  }
+
+  /// On a full disk the hook can make a log, and neither write to it nor list it.
+  void findUnopened(const SessionFile& file, const std::vector<LogClaim>& claims) {
+    const auto madeAt = arrivalOf(file.path);
+    const auto lists = [&file, key = keyOfName(file.id)](const LogClaim& claim) {
+      return claim.session == key && claim.store == storeKeyOf(file.from);
+    };
+    if (!madeAt || madeAt->ms + kOpeningMs > Timestamp::now().ms ||
+        filter_.log.value_or(file.path) != file.path || std::ranges::any_of(claims, lists)) {
+      return;
+    }
+    Doubt doubt{MissingCause::Unrecorded,  file.from, file.id.text(), 1,
+                scopeOfMachine(file.from), false,     file.id};
+    doubt.scope.since = madeAt;
+    doubt.scope.until = withLastTurn(*madeAt);
+    found_.push_back(std::move(doubt));
+  }
+
+  void addNoted(const LedgerSource& source, const LedgerNote& note) {
+    Doubt doubt{note.cause, source.from, "ledger " + std::to_string(note.seq), note.sessions,
+                scopeOfMachine(source.from)};
+    doubt.scope.since = note.since;
+    doubt.scope.until = note.until;
+    doubt.gap = note.gap;
+    // A torn line of a ledger is written again, and a lost key hides no event.
+    if (note.gap && (!(reliance_.onCalls || reliance_.onChanges) || !hidesCalls(*note.gap) ||
+                     note.gap == GapReason::TornTail))
+      return;
+    if (note.cause == MissingCause::ServerRestored) {
+      const auto record = decodeRecord(note.closingLine);
+      // Until then, `checkServer` finds it.
+      if (!record || record->as<RestoreAcknowledged>() == nullptr) return;
+      doubt.closed = closureBy(*record->as<RestoreAcknowledged>(), record->at);
+      // What was delivered just after the backup was recorded before it.
+      if (note.since) doubt.scope.since = Timestamp{note.since->ms - kDayMs};
+    }
+    found_.push_back(std::move(doubt));
   }
 
   void findGaps(const HeldLog& log) {
@@ -175,6 +273,7 @@ class DoubtFinder {
   }
 
   void addAbsent(const LedgerSource& source, const LogClaim& claim, const LogClaim& order) {
+    if (isMisdated(claim)) undated_.push_back(found_.size());
     Doubt& doubt = found_.emplace_back(
         Doubt{mayBeOnItsWay(source, claim.firstSealSeq) ? MissingCause::Undelivered : MissingCause::Deleted,
               source.from, std::to_string(claim.log), std::max<Count>(claim.sealed, 1),
@@ -227,27 +326,44 @@ class DoubtFinder {
       const auto machine = from ? server.described(from->tenant, from->machine) : std::nullopt;
       if (!machine) continue;
       const ListedMachine* listed = server.machine(machine->tenant, machine->id);
-      const Count cosigned = listed->cosigned ? listed->cosigned->size : 0;
+      const Count cosigned = cosignedSizeOf(*listed);
+      for (const ListedMachine::Loss& loss : listed->givenUp) {
+        Doubt& doubt = addPutBack(ledger, "given up " + std::to_string(loss.cosignedSize));
+        doubt.scope.until = loss.retirement.at;
+        doubt.closed = closureBy(loss.retirement.act, loss.retirement.at);
+      }
       // The checkpoint is read again, since it may have been cosigned after the index saw it.
       const bool behind = ledger.source->signedSize < cosigned && isBehindLedger(*machine, server);
-      if (!behind && !listed->unconfirmed()) continue;
-      Doubt doubt{MissingCause::PutBack, from,
-                  std::to_string(server.facts().generation) + " " + std::to_string(cosigned), 0,
-                  scopeOfMachine(from)};
-      if (ledger.lastAt) doubt.scope.since = Timestamp{ledger.lastAt->ms - kDayMs};
-      found_.push_back(std::move(doubt));
+      if (behind || listed->unconfirmed())
+        addPutBack(ledger, std::to_string(server.facts().generation) + " " + std::to_string(cosigned));
     }
     for (const Machine& machine : missingMachines(server)) {
       const Provenance from = machine.provenance();
-      found_.push_back({.cause = MissingCause::MachineGone, .from = from, .scope = scopeOfMachine(from)});
+      const Count cosigned = cosignedSizeOf(*server.machine(machine.tenant, machine.id));
+      found_.push_back({MissingCause::MachineGone, from, std::to_string(cosigned), 0, scopeOfMachine(from)});
     }
+  }
+
+  static Count cosignedSizeOf(const ListedMachine& machine) {
+    return machine.cosigned ? machine.cosigned->size : 0;
+  }
+
+  Doubt& addPutBack(const LedgerExtent& ledger, std::string subject) {
+    const auto& from = ledger.source->from;
+    Doubt doubt{MissingCause::PutBack, from, std::move(subject), 0, scopeOfMachine(from)};
+    if (ledger.lastAt && !isAhead(*ledger.lastAt, Timestamp::now()))
+      doubt.scope.since = Timestamp{ledger.lastAt->ms - kDayMs};
+    return found_.emplace_back(std::move(doubt));
   }
 
   Index& index_;
   const Filter& filter_;
   const Reliance& reliance_;
   std::map<std::string, LedgerExtent, std::less<>> ledgers_;
+  std::map<std::string, ClockHistory> clocks_;
   std::vector<Doubt> found_;
+  std::vector<std::size_t>
+      undated_;  ///< The places in `found_` of those whose times come from a wrong clock.
 };
 
 std::optional<Record> actNamed(const std::map<std::string, std::string>& acts, const std::string& name) {
@@ -274,16 +390,14 @@ void noteClosures(Index& index, std::vector<Doubt>& doubts) {
   const auto machines = index.acts(ServerOperated::kAction);
   for (Doubt& doubt : doubts) {
     // Retiring a machine says that it will deliver no more.
-    const bool awaited = doubt.cause == MissingCause::Undelivered ||
-                         doubt.cause == MissingCause::MachineGone || doubt.cause == MissingCause::PutBack;
+    const bool awaited = doubt.cause == MissingCause::Undelivered;
     auto act = closures.empty() ? std::nullopt : actNamed(closures, doubt.id().text());
     if (!act && awaited) act = actNamed(machines, storeKeyOf(doubt.from));
     if (!act) continue;
-    if (const auto* closed = act->as<DoubtClosed>())
-      doubt.closed = {closed->actorId, closed->reason, act->at};
+    if (const auto* closed = act->as<DoubtClosed>()) doubt.closed = closureBy(*closed, act->at);
     if (const auto* retired = act->as<ServerOperated>();
         retired != nullptr && retired->act == ServerAct::MachineRetired) {
-      doubt.closed = {retired->actorId, retired->reason, act->at};
+      doubt.closed = closureBy(*retired, act->at);
     }
   }
 }

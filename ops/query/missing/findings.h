@@ -14,9 +14,10 @@ struct Reliance {
   std::set<Mark> digests;           ///< The kinds of key that it needs of each session.
   bool onCalls = false;             ///< That no call went unrecorded.
   bool onChanges = false;           ///< That no change of a file did.
+  bool onDates = false;             ///< That sessions bear their true times.
 };
 
-/// Of the filter, only `log` is applied: with it, nothing is found but what that session lacks.
+/// With the filter's `log`, nothing is found but what that session lacks. The caller applies the rest.
 std::vector<Doubt> findDoubts(Index& index, const Filter& filter, const Reliance& reliance);
 
 /// Fills in `closed` from the store's own ledger.

@@ -43,9 +43,18 @@ constexpr std::array<CauseWords, kNames<MissingCause>.size()> kCauseWords{{
      "run `tacet flush` on the machine that `tacet fleet` flags"},
     {"other link key", false, "session is unsearchable", "sessions are unsearchable",
      "set TACET_LINK_KEY_FILE to the link key used then"},
+    {"misdated", false, "session was dated by a wrong clock, so a period may leave it out",
+     "sessions were dated by a wrong clock, so a period may leave them out", "ask without a period"},
     {"erased", false, "session was erased", "sessions were erased", ""},
+    {"dropped", false, "session went on after it was pruned, and the server did not keep the rest",
+     "sessions went on after they were pruned, and the server did not keep the rest",
+     "ask on the machine that ran it"},
     {"pruned", false, "session was pruned", "sessions were pruned", ""},
+    {"never recorded", true, "session ran and was never recorded", "sessions ran and were never recorded",
+     "run `tacet import` and `tacet audit` where it ran"},
     {"gap", false, "gap could hide what an agent did", "gaps could hide what an agent did", ""},
+    {"not scanned", false, "session has shell calls whose changes have not been scanned",
+     "sessions have shell calls whose changes have not been scanned", "ask again if a turn is still running"},
 }};
 
 const CauseWords& wordsFor(MissingCause cause) {
@@ -59,12 +68,17 @@ struct DoubtGroup {
   Count records = 0;
   std::optional<Timestamp> since;
   std::optional<Timestamp> until;
+  std::optional<Timestamp> lastActiveAt;
 
   void add(const Doubt& doubt) {
     const DoubtScope& scope = doubt.scope;
     if (example == nullptr || (!example->session && doubt.session)) example = &doubt;
     since = doubts == 0 ? scope.since : std::min(since, scope.since);
-    until = doubts == 0 ? scope.until : until && scope.until ? std::max(until, scope.until) : std::nullopt;
+    const auto extend = [this](std::optional<Timestamp>& end, const std::optional<Timestamp>& other) {
+      end = doubts == 0 ? other : end && other ? std::max(end, other) : std::nullopt;
+    };
+    extend(until, scope.until);
+    extend(lastActiveAt, doubt.lastActiveAt);
     ++doubts;
     records += doubt.records;
   }
@@ -88,7 +102,7 @@ struct DoubtGroup {
     if (example->cause == MissingCause::NoStore)
       return "there is no store at " + example->subject + "; " + std::string(words.remedy);
     std::string text = counted(words.countsRecords ? records : doubts, words.one, words.many) + instance();
-    if (example->erasedAt && until) text += ", last active " + formatTime(*until) + " UTC";
+    if (lastActiveAt) text += ", last active " + formatTime(*lastActiveAt) + " UTC";
     if (example->closed) return text + "; closed " + example->closed->text();
     if (words.remedy.empty()) return text + "; see `tacet missing`";
     return text + "; " + std::string(words.remedy) + ", and see `tacet missing`";
