@@ -23,6 +23,11 @@ struct ShellReach {
   bool bringsIn = false;    ///< It has git put stored content into the worktree.
   bool incomplete = false;  ///< It also enters a folder that its text does not give.
   bool onlyReads = false;   ///< It runs nothing but programs that are known to change no file.
+  /// It sends stored content or a diff from git to a file or a program.
+  bool copiesOut = false;
+  bool appliesPatch = false;
+  /// Each source of a copy or a move, with its destination, which is among `written`.
+  std::vector<std::pair<std::string, std::string>> transfers;
 };
 
 /// Whether a call of this kind can change files that its input does not name.

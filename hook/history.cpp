@@ -2,6 +2,7 @@
 
 #include <cstring>
 
+#include "hook/clients/table.h"
 #include "hook/event_types.h"
 
 namespace tacet {
@@ -36,13 +37,28 @@ bool History::awaitsStart() const {
   });
 }
 
+bool History::firstTurnLacksStart() const {
+  const auto closesIt = [](const Record& record) {
+    if (const auto* gap = record.as<Gap>()) return gap->reason == GapReason::StartNotSeen;
+    return record.as<TurnEnded>() != nullptr || record.as<SessionStarted>() != nullptr;
+  };
+  return !newest(TurnEnded::kAction, Lookback::Whole, closesIt) &&
+         !newest(SessionStarted::kAction, Lookback::Whole, closesIt) &&
+         !newest(nameOf(GapReason::StartNotSeen), Lookback::Whole, closesIt);
+}
+
 bool History::idle() const {
+  return idle(Runtime{});
+}
+
+bool History::idle(Runtime runtime) const {
   bool idle = true;
   bool interrupted = false;
   newest("", Lookback::Far, [&](const Record& record) {
     if (record.recovered() != nullptr) return false;
     // Compaction starts the session again in the middle of a turn.
-    if (const auto* start = record.as<SessionStarted>()) return start->source != StartSource::Compact;
+    if (const auto* start = record.as<SessionStarted>())
+      return start->source != StartSource::Compact && !clientOf(runtime).startMayBeLate;
     if (const auto* stop = record.as<TurnEnded>()) {
       idle = stop->backgroundTasks == 0;
       return true;

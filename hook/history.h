@@ -34,9 +34,14 @@ class History {
   /// Whether the log holds nothing yet but what can come before a session's start.
   bool awaitsStart() const;
 
+  /// Whether the log has no start, no gap for the want of one, and no turn's end.
+  bool firstTurnLacksStart() const;
+
   /// Whether the agent was waiting for a person: after a start, an end, or a Stop or an interrupt with no
   /// background work.
   bool idle() const;
+  /// The same, where the client's start may have arrived in the middle of a turn.
+  bool idle(Runtime runtime) const;
 
  private:
   std::optional<LineReader> lines_;

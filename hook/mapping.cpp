@@ -16,10 +16,7 @@ class EventMapper {
 
   std::vector<Body> map() {
     if (event_.kind == EventKind::Ignored || (event_.mayBeRestated && endIsRecorded())) return {};
-    const bool starts = event_.kind == EventKind::SessionStart && event_.source != StartSource::Compact;
-    if (!starts && event_.kind != EventKind::Preamble && context_.history.awaitsStart()) {
-      add(Gap{.reason = GapReason::StartNotSeen});
-    }
+    if (startWasMissed()) add(Gap{.reason = GapReason::StartNotSeen});
     if (hidesWork() && !gapIsRecorded()) add(Gap{.reason = GapReason::EventUnread});
     addOwnRecords();
     for (const CallReport& call : event_.calls) mapCall(event_, call, context_, records_);
@@ -62,6 +59,17 @@ class EventMapper {
       return record.as<SubagentStarted>() != nullptr;
     });
     return start ? start->as<SubagentStarted>()->agentType : std::nullopt;
+  }
+
+  /// A start that may be late has until the end of the first turn, which an unknown event may be.
+  bool startWasMissed() const {
+    if (clientOf(event_.runtime).startMayBeLate) {
+      const bool ends = event_.kind == EventKind::Stop || event_.kind == EventKind::StopFailure ||
+                        event_.kind == EventKind::SessionEnd || event_.kind == EventKind::Unknown;
+      return ends && context_.history.firstTurnLacksStart();
+    }
+    const bool starts = event_.kind == EventKind::SessionStart && event_.source != StartSource::Compact;
+    return !starts && event_.kind != EventKind::Preamble && context_.history.awaitsStart();
   }
 
   /// Whether the session, the turn or the subagent has done nothing since it last ended.

@@ -44,7 +44,9 @@ void recordEvent(const Store& store, const Settings& settings, const Payload& pa
   std::vector<Body> records = turn.observe(event);
   const Observations observed = observe(event, store.linkKey());
   std::vector<Body> identities;
-  attempted(report.warnings, [&] { identities = identifyRepositories(event, observed, store, session); });
+  attempted(report.warnings, [&] {
+    identities = identifyRepositories(event, observed, turn.changedRepositories(), store, session);
+  });
 
   LogWriter log = store.openSession(session, event.runtime);
   const SessionKey key = store.sessionKey(session, log);

@@ -51,6 +51,8 @@ struct Client {
   /// For a tool that is not its own, the MCP tool that the name spells, if any. Null if it spells them as the
   /// default client does.
   std::optional<NamedCapability> (*mcpToolNamed)(std::string_view name) = nullptr;
+  /// It does not wait for a session's start to be recorded, so the first prompt and calls may come before.
+  bool startMayBeLate = false;
 
   /// Its own event, else the default client's, else one of kind `Unknown`.
   const EventType& eventNamed(std::string_view name) const;

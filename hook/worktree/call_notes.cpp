@@ -8,8 +8,11 @@
 namespace tacet {
 namespace {
 
-// A note is a line: its seq, its time, `git`, `reads` or `-`, each digest behind a letter for its set, each
-// sighting behind an `s`, and a full stop.
+// A note is a line: its seq, its time, a word for each flag that is set, each digest behind a letter for its
+// set, each sighting behind an `s`, and a full stop.
+constexpr std::array kNoteFlags{
+    std::pair{"git", &CallNote::bringsIn}, std::pair{"copies", &CallNote::copiesOut},
+    std::pair{"applies", &CallNote::appliesPatch}, std::pair{"reads", &CallNote::onlyReads}};
 constexpr std::array kNoteSets{std::pair{'p', &CallNote::places}, std::pair{'w', &CallNote::written},
                                std::pair{'r', &CallNote::present}};
 
@@ -39,10 +42,8 @@ std::optional<Sighting> readSighting(std::string_view text) {
 
 CallNote readNote(std::string_view words) {
   CallNote note{.fileTime = parseInteger(takeUntil(words, ' ')).value_or(0)};
-  const std::string_view kind = takeUntil(words, ' ');
-  note.bringsIn = kind == "git";
-  note.onlyReads = kind == "reads";
   for (const std::string_view word : split(words, ' ')) {
+    for (const auto& [name, flag] : kNoteFlags) note.*flag = note.*flag || word == name;
     if (const auto seen = word.starts_with('s') ? readSighting(word.substr(1)) : std::nullopt)
       note.seen.push_back(*seen);
     for (const auto& [letter, set] : kNoteSets) {
@@ -55,12 +56,16 @@ CallNote readNote(std::string_view words) {
 
 }  // namespace
 
+Digest fileIn(const Digest& worktree, const Digest& path) {
+  return {sha256(worktree.value.text() + path.value.text())};
+}
+
 void appendCallNote(const Layout& layout, const Identifier& session, Count seq, const CallNote& note) {
   // The first newline ends whatever a full disk left of the note before.
-  std::string line = "\n" + std::to_string(seq) + " " + std::to_string(note.fileTime) +
-                     (note.bringsIn    ? " git"
-                      : note.onlyReads ? " reads"
-                                       : " -");
+  std::string line = "\n" + std::to_string(seq) + " " + std::to_string(note.fileTime);
+  for (const auto& [name, flag] : kNoteFlags) {
+    if (note.*flag) line.append(" ").append(name);
+  }
   for (const Sighting& seen : note.seen) line.append(" s").append(textOf(seen));
   for (const auto& [letter, set] : kNoteSets) {
     for (const Digest& digest : note.*set) line.append(" ").append(1, letter).append(digest.value.text());

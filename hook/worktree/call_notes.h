@@ -22,13 +22,19 @@ struct Sighting {
   std::int64_t modifiedAt = 0;
 };
 
+/// One name for a path in a worktree, since a command can name the same path in several.
+Digest fileIn(const Digest& worktree, const Digest& path);
+
 struct CallNote {
   /// When the log was written, in nanoseconds by the clock that stamps files, which may lag the system's.
   std::int64_t fileTime = 0;
-  bool bringsIn = false;  ///< The command has git put stored content into a worktree.
+  // As in `ShellReach`.
+  bool bringsIn = false;
+  bool copiesOut = false;
+  bool appliesPatch = false;
   bool onlyReads = false;
   std::set<Digest> places;   ///< The worktrees, or the plain folder, where it works.
-  std::set<Digest> written;  ///< The files that it says it writes.
+  std::set<Digest> written;  ///< The files that it says it writes, each as `fileIn` names it.
   std::set<Digest> present;  ///< The files that it says it removes, and that are there at this moment.
   std::vector<Sighting> seen;
 };

@@ -22,7 +22,9 @@ constexpr std::int64_t kFileClockLagMs = 10;
 constexpr std::int64_t kReportingDelayMs = 1000;
 
 bool nothingRunsAfter(const Record& record) {
-  if (const auto* start = record.as<SessionStarted>()) return start->source != StartSource::Compact;
+  // Nothing precedes a session's first start, unless the client delivered it late.
+  if (const auto* start = record.as<SessionStarted>())
+    return start->source != StartSource::Compact && start->source != StartSource::Startup;
   if (const auto* stop = record.as<TurnEnded>()) return stop->backgroundTasks == 0;
   return record.as<SessionEnded>() != nullptr;
 }
@@ -88,7 +90,8 @@ class SpanFold {
     if (note == notes_.end() || record_->at < question_.since) return;
     for (const Sighting& seen : note->second.seen) {
       if (seen.worktree == question_.worktree)
-        activity_.sightings.emplace(seen.path, TimedSighting{seen, now_});
+        activity_.sightings.emplace(seen.path,
+                                    TimedSighting{seen, now_, own_ && record_->as<ToolCalled>() != nullptr});
     }
   }
 
@@ -98,8 +101,8 @@ class SpanFold {
     CallSpan span{.id = body.toolCallId, .own = own_, .isEdit = body.file || !body.files.empty()};
     if (!span.isEdit && !changesAnyFile(body.category)) return;
     if (!span.isEdit) span.note = notes_[record_->seq];
-    if (body.file) span.note.written.insert(body.file->path);
-    for (const FileBefore& file : body.files) span.note.written.insert(file.path);
+    if (body.file) span.note.written.insert(fileIn(question_.worktree, body.file->path));
+    for (const FileBefore& file : body.files) span.note.written.insert(fileIn(question_.worktree, file.path));
     span.start =
         span.note.fileTime != 0 ? span.note.fileTime : (record_->at.ms - kFileClockLagMs) * kNanosecondsPerMs;
     span.runsGit = std::ranges::count(body.programs, enumNamed<Program>("git")) > 0;
@@ -203,7 +206,7 @@ class SpanFold {
 }  // namespace
 
 WorktreeActivity readWorktreeActivity(const ActivityQuestion& question) {
-  WorktreeActivity activity;
+  WorktreeActivity activity{.worktree = question.worktree};
   SpanFold(question, question.session, activity).read();
   const std::int64_t heardAfter = (question.since.ms - kLongestSilenceMs) * kNanosecondsPerMs;
   for (const std::string& name : listFolder(parentOf(question.layout.sessionCache(question.session)))) {

@@ -38,9 +38,11 @@ struct KnownChange {
 
 struct TimedSighting : Sighting {
   std::int64_t at = 0;
+  bool endsOwnCall = false;
 };
 
 struct WorktreeActivity {
+  Digest worktree;
   std::vector<CallSpan> calls;
   std::multimap<Digest, KnownChange> changes;      ///< By path.
   std::multimap<Digest, TimedSighting> sightings;  ///< By path.

@@ -1,6 +1,7 @@
 #include "hook/worktree/credit.h"
 
 #include <algorithm>
+#include <span>
 
 namespace tacet {
 namespace {
@@ -44,28 +45,46 @@ FileChange changeBetween(const Digest& path, const Version& was, const Version& 
 struct Glimpse {
   std::int64_t at = 0;
   const KnownChange* edit = nullptr;
-  const Sighting* sighting = nullptr;
+  const TimedSighting* sighting = nullptr;
+};
+
+/// A change from one glimpse of a file to the next.
+struct Part {
+  FileChange change;
+  Finding credit;
+  std::int64_t madeBy = 0;  ///< It was no later than this.
 };
 
 class Arbiter {
  public:
-  Arbiter(const WorktreeActivity& activity, Timestamp since)
-      : activity_(activity), since_(since.ms * kNanosecondsPerMs) {}
+  Arbiter(const WorktreeActivity& activity, const TurnStart& start, std::map<Digest, StoredContent> stored)
+      : activity_(activity),
+        start_(start),
+        since_(start.at.ms * kNanosecondsPerMs),
+        stored_(std::move(stored)) {}
 
   /// Each glimpse of the file splits the change, and each part is judged by itself.
   void add(FoundChange found) {
     const Digest path = found.change.path;
     Version last = before(found.change, since_);
-    const std::vector<Glimpse> glimpses = glimpsesOf(path);
-    for (const Glimpse& glimpse : glimpses) {
+    const std::vector<Glimpse> all = glimpsesOf(path);
+    // The baseline has taken in this session's last edit, so it says nothing of the time before that.
+    const auto ownEdit = std::find_if(
+        all.rbegin(), all.rend(), [](const Glimpse& each) { return each.edit != nullptr && each.edit->own; });
+    const auto first = ownEdit == all.rend() ? all.begin() : std::prev(ownEdit.base());
+    addPassingWork(path, {all.begin(), first}, first == all.end() ? kStillRunning : first->at);
+    for (const Glimpse& glimpse : std::span(first, all.end())) {
       last = glimpse.edit != nullptr ? passEdit(last, *glimpse.edit)
                                      : passSighting(last, *glimpse.sighting, glimpse.at);
     }
     const Version now = after(found.change, kStillRunning);
-    if (!glimpses.empty() && now.sameAs(last)) return;
+    if (!all.empty() && now.sameAs(last)) return;
     found.change = changeBetween(path, last, now);
     addPart(found, last.at);
   }
+
+  /// For a file in which the scan found no change: it is ignored, or is back to what it held.
+  void addUnchanged(const Digest& path) { addPassingWork(path, glimpsesOf(path), kStillRunning); }
 
   void add(const FoundCommit& commit) {
     const Interval period =
@@ -78,13 +97,34 @@ class Arbiter {
     }
     if (suspects.own.empty()) return;
     if (suspects.others.empty() && !surelyRunning(suspects.own, period).empty()) {
-      work.commits.push_back(commit.id);
+      work_.commits.push_back(commit.id);
     } else {
-      work.commitsInDoubt = true;
+      work_.commitsInDoubt = true;
     }
   }
 
-  CreditedWork work;
+  /// To copy or move what somebody else wrote is not to write it.
+  CreditedWork finish() {
+    std::map<Digest, std::int64_t> foreignSince;
+    for (const Part& part : parts_) {
+      if (!part.change.after || (part.credit && part.credit->source != ChangeSource::OutsideCalls)) continue;
+      std::int64_t& earliest = foreignSince.try_emplace(*part.change.after, part.madeBy).first->second;
+      earliest = std::min(earliest, part.madeBy);
+    }
+    const auto isCopied = [&](const Digest& content, std::int64_t madeBy) {
+      const auto foreign = foreignSince.find(content);
+      return content != start_.emptyContent &&
+             ((foreign != foreignSince.end() && foreign->second < madeBy) || start_.heldAnothers(content));
+    };
+    for (const Part& part : parts_) {
+      if (!part.credit) continue;
+      const bool copied =
+          isOwnWork(part.credit->source) && part.change.after && isCopied(*part.change.after, part.madeBy);
+      work_.changes[copied ? Credit{ChangeSource::Untimed} : *part.credit].push_back(part.change);
+    }
+    work_.overwritten = std::ssize(overwritten_);
+    return std::move(work_);
+  }
 
  private:
   static bool anyOf(const std::vector<const CallSpan*>& calls, const auto& holds) {
@@ -98,17 +138,31 @@ class Arbiter {
     return calls;
   }
 
-  Suspects during(Interval period, const Digest& path) const {
-    Suspects suspects;
-    for (const CallSpan& call : activity_.calls) {
-      if (call.start <= period.to && call.end >= period.from &&
-          (!call.isEdit || call.note.written.contains(path)))
-        (call.own ? suspects.own : suspects.others).push_back(&call);
-    }
-    return suspects;
+  Digest nameOfFile(const Digest& path) const { return fileIn(activity_.worktree, path); }
+
+  std::vector<const CallSpan*> naming(std::vector<const CallSpan*> calls, const Digest& path) const {
+    std::erase_if(calls, [name = nameOfFile(path)](const CallSpan* call) {
+      return !call->note.written.contains(name);
+    });
+    return calls;
   }
 
-  /// Oldest first, from this session's last edit of the file on, which the baseline has taken in.
+  /// A call that only reads is suspected only for want of any other.
+  Suspects during(Interval period, const Digest& path) const {
+    const Digest name = nameOfFile(path);
+    Suspects suspects;
+    Suspects readers;
+    for (const CallSpan& call : activity_.calls) {
+      if (call.start > period.to || call.end < period.from ||
+          (call.isEdit && !call.note.written.contains(name)))
+        continue;
+      Suspects& group = call.note.onlyReads ? readers : suspects;
+      (call.own ? group.own : group.others).push_back(&call);
+    }
+    return suspects.own.empty() && suspects.others.empty() ? readers : suspects;
+  }
+
+  /// Oldest first.
   std::vector<Glimpse> glimpsesOf(const Digest& path) const {
     std::vector<Glimpse> all;
     for (auto [entry, end] = activity_.sightings.equal_range(path); entry != end; ++entry)
@@ -117,10 +171,29 @@ class Arbiter {
       if (entry->second.source == ChangeSource::Edit) all.push_back({entry->second.at, &entry->second});
     }
     std::ranges::stable_sort(all, {}, &Glimpse::at);
-    const auto isOwnEdit = [](const Glimpse& each) { return each.edit != nullptr && each.edit->own; };
-    if (const auto own = std::find_if(all.rbegin(), all.rend(), isOwnEdit); own != all.rend())
-      all.erase(all.begin(), std::prev(own.base()));
     return all;
+  }
+
+  /// Where the baseline and the scan tell nothing of a file, adds what this session's commands were seen to
+  /// do to it before `until`.
+  void addPassingWork(const Digest& path, std::span<const Glimpse> glimpses, std::int64_t until) {
+    std::optional<Version> last;
+    const auto addRemovalBefore = [&](std::int64_t moment) {
+      const CallSpan* call = last && last->exists ? remover(path, {last->at + 1, moment}) : nullptr;
+      if (call != nullptr && call->own && call->end < moment)
+        parts_.push_back({changeBetween(path, *last, {}), judgeRemoval(*call, path), call->end});
+    };
+    for (const Glimpse& glimpse : glimpses) {
+      addRemovalBefore(glimpse.at);
+      if (glimpse.edit != nullptr) {
+        last = after(glimpse.edit->change, glimpse.at);
+        continue;
+      }
+      const TimedSighting& seen = *glimpse.sighting;
+      if (last && seen.endsOwnCall) passSighting(*last, seen, seen.at);
+      last = {seen.at, seen.content.has_value(), seen.content};
+    }
+    addRemovalBefore(until);
   }
 
   /// What another session's edit found there may have been this session's work.
@@ -129,7 +202,7 @@ class Arbiter {
     const Digest& path = edit.change.path;
     const Version met = before(edit.change, edit.at);
     if (!met.sameAs(last) && !during({last.at, edit.at}, path).own.empty())
-      work.changes[{ChangeSource::Untimed}].push_back(changeBetween(path, last, met));
+      parts_.push_back({changeBetween(path, last, met), Credit{ChangeSource::Untimed}, edit.at});
     return after(edit.change, edit.at);
   }
 
@@ -154,26 +227,23 @@ class Arbiter {
     if (credit && isOwnWork(credit->source) && anotherRecorded(change, {from, from}))
       credit = Credit{ChangeSource::Untimed};
     const std::int64_t until = found.changedAt ? found.changedAt->from : found.latest;
-    if (credit) {
-      work.changes[*credit].push_back(change);
-    } else if (anyOf(during({from + 1, until}, change.path).own,
-                     [](const CallSpan& call) { return !call.note.onlyReads; })) {
+    parts_.push_back({change, credit, until});
+    if (!credit && anyOf(during({from + 1, until}, change.path).own,
+                         [](const CallSpan& call) { return !call.note.onlyReads; }))
       overwritten_.insert(change.path);
-      work.overwritten = std::ssize(overwritten_);
-    }
   }
 
   Finding judge(const FoundChange& found, std::int64_t from) const {
-    if (found.changedAt) return judgeByFileTimes(found, *found.changedAt);
     const Digest& path = found.change.path;
+    if (const CallSpan* call = carrier(found, from))
+      return judgeByPeriod(found, {call->start, std::max(call->start, std::min(call->end, call->sureUntil))});
+    if (found.changedAt) return judgeByFileTimes(found, *found.changedAt);
     if (found.change.action == FileAction::Deleted) {
       if (const CallSpan* call = remover(path, {from, found.latest})) return judgeRemoval(*call, path);
     } else if (found.committedAt) {
       // It is not on disk any more, but the call that committed it may have said that it writes it.
       const Interval moment{*found.committedAt, *found.committedAt};
-      if (anyOf(during(moment, path).own,
-                [&path](const CallSpan& call) { return call.note.written.contains(path); }))
-        return judgeByPeriod(found, moment);
+      if (!naming(during(moment, path).own, path).empty()) return judgeByPeriod(found, moment);
     }
     return judgeByPeriod(found, {from, std::max(from, found.latest)});
   }
@@ -188,21 +258,33 @@ class Arbiter {
     if (isOwn(last) != isOwn(content)) return Credit{ChangeSource::Untimed};
     if (!isOwn(last)) return content ? content : last;
     // Of two calls of this session, the later one made the change only if it moved the file here.
-    const auto movesItHere = [&found](const CallSpan& call) {
-      return call.note.written.contains(found.change.path);
-    };
-    return anyOf(during(changed, found.change.path).own, movesItHere) ? last : content;
+    return naming(during(changed, found.change.path).own, found.change.path).empty() ? content : last;
+  }
+
+  /// A folder's move leaves its files' times alone. This is the only call that said it would put one here.
+  const CallSpan* carrier(const FoundChange& found, std::int64_t from) const {
+    if (found.change.action != FileAction::Created || !found.changedAt || found.changedAt->from >= since_)
+      return nullptr;
+    const Digest name = nameOfFile(found.change.path);
+    const CallSpan* only = nullptr;
+    for (const CallSpan& call : activity_.calls) {
+      if (call.end < from || call.end > found.latest || !call.note.written.contains(name)) continue;
+      if (only != nullptr) return nullptr;
+      only = &call;
+    }
+    return only;
   }
 
   /// The last call that saw the file before it ran, if the file was gone afterwards.
   const CallSpan* remover(const Digest& path, Interval period) const {
+    const Digest name = nameOfFile(path);
     const CallSpan* last = nullptr;
     for (const CallSpan& call : activity_.calls) {
-      if (call.end >= period.from && call.start <= period.to && call.note.present.contains(path) &&
+      if (call.end >= period.from && call.start <= period.to && call.note.present.contains(name) &&
           (last == nullptr || call.start > last->start))
         last = &call;
     }
-    return last != nullptr && !last->spared.contains(path) ? last : nullptr;
+    return last != nullptr && !last->spared.contains(name) ? last : nullptr;
   }
 
   Finding judgeRemoval(const CallSpan& call, const Digest& path) const {
@@ -235,27 +317,62 @@ class Arbiter {
     const std::vector<const CallSpan*> sure = surelyRunning(suspects.own, period);
     if (sure.empty()) return Credit{exact ? ChangeSource::OutsideCalls : ChangeSource::Untimed};
 
-    std::vector<const CallSpan*> naming = suspects.own;
-    std::erase_if(naming, [&path](const CallSpan* call) { return !call->note.written.contains(path); });
+    const std::vector<const CallSpan*> named = naming(suspects.own, path);
+    const auto& makers = named.empty() ? sure : named;
     const bool byGit =
-        naming.empty() && anyOf(suspects.own, [](const CallSpan& call) { return call.note.bringsIn; });
-    const auto& makers = naming.empty() ? sure : naming;
+        (named.empty() && anyOf(suspects.own, [](const CallSpan& call) { return call.note.bringsIn; })) ||
+        anyOf(makers, [&](const CallSpan& call) { return tookFromGit(call, found); });
     return Credit{byGit ? ChangeSource::Git : ChangeSource::Scan,
                   makers.size() == 1 ? std::optional(makers.front()->id) : std::nullopt};
   }
 
+  /// Whether the content came out of git, by whatever way it then reached the file.
+  bool tookFromGit(const CallSpan& call, const FoundChange& found) const {
+    if (!found.change.after) return false;
+    bool broughtIn = false;
+    bool copiedOut = false;
+    for (const CallSpan& earlier : activity_.calls) {
+      if (!earlier.own || earlier.start > call.start) continue;
+      broughtIn = broughtIn || earlier.note.bringsIn;
+      copiedOut = copiedOut || earlier.note.copiesOut;
+    }
+    if (!broughtIn && !copiedOut) return false;
+    // A patch can give content that no commit has had.
+    if (copiedOut && call.note.appliesPatch) return true;
+    const auto entry = stored_.find(*found.change.after);
+    if (entry == stored_.end()) return copiedOut || call.note.bringsIn;
+    // A call can fetch before it writes. But one that commits and then rebases writes its own content again.
+    const StoredContent& stored = entry->second;
+    return stored.since &&
+           *stored.since < std::max(call.start, stored.committedInTurn ? 0 : found.modifiedAt);
+  }
+
   const WorktreeActivity& activity_;
+  const TurnStart& start_;
   std::int64_t since_;
+  std::map<Digest, StoredContent> stored_;
+  std::vector<Part> parts_;
   std::set<Digest> overwritten_;
+  CreditedWork work_;
 };
 
 }  // namespace
 
-CreditedWork creditWork(const FoundWork& found, const WorktreeActivity& activity, Timestamp since) {
-  Arbiter arbiter(activity, since);
-  for (const FoundChange& change : found.changes) arbiter.add(change);
+CreditedWork creditWork(const FoundWork& found, const WorktreeActivity& activity, const TurnStart& start) {
+  const bool gitHandedOut = std::ranges::any_of(activity.calls, [](const CallSpan& call) {
+    return call.own && (call.note.bringsIn || call.note.copiesOut);
+  });
+  Arbiter arbiter(activity, start, gitHandedOut ? found.storedContent() : std::map<Digest, StoredContent>());
+  std::set<Digest> judged;
+  for (const FoundChange& change : found.changes) {
+    judged.insert(change.change.path);
+    arbiter.add(change);
+  }
+  for (const auto& [path, seen] : activity.sightings) {
+    if (seen.endsOwnCall && judged.insert(path).second) arbiter.addUnchanged(path);
+  }
   for (const FoundCommit& commit : found.commits) arbiter.add(commit);
-  return std::move(arbiter.work);
+  return arbiter.finish();
 }
 
 }  // namespace tacet

@@ -28,17 +28,24 @@ void addWorktree(const std::optional<Repository>& repository, Worktrees& worktre
   }
 }
 
-/// Each path from each folder that the command may start in. Links are left as they are.
-std::set<std::string> absolutePaths(const std::vector<std::string>& paths, const ShellReach& reach,
-                                    const std::string& cwd) {
-  std::set<std::string> absolute;
-  const std::filesystem::path base(cwd);
-  for (std::string path : paths) {
-    if (path == "~" || path.starts_with("~/")) path.replace(0, 1, processVariable("HOME").value_or("~"));
-    if (reach.starts.empty()) absolute.insert(base / path);
-    for (const std::string& start : reach.starts) absolute.insert(base / start / path);
-  }
-  return absolute;
+/// The folders that the command may start in.
+std::vector<std::string> startsOf(const ShellReach& reach, const std::string& cwd) {
+  std::vector<std::string> starts;
+  starts.reserve(reach.starts.size());
+  for (const std::string& start : reach.starts) starts.push_back(std::filesystem::path(cwd) / start);
+  return starts.empty() ? std::vector{cwd} : starts;
+}
+
+/// Links are left as they are.
+std::string absoluteFrom(const std::string& start, std::string path) {
+  if (path == "~" || path.starts_with("~/")) path.replace(0, 1, processVariable("HOME").value_or("~"));
+  while (path.size() > 1 && path.ends_with('/')) path.pop_back();
+  return std::filesystem::path(start) / path;
+}
+
+bool leadsToAFolder(const std::string& path) {
+  std::error_code absent;
+  return std::filesystem::is_directory(path, absent);
 }
 
 std::vector<std::string> matchesOf(const std::string& pattern) {
@@ -54,20 +61,65 @@ std::vector<std::string> matchesOf(const std::string& pattern) {
   return paths;
 }
 
-void addFilesAt(const std::string& path, const LinkKey& key, std::set<Digest>& names) {
-  namespace fs = std::filesystem;
-  std::error_code error;
-  const bool isFolder = fs::is_directory(fs::symlink_status(path, error));
-  const Location top = locate(isFolder ? resolvedPath(path)
-                                       : resolvedPath(parentOf(path)) + "/" + std::string(lastPartOf(path)));
-  if (!top.repository) return;
-  names.insert(key.digest(Linkable::Path, top.name));
-  if (!isFolder) return;
-  for (fs::recursive_directory_iterator entry(top.absolute, error), end;
-       !error && entry != end && names.size() < kMaxNotedFiles; entry.increment(error)) {
-    names.insert(key.digest(Linkable::Path, top.name + entry->path().string().substr(top.absolute.size())));
-  }
+/// What a pattern matches. Else it names a file that is yet to be made, or is gone, in the folders that
+/// match.
+std::vector<std::string> pathsFor(const std::string& pattern) {
+  std::vector<std::string> paths = matchesOf(pattern);
+  if (!paths.empty()) return paths;
+  for (const std::string& folder : matchesOf(parentOf(pattern)))
+    paths.push_back(folder + "/" + std::string(lastPartOf(pattern)));
+  return paths.empty() ? std::vector{pattern} : paths;
 }
+
+class Expansion {
+ public:
+  void addWritten(const std::string& pattern, const std::string& contents = "") {
+    for (const std::string& path : pathsFor(pattern)) {
+      if (named.written.size() >= kMaxNotedFiles) return;
+      if (!written_.emplace(path, contents).second) continue;
+      named.written.push_back({resolvedPath(path), contents});
+      addFolderOf(path);
+    }
+  }
+
+  void addTransfer(const std::string& from, const std::string& to) {
+    for (const std::string& destination : pathsFor(to)) {
+      const bool intoFolder = leadsToAFolder(destination);
+      // The command itself may make the folder first.
+      const bool mayBeFolder = intoFolder || !isReadable(destination);
+      for (const std::string& source : pathsFor(from)) {
+        if (named.written.size() >= kMaxNotedFiles) return;
+        const std::string contents = leadsToAFolder(source) ? source : "";
+        if (!intoFolder) addWritten(destination, contents);
+        if (mayBeFolder) addWritten(destination + "/" + std::string(lastPartOf(source)), contents);
+      }
+    }
+  }
+
+  void addRemoved(const std::string& pattern) {
+    namespace fs = std::filesystem;
+    for (const std::string& path : pathsFor(pattern)) {
+      if (named.removed.size() >= kMaxNotedFiles) return;
+      addFolderOf(path);
+      std::error_code absent;
+      const fs::file_status status = fs::symlink_status(path, absent);
+      if (fs::is_directory(status)) {
+        named.removed.push_back({resolvedPath(path), path});
+      } else if (fs::exists(status)) {
+        named.removed.push_back({resolvedPath(parentOf(path)) + "/" + std::string(lastPartOf(path)), ""});
+      }
+    }
+  }
+
+  NamedFiles named;
+
+ private:
+  void addFolderOf(const std::string& path) {
+    named.folders.insert(leadsToAFolder(path) ? path : parentOf(path));
+  }
+
+  std::set<std::pair<std::string, std::string>> written_;
+};
 
 }  // namespace
 
@@ -90,64 +142,65 @@ Worktrees worktreesUnder(const std::string& folder) {
   return worktrees;
 }
 
-Worktrees worktreesReached(const ShellReach& reach, const std::string& cwd,
-                           const std::optional<Repository>& here) {
-  std::vector<std::string> named = reach.folders;
-  if (!reach.starts.empty()) named.emplace_back(".");
-  std::set<std::string> folders;
-  for (const std::string& pattern : absolutePaths(named, reach, cwd)) {
-    for (std::string& folder : matchesOf(pattern)) folders.insert(std::move(folder));
-  }
-  for (const auto* paths : {&reach.written, &reach.removed}) {
-    for (const std::string& path : absolutePaths(*paths, reach, cwd)) {
-      std::error_code absent;
-      folders.insert(std::filesystem::is_directory(path, absent) ? path : parentOf(path));
+NamedFiles namedFiles(const ShellReach& reach, const std::string& cwd) {
+  Expansion expansion;
+  expansion.named.incomplete = reach.incomplete;
+  for (const std::string& start : startsOf(reach, cwd)) {
+    if (!reach.starts.empty() && leadsToAFolder(start)) expansion.named.folders.insert(start);
+    for (const std::string& pattern : reach.folders) {
+      for (std::string& folder : matchesOf(absoluteFrom(start, pattern)))
+        expansion.named.folders.insert(std::move(folder));
     }
+    for (const std::string& path : reach.written) expansion.addWritten(absoluteFrom(start, path));
+    for (const auto& [from, to] : reach.transfers)
+      expansion.addTransfer(absoluteFrom(start, from), absoluteFrom(start, to));
+    for (const std::string& path : reach.removed) expansion.addRemoved(absoluteFrom(start, path));
   }
-  Worktrees worktrees{.incomplete = reach.incomplete};
-  for (const std::string& folder : folders) {
+  return std::move(expansion.named);
+}
+
+Worktrees worktreesReached(const NamedFiles& named, const std::optional<Repository>& here) {
+  Worktrees worktrees{.incomplete = named.incomplete};
+  for (const std::string& folder : named.folders) {
     const auto repository = Repository::containing(folder);
     if (repository && (!here || here->root() != repository->root())) addWorktree(repository, worktrees);
   }
   return worktrees;
 }
 
-std::set<Digest> existingFiles(const std::vector<std::string>& paths, const ShellReach& reach,
-                               const std::string& cwd, const LinkKey& key) {
+std::set<Digest> namesOf(const std::vector<NamedPath>& paths, const LinkKey& key) {
   std::set<Digest> names;
-  for (const std::string& pattern : absolutePaths(paths, reach, cwd)) {
-    for (const std::string& path : matchesOf(pattern)) {
-      if (names.size() < kMaxNotedFiles) addFilesAt(path, key, names);
+  for (const NamedPath& named : paths) {
+    // A name is put after a folder, which may be a worktree's root.
+    const Location top = locate(named.contents.empty() ? named.path : named.path + "/");
+    if (!top.repository) continue;
+    const Digest worktree = top.repository->worktreeDigest(key);
+    names.insert(fileIn(worktree, key.digest(Linkable::Path, top.name)));
+    if (named.contents.empty()) continue;
+    std::error_code error;
+    for (std::filesystem::recursive_directory_iterator entry(named.contents, error), end;
+         !error && entry != end && names.size() < kMaxNotedFiles; entry.increment(error)) {
+      const std::string name = top.name + entry->path().string().substr(named.contents.size() + 1);
+      names.insert(fileIn(worktree, key.digest(Linkable::Path, name)));
     }
   }
   return names;
 }
 
-std::set<Digest> writtenFiles(const ShellReach& reach, const std::string& cwd, const LinkKey& key) {
-  std::set<Digest> names;
-  for (const std::string& path : absolutePaths(reach.written, reach, cwd))
-    names.insert(key.digest(Linkable::Path, locate(resolvedPath(path)).name));
-  return names;
-}
-
-std::vector<Sighting> sightWrittenFiles(const ShellReach& reach, const std::string& cwd, const LinkKey& key) {
+std::vector<Sighting> sightFiles(const std::vector<NamedPath>& paths, const LinkKey& key) {
   std::vector<Sighting> seen;
   std::uintmax_t room = kMaxSightedBytes;
-  for (const std::string& pattern : absolutePaths(reach.written, reach, cwd)) {
-    std::vector<std::string> paths = matchesOf(pattern);
-    if (paths.empty()) paths.push_back(pattern);
-    for (const std::string& path : paths) {
-      if (seen.size() == kMaxSightedFiles) return seen;
-      const Location file = locate(resolvedPath(path));
-      std::error_code hasNoSize;
-      const std::uintmax_t size = std::filesystem::file_size(file.absolute, hasNoSize);
-      if (!file.repository || (!hasNoSize && size > room)) continue;
-      if (!hasNoSize) room -= size;
-      const FileView view = viewFile(file.absolute, key, Deadline::max());
-      if (view.state == FileState::Unread) continue;
-      seen.push_back({file.repository->worktreeDigest(key), key.digest(Linkable::Path, file.name),
-                      view.content, view.changedAt, view.modifiedAt});
-    }
+  for (const NamedPath& named : paths) {
+    if (seen.size() == kMaxSightedFiles) break;
+    const Location file = locate(named.path);
+    std::error_code hasNoSize;
+    const std::uintmax_t size = std::filesystem::file_size(file.absolute, hasNoSize);
+    if (!file.repository || file.name.starts_with(".git/") || (!hasNoSize && size > room)) continue;
+    if (!hasNoSize) room -= size;
+    const FileView view = viewFile(file.absolute, key, Deadline::max());
+    if (view.state == FileState::Unread) continue;
+    seen.push_back({file.repository->worktreeDigest(key), key.digest(Linkable::Path, file.name), view.content,
+                    view.changedAt, view.modifiedAt});
   }
   return seen;
 }

@@ -23,19 +23,30 @@ struct Worktrees {
 /// Those in a folder and in its subfolders, hidden ones apart.
 Worktrees worktreesUnder(const std::string& folder);
 
+struct NamedPath {
+  std::string path;  ///< Absolute.
+  /// The folder, if any, whose files are or will be under `path`.
+  std::string contents;
+};
+
+/// What a command's paths stand for at this moment, up to a limit.
+struct NamedFiles {
+  std::vector<NamedPath> written;  ///< They need not exist.
+  std::vector<NamedPath> removed;  ///< Those that are there.
+  std::set<std::string> folders;   ///< Where it works.
+  bool incomplete = false;         ///< It works somewhere else too.
+};
+
+NamedFiles namedFiles(const ShellReach& reach, const std::string& cwd);
+
 /// Those that a command enters or writes into, other than `here`.
-Worktrees worktreesReached(const ShellReach& reach, const std::string& cwd,
-                           const std::optional<Repository>& here);
+Worktrees worktreesReached(const NamedFiles& named, const std::optional<Repository>& here);
 
-/// The digests of the names of the files that exist now and that `paths` match or, up to a limit, hold.
-std::set<Digest> existingFiles(const std::vector<std::string>& paths, const ShellReach& reach,
-                               const std::string& cwd, const LinkKey& key);
+/// The paths and their contents, each as `fileIn` names it.
+std::set<Digest> namesOf(const std::vector<NamedPath>& paths, const LinkKey& key);
 
-/// The digests of the names of the files that a command writes, which need not exist.
-std::set<Digest> writtenFiles(const ShellReach& reach, const std::string& cwd, const LinkKey& key);
-
-/// What the files that a command writes hold now. Those past a limit of number or size are left out.
-std::vector<Sighting> sightWrittenFiles(const ShellReach& reach, const std::string& cwd, const LinkKey& key);
+/// What the files hold now. Git's own, and those past a limit of number or size, are left out.
+std::vector<Sighting> sightFiles(const std::vector<NamedPath>& paths, const LinkKey& key);
 
 bool isSubmodule(const Repository& repository);
 

@@ -69,7 +69,8 @@ Count rootTagOf(const CommitId& root) {
 }
 
 std::vector<Body> identifyRepositories(const HookEvent& event, const Observations& observed,
-                                       const Store& store, const Identifier& session) {
+                                       const std::vector<Repository>& scanned, const Store& store,
+                                       const Identifier& session) {
   const LinkKey& key = store.linkKey();
   const auto markerOf = [&](const Digest& name) {
     return store.layout().sessionCache(session) + "/repository-" + name.value.text();
@@ -88,6 +89,7 @@ std::vector<Body> identifyRepositories(const HookEvent& event, const Observation
   };
   if (event.kind == EventKind::SessionStart || event.kind == EventKind::Stop)
     identify(Repository::containing(event.cwd));
+  for (const Repository& repository : scanned) identify(repository);
   const auto isNew = [&](const EditedFile& file) {
     return file.repository && !pathExists(markerOf(*file.repository));
   };

@@ -18,8 +18,10 @@ Digest rootDigest(const CommitId& root, const LinkKey& key);
 Count rootTagOf(const CommitId& root);
 
 /// A `RepositoryIdentified` for each repository that the session meets for the first time, or under a new
-/// name. Git runs only if the cache does not know the clone.
+/// name. Git runs only if the cache does not know the clone. `scanned` are those whose changes the event
+/// records.
 std::vector<Body> identifyRepositories(const HookEvent& event, const Observations& observed,
-                                       const Store& store, const Identifier& session);
+                                       const std::vector<Repository>& scanned, const Store& store,
+                                       const Identifier& session);
 
 }  // namespace tacet

@@ -7,6 +7,7 @@
 
 #include "hook/change_records.h"
 #include "hook/worktree/head_moves.h"
+#include "hook/worktree/stored_content.h"
 #include "store/file.h"
 #include "store/platform.h"
 
@@ -67,8 +68,11 @@ class Scan {
     readUntil_ = Clock::now() + (target_.deadline - Clock::now()) / 2;
     Baseline next = look(moves);
     gatherCandidates(next, moves);
-    FoundWork found{findVanished(), {}};
-    addChanges(moves, found.changes);
+    std::vector<ChangedContent> contents;
+    FoundWork found{.changes = findVanished(), .storedContent = [&] {
+                      return findStoredContent(git_, target_.repository, earlier_->head, contents);
+                    }};
+    addChanges(moves, found.changes, contents);
     for (const CommitId& commit : moves.commits)
       found.commits.push_back({commit, timeOfCommit(commit.text())});
     CreditedWork work = target_.credit ? target_.credit(found) : creditAll(found);
@@ -219,7 +223,8 @@ class Scan {
     return trees;
   }
 
-  void addChanges(const HeadMoves& moves, std::vector<FoundChange>& changes) const {
+  void addChanges(const HeadMoves& moves, std::vector<FoundChange>& changes,
+                  std::vector<ChangedContent>& contents) const {
     auto trees = innocentTrees(moves);
     std::set<std::string> blobs;
     for (const auto& [path, file] : candidates_) {
@@ -246,6 +251,7 @@ class Scan {
       changes.push_back(
           timed({.action = action, .after = now.content, .before = was.content, .path = file.path},
                 entry.first, file));
+      if (now.content) contents.push_back({entry.first, *now.content, file.nowBlob, file.now.has_value()});
     }
   }
 

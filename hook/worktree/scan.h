@@ -45,9 +45,18 @@ struct FoundCommit {
   std::optional<std::int64_t> madeAt;
 };
 
+struct StoredContent {
+  /// In nanoseconds by the clock of files, and zero for a packed object. Nothing if git lacks the content, or
+  /// if another file had it when the turn began, since a copy or a move of that needs no git.
+  std::optional<std::int64_t> since;
+  bool committedInTurn = false;
+};
+
 struct FoundWork {
   std::vector<FoundChange> changes;
   std::vector<FoundCommit> commits;
+  /// Asks git about the changes' content, which takes further processes.
+  std::function<std::map<Digest, StoredContent>()> storedContent;
 };
 
 struct Credit {

@@ -1,9 +1,12 @@
 #include "hook/worktree/turn_watch.h"
 
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include <algorithm>
+#include <cerrno>
 
+#include "hook/clients/table.h"
 #include "hook/worktree/credit.h"
 #include "hook/worktree/git.h"
 #include "hook/worktree/places.h"
@@ -15,8 +18,8 @@ namespace {
 // Unless its registration sets a timeout, the client stops a SessionEnd hook after 1.5 s.
 constexpr std::chrono::milliseconds kSessionEndTimeLimit{1200};
 
-// Beside the baselines. It lasts until the next prompt.
-constexpr std::string_view kUnfollowedMark = "/unfollowed.mark";
+// Each reads the session's log. Copies past this many stay in doubt.
+constexpr std::size_t kMaxContentSearches = 64;
 
 bool isBaseline(std::string_view fileName) {
   return fileName.find('.') == std::string_view::npos;
@@ -110,20 +113,24 @@ void TurnWatch::beforeCall(const HookEvent& event, const CallReport& call,
                            const std::optional<Repository>& here) {
   if (event.cwd.empty()) return;
   const LinkKey& key = store_.linkKey();
-  const Worktrees reached = worktreesReached(call.reach, event.cwd, here);
+  const NamedFiles named = namedFiles(call.reach, event.cwd);
+  const Worktrees reached = worktreesReached(named, here);
   note_ = std::make_shared<PendingNote>();
   note_->bringsIn = call.reach.bringsIn;
+  note_->copiesOut = call.reach.copiesOut;
+  note_->appliesPatch = call.reach.appliesPatch;
   note_->onlyReads = call.reach.onlyReads;
-  note_->seen = sightWrittenFiles(call.reach, event.cwd, key);
+  note_->seen = sightFiles(named.written, key);
   note_->places = {here ? here->worktreeDigest(key)
                         : key.digest(Linkable::Worktree, resolvedPath(event.cwd))};
   for (const Repository& other : reached.found) note_->places.insert(other.worktreeDigest(key));
-  note_->written = writtenFiles(call.reach, event.cwd, key);
-  note_->present = existingFiles(call.reach.removed, call.reach, event.cwd, key);
+  note_->written = namesOf(named.written, key);
+  note_->present = namesOf(named.removed, key);
   if (call.traits.category != Category::Shell) return;
 
   enter(event.cwd, here);
-  if (reached.incomplete) reportWorkNotFollowed();
+  reportIfClosed(event.cwd);
+  if (reached.incomplete) reportOnceInATurn(GapReason::WorkNotFollowed);
   for (const Repository& other : reached.found) {
     begin(timeLimit_);
     if (next_.contains(baselinePath(other))) continue;
@@ -139,23 +146,24 @@ void TurnWatch::beforeCall(const HookEvent& event, const CallReport& call,
 void TurnWatch::afterCall(const HookEvent& event, const CallReport& call,
                           const std::optional<Repository>& here) {
   if (event.cwd.empty()) return;
+  const NamedFiles named = namedFiles(call.reach, event.cwd);
   if (reportsARun(event)) {
-    const CallNote after{
-        .present = existingFiles(call.reach.removed, call.reach, event.cwd, store_.linkKey()),
-        .seen = sightWrittenFiles(call.reach, event.cwd, store_.linkKey())};
+    const CallNote after{.present = namesOf(named.removed, store_.linkKey()),
+                         .seen = sightFiles(named.written, store_.linkKey())};
     if (!after.present.empty() || !after.seen.empty())
       note_ = std::make_shared<PendingNote>(PendingNote{after});
   }
+  const bool mayHaveWritten = reportsARun(event) && !call.reach.onlyReads;
   // The command has entered a worktree that was not there before it ran.
-  if (reportsARun(event) && here && !call.reach.folders.empty() && !isWatched(*here) && pathExists(folder_))
-    reportWorkNotFollowed();
+  if (mayHaveWritten && here && !call.reach.folders.empty() && !isWatched(*here) && pathExists(folder_))
+    reportOnceInATurn(GapReason::WorkNotFollowed);
   // A background job's worktree stays unscanned, which is a gap unless a later call goes there.
   if (!call.outcome.taskId.empty()) return;
-  for (const Repository& other : worktreesReached(call.reach, event.cwd, here).found) {
+  for (const Repository& other : worktreesReached(named, here).found) {
     begin(timeLimit_);
     const auto baseline = loadBaseline(baselinePath(other));
     if (!baseline) {
-      if (reportsARun(event)) reportWorkNotFollowed();
+      if (mayHaveWritten) reportOnceInATurn(GapReason::WorkNotFollowed);
     } else if (reportsARun(event) || !baseline->scanned) {
       scan(event, other);
       const auto next = next_.find(baselinePath(other));
@@ -178,7 +186,7 @@ void TurnWatch::enter(const std::string& cwd, const std::optional<Repository>& h
   for (const Repository& repository : around.found) {
     if (!isWatched(repository)) startWatching(repository, nullptr);
   }
-  if (around.incomplete) reportWorkNotFollowed();
+  if (around.incomplete) reportOnceInATurn(GapReason::WorkNotFollowed);
   if (!here) createMarker(mark);
 }
 
@@ -194,15 +202,17 @@ void TurnWatch::begin(std::chrono::milliseconds timeLimit) {
 
 void TurnWatch::followTurn(const HookEvent& event, const std::optional<Repository>& here) {
   begin(event.kind == EventKind::SessionEnd ? std::min(timeLimit_, kSessionEndTimeLimit) : timeLimit_);
-  const bool idle = history_.idle();
+  const bool idle = history_.idle(event.runtime);
   switch (event.kind) {
     case EventKind::SessionStart:
+      if (!idle && clientOf(event.runtime).startMayBeLate) return;
       // The client died during a turn, and since then anyone may have changed anything.
       if (!idle && (here || watchesAny(folder_))) addGap(GapReason::TurnNotScanned);
       return restart(here);
     case EventKind::Prompt:
       if (idle) return restart(here);
-      removeFile(folder_ + std::string(kUnfollowedMark));
+      for (const GapReason reason : {GapReason::WorkNotFollowed, GapReason::ScanFailed})
+        removeFile(gapMarkPath(reason));
       break;
     case EventKind::CwdChanged:
       if (const auto left = Repository::containing(event.previousCwd);
@@ -247,6 +257,7 @@ void TurnWatch::startWatching(const Repository& repository, const Baseline* earl
 
 void TurnWatch::scanAround(const HookEvent& event, const std::string& cwd,
                            const std::optional<Repository>& here) {
+  reportIfClosed(cwd);
   if (here) {
     scan(event, *here);
   } else if (!cwd.empty() && pathExists(searchMarkPath(cwd))) {
@@ -264,22 +275,61 @@ void TurnWatch::scan(const HookEvent& event, const Repository& repository) {
     next_[path].scanned = true;
     return;
   }
+  std::set<Digest> dirtyContents;
+  for (const auto& [name, view] : baseline->files) {
+    if (view.content) dirtyContents.insert(*view.content);
+  }
   applyRecordedChanges(repository, *baseline);
-  // Release 0.1.0 did not note when it took a baseline.
-  const Timestamp since =
-      baseline->takenAt.ms != 0 ? baseline->takenAt : Timestamp{Timestamp::now().ms - kDayMs};
   ScanTarget worktree = target(repository, Look::Scan);
-  worktree.credit = [&](const FoundWork& found) -> CreditedWork {
-    if (found.changes.empty() && found.commits.empty()) return {};
-    return creditWork(found, readWorktreeActivity(questionOn(store_, session_, event, repository, since)),
-                      since);
+  worktree.credit = [&](const FoundWork& found) {
+    return credit(found, event, repository, *baseline, dirtyContents);
   };
   try {
+    const std::size_t earlierRecords = records_.size();
     Baseline next = scanWorktree(worktree, *baseline, records_);
     next_[path] = std::move(next);
+    if (records_.size() > earlierRecords) changed_.push_back(repository);
   } catch (const GitError& error) {
     addGap(error.reason());
   }
+}
+
+CreditedWork TurnWatch::credit(const FoundWork& found, const HookEvent& event, const Repository& repository,
+                               const Baseline& baseline, const std::set<Digest>& dirtyContents) const {
+  const auto sawFiles = [](const auto& entry) { return !entry.second.seen.empty(); };
+  if (found.changes.empty() && found.commits.empty() &&
+      std::ranges::none_of(readCallNotes(store_.layout(), session_, baseline.ownSeq), sawFiles))
+    return {};
+  // Release 0.1.0 did not note when it took a baseline.
+  const Timestamp since =
+      baseline.takenAt.ms != 0 ? baseline.takenAt : Timestamp{Timestamp::now().ms - kDayMs};
+  WorktreeActivity activity = readWorktreeActivity(questionOn(store_, session_, event, repository, since));
+  if (note_ && reportsARun(event)) {
+    const std::int64_t now = (Timestamp::now().ms + 1) * kNanosecondsPerMs;
+    for (const Sighting& seen : note_->seen) {
+      if (seen.worktree == activity.worktree)
+        activity.sightings.emplace(seen.path, TimedSighting{seen, now, true});
+    }
+  }
+  std::map<Digest, bool> answers;
+  const auto heldAnothers = [&](const Digest& content) {
+    if (!dirtyContents.contains(content)) return false;
+    const auto [answer, isNew] = answers.try_emplace(content, true);
+    if (isNew && answers.size() <= kMaxContentSearches) answer->second = !recordedAsOwn(content);
+    return answer->second;
+  };
+  return creditWork(found, activity,
+                    {since, heldAnothers, store_.linkKey().digest(Linkable::Content, sha256(""))});
+}
+
+bool TurnWatch::recordedAsOwn(const Digest& content) const {
+  const auto leftIt = [&content](const Record& record) {
+    const auto* changed = record.as<FilesChanged>();
+    return changed != nullptr && isOwnWork(changed->source) &&
+           std::ranges::any_of(changed->files,
+                               [&content](const FileChange& each) { return each.after == content; });
+  };
+  return history_.newest(content.value.text(), Lookback::Far, leftIt).has_value();
 }
 
 void TurnWatch::followInnerRepositories(const HookEvent& event) {
@@ -328,10 +378,13 @@ void TurnWatch::reportUnscannedWorktrees(const std::optional<Repository>& here) 
   }
 }
 
-void TurnWatch::reportWorkNotFollowed() {
-  if (unfollowed_ || pathExists(folder_ + std::string(kUnfollowedMark))) return;
-  unfollowed_ = true;
-  addGap(GapReason::WorkNotFollowed);
+void TurnWatch::reportOnceInATurn(GapReason reason) {
+  if (!pathExists(gapMarkPath(reason)) && reportedOnce_.insert(reason).second) addGap(reason);
+}
+
+/// A folder that is closed to the hook's user looks like one that holds no repository.
+void TurnWatch::reportIfClosed(const std::string& cwd) {
+  if (::access(cwd.c_str(), X_OK) != 0 && errno == EACCES) reportOnceInATurn(GapReason::ScanFailed);
 }
 
 void TurnWatch::commit(Count logLength) {
@@ -342,7 +395,7 @@ void TurnWatch::commit(Count logLength) {
       note_->fileTime = changedNanoseconds(log);
     appendCallNote(store_.layout(), session_, logLength, *note_);
   }
-  if (unfollowed_) createMarker(folder_ + std::string(kUnfollowedMark));
+  for (const GapReason reason : reportedOnce_) createMarker(gapMarkPath(reason));
   for (auto& [path, baseline] : next_) {
     baseline.logSeq = logSeq_;
     baseline.ownSeq = logLength;
@@ -352,6 +405,11 @@ void TurnWatch::commit(Count logLength) {
 
 std::string TurnWatch::baselinePath(const Repository& repository) const {
   return folder_ + "/" + repository.worktreeDigest(store_.linkKey()).value.text();
+}
+
+/// It lasts until the next prompt.
+std::string TurnWatch::gapMarkPath(GapReason reason) const {
+  return folder_ + "/" + std::string(nameOf(reason)) + ".mark";
 }
 
 std::string TurnWatch::searchMarkPath(const std::string& plainFolder) const {

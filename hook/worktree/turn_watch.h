@@ -6,6 +6,7 @@
 
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -29,6 +30,9 @@ class TurnWatch {
   /// Advances the baselines. Call it once those records are on disk, with the log's length.
   void commit(Count logLength);
 
+  /// The repositories in which `observe` found something to record.
+  const std::vector<Repository>& changedRepositories() const { return changed_; }
+
  private:
   struct PendingNote;
   enum class Look : std::uint8_t { Baseline, Scan };
@@ -42,13 +46,18 @@ class TurnWatch {
   void startWatching(const Repository& repository, const Baseline* earlier);
   void scanAround(const HookEvent& event, const std::string& cwd, const std::optional<Repository>& here);
   void scan(const HookEvent& event, const Repository& repository);
+  CreditedWork credit(const FoundWork& found, const HookEvent& event, const Repository& repository,
+                      const Baseline& baseline, const std::set<Digest>& dirtyContents) const;
+  bool recordedAsOwn(const Digest& content) const;
   void followInnerRepositories(const HookEvent& event);
   void applyRecordedChanges(const Repository& repository, Baseline& baseline) const;
   void reportUnscannedWorktrees(const std::optional<Repository>& here);
-  void reportWorkNotFollowed();
+  void reportOnceInATurn(GapReason reason);
+  void reportIfClosed(const std::string& cwd);
   void addGap(GapReason reason) { records_.emplace_back(Gap{.reason = reason}); }
 
   std::string baselinePath(const Repository& repository) const;
+  std::string gapMarkPath(GapReason reason) const;
   std::string searchMarkPath(const std::string& plainFolder) const;
   bool isWatched(const Repository& repository) const;
   ScanTarget target(const Repository& repository, Look look);
@@ -69,7 +78,8 @@ class TurnWatch {
   std::map<std::string, Baseline> next_;  ///< By path.
   std::vector<Repository> inner_;         ///< Those met in a worktree that are followed in their own right.
   std::shared_ptr<PendingNote> note_;
-  bool unfollowed_ = false;  ///< A `WorkNotFollowed` gap is among `records_`.
+  std::vector<Repository> changed_;
+  std::set<GapReason> reportedOnce_;  ///< Those among `records_`.
 };
 
 }  // namespace tacet

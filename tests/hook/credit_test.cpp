@@ -1,4 +1,5 @@
 #include <gmock/gmock.h>
+#include <unistd.h>
 
 #include "config/text.h"
 #include "tests/support/repository_sandbox.h"
@@ -138,11 +139,11 @@ TEST_F(Attributing, CallsOfTwoSessionsAtOnceAreDoubtButOnlyInOneWorktree) {
   asOther([this] {
     cwd = root + "/second";
     prompt();
-    send("PreToolUse", bashCall("elsewhere"));
+    send("PreToolUse", bashCall("elsewhere", "make"));
     cwd = project;
   });
   call("echo x >a");
-  asOther([this] { send("PreToolUse", bashCall("here")); });
+  asOther([this] { send("PreToolUse", bashCall("here", "make")); });
   call("echo x >b");
   send("Stop");
   EXPECT_EQ(who("a"), Strings{"mine scan shell1"});
@@ -207,8 +208,10 @@ TEST_F(Attributing, ACommandIsFollowedIntoTheRepositoriesThatItNames) {
 
 TEST_F(Attributing, WorkThatCannotBeFollowedIsAGapOnceInATurn) {
   repositoryAt("../one");
-  turn("d=../one; cd $d");
-  call("d=../one; cd $d");
+  turn("d=sub; cd $d && ls; for d in ../../one; do (cd $d && ls 2>/dev/null); done");
+  EXPECT_EQ(gaps(), Strings{});
+  turn("d=../one; cd $d; uname");
+  call("d=../one; cd $d; uname");
   turn("git init -q ../made; cd ../made");
   prompt();
   send("PreToolUse", bashCall("job", "cd ../one; make"));
@@ -327,6 +330,158 @@ TEST_F(Attributing, WorkInAWorktreeThatTheSameCommandMadeAndEnteredIsAGap) {
   cwd = root + "/made";
   send("PostToolUse", members + R"(,"tool_response":{"stdout":""})");
   EXPECT_EQ(gaps(), Strings{"work_not_followed"});
+}
+
+TEST_F(Attributing, AColleaguesContentIsGitsByWhateverWayItReachesANamedFile) {
+  shell(
+      "git checkout -qb col; echo theirs >a; git commit -qam theirs; git checkout -q -; git worktree add -q "
+      "../wt");
+  const std::vector<Strings> turns{{"git checkout -q col -- a && touch a"},
+                                   {"git checkout -q col -- a && sed -i s/absent/x/ a && git add a"},
+                                   {"git show col:a | cat >a"},
+                                   {"echo \"$(git show col:a)\" >a"},
+                                   {"git show col:a >../t", "cp ../t a"},
+                                   {"git diff main col >../p && git apply ../p"},
+                                   {"git diff main col >../p", "git apply ../p"},
+                                   {"git checkout -q col -- a; echo mine >../wt/a"},
+                                   {"git checkout -q col -- a; cd sub && echo mine >a"}};
+  for (const Strings& commands : turns) {
+    prompt();
+    for (const std::string& command : commands) call(command);
+    send("Stop");
+    shell("git reset -q --hard");
+  }
+  Strings found = who("a");
+  std::erase(found, "mine scan shell10");  // The other worktree's.
+  EXPECT_EQ(found.size(), turns.size());
+  EXPECT_THAT(found, Each(HasSubstr("mine git")));
+  EXPECT_EQ(who("sub/a"), Strings{"mine scan shell11"});
+}
+
+TEST_F(Attributing, TheSessionsOwnContentStaysItsOwnBesideGit) {
+  turn("sed -i s/^/mine/ sub/* && git checkout -qb x main");
+  turn("cp a sub/ && git checkout -qB y main");
+  turn("echo mine >b && git commit -qm b b && git checkout -q main && git checkout -q y");
+  EXPECT_EQ(who("sub/c"), Strings{"mine scan shell1"});
+  EXPECT_EQ(who("sub/a"), Strings{"mine scan shell2"});
+  EXPECT_EQ(who("b"), Strings{"mine scan shell3"});
+}
+
+TEST_F(Attributing, MovingOrCopyingAPersonsUncommittedWorkEarnsNoCredit) {
+  byHand("echo person >new; echo dirt >a; touch empty");
+  turn("mv new moved; cp a ../kept; git checkout -q a; touch blank");
+  byHand("echo dirt >a");
+  prompt();
+  call("git checkout -q a");
+  call("mv ../kept a; echo own >own");
+  byHand("echo later >b");
+  call("cp b copy");
+  send("Stop");
+  turn("mv own renamed");
+  for (const char* path : {"moved", "copy"}) EXPECT_EQ(who(path), Strings{"mine untimed"}) << path;
+  EXPECT_THAT(who("a"), AllOf(IsSupersetOf({"mine untimed"}), Each(Not(HasSubstr("scan")))));
+  EXPECT_EQ(who("blank"), Strings{"mine scan shell1"});
+  EXPECT_EQ(who("renamed"), Strings{"mine scan shell5"});
+}
+
+TEST_F(Attributing, ANamedWriteIsRecordedThoughNothingOfItLasts) {
+  repositoryAt("../one");
+  shell("echo .env | tee -a ../one/.git/info/exclude >>.git/info/exclude");
+  prompt();
+  call("echo mine >a; echo mine >new; echo K=1 | tee .env >../one/.env");
+  call("git stash -q; rm new");
+  send("Stop");
+  prompt();
+  call("echo first >b");
+  edit("b", "echo second >b", "Write");
+  send("Stop");
+  turn("true");
+  for (const char* path : {"a", ".env", "../one/.env"})
+    EXPECT_EQ(who(path), Strings{"mine scan shell1"}) << path;
+  EXPECT_THAT(who("new"), UnorderedElementsAre("mine scan shell1", "mine scan shell2"));
+  EXPECT_THAT(who("b"), UnorderedElementsAre("mine scan shell3", "mine edit edit1"));
+}
+
+TEST_F(Attributing, ARepositoryThatOnlyACommandReachedIsFoundUnderAnotherRemote) {
+  repositoryAt("../lib");
+  shell("git -C ../lib remote add origin https://example.com/old/lib");
+  turn("cd ../lib && echo x >f");
+  shell("git clone -q ../lib ../clone; git -C ../clone remote set-url origin https://example.com/new/lib");
+  EXPECT_EQ(who("../clone/f"), Strings{"mine scan shell1"});
+}
+
+TEST_F(Attributing, BracesPatternsAndFoldersNameTheirFiles) {
+  shell("git worktree add -q ../wt");
+  prompt();
+  call("cp -t ../wt/sub a");
+  call("sed -i s/^/x/ ../w*/b");
+  call("mv sub lib");
+  call("rm {a,b}");
+  send("Stop");
+  EXPECT_EQ(who("sub/a"), Strings{"mine scan shell1"});
+  EXPECT_THAT(who("b"), UnorderedElementsAre("mine scan shell2", "mine scan shell4"));
+  for (const char* path : {"sub/c", "lib/c"}) EXPECT_EQ(who(path), Strings{"mine scan shell3"}) << path;
+  EXPECT_EQ(who("a"), Strings{"mine scan shell4"});
+}
+
+TEST_F(Attributing, ACallThatOnlyReadsCastsNoDoubtButAGroupsRedirectionDoes) {
+  const auto whileOtherRuns = [this](const std::string& others, const std::string& command) {
+    asOther([&] {
+      prompt();
+      send("PreToolUse", bashCall("wait1", others));
+    });
+    turn(command);
+    asOther([&] {
+      send("PostToolUse", bashCall("wait1", others));
+      send("Stop");
+    });
+  };
+  whileOtherRuns("sleep 5", "echo x >a");
+  whileOtherRuns("(echo y) >b", "echo y | dd of=b status=none");
+  EXPECT_EQ(who("a"), Strings{"mine scan shell1"});
+  EXPECT_THAT(who("b"), UnorderedElementsAre("mine overlap", "other overlap"));
+}
+
+TEST_F(Attributing, AFolderThatTheHookCannotEnterIsAGapOnceInATurn) {
+  // Root's hook becomes the store's owner.
+  const bool isRoot = ::geteuid() == 0;
+  shell(
+      "mkdir -p ../closed/in; " +
+      (isRoot ? "chmod 755 ..; chmod 700 ../closed; chown -R 4242 " + layout().root() : "chmod 0 ../closed"));
+  cwd = root + "/closed/in";
+  for (const char* id : {"c1", "c2"}) {
+    prompt();
+    send("PreToolUse", bashCall(id, "make"));
+    send("PostToolUse", bashCall(id, "make"));
+    send("Stop");
+  }
+  cwd = project;
+  shell("chmod 700 ../closed" + (isRoot ? "; chown -R 0 " + layout().root() : ""));
+  EXPECT_EQ(gaps(), Strings(2, "scan_failed"));
+}
+
+TEST_F(Attributing, CursorsStartMayComeDuringItsFirstTurn) {
+  const auto tell = [this](const char* event, const std::string& members = R"("x":0)") {
+    send(event, R"("cursor_version":"2.0",)" + members);
+  };
+  const auto turnWith = [&](const std::string& path, const char* during) {
+    const std::string command = "echo " + path + " >" + path;
+    const std::string members =
+        R"("tool_name":"Shell","tool_use_id":"t1","tool_input":{"command":")" + command + "\"}";
+    tell("beforeSubmitPrompt", R"("prompt":")" + path + "\"");
+    tell("preToolUse", members);
+    tell(during);
+    byHand(command);
+    tell("postToolUse", members);
+    tell("stop", R"("generation_id":")" + path + "\"");
+  };
+  session = "late";
+  turnWith("a", "sessionStart");
+  EXPECT_EQ(who("a"), Strings{"late scan t1"});
+  EXPECT_EQ(column(tacet({"show", session, "--json"}).json()["gaps"], "reason"), Strings{});
+  session = "never";
+  for (const char* path : {"b", "new"}) turnWith(path, "preCompact");
+  EXPECT_EQ(column(tacet({"show", session, "--json"}).json()["gaps"], "reason"), Strings{"start_not_seen"});
 }
 
 }  // namespace

@@ -148,4 +148,5 @@ constinit const tacet::Client tacet::kCursor{
     .read = cursor::readEvent,
     .failsClosed = true,
     .hookVariable = "CURSOR_VERSION",
-    .mcpToolNamed = cursor::mcpToolNamed};
+    .mcpToolNamed = cursor::mcpToolNamed,
+    .startMayBeLate = true};
