@@ -25,7 +25,7 @@ class PowerLoss : public FaultSandbox {
 };
 
 TEST_F(PowerLoss, AtAnyMomentLeavesAValidStoreWithEveryAcknowledgedCall) {
-  const Strings ids{"first", "second"};
+  const Strings ids{"toolu_first", "toolu_second"};
   DiskModel model(disk);
   // Each image, with the most calls that had been acknowledged when it could arise.
   std::map<DiskImage, std::size_t> images;
