@@ -106,8 +106,10 @@ TEST_F(Clock, PruneDoubtsAClockThatHasLeaptAhead) {
   sealedSession("today");
   Strings prune{"prune", "--older-than", "365d", "--yes"};
   EXPECT_THAT(said(runAhead(kDecade, "tacet", prune)), HasSubstr("--trust-clock"));
-  EXPECT_THAT(said(runAhead(31, "tacet", {"prune", "--older-than", "30d", "--yes"})),
-              HasSubstr("--trust-clock"));
+  const Strings afterAnAbsence{"prune", "--older-than", "30d", "--dry-run"};
+  EXPECT_THAT(said(runAhead(40, "tacet", afterAnAbsence)), Not(HasSubstr("--trust-clock")));
+  variables["TACET_RETENTION_MIN_DAYS"] = "30";
+  EXPECT_THAT(said(runAhead(40, "tacet", afterAnAbsence)), HasSubstr("--trust-clock"));
   variables["TACET_RETENTION_MIN_DAYS"] = "365";
   EXPECT_THAT(said(runAhead(700, "tacet", {"prune", "--older-than", "0s", "--yes"})),
               HasSubstr("--trust-clock"));

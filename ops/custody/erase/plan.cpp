@@ -190,7 +190,10 @@ ErasurePlan planPruning(const Settings& settings, const Pruning& asked) {
   const Timestamp allowed{now.ms - settings.retentionMinDays * kDayMs};
   const Timestamp cutoff = std::min(asked.lastActiveBefore, allowed);
   const auto agedByLeap = [&](Timestamp from) {
-    const Timestamp withoutLeap{cutoff.ms - (clock.leap->to.ms - clock.leap->from.ms)};
+    const std::int64_t step = clock.leap->to.ms - clock.leap->from.ms;
+    // A shorter one is more often a long absence, so it is doubted only to keep `retention_min_days`.
+    if (step < kClockJumpMs && settings.retentionMinDays == 0) return false;
+    const Timestamp withoutLeap{(step < kClockJumpMs ? allowed : cutoff).ms - step};
     return from >= withoutLeap && isAhead(clock.leap->to, from);
   };
   const LedgerAudit ledger = ledgerForErasure(layout);
