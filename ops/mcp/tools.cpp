@@ -208,7 +208,8 @@ std::vector<McpTool> ownTools() {
          "Absolute, or from the folder where the server started. The file need not exist any more."}},
        whoChangedFile,
        {{"changes", "array",
-         "{sessionId, actorId, at, action, source, toolCallId, seq, callSeq, inDoubt}. With inDoubt, that "
+         "{sessionId, actorId, at, action, source, toolCallId, seq, callSeq, callAt, inDoubt}. With inDoubt, "
+         "that "
          "session "
          "only "
          "noticed the change, and who made it is unknown."},

@@ -41,6 +41,7 @@ void writeChange(JsonWriter& out, const Attribution& change) {
   out.field("action", file.change.action).field("source", file.source).field("toolCallId", file.toolCallId);
   out.field("seq", file.position.seq)
       .field("callSeq", file.callSeq)
+      .field("callAt", change.callAt)
       .field("inDoubt", !isOwnWork(file.source));
 }
 
@@ -61,10 +62,11 @@ WhoChanged whoChanged(Index& index, const std::vector<LinkKey>& keys, const std:
   if (!answer.changes.empty()) answer.missing.leaveOutPruning();
   // A scan records a change when the turn ends, which may be after later ones.
   for (Attribution& change : answer.changes) {
-    if (change.callAt && change.file.source != ChangeSource::Edit) change.file.position.at = *change.callAt;
+    if (change.file.source == ChangeSource::Edit) change.callAt.reset();
   }
-  std::ranges::stable_sort(answer.changes, {},
-                           [](const Attribution& change) { return change.file.position.at; });
+  std::ranges::stable_sort(answer.changes, {}, [](const Attribution& change) {
+    return change.callAt.value_or(change.file.position.at);
+  });
   if (std::error_code absent; answer.changes.empty() && std::filesystem::is_directory(path, absent))
     throw usageError(nameAsUtf8(path) + " is a folder; name a file in it");
   return answer;

@@ -315,7 +315,8 @@ TEST_F(Missing, WhoPutsAScannedChangeAtItsCall) {
   const std::string between = Timestamp::now().text();
   byHand("true");
   send("Stop");
-  EXPECT_THAT(column(tacet({"who", "b", "--json"}).json().root(), "at"), ElementsAre(::testing::Lt(between)));
+  EXPECT_THAT(column(tacet({"who", "b", "--json"}).json().root(), "callAt"),
+              ElementsAre(::testing::Lt(between)));
 }
 
 TEST_F(Missing, ARenamedRepositoryIsOneProjectAndItsShallowCloneCannotTell) {

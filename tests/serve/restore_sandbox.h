@@ -65,7 +65,8 @@ class RestoreSandbox : public TeamSandbox {
     EXPECT_EQ(askServer({"verify", "--witness", witness})["level"].text(), "witnessed");
     const RunResult fleet = onServer({"fleet", "--check"});
     EXPECT_EQ(fleet.status, 0) << fleet.out;
-    EXPECT_THAT(doubtsOnServer(), ::testing::Each("erased"));
+    EXPECT_THAT(doubtsOnServer(), ::testing::Each(::testing::AnyOf("erased", "server_restored")));
+    EXPECT_EQ(onServer({"missing", "--cause", "server_restored"}).status, 0) << "it is closed";
   }
 };
 

@@ -240,8 +240,8 @@ TEST_F(Restore, AMachineIsUnconfirmedAfterARestoreUntilItHasFlushed) {
   use("ann");
   EXPECT_FALSE(tacet({"flush", "--json"}).json()["serverHadLost"].given());
   EXPECT_EQ(flagsOf("ann") + flagsOf("bob"), R"(["unconfirmed"])");
-  EXPECT_EQ(doubtsOnServer({"--actor", "ann"}), Strings());
-  EXPECT_EQ(doubtsOnServer({"--actor", "bob"}), Strings{"put_back"});
+  EXPECT_EQ(doubtsOnServer({"--actor", "ann"}), Strings{"server_restored"});
+  EXPECT_EQ(doubtsOnServer({"--actor", "bob"}), (Strings{"server_restored", "put_back"}));
   use("bob");
   flush();
   expectAllGreen();

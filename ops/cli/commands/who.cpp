@@ -21,7 +21,7 @@ void printChanges(const std::vector<Attribution>& changes, LocalNames names, con
     const bool own = isOwnWork(file.source);
     const std::string_view seenAs =
         file.source == ChangeSource::Scan ? "a change in a call" : describeSource(file.source);
-    table.add({formatTime(file.position.at),
+    table.add({formatTime(change.callAt.value_or(file.position.at)),
                nameOf(file.change.action),
                own ? abbreviated(file.actorId.text()) : "?",
                abbreviated(change.sessionId.text()),

@@ -1,7 +1,7 @@
 #include "ops/query/index/log_rows.h"
 
 #include "config/text.h"
-#include "hook/clients/table.h"
+#include "hook/event_types.h"
 #include "store/line_reader.h"
 
 namespace tacet {
