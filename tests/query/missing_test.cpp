@@ -484,12 +484,18 @@ TEST_F(MissingOnAServer, AClosedLossOfAFolderDoesNotExcuseTheNext) {
 
 TEST_F(MissingOnAServer, AnAcknowledgedRestoreStaysAsAClosedDoubtAboutItsPeriod) {
   askServer({"serve", "backup", root + "/backup"});
+  // A head's time is in whole seconds.
+  for (const Count second = Timestamp::now().ms / 1000; Timestamp::now().ms / 1000 == second;)
+    awaitFileClock(root);
+  // An operator's act is signed at once, so the laptop gets a head that the backup lacks.
+  addKey({"--tenant", "acme", "--actor", "eve"});
   turn();
   flush();
   killServer();
   shell("rm -r ../server; cp -a ../backup ../server");
   startServer();
   tacet({"flush"});
+  ASSERT_THAT(causes(), Contains("server_restored"));
   askServer({"serve", "acknowledge", "--reason", "disk replaced"});
   const JsonDocument doubts = askServer({"missing", "--cause", "server_restored"});
   EXPECT_EQ(doubts.root().at(0)["closed"]["reason"].text(), "disk replaced");
