@@ -1,5 +1,6 @@
 #include "ops/custody/server_acts.h"
 
+#include "ops/team/fleet.h"
 #include "ops/team/ledger_files.h"
 #include "ops/team/server_ledger.h"
 #include "store/error.h"
@@ -73,7 +74,8 @@ bool retireMachine(const Store& server, Machine& machine, const std::optional<Re
     if (!described) records.emplace_back(descriptionOf(machine));
     records.emplace_back(ServerOperated{ServerAct::MachineRetired, server.operatorId(), machine.keyId,
                                         machine.id, reason, machine.tenant});
-    if (described && machine.retiredAt && !givenUp) return alreadyDone(state, records);
+    if (described && machine.retiredAt && !givenUp && !isRetiredByUnknown(state, machine))
+      return alreadyDone(state, records);
     if (behind) records.emplace_back(cosignedInFolder(machine));
     if (!machine.retiredAt) machine.retiredAt = Timestamp::now();
     return records;

@@ -3,6 +3,7 @@
 #include <limits>
 
 #include "ops/query/missing/findings.h"
+#include "ops/query/store_access.h"
 
 namespace tacet {
 namespace {
@@ -163,6 +164,17 @@ MissingEvidence missingFrom(Index& index, const SessionFile& session) {
 
 MissingEvidence missingFromChanges(Index& index, const Filter& filter, const std::vector<LinkKey>& keys) {
   return gather(index, filter, {relianceOf({}, keys).linkKeyIds, {Mark::FileKey}, false, true});
+}
+
+MissingEvidence missingFromActs(const Layout& layout) {
+  if (!wasEverUsed(layout)) return {};
+  Index index(layout);
+  MissingEvidence missing = gather(index, {}, {});
+  std::erase_if(missing.doubts, [](const Doubt& doubt) {
+    return doubt.closed || doubt.from ||
+           (doubt.cause != MissingCause::ServerRestored && doubt.cause != MissingCause::LedgerDamaged);
+  });
+  return missing;
 }
 
 MissingEvidence allThatIsMissing(Index& index, const Filter& filter, const std::vector<LinkKey>& keys) {

@@ -59,6 +59,8 @@ MissingEvidence missingFrom(Index& index, const Filter& filter, const std::vecto
 MissingEvidence missingFrom(Index& index, const SessionFile& session);
 /// From the answer to a question about the files of the filter's repositories.
 MissingEvidence missingFromChanges(Index& index, const Filter& filter, const std::vector<LinkKey>& keys);
+/// From a list of what a server's operators have done. Empty for any other store.
+MissingEvidence missingFromActs(const Layout& layout);
 /// From any answer with this filter, with every session named.
 MissingEvidence allThatIsMissing(Index& index, const Filter& filter, const std::vector<LinkKey>& keys);
 

@@ -34,6 +34,10 @@ std::set<std::string> worktreesOf(const Repository& repository) {
 
 }  // namespace
 
+bool isShallow(const Repository& repository) {
+  return pathExists(repository.commonFolder() + "/shallow");
+}
+
 std::set<Digest> digestsOfRepository(const Repository& repository, const std::vector<LinkKey>& keys) {
   std::set<Digest> digests;
   for (const LinkKey& key : keys) {

@@ -11,6 +11,9 @@ namespace tacet {
 
 class Index;
 
+/// It has no first commit, which is what ties a clone to the names that sessions gave it under other remotes.
+bool isShallow(const Repository& repository);
+
 /// Its present names under these keys: a repository is known by its folder until it has a remote.
 std::set<Digest> digestsOfRepository(const Repository& repository, const std::vector<LinkKey>& keys);
 

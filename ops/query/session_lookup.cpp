@@ -54,13 +54,34 @@ std::string placeOf(const SessionFile& file) {
 
 }  // namespace
 
+std::vector<SessionFile> listReadableSessions(const Layout& layout) {
+  std::vector<SessionFile> files = listAllSessions(layout);
+  if (!layout.isServers()) return files;
+  std::set<std::string> indexed;
+  for (LogExtent& log : Index(layout).extents()) indexed.insert(std::move(log.path));
+  std::erase_if(files,
+                [&indexed](const SessionFile& file) { return file.from && !indexed.contains(file.path); });
+  return files;
+}
+
 void forEachSession(const Layout& layout, const std::function<void(const Session&)>& visit) {
-  for (const SessionFile& file : listAllSessions(layout)) {
+  for (const SessionFile& file : listReadableSessions(layout)) {
     if (const auto session = readSession(file)) visit(*session);
   }
 }
 
 SessionFile findSession(const Layout& layout, const Settings& settings, std::string_view name) {
+  SessionFile file = findLog(layout, settings, name);
+  if (!file.from) return file;
+  Index index(layout);
+  if (index.hasSession({.log = file.path})) return file;
+  MissingEvidence erasure = missingFrom(index, file);
+  std::erase_if(erasure.doubts, [](const Doubt& doubt) { return !doubt.erasedAt; });
+  if (erasure.any()) throw SessionAbsent(joined(erasure.reasons(), "; "), erasure.doubts);
+  return file;
+}
+
+SessionFile findLog(const Layout& layout, const Settings& settings, std::string_view name) {
   if (name.empty()) throw usageError("name a session: its id, a unique prefix, or `last`");
   if (name == "last") return lastSession(layout, std::nullopt);
   std::vector<SessionFile> files = listAllSessions(layout);

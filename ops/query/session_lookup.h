@@ -20,6 +20,8 @@ struct SessionAbsent : Error {
   std::vector<Doubt> doubts;  ///< Never empty. All of them name a session, or none does.
 };
 
+/// All but the logs that a server's operator has erased, and that a machine's folder brought back.
+std::vector<SessionFile> listReadableSessions(const Layout& layout);
 void forEachSession(const Layout& layout, const std::function<void(const Session&)>& visit);
 
 /// By its id, a unique prefix of it, or `last` for the one that was active most recently. An id that was
@@ -27,6 +29,8 @@ void forEachSession(const Layout& layout, const std::function<void(const Session
 /// Throws a usage error if several match. If none does it throws too: `SessionAbsent`, if the session was
 /// lost or erased, or has not arrived.
 SessionFile findSession(const Layout& layout, const Settings& settings, std::string_view name);
+/// The same for an erasure, which must also find a log that came back after an earlier one.
+SessionFile findLog(const Layout& layout, const Settings& settings, std::string_view name);
 
 /// As `findSession` takes it. On a server it tells apart logs that claim one id.
 std::string fullNameOf(const SessionFile& file);

@@ -7,6 +7,35 @@
 #include "store/file.h"
 
 namespace tacet {
+namespace {
+
+/// The sessions that changed a file of this name in a repository that a shallow clone may be a clone of: any,
+/// if no session knows the clone's own name, and otherwise those that share a first commit with that name.
+MissingEvidence hiddenByShallowClone(Index& index, const std::vector<LinkKey>& keys, const Filter& clone,
+                                     const std::string& name) {
+  std::set<Digest> paths;
+  for (const LinkKey& key : keys) paths.insert(key.digest(Linkable::Path, name));
+  std::set<Digest> kin;
+  for (const Digest& repository : *clone.repositories) {
+    for (const Digest& root : index.rootsOf(repository)) kin.merge(index.repositoriesWithRoot(root));
+  }
+  const bool known = index.hasSession(clone);
+  MissingEvidence hidden;
+  std::set<Identifier> sessions;
+  for (const Attribution& change : index.changesTo(paths)) {
+    const auto& repository = change.file.repository;
+    if (!repository || clone.repositories->contains(*repository) || (known && !kin.contains(*repository)) ||
+        !sessions.insert(change.sessionId).second) {
+      continue;
+    }
+    hidden.doubts.push_back({.cause = MissingCause::ShallowClone,
+                             .subject = change.sessionId.text(),
+                             .session = change.sessionId});
+  }
+  return hidden;
+}
+
+}  // namespace
 
 StoredNamer::StoredNamer(Index& index, const std::optional<Repository>& repository,
                          const std::vector<LinkKey>& keys) {
@@ -50,15 +79,19 @@ WhoChanged whoChanged(Index& index, const std::vector<LinkKey>& keys, const std:
   const std::string asLink = resolvedPath(parentOf(path)) + "/" + std::string(lastPartOf(path));
   std::set<StoredName> names;
   std::map<std::string, Filter> places;
+  MissingEvidence hidden;
   for (const Location& location : {locate(resolvedPath(path)), locate(asLink)}) {
     const auto& repository = location.repository;
     names.merge(StoredNamer(index, repository, keys).namesOf(location.name));
     if (repository && !places.contains(repository->root()))
       places[repository->root()] = repositoryFilter(index, *repository, keys);
+    if (repository && isShallow(*repository))
+      hidden.merge(hiddenByShallowClone(index, keys, places.at(repository->root()), location.name));
   }
   // Any session may have changed a file that is in no repository, or that a link puts in two.
   const Filter place = places.size() == 1 ? places.begin()->second : Filter();
   WhoChanged answer{changesNamed(index, names), missingFromChanges(index, place, keys)};
+  answer.missing.merge(hidden);
   if (!answer.changes.empty()) answer.missing.leaveOutPruning();
   // A scan records a change when the turn ends, which may be after later ones.
   for (Attribution& change : answer.changes) {

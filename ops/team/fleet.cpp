@@ -128,6 +128,12 @@ void Fleet::writeMembers(JsonWriter& out) const {
   out.field("serverFlags", serverFaults);
 }
 
+bool isRetiredByUnknown(const ServerState& state, const Machine& machine) {
+  const ListedMachine* listed = state.machine(machine.tenant, machine.id);
+  return listed != nullptr && listed->lastRetirement &&
+         listed->lastRetirement->act.actorId.text() == "unknown";
+}
+
 Fleet inspectFleet(const Settings& server, const FleetQuestion& question) {
   const Layout layout(server.dir);
   const ServerAudit audit(layout);
@@ -159,6 +165,7 @@ Fleet inspectFleet(const Settings& server, const FleetQuestion& question) {
   for (MachineStatus& one : fleet) {
     flag(one, linkKeys, question);
     if (audit.state.awaitsConfirmationOf(one.machine)) one.flags.emplace_back("unconfirmed");
+    if (isRetiredByUnknown(audit.state, one.machine)) one.flags.emplace_back("retired_by_unknown");
   }
   for (const Machine& machine : missingMachines(audit.state)) {
     if (!asked(machine)) continue;

@@ -41,6 +41,10 @@ struct Fleet {
   void writeMembers(JsonWriter& out) const;
 };
 
+/// Whether only its `machine.json` said so, and no operator has retired it since. That file may have been
+/// edited.
+bool isRetiredByUnknown(const ServerState& state, const Machine& machine);
+
 /// Throws if the question names a tenant or a person that no key has.
 Fleet inspectFleet(const Settings& server, const FleetQuestion& question);
 

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "config/text.h"
+#include "ops/query/session_lookup.h"
 #include "ops/text/wording.h"
 #include "store/json_writer.h"
 #include "store/log.h"
@@ -52,7 +53,7 @@ bool TraceFollower::advance(const std::string& path, const std::string& specName
 
 std::map<std::string, SessionFile, std::less<>> TraceServer::filesByRun() const {
   std::map<std::string, SessionFile, std::less<>> files;
-  for (const SessionFile& file : listAllSessions(layout_)) {
+  for (const SessionFile& file : listReadableSessions(layout_)) {
     // On a server, several logs may claim one session.
     const std::string id = runIdOf(file.id);
     if (!files.emplace(id, file).second)

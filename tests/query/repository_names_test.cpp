@@ -42,9 +42,33 @@ TEST_F(RepositoryNames, AnotherCloneFindsItThroughAnAlias) {
 
 TEST_F(RepositoryNames, AShallowCloneStillFindsItByTheRemote) {
   shell("git clone -q --depth 1 \"file://$PWD\" ../shallow");
-  EXPECT_EQ(who("../shallow"), Strings{});
+  const RunResult unknown = tacet({"who", root + "/shallow/a"});
+  EXPECT_EQ(unknown.status, 1);
+  EXPECT_TRUE(contains(unknown.out, "is unknown") && contains(unknown.err, "git fetch --unshallow"))
+      << unknown.out << unknown.err;
+  EXPECT_TRUE(contains(in("../shallow", "who b"), "No recorded session changed b"));
   shell("git -C ../shallow remote set-url origin https://git.example/old/shop");
   EXPECT_EQ(who("../shallow"), Strings{"before"});
+}
+
+TEST_F(RepositoryNames, AShallowCloneThatSessionsKnowDoubtsOnlyNamesOfItsOwnFirstCommit) {
+  const auto workIn = [this](const std::string& folder, const std::string& file) {
+    cwd = project = root + "/" + folder;
+    session = folder;
+    send("SessionStart");
+    prompt();
+    edit(file, "echo later > " + file);
+    send("Stop");
+    shell("git commit -q --allow-empty -m More; git clone -q --depth 1 \"file://$PWD\" ../shallow-" + folder +
+          "; git -C ../shallow-" + folder + " remote set-url origin \"$(git remote get-url origin)\"");
+    return tacet({"who", root + "/shallow-" + folder + "/a"}).status;
+  };
+  shell(
+      "git clone -q . ../renamed; git -C ../renamed remote set-url origin git.example:new/shop; "
+      "git init -q ../blog; cd ../blog; git commit -q --allow-empty -m Blog; git remote add origin "
+      "git.example:blog");
+  EXPECT_EQ(workIn("renamed", "c"), 1);
+  EXPECT_EQ(workIn("blog", "c"), 0);
 }
 
 TEST_F(RepositoryNames, AnUnrelatedRepositoryInTheSameFolderGainsNothing) {

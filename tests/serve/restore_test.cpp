@@ -138,6 +138,115 @@ TEST_F(Restore, WhatEitherSideErasedIsNoLossAndStaysErased) {
   expectAllGreen();
 }
 
+TEST_F(Restore, NoAnswerReadsAnErasedLogThatAFolderBroughtBack) {
+  session = "private";
+  send("SessionStart");
+  store()
+      .openSession(Identifier::of(session), kDefaultRuntime)
+      .append(UsageRecorded{.counts = {.output = 7}, .responseId = Identifier::of("msg_1")},
+              Timestamp::now());
+  turn();
+  flush();
+  const auto output = [this] { return onServer({"usage", "--json"}).json()["totals"]["output"].integer(); };
+  EXPECT_EQ(output(), 7);
+  shell("cp -a ../server/machines/acme/* ../older");
+  askServer({"erase", "--session", "private", "--reason", "asked", "--yes"});
+  shell("cd ..; rm -r server/machines/acme/*; cp -a older server/machines/acme/" + storeId());
+
+  EXPECT_EQ(output(), 0);
+  const RunResult all = onServer({"export", "--all", "--format", "csv", "-o", "-"});
+  EXPECT_THAT(all.out, ::testing::AllOf(HasSubstr("\nann,"), ::testing::Not(HasSubstr("private"))));
+  for (const Strings& command : {Strings{"export", "private", "-o", "-"}, Strings{"show", "private"}}) {
+    const RunResult named = onServer(command);
+    EXPECT_EQ(named.out, "");
+    EXPECT_THAT(named.err, HasSubstr("was erased"));
+  }
+  variables = serverVariables;
+  for (const std::string tool : {"get_session", "export_session"}) {
+    const std::string call = R"({"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":")" + tool +
+                             R"(","arguments":{"sessionId":"private"}}})";
+    EXPECT_THAT(run({programPath("tacet"), "mcp"}, call + "\n").out,
+                ::testing::AllOf(HasSubstr("was erased"), HasSubstr(R"("isError":true)")));
+  }
+}
+
+TEST_F(Restore, ListsOfKeysAndHoldsSayThatARestoreMayHaveUndoneSome) {
+  const auto warnings = [this] {
+    return onServer({"serve", "key", "list"}).err + onServer({"hold", "list"}).err;
+  };
+  backUp();
+  work("later");
+  EXPECT_EQ(warnings(), "");
+  putBack();
+  tacet({"flush"});
+  EXPECT_THAT(warnings(), ::testing::ContainsRegex("restore of the server.*restore of the server"));
+  acknowledge();
+  EXPECT_EQ(warnings(), "");
+}
+
+TEST_F(Restore, AnOwnerThatWasChangedBehindTheIndexIsDoubted) {
+  EXPECT_EQ(doubtsOnServer(), Strings());
+  std::string ledger = readText(root + "/server/ledger.jsonl");
+  ledger.replace(ledger.find(R"("ann")", ledger.find(MachineDescribed::kAction)), 5, R"("bob")");
+  writeText(root + "/server/ledger.jsonl", ledger);
+  turn();
+  tacet({"flush"});
+  EXPECT_THAT(doubtsOnServer(), Contains("ledger_damaged"));
+  EXPECT_EQ(onServer({"show", "ann"}).status, 1);
+}
+
+TEST_F(Restore, WhatASecondLogTakesInAgainIsSaidToCountTwice) {
+  session = "twice";
+  send("SessionStart");
+  const auto line = [this](const std::string& type, const std::string& content) {
+    return R"({"timestamp":")" + Timestamp::now().text() + R"(","cwd":)" + jsonString(project) +
+           R"(,"type":")" + type + R"(","message":{"role":")" + type + R"(","content":[)" + content + "]}}\n";
+  };
+  writeText(variables.at("CLAUDE_CONFIG_DIR") + "/projects/-project/twice.jsonl",
+            line("assistant", R"({"type":"tool_use","id":"toolu_missed","name":"Read","input":{}})") +
+                line("user", R"({"type":"tool_result","tool_use_id":"toolu_missed","content":"ok"})"));
+  turn();
+  flush();
+  EXPECT_EQ(onServer({"stats"}).err, "");
+  shell("rm ../ann/sessions/twice.jsonl");
+  turn();
+  tacet({"flush"});
+  EXPECT_THAT(onServer({"stats"}).err, HasSubstr("may count twice"));
+}
+
+TEST_F(Restore, ProveDeniesNothingFromALogThatWasChanged) {
+  const Strings lines = linesOf(logPath());
+  const auto isPrompt = [](const std::string& line) {
+    return line.find("agent.prompt.recorded") != std::string::npos;
+  };
+  const std::string seq = std::to_string(std::ranges::find_if(lines, isPrompt) - lines.begin() + 1);
+  const auto match = [&] {
+    return run({programPath("tacet"), "prove", "ann", seq, "prompt", "--json"}, "another text")
+        .json()["match"]
+        .boolean();
+  };
+  EXPECT_EQ(match(), false);
+  shell("sed -i '" + seq + R"(s/"at":"20../"at":"2001/' ../ann/sessions/ann.jsonl)");
+  EXPECT_EQ(match(), std::nullopt);
+}
+
+TEST_F(Restore, ARetirementThatOnlyAFileShowedIsFlaggedUntilAnOperatorConfirmsIt) {
+  killServer();
+  shell(
+      R"(sed -i 's/"retiredAt":null/"retiredAt":"2025-01-01T00:00:00.000Z"/' ../server/machines/*/*/machine.json)");
+  startServer();
+  EXPECT_EQ(flagsOf("ann"), R"(["retired_by_unknown"])");
+  askServer({"fleet", "retire", storeId()});
+  EXPECT_EQ(onServer({"fleet", "--check"}).status, 0);
+}
+
+TEST_F(Restore, AServerThatLostItsFolderWhileRunningDoesNotAnswerThatThereWasNothing) {
+  shell("rm -r ../server");
+  EXPECT_EQ(tacet({"flush"}).status, 1);
+  EXPECT_EQ(onServer({"sessions"}).status, 1);
+  EXPECT_THAT(doubtsOnServer(), Contains("server_restored"));
+}
+
 TEST_F(Restore, ACosignedLogIsStillOwedAfterItsMachineErasedIt) {
   work("mine");
   EXPECT_EQ(tacet({"erase", "--session", "mine", "--reason", "asked", "--yes"}).status, 0);

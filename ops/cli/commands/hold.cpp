@@ -4,6 +4,7 @@
 #include "ops/cli/commands.h"
 #include "ops/cli/terminal.h"
 #include "ops/custody/erase/plan.h"
+#include "ops/query/missing_evidence.h"
 #include "ops/query/session_lookup.h"
 #include "ops/text/diagnostics.h"
 #include "store/error.h"
@@ -99,6 +100,7 @@ int listHolds(const Invocation& call) {
   Holds holds;
   for (const auto& [id, hold] : ledger.holds) holds.push_back(hold);
   std::ranges::sort(holds, {}, &Ledgered<HoldPlaced>::seq);
+  reportMissing(missingFromActs(call.layout()));
   return print(call, holds);
 }
 

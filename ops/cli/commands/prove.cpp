@@ -5,6 +5,8 @@
 #include "ops/cli/commands.h"
 #include "ops/cli/given_files.h"
 #include "ops/cli/terminal.h"
+#include "ops/query/index/index.h"
+#include "ops/query/missing_evidence.h"
 #include "ops/query/numbered_records.h"
 #include "ops/query/session_keys.h"
 #include "ops/query/session_lookup.h"
@@ -72,7 +74,11 @@ std::optional<std::string> whyUnknown(const Layout& layout, const SessionFile& s
            (session.from ? "Ask on machine " + session.from->machine.text() + ", which recorded it"
                          : "Restore " + layout.sessionKey(session.id) + " from a backup");
   }
-  if (match.opening || !match.uncompared) return std::nullopt;
+  if (match.opening) return std::nullopt;
+  Index index(layout);
+  if (std::ranges::count(missingFrom(index, session).doubts, MissingCause::Edited, &Doubt::cause) > 0)
+    return "the session's log was changed after it was written. Run `tacet verify`, and restore the log";
+  if (!match.uncompared) return std::nullopt;
   return "record " + std::to_string(*match.uncompared) +
          " was made under a key that the session no longer has. Copy the store, restore that key into the "
          "copy from a backup, and ask there";

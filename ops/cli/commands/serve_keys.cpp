@@ -3,6 +3,7 @@
 #include "ops/cli/commands.h"
 #include "ops/cli/terminal.h"
 #include "ops/custody/server_acts.h"
+#include "ops/query/missing_evidence.h"
 #include "ops/team/ingest_keys.h"
 #include "ops/team/witness.h"
 #include "store/error.h"
@@ -58,6 +59,7 @@ int revokeKey(const Invocation& call) {
 
 int listKeys(const Invocation& call) {
   const std::vector<IngestKey> keys = IngestKeys(call.layout()).all();
+  reportMissing(missingFromActs(call.layout()));
   if (call.json()) {
     printJsonObjects(keys, [](JsonWriter& out, const IngestKey& key) { key.writeMembers(out); });
     return 0;

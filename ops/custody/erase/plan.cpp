@@ -120,7 +120,7 @@ SessionFacts findErasable(const Layout& layout, const Settings& settings, const 
 
   SessionFile named;
   try {
-    named = findSession(layout, settings, name);
+    named = findLog(layout, settings, name);
   } catch (const Error&) {
     if (auto absent = absentFromServer(layout, name)) return std::move(*absent);
     throw;

@@ -54,8 +54,7 @@ class Matcher {
       ++coverage.sessions;
       if (session.gaps + session.unreadRecords + session.missingRecords > 0) ++coverage.incompleteSessions;
     }
-    // With no first commit, nothing ties this clone to what sessions recorded under another remote.
-    const bool nameless = coverage.sessions == 0 && pathExists(repository_.commonFolder() + "/shallow");
+    const bool nameless = coverage.sessions == 0 && isShallow(repository_);
     for (const DiffedFile& file : diff_.files) {
       CoveredFile covered = cover(file);
       if (covered.judgement.status == Covered::Unknown && !covered.note) covered.note = CoverageNote::InDoubt;

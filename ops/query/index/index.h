@@ -141,6 +141,8 @@ class Index {
   std::vector<HeldLog> logsMarked(const Filter& filter, Mark kind);
   /// Those whose times a wrong clock may have given.
   std::vector<HeldLog> misdatedLogs(const Filter& filter);
+  /// Those that took in what hooks missed, at a time that another log of their session and store covers.
+  std::vector<HeldLog> repeatingLogs(const Filter& filter);
   std::vector<SessionFile> emptyLogs();
   /// Those with a mark of one of these kinds that names another key.
   std::vector<HeldLog> logsUnderOtherKeys(const Filter& filter, const std::set<Identifier>& linkKeyIds,

@@ -15,6 +15,8 @@ std::optional<std::string> nameOfAct(const Record& record) {
   if (const auto* closed = record.as<DoubtClosed>()) return closed->doubtId.text();
   if (const auto* act = record.as<ServerOperated>(); act != nullptr && act->machineId)
     return storeKeyOf(Provenance{act->tenantId, *act->machineId});
+  if (const auto* machine = record.as<MachineDescribed>())
+    return storeKeyOf(Provenance{machine->tenantId, machine->machineId});
   return std::nullopt;
 }
 

@@ -62,7 +62,7 @@ CREATE INDEX notes_by_store ON ledgerNotes(store, cause);
 CREATE TABLE destroyed(logKey PRIMARY KEY) WITHOUT ROWID;
 CREATE TABLE claims(log, store, session, namedAt, listedAt, sealedAt, sealed, head, firstSealSeq, lastSealSeq,
   refused, erasure, erasedAt, activeFrom, activeUntil, misdated, settled, PRIMARY KEY(log, store)) WITHOUT ROWID;
-CREATE INDEX claims_by_store ON claims(store);
+CREATE INDEX claims_by_store ON claims(store, session);
 CREATE INDEX unsettled_claims ON claims(log, store) WHERE NOT settled;
 CREATE INDEX misdated_claims ON claims(log, store) WHERE misdated;
 CREATE TABLE acts(action, name, line, PRIMARY KEY(action, name)) WITHOUT ROWID;

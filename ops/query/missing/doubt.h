@@ -29,11 +29,13 @@ enum class MissingCause : std::uint8_t {
   Unrecorded,
   Gap,
   Unscanned,
+  Repeated,      ///< A later log took in from the transcript what an earlier one holds.
+  ShallowClone,  ///< Of the place where the question is asked, and not of the store.
 };
 constexpr auto namesOf(MissingCause /*tag*/) {
   return nameList("no_store", "server_restored", "machine_gone", "put_back", "ledger_damaged", "deleted",
                   "cut", "edited", "unreadable", "undelivered", "other_link_key", "misdated", "erased",
-                  "dropped", "pruned", "unrecorded", "gap", "unscanned");
+                  "dropped", "pruned", "unrecorded", "gap", "unscanned", "repeated", "shallow_clone");
 }
 
 /// What the missing evidence could concern. A member that is empty rules nothing out.

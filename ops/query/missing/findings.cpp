@@ -76,6 +76,11 @@ void scopeErasure(Doubt& doubt, const LogClaim& order, const LogClaim& history) 
   }
 }
 
+std::optional<Record> actNamed(const std::map<std::string, std::string>& acts, const std::string& name) {
+  const auto found = acts.find(name);
+  return found == acts.end() ? std::nullopt : decodeRecord(found->second);
+}
+
 class DoubtFinder {
  public:
   DoubtFinder(Index& index, const Filter& filter, const Reliance& reliance)
@@ -97,10 +102,11 @@ class DoubtFinder {
     if (reliance_.onDates) {
       for (const HeldLog& log : index_.misdatedLogs(filter_)) findMisdated(log);
     }
+    for (const HeldLog& log : index_.repeatingLogs(filter_)) add(MissingCause::Repeated, log);
     for (const SessionFile& file : index_.emptyLogs()) findUnopened(file, claims);
 
-    const bool serves =
-        pathExists(index_.layout().witnessKey()) || !index_.acts(ServerOperated::kAction).empty();
+    bool serves = pathExists(index_.layout().witnessKey()) || !index_.acts(ServerOperated::kAction).empty();
+    const auto descriptions = index_.acts(MachineDescribed::kAction);
     // Last, since they point into the index.
     ledgers_ = index_.ledgers();
     for (const HeldLog& log : suspects) compare(log);
@@ -108,10 +114,14 @@ class DoubtFinder {
     for (const std::size_t place : undated_) {
       if (found_[place].cause != MissingCause::Misdated) openPeriod(found_[place]);
     }
+    checkOwners(descriptions);
     if (filter_.log) return std::move(found_);
     for (const auto& [store, ledger] : ledgers_) {
       checkLedger(ledger);
       for (const LedgerNote& note : ledger.notes) addNoted(*ledger.source, note);
+      // A server that lost its whole folder while it ran has nothing else to show what it is.
+      serves =
+          serves || std::ranges::count(ledger.notes, MissingCause::ServerRestored, &LedgerNote::cause) > 0;
     }
     if (serves) checkServer();
     return std::move(found_);
@@ -317,6 +327,18 @@ class DoubtFinder {
     });
   }
 
+  /// The index reads a ledger that has grown only from where it left off, while each machine's person is read
+  /// anew. If the two differ, that record was changed after the index had checked its link.
+  void checkOwners(const std::map<std::string, std::string>& descriptions) {
+    for (const auto& [store, ledger] : ledgers_) {
+      const auto& from = ledger.source->from;
+      const auto record = from && isAsked(*ledger.source) ? actNamed(descriptions, store) : std::nullopt;
+      const auto* described = record ? record->as<MachineDescribed>() : nullptr;
+      if (described != nullptr && described->subjectId != from->actor)
+        found_.push_back({.cause = MissingCause::LedgerDamaged, .subject = "owner of " + store});
+    }
+  }
+
   void checkServer() {
     const ServerState server(index_.layout(), ServerState::Reading::Cached);
     if (const auto& restores = server.facts().restores; !restores.empty())
@@ -365,11 +387,6 @@ class DoubtFinder {
   std::vector<std::size_t>
       undated_;  ///< The places in `found_` of those whose times come from a wrong clock.
 };
-
-std::optional<Record> actNamed(const std::map<std::string, std::string>& acts, const std::string& name) {
-  const auto found = acts.find(name);
-  return found == acts.end() ? std::nullopt : decodeRecord(found->second);
-}
 
 }  // namespace
 

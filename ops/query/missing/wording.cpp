@@ -55,6 +55,12 @@ constexpr std::array<CauseWords, kNames<MissingCause>.size()> kCauseWords{{
     {"gap", false, "gap could hide what an agent did", "gaps could hide what an agent did", ""},
     {"not scanned", false, "session has shell calls whose changes have not been scanned",
      "sessions have shell calls whose changes have not been scanned", "ask again if a turn is still running"},
+    {"repeated", false, "session has two logs that overlap, so part of it may count twice",
+     "sessions have two logs that overlap, so parts of them may count twice", ""},
+    {"shallow clone", false,
+     "session changed a file of this name under another remote, which may be this shallow clone's",
+     "sessions changed a file of this name under another remote, which may be this shallow clone's",
+     "run `git fetch --unshallow`"},
 }};
 
 const CauseWords& wordsFor(MissingCause cause) {
@@ -104,6 +110,7 @@ struct DoubtGroup {
     std::string text = counted(words.countsRecords ? records : doubts, words.one, words.many) + instance();
     if (lastActiveAt) text += ", last active " + formatTime(*lastActiveAt) + " UTC";
     if (example->closed) return text + "; closed " + example->closed->text();
+    if (example->cause == MissingCause::ShallowClone) return text + "; " + std::string(words.remedy);
     if (words.remedy.empty()) return text + "; see `tacet missing`";
     return text + "; " + std::string(words.remedy) + ", and see `tacet missing`";
   }
