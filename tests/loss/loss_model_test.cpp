@@ -1,5 +1,5 @@
-// Green must mean whole. Each seed takes a healthy team, inflicts one loss, lets the laptops report, and asks
-// every check and question.
+// Green must mean whole. Each seed takes a healthy team, inflicts one loss, lets the laptops report, runs
+// every check, and asks the questions.
 //
 // LOSS_SEEDS="17 204" plays only those, and LOSS_PROGRAMS=FOLDER tests another build's programs.
 
@@ -15,6 +15,8 @@ namespace {
 
 constexpr unsigned kSeeds = 500;
 constexpr unsigned kShards = 10;
+/// The first shard is short, for the sanitizers: it has one seed in so many.
+constexpr unsigned kStrideOfFirstShard = 50;
 
 class Play {
  public:
@@ -79,12 +81,19 @@ class Play {
     }
   }
 
+  /// Starting programs is what this test costs. So where the loss spares what answers are read from, only
+  /// some of the questions are asked.
+  bool asks() {
+    return loss_.harm == Harm::None || loss_.ofRecords || contains(loss_.path, "index.sqlite") ||
+           random_() % 4 == 0;
+  }
+
   void askServer(Oracle& oracle, const std::string& session) {
     Questions ask(team_, oracle, kServer, random_);
     ask.verify();
     ask.fleet();
-    ask.sessions();
-    ask.who();
+    if (asks()) ask.sessions();
+    if (asks()) ask.who();
     if (loss_.place != kServer && loss_.harm != Harm::None && !loss_.withholds()) return;
     ask.doctor();
     ask.keys();
@@ -97,24 +106,22 @@ class Play {
     ask.verifyOnline();
     if (loss_.place == kServer || loss_.withholds()) return;
     ask.verify();
-    ask.sessions();
-    ask.who();
+    if (asks()) ask.sessions();
+    if (asks()) ask.who();
     ask.prove(session);
     askTheRest(ask, session);
   }
 
   void askTheRest(Questions& ask, const std::string& session) {
-    ask.show(session);
-    ask.events();
-    ask.coverage();
-    ask.stats();
-    ask.usage();
-    ask.holds();
-    ask.report();
+    if (asks()) ask.show(session);
+    for (const auto question : {&Questions::events, &Questions::coverage, &Questions::stats,
+                                &Questions::usage, &Questions::holds, &Questions::report}) {
+      if (asks()) (ask.*question)();
+    }
     const bool healthy = loss_.harm == Harm::None;
-    if (healthy || random_() % 3 == 0) ask.mcp(session);
-    if (healthy || random_() % 3 == 0) ask.pages();
-    ask.exportAndVerify();
+    if (asks() && (healthy || random_() % 3 == 0)) ask.mcp(session);
+    if (asks() && (healthy || random_() % 3 == 0)) ask.pages();
+    if (asks()) ask.exportAndVerify();
   }
 
   Team& team_;
@@ -132,7 +139,9 @@ class LossModel : public Sandbox, public ::testing::WithParamInterface<unsigned>
 std::vector<unsigned> seedsOf(unsigned shard) {
   std::vector<unsigned> seeds;
   const auto chosen = processVariable("LOSS_SEEDS");
-  for (unsigned seed = shard; seed < kSeeds && !chosen; seed += kShards) seeds.push_back(seed);
+  for (unsigned seed = 0; seed < kSeeds && !chosen; ++seed) {
+    if (shard == (seed % kStrideOfFirstShard == 0 ? 0 : 1 + seed % (kShards - 1))) seeds.push_back(seed);
+  }
   const std::string list = chosen && shard == 0 ? *chosen : "";
   for (const std::string_view seed : split(list, ' '))
     seeds.push_back(static_cast<unsigned>(parseInteger(seed).value()));

@@ -20,8 +20,8 @@ constexpr std::array kHarmNames{"nothing",           "delete",           "put ba
 /// Each pattern, and what takes its place.
 const std::vector<std::pair<std::regex, std::string>>& changesOfMeaning() {
   static const std::vector<std::pair<std::regex, std::string>> changes{
-      {std::regex("ann(?![-a-z])"), "bob"},
-      {std::regex("(bob|eve)(?![-a-z])"), "ann"},
+      {std::regex(R"(\bann\b(?!-))"), "bob"},
+      {std::regex(R"(\b(bob|eve)\b(?!-))"), "ann"},
       {std::regex(R"(("revokedAt"|"retiredAt"):"[^"]*")"), "$1:null"},
       {std::regex(R"(("revokedAt"|"retiredAt"):null)"), R"($1:"2020-01-01T00:00:00.000Z")"},
       {std::regex(R"("ephemeral":false)"), R"("ephemeral":true)"},
@@ -134,8 +134,8 @@ Strings pathsOf(const std::string& home) {
 
 bool befallsRecords(const Loss& loss, const Team& team) {
   const std::string path = team.healthy() + "/" + loss.place + "/" + loss.path;
-  return loss.withholds() || (fs::is_directory(path) ? !linesUnder(path).empty()
-                                                     : path.ends_with(".jsonl") && !contains(path, "/runs/"));
+  return fs::is_directory(path) ? !linesUnder(path).empty()
+                                : path.ends_with(".jsonl") && !contains(path, "/runs/");
 }
 
 std::string withhold(const Loss& loss, Team& team, std::mt19937& random) {
@@ -168,14 +168,17 @@ std::vector<LossKind> kindsOfLoss(const Team& team, std::size_t count) {
   for (const std::string& place : {kServer, kLaptops[0], kLaptops[1]}) {
     for (const std::string& path : pathsOf(team.healthy() + "/" + place)) {
       Loss loss{.place = place, .path = path, .label = labelOf(path, team)};
+      loss.ofRecords = befallsRecords(loss, team);
+      const std::string kind = kindOfPath(loss.label);
       for (const Harm harm : harmsTo(loss, team)) {
         loss.harm = harm;
-        byKind[{place == kServer, kindOfPath(loss.label), harm}].push_back(loss);
+        byKind[{place == kServer, kind, harm}].push_back(loss);
       }
     }
   }
   for (const Harm harm : {Harm::NeverQueue, Harm::Swallow, Harm::DropBatch}) {
-    for (const std::string& laptop : kLaptops) byKind[{false, "", harm}].push_back({harm, laptop});
+    for (const std::string& laptop : kLaptops)
+      byKind[{false, "", harm}].push_back({.harm = harm, .place = laptop, .ofRecords = true});
   }
 
   std::vector<LossKind> kinds;
@@ -183,8 +186,7 @@ std::vector<LossKind> kindsOfLoss(const Team& team, std::size_t count) {
   for (auto& [name, kind] : byKind) {
     std::ranges::sort(kind, {}, &Loss::text);
     kinds.push_back(kind);
-    if (std::ranges::any_of(kind, [&](const Loss& loss) { return befallsRecords(loss, team); }))
-      ofRecords.push_back(kind);
+    if (std::ranges::any_of(kind, &Loss::ofRecords)) ofRecords.push_back(kind);
   }
   for (std::size_t i = 0; kinds.size() < count; ++i) kinds.push_back(ofRecords[i % ofRecords.size()]);
   return kinds;

@@ -26,9 +26,10 @@ enum class Harm : std::uint8_t {
 
 struct Loss {
   Harm harm = Harm::None;
-  std::string place;  ///< A laptop, or the server.
-  std::string path;   ///< From the place's folder. Empty for a delivery.
-  std::string label;  ///< The path, with names in the place of random ids.
+  std::string place;       ///< A laptop, or the server.
+  std::string path;        ///< From the place's folder. Empty for a delivery.
+  std::string label;       ///< The path, with names in the place of random ids.
+  bool ofRecords = false;  ///< It befalls a log or a ledger.
 
   bool withholds() const { return harm >= Harm::NeverQueue; }
   std::string text() const;

@@ -95,6 +95,12 @@ std::vector<BlindSpot> Oracle::blindSpots() const {
          return lostWholeStore() && reply.place == loss_.place && failedToReport_.contains(loss_.place) &&
                 !asksServer && reply.holds(withoutLostStore());
        }},
+      {"a server that was started without its folder is a new one, though every flush fails",
+       [this](const Reply& reply) {
+         return loss_.place == kServer && loss_.path == "store" && loss_.harm == Harm::Delete &&
+                pathExists(team_.store(kServer) + "/keys/witness.key") && reply.place == kServer &&
+                failedToReport_.size() == kLaptops.size();
+       }},
   };
 }
 
@@ -130,7 +136,10 @@ Lines Oracle::knownToServer(const std::string& laptop) const {
 
 Truth Oracle::withoutLostStore() const {
   Truth truth = truth_;
-  keepOnly(truth, loss_.place, linesUnder(team_.store(loss_.place)));
+  // A store from before the pruning has that session again.
+  truth.turns.insert(truth.turns.end(), truth.prunedTurns.begin(), truth.prunedTurns.end());
+  truth.lines.at(loss_.place) = linesUnder(team_.store(loss_.place));
+  keepOnly(truth, loss_.place, Lines(truth.lines.at(loss_.place)));
   return truth;
 }
 

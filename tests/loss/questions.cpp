@@ -12,6 +12,8 @@
 namespace tacet::test {
 namespace {
 
+constexpr const char* kWarning = "Evidence is missing";
+
 using Rows = std::multiset<std::string>;
 
 /// These members of each item, as one text.
@@ -87,10 +89,11 @@ bool sumsUp(Json stats, const std::vector<Turn>& turns) {
          stats["tokens"]["output"].integer().value_or(0) == count * kOutputTokensPerTurn;
 }
 
-/// How an MCP tool says that its answer may be incomplete.
+/// How an answer in JSON says that it may be incomplete.
 bool marksAsIncomplete(Json answer) {
   return answer["complete"].boolean() == false || answer["ok"].boolean() == false ||
-         answer["recordsLeftOut"].integer() > 0 || !answer["unsearchable"].items().empty();
+         answer["recordsLeftOut"].integer() > 0 || !answer["missing"].items().empty() ||
+         !answer["gaps"].items().empty();
 }
 
 /// The signing key, or the witness's, which only a later seal or cosignature would miss.
@@ -106,8 +109,8 @@ bool keepsKeys(const Team& team, const std::string& place) {
 Questions::Questions(const Team& team, Oracle& oracle, std::string place, std::mt19937& random)
     : team_(team), oracle_(oracle), place_(std::move(place)) {
   const std::string person = place_ == kServer ? oneOf(Strings{"ann", "bob", "eve", "ci"}, random) : place_;
-  filter_ =
-      oneOf(std::vector<Strings>{{}, {"--since", "1d"}, {"--actor", person}, {"--project", "."}}, random);
+  filter_ = oneOf(
+      std::vector<Strings>{{}, {"--since", team.cutOff()}, {"--actor", person}, {"--project", "."}}, random);
 }
 
 Questions::Turns Questions::turnsIn(const Truth& truth) const {
@@ -120,6 +123,7 @@ Questions::Turns Questions::chosenIn(const Truth& truth) const {
   Turns turns = turnsIn(truth);
   std::erase_if(turns, [this](const Turn& turn) {
     return !filter_.empty() && ((filter_[0] == "--actor" && turn.person != filter_[1]) ||
+                                (filter_[0] == "--since" && turn.pruned) ||
                                 (filter_[0] == "--project" && turn.repository != "app"));
   });
   return turns;
@@ -196,7 +200,7 @@ void Questions::fleet() {
     for (const Json machine : fleet["machines"].items()) {
       if (machine["retiredAt"].given()) retired.emplace(machine["actorId"].text());
     }
-    return vouchedFor(truth) && retired == Rows{"eve"} && !team_.takesRevokedKey() &&
+    return vouchedFor(truth) && retired == Rows{"eve"} && !team_.takesKeyOf("eve") &&
            rowsOf(fleet["machines"], {"actorId", "ephemeral"}) ==
                Rows{"ann false", "bob false", "ci true", "eve false"};
   });
@@ -306,9 +310,11 @@ void Questions::holds() {
 }
 
 void Questions::keys() {
-  oracle_.judge(ask({"serve", "key", "list"}, [](Json keys, const Truth&) {
-    const auto revoked = [](Json key) {
-      return key["revokedAt"].given() == (key["actorId"].text() == "eve");
+  oracle_.judge(ask({"serve", "key", "list"}, [this](Json keys, const Truth&) {
+    // A revocation that only the key's file shows does keep its holder out.
+    const auto revoked = [this](Json key) {
+      const std::string person(key["actorId"].text());
+      return key["revokedAt"].given() ? !team_.takesKeyOf(person) : person != "eve";
     };
     return rowsOf(keys, {"actorId", "tenantId", "ephemeral"}) ==
                Rows{"ann acme false", "bob acme false", "ci acme true", "eve acme false"} &&
@@ -317,13 +323,9 @@ void Questions::keys() {
 }
 
 void Questions::judgeAboutSession(Reply reply, const std::string& session) {
-  if (reply.result.status != 0 && reply.result.out.empty()) {
-    std::string never = team_.tacet(place_, {"show", "never"}).err;
-    if (const auto name = never.find("never"); name != std::string::npos) never.replace(name, 5, session);
-    // Where the store as a whole is in doubt, that one is not denied either.
-    reply.doubts =
-        reply.result.err != never || split(never, '\n').size() > 1 || !contains(never, "no session");
-  }
+  if (reply.result.err == team_.denialOf(session)) reply.doubts = false;
+  const auto answer = JsonDocument::tryParse(reply.result.out);
+  if (answer && marksAsIncomplete(answer->root())) reply.doubts = true;
   oracle_.judge(reply);
 }
 
@@ -404,7 +406,7 @@ void Questions::pages() {
                    [&](const Truth& truth) { return claim(response->body, truth); }});
   };
 
-  judge("page /sessions", client.Get("/sessions"), "may be incomplete",
+  judge("page /sessions", client.Get("/sessions"), kWarning,
         [this](const std::string& page, const Truth& truth) {
           const Turns turns = turnsIn(truth);
           return contains(page, ">" + std::to_string(sessionsOf(turns).size()) + " session") &&
@@ -413,7 +415,7 @@ void Questions::pages() {
         });
   const auto verdict = client.Get("/verdict");
   judge("page /verdict", verdict,
-        verdict && contains(verdict->body, R"(class="verdict good")") ? "may be incomplete" : "",
+        verdict && contains(verdict->body, R"(class="verdict good")") ? kWarning : "",
         [this](const std::string&, const Truth& truth) { return vouchedFor(truth); });
   const auto response =
       client.Post("/graphql", R"({"query":"{ sessions { id actorId } }"})", "application/json");

@@ -15,6 +15,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
+constexpr std::string_view kNoSession = "never";
+
 /// Another build's programs can be put to the same test.
 std::string programUnderTest(const std::string& name) {
   const auto folder = processVariable("LOSS_PROGRAMS");
@@ -58,6 +60,7 @@ Team::Team(std::string root, Variables variables) : root_(std::move(root)), vari
   outage_.answer({.status = 503});
   play();
   learnNames();
+  denial_ = tacet("ann", {"show", std::string(kNoSession)}).err;
   server_.reset();
   copyExactly(folder(), healthy());
   copyExactly(root_ + "/app/" + kSharedFile, scratch("shared"));
@@ -81,9 +84,10 @@ void Team::play() {
   deliverSession("ann", "ann-old", "legacy");
   backUp();
 
-  const std::string cutOff = Timestamp::now().text();
-  for (const std::string place : {"ann", "server"}) must(place, {"prune", "--older-than", cutOff, "--yes"});
-  truth_.turns.clear();
+  cutOff_ = Timestamp::now().text();
+  for (const std::string place : {"ann", "server"}) must(place, {"prune", "--older-than", cutOff_, "--yes"});
+  truth_.prunedTurns.swap(truth_.turns);
+  for (Turn& turn : truth_.prunedTurns) turn.pruned = true;
   inRepositories("cd app; git commit -q --allow-empty -m base; git tag base");
   deliverSession("eve", "eve-1", "app");
   deliverSession("bob", "bob-1", "app");
@@ -221,8 +225,12 @@ std::optional<JsonDocument> Team::listen(std::optional<Process>& process, const 
   return JsonDocument::tryParse(line);
 }
 
-bool Team::takesRevokedKey() const {
-  const std::string key(trimmed(readText(home("eve") + "/.config/tacet/ingest.key")));
+std::string Team::denialOf(const std::string& session) const {
+  return std::string(denial_).replace(denial_.find(kNoSession), kNoSession.size(), session);
+}
+
+bool Team::takesKeyOf(const std::string& person) const {
+  const std::string key(trimmed(readText(home(person) + "/.config/tacet/ingest.key")));
   const HttpRequest request{
       url_ + "/api/ingest", {"Authorization: Bearer " + key}, R"({"events":[],"edges":[]})"};
   return !url_.empty() && HttpClient({.url = url_}).post(request, std::chrono::minutes(1)).successful();

@@ -25,6 +25,7 @@ struct Turn {
   std::string repository;
   std::string file;
   std::string call;
+  bool pruned = false;
 
   std::string prompt() const { return "Make " + call; }
 };
@@ -36,9 +37,10 @@ Lines linesUnder(const std::string& folder);
 /// With modes and times, in the place of whatever `to` holds.
 void copyExactly(const std::string& from, const std::string& to);
 
-/// What happened, whatever the stores say of it now. Pruned sessions are left out.
+/// What happened, whatever the stores say of it now. Pruned sessions are kept apart.
 struct Truth {
   std::vector<Turn> turns;
+  std::vector<Turn> prunedTurns;
   std::map<std::string, Lines> lines;  ///< What each machine recorded, and the server in its own ledger.
 };
 
@@ -67,7 +69,7 @@ class Team {
   /// Starts `tacet serve` or `tacet ui`. Returns what it announces, or nothing if it ended at once.
   std::optional<JsonDocument> listen(std::optional<Process>& process, const std::string& place,
                                      const std::string& command) const;
-  bool takesRevokedKey() const;
+  bool takesKeyOf(const std::string& person) const;
 
   /// Holds a folder for the server and for each laptop in use.
   std::string folder() const { return root_ + "/team"; }
@@ -78,6 +80,10 @@ class Team {
   /// The same, as `reset` leaves it.
   std::string healthy() const { return root_ + "/healthy"; }
   const std::string& witness() const { return witness_; }
+  /// Every pruned session ended before this time, and every other began after it.
+  const std::string& cutOff() const { return cutOff_; }
+  /// How a healthy store says that there never was such a session.
+  std::string denialOf(const std::string& session) const;
   /// For each random id of a key, a machine or a log, the person or session that it stands for.
   const std::map<std::string, std::string>& names() const { return names_; }
   const Truth& truth() const { return truth_; }
@@ -103,6 +109,8 @@ class Team {
   std::optional<Process> server_;
   std::string url_;
   std::string witness_;
+  std::string cutOff_;
+  std::string denial_;
   Strings backups_;
   std::map<std::string, std::string> names_;
   Truth truth_;
