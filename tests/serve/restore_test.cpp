@@ -3,6 +3,7 @@
 #include "ops/team/holdings.h"
 #include "store/proof/base64.h"
 #include "store/proof/note.h"
+#include "store/store.h"
 #include "tests/serve/restore_sandbox.h"
 
 namespace tacet::test {
@@ -141,7 +142,9 @@ TEST_F(Restore, WhatEitherSideErasedIsNoLossAndStaysErased) {
 TEST_F(Restore, NoAnswerReadsAnErasedLogThatAFolderBroughtBack) {
   session = "private";
   send("SessionStart");
-  store()
+  Settings settings;
+  settings.dir = layout().root();
+  Store(settings)
       .openSession(Identifier::of(session), kDefaultRuntime)
       .append(UsageRecorded{.counts = {.output = 7}, .responseId = Identifier::of("msg_1")},
               Timestamp::now());
