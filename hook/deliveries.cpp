@@ -30,8 +30,8 @@ bool dividesTurns(EventKind kind) {
 
 }  // namespace
 
-Delivery::Delivery(const Layout& layout, const Identifier& session, const SessionKey& key,
-                   const HookEvent& event)
+EventArrival::EventArrival(const Layout& layout, const Identifier& session, const SessionKey& key,
+                           const HookEvent& event)
     : list_(openDeliveryList(layout.sessionCache(session) + "/deliveries")) {
   const std::string name =
       key.digest("delivery", "", event.occurrence.value_or(Hash{})).value.text().substr(0, kEntryDigits);
@@ -50,7 +50,7 @@ Delivery::Delivery(const Layout& layout, const Identifier& session, const Sessio
   entry_ = name + " " + std::to_string(copies) + "\n";
 }
 
-void Delivery::commit() const {
+void EventArrival::commit() const {
   if (startsAfresh_ && ::ftruncate(list_.fd(), 0) != 0) throwSystemError("truncate", list_.path());
   list_.write(entry_);
 }

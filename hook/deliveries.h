@@ -16,10 +16,11 @@
 
 namespace tacet {
 
-class Delivery {
+class EventArrival {
  public:
   /// The event must have an `occurrence`. Throws if the cache cannot be used.
-  Delivery(const Layout& layout, const Identifier& session, const SessionKey& key, const HookEvent& event);
+  EventArrival(const Layout& layout, const Identifier& session, const SessionKey& key,
+               const HookEvent& event);
 
   /// Whether an earlier delivery stands for this one.
   bool isRepeat() const { return repeat_; }

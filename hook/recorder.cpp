@@ -51,7 +51,7 @@ void recordEvent(const Store& store, const Settings& settings, const Payload& pa
   LogWriter log = store.openSession(session, event.runtime);
   const SessionKey key = store.sessionKey(session, log);
   const Timestamp now = Timestamp::now();
-  std::optional<Delivery> delivery;
+  std::optional<EventArrival> delivery;
   if (event.occurrence)
     attempted(report.warnings, [&] { delivery.emplace(store.layout(), session, key, event); });
   if (!delivery || !delivery->isRepeat()) {

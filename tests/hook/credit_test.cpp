@@ -99,8 +99,8 @@ TEST_F(Attributing, AFileThatACommandNamesIsRecordedAsItLeftItThoughOthersOverwr
   });
   byHand("echo person >sub/c");
   send("Stop");
-  EXPECT_EQ(who("a"), (Strings{"other edit edit1", "mine scan shell1"}));
-  EXPECT_EQ(who("b"), (Strings{"other scan shell2", "mine scan shell1"}));
+  EXPECT_EQ(who("a"), (Strings{"mine scan shell1", "other edit edit1"}));
+  EXPECT_EQ(who("b"), (Strings{"mine scan shell1", "other scan shell2"}));
   EXPECT_THAT(who("sub/c"), IsSupersetOf({"mine scan shell1", "mine outside_calls"}));
   EXPECT_EQ(gaps(), Strings{});
 }
