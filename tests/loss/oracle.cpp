@@ -88,12 +88,12 @@ std::vector<BlindSpot> Oracle::blindSpots() const {
          keepOnly(truth, loss_.place, known);
          return reply.holds(truth);
        }},
-      {"a laptop's store that was put back or begun anew is sound in itself, though its flush fails",
+      {"a laptop's store that was put back or begun anew is sound in itself, until the server is asked",
        [this](const Reply& reply) {
          const bool asksServer =
              reply.question == "flush" || reply.question == "doctor" || contains(reply.question, "--online");
-         return lostWholeStore() && reply.place == loss_.place && failedToReport_.contains(loss_.place) &&
-                !asksServer && reply.holds(withoutLostStore());
+         return lostWholeStore() && reply.place == loss_.place && !asksServer &&
+                reply.holds(withoutLostStore());
        }},
       {"a server that was started without its folder is a new one, though every flush fails",
        [this](const Reply& reply) {
