@@ -79,6 +79,7 @@ std::vector<Row> settingsTable(Settings& s) {
       {"link_key_file", "", SecretFile{&s.sharedLinkKey, 24}},
       {"trace_dir", "CCG_TRACE_DIR", Path{&s.traceDir}},
       {"trace_name", "", Text{&s.traceName}},
+      {"policy_file", "", Path{&s.policyFile}},
       {"scan_timeout_ms", "", Number{&s.scanTimeoutMs, 20'000}},
       {"retention_min_days", "", Number{&s.retentionMinDays, 36'500}},
       {"background", "", Flag{&s.background}},

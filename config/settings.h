@@ -34,7 +34,8 @@ struct SettingProblem {
   ROW(ingest, "")                    \
   ROW(clickhouse, "_user", "_table") \
   ROW(loki, "_user", "_org_id")      \
-  ROW(otlp, "_user")
+  ROW(otlp, "_user")                 \
+  ROW(webhook, "")
 
 inline constexpr std::string_view kIngestTarget = "ingest";
 
@@ -55,7 +56,9 @@ struct TargetSettings {
   bool active = false;      ///< It has an endpoint, and no setting of its own is wrong.
 
   /// Whether a server passes its machines' records on to it. An ingest endpoint takes one store for each key.
-  bool takesMachines() const { return name != kIngestTarget; }
+  bool takesMachines() const { return name != kIngestTarget && !takesOnlyAlerts(); }
+  /// It gets a server's alerts, and no evidence.
+  bool takesOnlyAlerts() const { return name == "webhook"; }
 };
 
 struct Settings {
@@ -86,6 +89,7 @@ struct Settings {
 
   std::vector<SettingOrigin> origins;
   std::vector<SettingProblem> problems;
+  std::string policyFile;  ///< Empty: the default policy.
 
   std::vector<const TargetSettings*> targets() const;
   std::vector<const TargetSettings*> configuredTargets() const;

@@ -108,11 +108,55 @@ struct HooksChanged {
   }
 };
 
+/// Someone looked at what broke the policy in a session. What that session does later is not covered.
+struct FindingReviewed {
+  static constexpr std::string_view kAction = "ledger.finding.reviewed";
+  Identifier actorId;
+  Count count = 0;  ///< The finding's, at the time.
+  Identifier findingId;
+  std::optional<Identifier> machineId;
+  Reason note;
+  std::optional<Hash> policy;  ///< The SHA-256 of the policy file. Nothing if the default was in force.
+  Identifier rule;
+  Identifier sessionId;
+  Identifier subject;
+
+  static void members(auto& r, auto& each) {
+    each("actorId", r.actorId)("count", r.count)("findingId", r.findingId)("machineId", r.machineId);
+    each("note", r.note)("policy", r.policy)("rule", r.rule)("sessionId", r.sessionId)("subject", r.subject);
+  }
+};
+
+enum class AlertKind : std::uint8_t { Finding, Flag, FlagCleared, Overflow };
+constexpr auto namesOf(AlertKind /*tag*/) {
+  return nameList("finding", "flag", "flag_cleared", "overflow");
+}
+
+/// A server noticed something that its webhook is told of.
+struct AlertRaised {
+  static constexpr std::string_view kAction = "ledger.alert.raised";
+  std::optional<Identifier> actorId;  ///< Whose session or machine it is.
+  std::optional<Count> count;
+  std::optional<Identifier> findingId;
+  AlertKind kind{};
+  std::optional<Identifier> machineId;
+  std::optional<Identifier> rule;
+  std::optional<Identifier> sessionId;
+  std::optional<Identifier> subject;  ///< A finding's, or the flag.
+  std::optional<Identifier> tenantId;
+
+  static void members(auto& r, auto& each) {
+    each("actorId", r.actorId)("count", r.count)("findingId", r.findingId)("kind", r.kind);
+    each("machineId", r.machineId)("rule", r.rule)("sessionId", r.sessionId)("subject", r.subject);
+    each("tenantId", r.tenantId);
+  }
+};
+
 template <class... Others>
 using WithLedgerRecords =
     std::variant<Others..., SessionListed, SessionErased, HooksChanged, SpoolOperated, SessionSealed,
                  SealRefused, SignerAdopted, SignerRotated, ErasureFinished, HoldPlaced, HoldReleased,
                  ServerOperated, DoubtClosed, KeyDescribed, MachineDescribed, MachineCosigned, MachineFlagged,
-                 RestoreNoticed, RestoreAcknowledged>;
+                 RestoreNoticed, RestoreAcknowledged, FindingReviewed, AlertRaised>;
 
 }  // namespace tacet

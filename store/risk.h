@@ -17,6 +17,32 @@ constexpr std::string_view reversibilityOf(Risk risk) {
   return risk == Risk::Delete ? "recoverable" : "reversible";
 }
 
+/// Why a reviewer would look at a call. Words may be added, and never removed.
+enum class CallReason : std::uint8_t {
+  SecretRead,
+  DataSent,
+  RemoteCode,
+  PackageInstalled,
+  ForeignRegistry,
+  Published,
+  Pushed,
+  InfrastructureChanged,
+  DataDestroyed,
+  WorkDiscarded,
+  HistoryRewritten,
+  CheckBypassed,
+  PrivilegeRaised,
+  AutomationChanged,
+  RecorderTouched,
+  OutsideWorkspace,
+};
+constexpr auto namesOf(CallReason /*tag*/) {
+  return nameList("secret_read", "data_sent", "remote_code", "package_installed", "foreign_registry",
+                  "published", "pushed", "infrastructure_changed", "data_destroyed", "work_discarded",
+                  "history_rewritten", "check_bypassed", "privilege_raised", "automation_changed",
+                  "recorder_touched", "outside_workspace");
+}
+
 /// Veritio's `envCriticality`.
 enum class Criticality : std::uint8_t { Sandbox, Development, Staging, Production };
 constexpr auto namesOf(Criticality /*tag*/) {

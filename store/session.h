@@ -21,6 +21,12 @@ struct Position {
   Timestamp at;  ///< When it happened.
 };
 
+/// Whether a call, or a record of one, is a risky act: it has a reason or a label, or it was recorded before
+/// there were reasons and its class is a grave one.
+constexpr bool isRisky(const auto& call) {
+  return !call.reasons.empty() || !call.labels.empty() || (call.risk >= Risk::Config && call.routine != true);
+}
+
 /// One call, from all the records that mention it. No other call of the session has its id. Its SEQ is the
 /// number of the first of them.
 struct ToolCall {
@@ -39,6 +45,12 @@ struct ToolCall {
   std::optional<RecoveredBy> recoveredBy;  ///< Set when no hook saw the call.
   std::optional<Digest> input;             ///< As its first record has it.
   std::size_t lastRecord = 0;              ///< Among those folded, the index of the last that mentions it.
+  std::vector<CallReason> reasons;         ///< Of all its records, in the vocabulary's order.
+  std::vector<Identifier> labels;
+  bool routine = false;
+  std::optional<PermissionMode> mode;
+  /// The client was seen to ask for permission. False does not mean that it did not.
+  bool asked = false;
 };
 
 struct ChangedFile {
@@ -94,6 +106,8 @@ struct Session {
   std::vector<std::pair<Count, Count>> callRecords;
   /// By `seq`: the risk of each request for permission whose call is not in the log, and so is an act itself.
   std::map<Count, Risk> risksAskedFor;
+  /// Every model that it is known to have used, its subagents' too, with where each first appears.
+  std::map<Identifier, Position> models;
 
   /// The SEQ of the call that this record is the request, outcome or notification of.
   std::optional<Count> callSeqOf(Count recordSeq) const;

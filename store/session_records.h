@@ -159,11 +159,16 @@ struct ToolRequested {
   Identifier toolCallId;
   std::vector<FileBefore> files;        ///< In place of `file`, when a patch names several.
   std::optional<Identifier> agentName;  ///< What the model calls the agent that this starts. Always digested.
+  std::vector<CallReason> reasons;
+  std::vector<Identifier> labels;  ///< The team's own, for the sensitive paths and programs that it touches.
+  /// Set where `risk` alone would count as risky and the call has no reason. Earlier records lack it.
+  std::optional<bool> routine;
 
   static void members(auto& r, auto& each) {
     each("agentId", r.agentId)("agentName", r.agentName)("category", r.category)("file", r.file);
-    each("files", r.files)("input", r.input)("mode", r.mode)("programs", r.programs)("risk", r.risk);
-    each("tool", r.tool)("toolCallId", r.toolCallId);
+    each("files", r.files)("input", r.input)("labels", r.labels)("mode", r.mode)("programs", r.programs);
+    each("reasons", r.reasons)("risk", r.risk)("routine", r.routine)("tool", r.tool);
+    each("toolCallId", r.toolCallId);
   }
 };
 
@@ -185,12 +190,18 @@ struct ToolCalled {
   Identifier tool;
   Identifier toolCallId;
   std::optional<Recovered> recovered;
+  // As in `ToolRequested`.
+  std::vector<CallReason> reasons;
+  std::vector<Identifier> labels;
+  std::optional<bool> routine;
+  std::optional<PermissionMode> mode;  ///< Only if no request in the log has it.
 
   static void members(auto& r, auto& each) {
     each("agentId", r.agentId)("capability", r.capability)("category", r.category);
-    each("durationMs", r.durationMs)("exitCode", r.exitCode)("input", r.input)("lost", r.lost);
-    each("output", r.output)("programs", r.programs)("recovered", r.recovered)("risk", r.risk);
-    each("status", r.status)("taskId", r.taskId)("tool", r.tool)("toolCallId", r.toolCallId);
+    each("durationMs", r.durationMs)("exitCode", r.exitCode)("input", r.input)("labels", r.labels);
+    each("lost", r.lost)("mode", r.mode)("output", r.output)("programs", r.programs)("reasons", r.reasons);
+    each("recovered", r.recovered)("risk", r.risk)("routine", r.routine)("status", r.status);
+    each("taskId", r.taskId)("tool", r.tool)("toolCallId", r.toolCallId);
   }
 };
 
@@ -256,10 +267,16 @@ struct EventObserved {
   std::optional<PermissionMode> mode;
   std::optional<Identifier> name;  ///< The tool, server or model that the event is about.
   std::optional<Risk> risk;
+  // As in `ToolRequested`.
+  std::vector<CallReason> reasons;
+  std::vector<Identifier> labels;
+  std::optional<bool> routine;
+  std::optional<Identifier> toolCallId;  ///< Of the call that permission is asked for, where that is certain.
 
   static void members(auto& r, auto& each) {
-    each("agentId", r.agentId)("detail", r.detail)("event", r.event)("message", r.message)("mode", r.mode);
-    each("name", r.name)("risk", r.risk);
+    each("agentId", r.agentId)("detail", r.detail)("event", r.event)("labels", r.labels);
+    each("message", r.message)("mode", r.mode)("name", r.name)("reasons", r.reasons)("risk", r.risk);
+    each("routine", r.routine)("toolCallId", r.toolCallId);
   }
 };
 

@@ -1,0 +1,9 @@
+#include "spool/send/protocol.h"
+
+namespace tacet {
+
+Protocol webhookProtocol() {
+  return {};
+}
+
+}  // namespace tacet
