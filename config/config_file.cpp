@@ -42,22 +42,24 @@ void flatten(const toml::node& node, const std::string& key, Owner owner, Config
   }
 }
 
-ConfigFile readToml(const std::string& path, Owner owner) {
-  ConfigFile file{.path = path};
+struct ParsedFile {
+  bool exists = true;
+  std::string bytes;
+  toml::table table;
+  std::string error;
+};
+
+ParsedFile parseFile(const std::string& path) {
   struct stat status {};
-  if (::stat(path.c_str(), &status) != 0 && (errno == ENOENT || errno == ENOTDIR)) return file;
-  if (!S_ISREG(status.st_mode) || status.st_size > kMaxFileBytes || ::access(path.c_str(), R_OK) != 0) {
-    file.error = path + " must be a readable file of at most 1 MiB";
-    return file;
-  }
+  if (::stat(path.c_str(), &status) != 0 && (errno == ENOENT || errno == ENOTDIR)) return {.exists = false};
+  if (!S_ISREG(status.st_mode) || status.st_size > kMaxFileBytes || ::access(path.c_str(), R_OK) != 0)
+    return {.error = path + " must be a readable file of at most 1 MiB"};
   std::ifstream in(path, std::ios::binary);
-  const std::string text(std::istreambuf_iterator<char>(in), {});
-  if (std::ranges::count(text, '.') > kMaxDots) {
-    file.error = path + " must have at most 2,000 dots";
-    return file;
-  }
+  ParsedFile file{.bytes = std::string(std::istreambuf_iterator<char>(in), {})};
+  if (std::ranges::count(file.bytes, '.') > kMaxDots)
+    return {.error = path + " must have at most 2,000 dots"};
   try {
-    flatten(toml::parse(text), "", owner, file);
+    file.table = toml::parse(file.bytes);
   } catch (const toml::parse_error& error) {
     // The library's description can quote the file, which may hold a secret.
     file.error = path + " line " + std::to_string(error.source().begin.line) + ", column " +
@@ -65,6 +67,29 @@ ConfigFile readToml(const std::string& path, Owner owner) {
                  ": not valid TOML (save it as UTF-8, quote text values, set each key once)";
   }
   return file;
+}
+
+ConfigFile readToml(const std::string& path, Owner owner) {
+  const ParsedFile parsed = parseFile(path);
+  ConfigFile file{.path = path, .error = parsed.error};
+  flatten(parsed.table, "", owner, file);
+  return file;
+}
+
+ConfigNode treeOf(const toml::node& node, std::string_view key) {
+  ConfigNode tree{.key = std::string(key), .line = node.source().begin.line};
+  if (const auto* table = node.as_table()) {
+    tree.type = ConfigNode::Type::Table;
+    for (const auto& [name, inner] : *table) tree.children.push_back(treeOf(inner, name.str()));
+    std::ranges::stable_sort(tree.children, {}, &ConfigNode::line);
+  } else if (const auto* list = node.as_array()) {
+    tree.type = ConfigNode::Type::List;
+    for (const toml::node& item : *list) tree.children.push_back(treeOf(item, ""));
+  } else if (const auto* text = node.as_string()) {
+    tree.type = ConfigNode::Type::Text;
+    tree.text = text->get();
+  }
+  return tree;
 }
 
 }  // namespace
@@ -75,6 +100,11 @@ ConfigFile readConfigFile(const std::string& path) {
 
 ConfigFile readForeignConfigFile(const std::string& path) {
   return readToml(path, Owner::Other);
+}
+
+ConfigTree readConfigTree(const std::string& path) {
+  const ParsedFile parsed = parseFile(path);
+  return {treeOf(parsed.table, ""), parsed.bytes, parsed.exists ? parsed.error : path + " does not exist"};
 }
 
 }  // namespace tacet

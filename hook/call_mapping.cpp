@@ -36,6 +36,7 @@ class CallMapper {
                           .risk = call_.shell.risk,
                           .tool = madeUp ? key_.hidden(call_.tool) : key_.identifier(call_.tool),
                           .toolCallId = match_.id};
+    addReview(request, call_);
     if (call_.capability && !call_.capability->agentName.empty())
       request.agentName = key_.hidden(call_.capability->agentName);
     for (const EditedFile& file : context_.observed.editedFiles) {
@@ -62,6 +63,13 @@ class CallMapper {
     ToolCalled called =
         outcomeRecord(call_, match_.id, unproven ? ToolNameTrust::Unproven : ToolNameTrust::Real, key_);
     called.agentId = agentId_;
+    if (request == nullptr || !request->mode) called.mode = event_.mode;
+    // The command may have changed the client's folder, so only its request shows what its paths meant.
+    if (request != nullptr && request->input == called.input) {
+      called.reasons = request->reasons;
+      called.labels = request->labels;
+      called.routine = request->routine;
+    }
     if (servers.size() == 1 && called.capability) called.capability->server = *servers.begin();
     records.emplace_back(std::move(called));
     if (call_.outcome.status != CallStatus::Succeeded) return;
@@ -210,6 +218,7 @@ ToolCalled outcomeRecord(const CallReport& call, const Identifier& id, ToolNameT
                     .status = outcome.status,
                     .tool = madeUp ? key.hidden(call.tool) : key.identifier(call.tool),
                     .toolCallId = id};
+  addReview(called, call);
   if (!outcome.taskId.empty()) called.taskId = taskIdentifier(outcome.taskId, key);
   if (call.capability && !madeUp) {
     called.capability = checkedCapability(*call.capability, key);

@@ -11,6 +11,14 @@ void mapCall(const HookEvent& event, const CallReport& call, const MappingContex
 std::optional<Digest> callDigest(std::string_view field, const Identifier& id, const std::optional<Hash>& raw,
                                  const SessionKey& key);
 
+/// Gives a record of the call its reasons and labels, once its `risk` is set.
+void addReview(auto& record, const CallReport& call) {
+  if (!call.review) return;
+  record.reasons = call.review->reasons;
+  record.labels = call.review->labels;
+  if (record.risk >= Risk::Config && record.reasons.empty() && record.labels.empty()) record.routine = true;
+}
+
 /// Whether the hook made this id up, for a client that gave none.
 bool isInventedId(const Identifier& id);
 

@@ -17,6 +17,7 @@ void addChangeRecords(const std::vector<FileChange>& changes, const FilesChanged
     FilesChanged record = model;
     record.files.assign(from, to);
     record.risk = riskOf(record.files);
+    if (record.risk == Risk::Delete && record.toolCallId) record.routine = true;
     records.emplace_back(std::move(record));
     from = to;
   }

@@ -11,6 +11,7 @@
 #include "hook/outcome.h"
 #include "hook/shell_risk.h"
 #include "hook/tools.h"
+#include "store/values.h"
 
 namespace tacet {
 
@@ -35,6 +36,12 @@ constexpr bool changesAnyFile(Category category) {
   return category == Category::Shell || category == Category::Mcp || category == Category::Other;
 }
 
+/// Why a reviewer would look at a call.
+struct CallReview {
+  std::vector<CallReason> reasons;  ///< In the vocabulary's order.
+  std::vector<Identifier> labels;
+};
+
 struct CallReport {
   std::string id;  ///< Older clients give none.
   std::string tool;
@@ -48,6 +55,10 @@ struct CallReport {
   bool saysCreated = false;  ///< The response says that the edited file is new.
   ShellReach reach;
   bool nameInDoubt = false;  ///< The event does not show that the tool exists.
+  CallClues clues;
+  /// Made from the clues when it is recorded. Without one its records count by their risk, as earlier ones
+  /// do.
+  std::optional<CallReview> review;
 };
 
 struct HookEvent {
@@ -91,6 +102,10 @@ struct HookEvent {
   // What a start or a prompt says of the client.
   std::string clientVersion;
   std::string chosenModel;
+  /// The call that a minor event tells of, as far as it says. That is no request or outcome.
+  std::optional<CallReport> mentionedCall;
+  bool asksPermission = false;
+  std::vector<std::string> workspaceFolders;  ///< Where the client names several.
 };
 
 /// All that a call's name and input say of it.

@@ -1,5 +1,7 @@
 #include "hook/mapping.h"
 
+#include <set>
+
 #include "hook/call_mapping.h"
 #include "hook/clients/table.h"
 #include "hook/identifiers.h"
@@ -226,13 +228,36 @@ class EventMapper {
 
   void addObserved() {
     const bool madeUp = event_.partlyRead && !event_.subject.empty() && !traitsOf(event_.subject).builtIn;
-    add(EventObserved{.agentId = agentId(),
-                      .detail = event_.detail,
-                      .event = context_.sessionKey.identifier(event_.name),
-                      .message = message(),
-                      .mode = event_.mode,
-                      .name = madeUp ? context_.sessionKey.hidden(event_.subject) : name(event_.subject),
-                      .risk = event_.risk});
+    EventObserved seen{.agentId = agentId(),
+                       .detail = event_.detail,
+                       .event = context_.sessionKey.identifier(event_.name),
+                       .message = message(),
+                       .mode = event_.mode,
+                       .name = madeUp ? context_.sessionKey.hidden(event_.subject) : name(event_.subject),
+                       .risk = event_.risk};
+    if (event_.mentionedCall) addReview(seen, *event_.mentionedCall);
+    if (event_.mentionedCall && event_.asksPermission) seen.toolCallId = callAskedFor(*event_.mentionedCall);
+    add(std::move(seen));
+  }
+
+  /// The turn's only request that awaits its outcome and has this id, or else this agent, tool and input.
+  std::optional<Identifier> callAskedFor(const CallReport& call) const {
+    const SessionKey& key = context_.sessionKey;
+    const auto fits = [&](const ToolRequested& request) {
+      if (!call.id.empty()) return firstCallId(request.toolCallId) == callIdentifier(call.id, key).text();
+      return request.agentId == agentId() && namesTool(request.tool, call.tool, key) && request.input &&
+             request.input == callDigest("input", request.toolCallId, call.input, key);
+    };
+    std::set<Identifier> answered;
+    std::set<Identifier> open;
+    context_.history.newest("", Lookback::Recent, [&](const Record& record) {
+      if (const auto* called = record.as<ToolCalled>()) answered.insert(called->toolCallId);
+      const auto* request = record.as<ToolRequested>();
+      if (request != nullptr && !answered.contains(request->toolCallId) && fits(*request))
+        open.insert(request->toolCallId);
+      return record.as<PromptRecorded>() != nullptr && record.recovered() == nullptr;
+    });
+    return open.size() == 1 ? std::optional(*open.begin()) : std::nullopt;
   }
 
   const HookEvent& event_;

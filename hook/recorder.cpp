@@ -8,6 +8,7 @@
 #include "hook/event_context.h"
 #include "hook/mapping.h"
 #include "hook/notice.h"
+#include "hook/reasons/reviewer.h"
 #include "hook/trace.h"
 #include "hook/trace_file.h"
 #include "hook/worker.h"
@@ -29,6 +30,25 @@ bool endsATurn(EventKind kind) {
 
 bool leavesNoRecord(const Payload& payload) {
   return payload.event.kind == EventKind::Ignored && !payload.gap;
+}
+
+/// Returns what is wrong with the policy, if anything. A start reads it only to find that out.
+std::vector<std::string> reviewCalls(HookEvent& event, const Settings& settings,
+                                     const std::string& projectFolder) {
+  std::vector<std::string> problems;
+  if (event.calls.empty() && !event.mentionedCall && event.kind != EventKind::SessionStart) return problems;
+  const Reviewer reviewer = Reviewer::forRecording(settings, problems);
+  std::vector<std::string> folders = event.workspaceFolders;
+  folders.push_back(projectFolder);
+  for (CallReport& call : event.calls) call.review = reviewer.review(call, event.cwd, folders);
+  if (auto& call = event.mentionedCall) call->review = reviewer.review(*call, event.cwd, folders);
+  return problems;
+}
+
+std::string policyNotice(const std::vector<std::string>& problems, const Layout& layout,
+                         const Identifier& session) {
+  if (problems.empty() || !claimNotice(layout, session, "policy")) return {};
+  return "tacet: " + problems.front() + ". Calls are still recorded, but without labels. Run `tacet doctor`.";
 }
 
 void recordEvent(const Store& store, const Settings& settings, const Payload& payload,
@@ -103,6 +123,8 @@ RecordingReport recordPayload(const Payload& given, const Settings& settings,
   if (payload.event.uncountedTasks)
     attempted(report.warnings, [&] { countBackgroundTasks(payload.event, store); });
   if (leavesNoRecord(payload)) return report;
+  const auto policyProblems = reviewCalls(payload.event, settings, projectFolder);
+  std::ranges::copy(policyProblems, std::back_inserter(report.warnings));
   if (payload.event.kind == EventKind::Ignored) {
     recordGapAlone(store, payload);
   } else {
@@ -121,6 +143,7 @@ RecordingReport recordPayload(const Payload& given, const Settings& settings,
         report.notice = projectNotice(payload.event.runtime, projectFolder, store.layout(), session);
       }
       if (report.notice.empty()) report.notice = settingsNotice(settings, store.layout(), session);
+      if (report.notice.empty()) report.notice = policyNotice(policyProblems, store.layout(), session);
       if (report.notice.empty()) report.notice = deliveryNotice(enqueued, store.layout(), session);
       if (const bool underWay = endsATurn(payload.event.kind);
           report.notice.empty() && (underWay || payload.event.kind == EventKind::SessionStart))

@@ -1,14 +1,17 @@
 #include "hook/shell_risk.h"
 
 #include <algorithm>
-#include <array>
 #include <bitset>
-#include <cstdint>
+#include <set>
 #include <string>
 #include <utility>
 
 #include "config/text.h"
-#include "hook/shell_arguments.h"
+#include "hook/reasons/command_line.h"
+#include "hook/reasons/path_notes.h"
+#include "hook/reasons/path_reasons.h"
+#include "hook/reasons/patterns.h"
+#include "hook/reasons/wrappers.h"
 #include "hook/shell_sql.h"
 #include "hook/shell_words.h"
 
@@ -18,140 +21,25 @@ namespace {
 /// A script inside a script (`bash -c`, `ssh`, `eval`) is read again at each level, so the levels are
 /// bounded.
 constexpr int kMaxScriptDepth = 8;
-
-/// A rule with no `signs` always applies. A sign is `-x`, also among other letters; a longer option, also
-/// with `=value`; or `prefix*`, the start of an operand.
-struct Rule {
-  std::string_view program;
-  std::string_view subcommand;
-  std::string_view signs;
-  Risk risk;
-};
-
-constexpr auto kRules = std::to_array<Rule>({
-    {"rm", "", "-r --recursive", Risk::Destructive},
-    {"rimraf", "", "", Risk::Destructive},
-    {"find", "", "-delete", Risk::Destructive},
-    {"git", "reset", "--hard", Risk::Destructive},
-    {"git", "clean", "-f --force", Risk::Destructive},
-    {"git", "push", "-f --force --force-with-lease --mirror +*", Risk::Destructive},
-    {"terraform", "destroy", "", Risk::Destructive},
-    {"terraform", "apply", "-destroy", Risk::Destructive},
-    {"tofu", "destroy", "", Risk::Destructive},
-    {"tofu", "apply", "-destroy", Risk::Destructive},
-    {"kubectl", "delete", "", Risk::Destructive},
-    {"mkfs", "", "", Risk::Destructive},
-    {"dd", "", "if=*", Risk::Destructive},
-    {"aws", "s3 rm", "--recursive", Risk::Destructive},
-    {"pnpm", "rimraf", "", Risk::Destructive},
-    {"yarn", "rimraf", "", Risk::Destructive},
-
-    {"rm", "", "", Risk::Delete},
-    {"rmdir", "", "", Risk::Delete},
-    {"unlink", "", "", Risk::Delete},
-    {"git", "rm", "", Risk::Delete},
-    {"git", "branch", "-d --delete", Risk::Delete},
-    {"git", "push", "-d --delete :*", Risk::Delete},
-    {"aws", "s3 rm", "", Risk::Delete},
-    {"docker", "rm", "", Risk::Delete},
-    {"docker", "volume rm", "", Risk::Delete},
-    {"podman", "rm", "", Risk::Delete},
-    {"podman", "volume rm", "", Risk::Delete},
-
-    {"chmod", "", "", Risk::Permission},
-    {"chown", "", "", Risk::Permission},
-    {"sudo", "", "", Risk::Permission},
-    {"doas", "", "", Risk::Permission},
-
-    {"git", "config", "", Risk::Config},
-    {"npm", "config", "", Risk::Config},
-    {"wrangler", "secret", "", Risk::Config},
-});
-
-bool isSign(std::string_view sign, std::string_view word) {
-  if (sign.ends_with('*')) return word.starts_with(sign.substr(0, sign.size() - 1));
-  if (sign.size() == 2)
-    return word.starts_with('-') && !word.starts_with("--") && contains(word, sign.substr(1));
-  return takeUntil(word, '=') == sign;
-}
-
-bool hasSign(Words arguments, std::string_view signs) {
-  bool optionsEnded = false;
-  while (!arguments.empty()) {
-    const std::string word = lowercased(arguments.pop());
-    optionsEnded = optionsEnded || word == "--";
-    if (optionsEnded && word.starts_with('-')) continue;
-    for (std::string_view rest = signs; !rest.empty();) {
-      if (isSign(takeUntil(rest, ' '), word)) return true;
-    }
-  }
-  return false;
-}
-
-/// How a wrapper's last arguments are run: as they are, or joined and read by a shell.
-enum class Runs : std::uint8_t { Command, Script };
-
-/// A program that runs another, which is named after its options and `ownOperands` other words.
-struct Wrapper {
-  std::string_view program;
-  std::string_view subcommand = {};
-  int ownOperands = 0;
-  Runs runs = Runs::Command;
-};
-
-constexpr auto kWrappers = std::to_array<Wrapper>({
-    {"builtin"},
-    {"bundle", "exec"},
-    {"bunx"},
-    {"busybox"},
-    {"chroot", "", 1},
-    {"command"},
-    {"doas"},
-    {"docker", "compose exec", 1},
-    {"docker", "compose run", 1},
-    {"docker", "exec", 1},
-    {"docker", "run", 1},
-    {"docker-compose", "exec", 1},
-    {"docker-compose", "run", 1},
-    {"env"},
-    {"eval", "", 0, Runs::Script},
-    {"exec"},
-    {"flock", "", 1},
-    {"ionice"},
-    {"kubectl", "exec", 1},
-    {"nice"},
-    {"nohup"},
-    {"npm", "exec"},
-    {"npx"},
-    {"pnpm", "dlx"},
-    {"pnpm", "exec"},
-    {"podman", "exec", 1},
-    {"podman", "run", 1},
-    {"poetry", "run"},
-    {"python", "-m"},
-    {"setsid"},
-    {"ssh", "", 1, Runs::Script},
-    {"stdbuf"},
-    {"sudo"},
-    {"time"},
-    {"timeout", "", 1},
-    {"uv", "run"},
-    {"uvx"},
-    {"watch", "", 0, Runs::Script},
-    {"xargs"},
-    {"yarn", "dlx"},
-    {"yarn", "exec"},
-});
+constexpr std::size_t kMostNotedNames = 1024;
 
 constexpr std::string_view kShells = "sh bash dash ash ksh zsh fish su";
+constexpr std::string_view kInterpreters = "python node deno bun ruby perl php lua pwsh powershell source .";
+constexpr std::string_view kDownloaders =
+    "curl wget fetch http https xh aria2c nc ncat iwr irm invoke-webrequest invoke-restmethod";
 constexpr std::string_view kSqlClients =
     "psql pgcli mysql mariadb mycli sqlite sqlite3 duckdb sqlcmd sqlplus clickhouse clickhouse-client "
-    "cockroach bq wrangler";
+    "cockroach bq wrangler cqlsh snowsql trino turso";
+
+std::string_view baseName(std::string_view path) {
+  return path.substr(path.rfind('/') + 1);
+}
 
 std::string programNamed(std::string_view word) {
-  std::string_view base = word.substr(word.rfind('/') + 1);
+  std::string_view base = baseName(word);
   std::string name = lowercased(takeUntil(base, '@'));  // Package runners accept `rimraf@5`.
   if (name.starts_with("mkfs.")) return "mkfs";
+  if (name.ends_with(".exe")) name.resize(name.size() - 4);
   const std::string_view stem = std::string_view(name).substr(0, name.find_last_not_of("0123456789.") + 1);
   if (stem == "python" || stem == "pip") name.resize(stem.size());
   return name;
@@ -165,102 +53,192 @@ std::string_view withoutOptionName(std::string_view word) {
   return word;
 }
 
+/// Whether the text has the value of a variable such as `$API_KEY`, and not only its length or whether it is
+/// set.
+bool expandsASecret(std::string_view text) {
+  for (takeUntil(text, '$'); !text.empty(); takeUntil(text, '$')) {
+    if (text.starts_with('{')) text.remove_prefix(1);
+    const auto name = text.substr(0, text.find_first_not_of("ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_"));
+    text.remove_prefix(name.size());
+    if (fitsAny("SECRET", name) && !text.starts_with(":+") && !text.starts_with('+')) return true;
+  }
+  return false;
+}
+
+/// Whether a command that reads the environment's listing passes on nothing that looks like a secret.
+bool filtersSecretsOut(const SimpleCommand& reader) {
+  Words words(reader.words);
+  const std::string program = programNamed(words.pop());
+  if (!listed("grep egrep rg", program)) return listed("wc cut", program);
+  return !CommandLine(program, words, CommandLine::Input::Given)
+              .has("-v -e *key*|*token*|*secret*|*pass*|*cred*|*auth*|*api*|*aws*|*database*|.|=");
+}
+
 class Classifier {
  public:
   void readScript(std::string_view script) {
     if (depth_ > kMaxScriptDepth) return;
     ++depth_;
-    forEachPipeline(script, [this](std::span<const SimpleCommand> pipeline) {
-      const std::size_t inherited = input_.size();
-      for (const SimpleCommand& command : pipeline) {
-        input_ += command.input;
-        readCommand(Words(command.words));
-      }
-      input_.resize(std::min(inherited, input_.size()));
-    });
+    // A script starts where its command is, and its subshells are counted afresh.
+    const PathNotes::Whereabouts outside = paths_.where;
+    if (!outside.steps.empty()) paths_.where.steps = {{{}, outside.steps.back().folder}};
+    forEachPipeline(script, Wordless::Kept,
+                    [this](std::span<const SimpleCommand> pipeline) { readPipeline(pipeline); });
+    paths_.where = outside;
     --depth_;
   }
 
   ShellSignals signals() const {
-    ShellSignals result{.risk = risk_, .programs = {}};
+    ShellSignals result{.risk = risk_};
     for (std::size_t index = 0; index < programs_.size(); ++index) {
       if (programs_[index]) result.programs.push_back(static_cast<Program>(index));
     }
+    result.clues = {{reasons_.begin(), reasons_.end()}, paths_.take(), {names_.begin(), names_.end()}};
     return result;
   }
 
  private:
-  void raise(Risk risk) { risk_ = std::max(risk_.value_or(risk), risk); }
+  /// Where the command being read stands in its pipeline.
+  struct Stage {
+    const SimpleCommand* command = nullptr;
+    const SimpleCommand* next = nullptr;
+    bool fed = false;        ///< By a pipe or a file.
+    bool fetched = false;    ///< An earlier command downloads.
+    bool downloads = false;  ///< This one does.
+  };
 
-  void readCommand(Words words) {
+  void raise(std::optional<Risk> risk) { risk_ = std::max(risk_, risk); }
+  void add(CallReason reason) { reasons_.insert(reason); }
+
+  void readPipeline(std::span<const SimpleCommand> pipeline) {
+    const Stage outer = stage_;
+    const std::size_t inherited = input_.size();
+    bool fetched = outer.fetched;
+    for (std::size_t i = 0; i < pipeline.size(); ++i) {
+      const SimpleCommand& command = pipeline[i];
+      stage_ = {&command, i + 1 < pipeline.size() ? &pipeline[i + 1] : nullptr,
+                i > 0 || !command.sources.empty(), fetched};
+      input_ += command.input;
+      paths_.reach(command.subshell);
+      for (Words files(command.sources); !files.empty();) paths_.add(PathUse::Read, files.pop());
+      for (Words files(command.outputs); !files.empty();) paths_.add(PathUse::Written, files.pop());
+      readCommand(Words(command.words), Words(command.assignments));
+      fetched = fetched || stage_.downloads;
+    }
+    // A substitution is visited just before the command that it is part of.
+    substitutionFetched_ = fetched && pipeline.back().substituted;
+    input_.resize(std::min(inherited, input_.size()));
+    stage_ = outer;
+    stage_.downloads = stage_.downloads || fetched;
+  }
+
+  void readCommand(Words words, Words assignments) {
+    const RunsOn machine = paths_.where.machine;
+    if (words.empty()) readAssignments(assignments, "");
     while (!words.empty()) {
-      const std::string program = programNamed(words.pop());
-      if (const auto known = enumNamed<Program>(program)) programs_.set(static_cast<std::size_t>(*known));
-      applyRules(program, words);
-      readArguments(program, words);
-      words = wrappedCommand(program, words);
+      const std::string_view spelling = words.pop();
+      const std::string program = programNamed(spelling);
+      noteProgram(program, spelling);
+      readAssignments(assignments, program);
+      auto wrapped = unwrap(program, words);
+      // A wrapper is judged by its own arguments, up to the name of what it runs, so no word is read twice.
+      Words after = wrapped ? wrapped->command : Words({});
+      after.pop();
+      readArguments(program, Words(words.text().substr(0, words.text().size() - after.text().size())));
+      if (!wrapped) break;
+      paths_.where.machine = std::max(paths_.where.machine, wrapped->wrapper.place);
+      words = wrapped->command;
+      if (wrapped->wrapper.runs == Wrapper::Runs::Script) {
+        runScript(words.empty() ? takeInput() : words.joined());
+        break;
+      }
+      const std::string_view start = words.text();
+      while (isAssignment(words.front())) words.pop();
+      assignments = Words(start.substr(0, start.size() - words.text().size()));
+    }
+    paths_.where.machine = machine;
+  }
+
+  void noteProgram(const std::string& program, std::string_view spelling) {
+    if (const auto known = enumNamed<Program>(program)) programs_.set(static_cast<std::size_t>(*known));
+    if (names_.size() < kMostNotedNames) names_.insert(program.substr(0, kMostNotedNames));
+    if (!contains(spelling, "/")) return;
+    paths_.add(PathUse::Named, spelling);
+    runFile(spelling);
+  }
+
+  void readAssignments(Words assignments, std::string_view program) {
+    while (!assignments.empty()) {
+      std::string_view value = assignments.pop();
+      const std::string_view name = takeUntil(value, '=');
+      for (const VariableRule& rule : kVariableRules) {
+        if (!rule.programs.empty() && !listed(rule.programs, program)) continue;
+        for (std::string_view rest = rule.assignments; !rest.empty();) {
+          std::string_view wanted = takeUntil(rest, ' ');
+          if (fitsAny(takeUntil(wanted, '='), name) && fitsAny(wanted, value)) add(rule.reason);
+        }
+      }
     }
   }
 
-  void applyRules(std::string_view program, Words arguments) {
-    for (const Rule& rule : kRules) {
-      if (rule.program != program) continue;
-      const auto rest = afterSubcommand(rule.subcommand, program, arguments);
-      if (rest && (rule.signs.empty() || hasSign(*rest, rule.signs))) raise(rule.risk);
+  void readArguments(std::string_view program, Words arguments) {
+    if (program == "echo" || program == "printf") return readEcho(arguments);
+    const CommandLine line(program, arguments,
+                           stage_.fed ? CommandLine::Input::Given : CommandLine::Input::None);
+    if (program == "find") readFind(arguments);
+    if (listed(kShells, program)) readShell(arguments);
+    if (line.doesNothing()) return;
+    if (!listed("env printenv set", program) || stage_.next == nullptr || !filtersSecretsOut(*stage_.next))
+      applyRules(line);
+    for (const std::string& word : line.files("all -f --*file --config", line.operands()))
+      paths_.add(PathUse::Named, word);
+    readByProgram(program, arguments, line);
+  }
+
+  void applyRules(const CommandLine& line) {
+    for (const auto family : commandRuleFamilies()) {
+      for (const CommandRule& rule : family) {
+        if (!line.match(rule)) continue;
+        if (rule.reason) add(*rule.reason);
+        raise(rule.risk());
+      }
+    }
+    for (const FileRule& rule : kFileRules) {
+      const auto operands = line.match(rule);
+      if (!operands) continue;
+      for (const std::string& file : line.files(rule.files, *operands)) paths_.add(rule.use, file);
     }
   }
 
   /// The programs whose arguments are more than a table row can say.
-  void readArguments(std::string_view program, Words arguments) {
-    if (program == "echo" || program == "printf") {
-      readEcho(arguments);
+  void readByProgram(std::string_view program, Words arguments, const CommandLine& line) {
+    if (listed("cd pushd popd", program)) {
+      const std::string_view bare = program == "cd" ? "~" : "-";
+      paths_.enter(line.operands().empty() ? bare : line.operands().front(), stage_.command->subshell);
     } else if (program == "export") {
-      readExport(arguments);
-    } else if (program == "find") {
-      readFind(arguments);
-    } else if (listed(kShells, program)) {
-      readShell(arguments);
+      readAssignments(arguments, program);
     } else if (listed(kSqlClients, program)) {
       readSqlClient(arguments);
+    } else if (listed(kDownloaders, program)) {
+      if (!line.has("LOCAL")) readDownload(program, line);
+    } else if (listed("iex invoke-expression", program)) {
+      runInput();
+    } else if (listed(kInterpreters, program)) {
+      readInterpreter(line);
     }
-  }
-
-  /// The command that `program` goes on to run. A script is read here, and leaves none.
-  Words wrappedCommand(std::string_view program, Words arguments) {
-    if (program == "command" && lowercased(arguments.front()) == "-v") return Words({});
-    for (const Wrapper& wrapper : kWrappers) {
-      auto rest =
-          wrapper.program == program ? afterSubcommand(wrapper.subcommand, program, arguments) : std::nullopt;
-      if (!rest) continue;
-      skipOptions(program, *rest);
-      for (int operand = 0; operand < wrapper.ownOperands; ++operand) {
-        rest->pop();
-        skipOptions(program, *rest);
-      }
-      if (wrapper.runs == Runs::Script) {
-        readScript(rest->empty() ? takeInput() : rest->joined());
-        break;
-      }
-      while (isAssignment(rest->front())) rest->pop();
-      return *rest;
-    }
-    return Words({});
   }
 
   void readEcho(Words arguments) {
     while (listed("-n -e -ne -en", arguments.front())) arguments.pop();
     std::string text = arguments.joined();
+    const SimpleCommand& command = *stage_.command;
+    const bool shown = stage_.next == nullptr && command.outputs.empty() && !command.substituted;
+    if (shown && expandsASecret(text)) add(CallReason::SecretRead);
     for (std::size_t at = text.find("\\n"); at != std::string::npos; at = text.find("\\n", at)) {
       text[at] = ' ';
       text[at + 1] = '\n';
     }
     input_.append(text).push_back('\n');
-  }
-
-  void readExport(Words arguments) {
-    while (!arguments.empty()) {
-      if (isAssignment(arguments.pop())) raise(Risk::Config);
-    }
   }
 
   void readFind(Words arguments) {
@@ -270,7 +248,7 @@ class Classifier {
       if (!listed("-exec -execdir -ok -okdir", lowercased(arguments.pop()))) continue;
       const std::string_view start = arguments.text();
       while (!arguments.empty() && !listed("; +", arguments.front())) arguments.pop();
-      readCommand(Words(start.substr(0, start.size() - arguments.text().size())));
+      readCommand(Words(start.substr(0, start.size() - arguments.text().size())), Words({}));
     }
     --depth_;
   }
@@ -284,31 +262,81 @@ class Classifier {
       const std::string_view word = arguments.pop();
       if (word.starts_with('-') || word.starts_with('+')) {
         const std::string option = lowercased(word);
-        runsOperand = runsOperand || isSign("-c", option) || option == "--command";
-        runsInput = runsInput || isSign("-s", option);
+        const bool letters = option.starts_with('-') && !option.starts_with("--");
+        if (option == "-n") return;  // It only checks the syntax.
+        runsOperand = runsOperand || (letters && contains(option, "c")) || option == "--command";
+        runsInput = runsInput || (letters && contains(option, "s"));
         if (option.ends_with('o') && !option.starts_with("--")) arguments.pop();  // As in `-euo pipefail`.
       } else if (runsOperand) {
-        readScript(word);
-        return;
-      } else {
-        namesFile = true;  // Or a user, whom `su` lets `-c` follow.
+        return runScript(word);
+      } else if (!std::exchange(namesFile, true)) {  // Or a user, whom `su` lets `-c` follow.
+        runFile(word);
       }
     }
-    if (runsInput || !namesFile) readScript(takeInput());
+    if (!runsInput && namesFile) return;
+    runInput();
+    readScript(takeInput());
+  }
+
+  void readInterpreter(const CommandLine& line) {
+    if (line.has("-c -e -E -m -p -r --eval")) {
+      if (line.has("-c=$ -e=$")) runFile("$");
+    } else if (line.operands().empty() || line.operands().front() == "-") {
+      runInput();
+    } else {
+      runFile(line.operands().front());
+    }
+  }
+
+  void readDownload(std::string_view program, const CommandLine& line) {
+    stage_.downloads = true;
+    const bool keepsName = program == "curl" ? line.has("-O --remote-name") : !line.has("-O");
+    auto files = line.files(keepsName ? "all" : "-o -O --output --output-document", line.operands());
+    for (Words outputs(stage_.command->outputs); !outputs.empty();) files.emplace_back(outputs.pop());
+    for (const std::string& file : files) {
+      if (downloaded_.size() < kMostNotedNames) downloaded_.emplace(baseName(file));
+    }
+  }
+
+  void runScript(std::string_view script) {
+    if (trimmed(script) == "$") runFile("$");
+    readScript(script);
+  }
+
+  /// `$` is all that is left of a substitution.
+  void runFile(std::string_view file) {
+    if (file == "/dev/stdin") return runInput();
+    if (file == "$" ? substitutionFetched_ : downloaded_.contains(baseName(file)))
+      add(CallReason::RemoteCode);
+  }
+
+  void runInput() {
+    const std::string_view file = Words(stage_.command->sources).front();
+    if (stage_.fetched) add(CallReason::RemoteCode);
+    if (!file.empty() && file != "/dev/stdin") runFile(file);
+    if (stage_.command->input == "$\n") runFile("$");
   }
 
   void readSqlClient(Words arguments) {
-    if (destroysData(takeInput())) raise(Risk::Destructive);
-    while (!arguments.empty()) {
-      if (destroysData(withoutOptionName(arguments.pop()))) raise(Risk::Destructive);
-    }
+    bool destroys = destroysData(takeInput());
+    while (!destroys && !arguments.empty()) destroys = destroysData(withoutOptionName(arguments.pop()));
+    if (!destroys) return;
+    raise(Risk::Destructive);
+    add(CallReason::DataDestroyed);
   }
 
   std::string takeInput() { return std::exchange(input_, {}); }
 
   std::optional<Risk> risk_;
   std::bitset<kNames<Program>.size()> programs_;
+  std::set<CallReason> reasons_;
+  std::set<std::string> names_;
+  PathNotes paths_;
+
   int depth_ = 0;
+  Stage stage_;
+  bool substitutionFetched_ = false;
+  std::set<std::string, std::less<>> downloaded_;  ///< Files' names, without their folders.
   /// The literal text flowing down the current pipeline. Filters are taken to pass it on, and the first
   /// shell or SQL client uses it up, so no byte is read twice at one depth.
   std::string input_;
@@ -319,7 +347,9 @@ class Classifier {
 ShellSignals classifyCommand(std::string_view command) {
   Classifier classifier;
   classifier.readScript(command);
-  return classifier.signals();
+  ShellSignals signals = classifier.signals();
+  signals.clues.namesTheHook = namesTheHook(command);
+  return signals;
 }
 
 }  // namespace tacet

@@ -35,7 +35,8 @@ bool destroysData(std::string_view text) {
   std::string_view beforePrevious = ";";
   std::string_view previous = ";";
   for (std::string_view token = takeSqlToken(sql); !token.empty(); token = takeSqlToken(sql)) {
-    if (previous == "drop" && listed("table database schema", token)) return true;
+    if (previous == "drop" && listed("table database schema keyspace column owned", token)) return true;
+    if (previous == "delete" && token == "from" && beforePrevious == ";") return true;
     // TABLE is optional after the statement TRUNCATE, but MySQL also has a function of that name.
     if (previous == "truncate" && (token == "table" || beforePrevious == ";")) return true;
     beforePrevious = std::exchange(previous, token);

@@ -4,7 +4,7 @@
 
 namespace tacet {
 
-/// Whether SQL drops or truncates a table, schema or database, outside its string literals and comments.
+/// Whether SQL deletes rows, or drops or truncates what holds them, outside its string literals and comments.
 bool destroysData(std::string_view text);
 
 }  // namespace tacet

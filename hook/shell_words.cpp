@@ -1,6 +1,7 @@
 #include "hook/shell_words.h"
 
 #include <algorithm>
+#include <array>
 #include <cstdint>
 #include <utility>
 #include <vector>
@@ -37,8 +38,8 @@ bool endsWord(char c) {
 /// Reads one list of commands: a whole line, or the inside of one substitution.
 class Splitter {
  public:
-  Splitter(std::string_view text, int nesting, const PipelineVisitor& visit)
-      : rest_(text), nesting_(nesting), visit_(visit) {}
+  Splitter(std::string_view text, int nesting, Wordless wordless, const PipelineVisitor& visit)
+      : rest_(text), nesting_(nesting), wordless_(wordless), visit_(visit) {}
 
   void readAll() {
     while (!rest_.empty()) readToken();
@@ -119,6 +120,7 @@ class Splitter {
     }
     endCommand();
     ++openParentheses_;
+    if (openParentheses_ < marks_.size()) marks_.at(openParentheses_) = rest_.size();
     if (arithmeticLevel_ == 0 && rest_.starts_with('(')) arithmeticLevel_ = openParentheses_;
   }
 
@@ -147,10 +149,11 @@ class Splitter {
       }
     } else {
       take("&");
-      const bool toFile = takeCharacter() == '>' && !rest_.starts_with('&');
+      const bool writes = takeCharacter() == '>';
+      const bool namesFile = !rest_.starts_with('&');
       if (!rest_.empty() && contains("<>&|", rest_.substr(0, 1))) takeCharacter();
       const std::string operand = readOperand();
-      if (toFile) current_.outputs.append(operand).push_back('\0');
+      if (namesFile) (writes ? current_.outputs : current_.sources).append(operand).push_back('\0');
     }
   }
 
@@ -170,7 +173,7 @@ class Splitter {
         body.append(line).push_back('\n');
       }
       if (document.expands && nesting_ < kMaxNesting) {
-        body = Splitter(body, nesting_ + 1, visit_).readExpandedText();
+        body = Splitter(body, nesting_ + 1, wordless_, visit_).readExpandedText();
       }
       if (document.command < held_.size()) held_[document.command].input += body;
     }
@@ -203,6 +206,7 @@ class Splitter {
     } else if (word == "esac" && openCases_ > 0) {
       --openCases_;
     } else {
+      if (isAssignment(word)) current_.assignments.append(word).push_back('\0');
       return isAssignment(word) || std::ranges::find(kReservedWords, word) != kReservedWords.end();
     }
     return true;
@@ -291,7 +295,7 @@ class Splitter {
 
   /// Only parsing finds the closing parenthesis: a quote or a here-document may hold another.
   void readSubstitution() {
-    Splitter inner(rest_, nesting_ + 1, visit_);
+    Splitter inner(rest_, nesting_ + 1, wordless_, visit_);
     inner.openParenthesis();
     while (inner.openParentheses_ > 0 && !inner.rest_.empty()) inner.readToken();
     inner.finish();
@@ -305,14 +309,18 @@ class Splitter {
       const bool escapes = c == '\\' && !rest_.empty() && contains("$`\\", rest_.substr(0, 1));
       script += escapes ? takeCharacter() : c;
     }
-    Splitter(script, nesting_ + 1, visit_).readAll();
+    Splitter(script, nesting_ + 1, wordless_, visit_).readAll();
   }
 
   void endCommand() {
-    if (current_.words.empty()) {
+    const bool acts = !current_.outputs.empty() || !current_.sources.empty() || !current_.assignments.empty();
+    if (current_.words.empty() && (wordless_ == Wordless::Dropped || !acts)) {
       current_ = {};
       return;
     }
+    current_.subshell = {nesting_ * marks_.size() + openParentheses_,
+                         marks_.at(std::min(openParentheses_, marks_.size() - 1))};
+    current_.substituted = nesting_ > 0;
     held_.push_back(std::exchange(current_, {}));
     awaitsPipeReader_ = false;
     if (held_.size() >= kMaxHeldCommands) finish();
@@ -345,6 +353,7 @@ class Splitter {
 
   std::string_view rest_;
   int nesting_;
+  Wordless wordless_;
   const PipelineVisitor& visit_;
 
   SimpleCommand current_;
@@ -356,13 +365,18 @@ class Splitter {
   bool awaitsPipeReader_ = false;
   std::size_t openCases_ = 0;
   std::size_t openParentheses_ = 0;
-  std::size_t arithmeticLevel_ = 0;  ///< Where `((` opened, inside which `<<` is a shift; 0 outside.
+  std::array<std::size_t, 8> marks_{};  ///< Of the subshells, by the number of open parentheses.
+  std::size_t arithmeticLevel_ = 0;     ///< Where `((` opened, inside which `<<` is a shift; 0 outside.
 };
 
 }  // namespace
 
 void forEachPipeline(std::string_view line, const PipelineVisitor& visit) {
-  Splitter(line, 0, visit).readAll();
+  forEachPipeline(line, Wordless::Dropped, visit);
+}
+
+void forEachPipeline(std::string_view line, Wordless wordless, const PipelineVisitor& visit) {
+  Splitter(line, 0, wordless, visit).readAll();
 }
 
 bool isAssignment(std::string_view word) {

@@ -2,9 +2,11 @@
 
 #include <algorithm>
 #include <set>
+#include <utility>
 
 #include "config/text.h"
 #include "hook/clients/table.h"
+#include "hook/reasons/file_tools.h"
 
 namespace tacet {
 namespace {
@@ -72,7 +74,13 @@ CallReport Client::describeCall(std::string id, std::string tool, Json input) co
   call.id = std::move(id);
   call.tool = std::move(tool);
   if (input.given()) call.input = input.contentHash();
-  if (call.traits.category == Category::Shell) call.shell = classifyCommand(input["command"].text());
+  if (call.traits.category == Category::Shell) {
+    call.shell = classifyCommand(input["command"].text());
+    call.clues = std::exchange(call.shell.clues, {});
+    call.clues.start = input.firstOf({"workdir", "dir_path", "working_directory", "cwd"}).text();
+  } else if (call.traits.category == Category::File || call.traits.category == Category::Search) {
+    call.clues = cluesOfFileTool(call, input);
+  }
   return call;
 }
 

@@ -20,6 +20,18 @@ bool mayHaveDeletedFiles(const ToolCall& call) {
          (call.programs.empty() || std::ranges::any_of(call.programs, deletesFiles));
 }
 
+template <class T>
+void addInOrder(std::vector<T>& sorted, const std::vector<T>& more) {
+  for (const T& item : more) {
+    const auto place = std::ranges::lower_bound(sorted, item);
+    if (place == sorted.end() || *place != item) sorted.insert(place, item);
+  }
+}
+
+void noteModel(Session& session, const std::optional<Identifier>& model, const Position& position) {
+  if (model) session.models.try_emplace(*model, position);
+}
+
 }  // namespace
 
 std::optional<Count> Session::callSeqOf(Count recordSeq) const {
@@ -98,12 +110,14 @@ void SessionFold::apply(const SessionStarted& body) {
   session_.ended = false;
   session_.actorId = body.actorId;
   if (body.model) session_.model = body.model;
+  noteModel(session_, body.model, position_);
   if (body.repository) session_.repository = body.repository;
   if (body.branch) session_.branch = body.branch;
 }
 
 void SessionFold::apply(const ClientIdentified& body) {
   if (body.model) session_.model = body.model;
+  noteModel(session_, body.model, position_);
   if (body.version) session_.clientVersion = body.version;
 }
 
@@ -180,7 +194,11 @@ std::size_t SessionFold::describeCall(const auto& body) {
   if (call.category == Category::Other) call.category = body.category;
   if (call.programs.empty()) call.programs = body.programs;
   if (!call.agentId) call.agentId = body.agentId;
+  if (!call.mode) call.mode = body.mode;
   call.risk = std::max(call.risk, body.risk);
+  addInOrder(call.reasons, body.reasons);
+  addInOrder(call.labels, body.labels);
+  call.routine = (call.routine || body.routine == true) && call.reasons.empty() && call.labels.empty();
   return index;
 }
 
@@ -215,11 +233,18 @@ void SessionFold::apply(const TaskNotified& body) {
 
 void SessionFold::apply(const TurnEnded& body) {
   if (body.model) session_.model = body.model;
+  noteModel(session_, body.model, position_);
 }
 
 void SessionFold::apply(const EventObserved& body) {
+  if (body.event.text() == "PostModelSwitch") noteModel(session_, body.name, position_);
+  if (const auto asked = body.toolCallId ? callIndex_.find(body.toolCallId->text()) : callIndex_.end();
+      asked != callIndex_.end()) {
+    session_.toolCalls[asked->second].asked = true;
+    return;
+  }
   if (!body.risk) return;
-  // A request for permission has no call id. It comes while its call is open, or before it is first seen.
+  // A request for permission that names no call comes while its call is open, or before it is first seen.
   const auto isItsCall = [&body](const ToolCall& call) {
     return call.status == CallStatus::Unknown && call.tool == body.name && call.risk >= body.risk;
   };
@@ -246,6 +271,7 @@ void SessionFold::apply(const FilesChanged& body) {
   if (call != callIndex_.end()) {
     ToolCall& cause = session_.toolCalls[call->second];
     callSeq = cause.position.seq;
+    if (body.routine == true && cause.risk < Risk::Config && !isRisky(cause)) cause.routine = true;
     if (isOwnWork(body.source)) cause.risk = std::max<std::optional<Risk>>(cause.risk, body.risk);
   } else if (isOwnWork(body.source)) {
     ownRisk = riskOfOwn(body);
@@ -281,6 +307,9 @@ void SessionFold::apply(const UsageRecorded& body) {
   if (isNew) session_.responses.push_back({position_, body});
   UsageRecorded& kept = session_.responses[entry->second].usage;
   if (body.counts.total() > kept.counts.total()) kept = body;
+  // A fork's copy is its parent's use, and a client's own messages come under a made-up model, with no
+  // tokens.
+  if (!body.inherited && body.counts.total() > 0) noteModel(session_, body.model, position_);
   if (!session_.model && !body.agentId) session_.model = body.model;
 }
 

@@ -301,10 +301,13 @@ struct FilesChanged {
   std::optional<Identifier> toolCallId;
   std::optional<Digest> worktree;
   std::optional<Recovered> recovered;
+  /// Set on a call's deletion, which is no reason by itself. Earlier records lack it.
+  std::optional<bool> routine;
 
   static void members(auto& r, auto& each) {
     each("files", r.files)("linkKeyId", r.linkKeyId)("recovered", r.recovered)("repository", r.repository);
-    each("risk", r.risk)("source", r.source)("toolCallId", r.toolCallId)("worktree", r.worktree);
+    each("risk", r.risk)("routine", r.routine)("source", r.source)("toolCallId", r.toolCallId);
+    each("worktree", r.worktree);
   }
 };
 

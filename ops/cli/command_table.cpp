@@ -16,6 +16,7 @@ tacet manual ~/.local/share/man/man1
 tacet sessions --since 7d --risk destructive
 tacet show last
 tacet events --status failed --follow
+tacet explain "git push --force"
 tacet who src/app.c
 tacet coverage main..topic
 tacet stats --since 30d --project .
@@ -76,7 +77,7 @@ std::vector<Command> groupedCommands() {
   add("Set up recording", {installCommand(), uninstallCommand(), doctorCommand(), importCommand()});
   add("See what agents did",
       {sessionsCommand(), showCommand(), eventsCommand(), whoCommand(), coverageCommand(), statsCommand(),
-       usageCommand(), transcriptCommand(), uiCommand()});
+       usageCommand(), transcriptCommand(), explainCommand(), uiCommand()});
   add("Check the evidence", {verifyCommand(), missingCommand(), auditCommand(), settleCommand()});
   add("Give evidence to an auditor",
       {exportCommand(), reportCommand(), proveCommand(), checkpointCommand(), keyCommand()});

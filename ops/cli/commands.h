@@ -12,6 +12,7 @@ Command doctorCommand();
 Command sessionsCommand();
 Command showCommand();
 Command eventsCommand();
+Command explainCommand();
 Command whoCommand();
 Command coverageCommand();
 Command statsCommand();

@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <map>
 
+#include "hook/policy.h"
 #include "ops/doctor/checks.h"
 #include "ops/query/delivery_status.h"
 #include "ops/query/finding.h"
@@ -57,6 +58,12 @@ void checkSettings(const Settings& settings, Findings& findings) {
     const bool delivery = problem.area == SettingProblem::Area::Delivery;
     findings.push_back({"settings", Health::Problem, problem.message,
                         delivery ? "Correct it. Until then delivery is off." : "Correct or remove it."});
+  }
+  if (std::vector<std::string> faults; !attempted(faults, [&] { loadPolicy(settings); })) {
+    findings.push_back({"policy", Health::Problem, faults.front(),
+                        "Correct it. Until then calls are recorded with their reasons, but without labels."});
+  } else if (!settings.policyFile.empty()) {
+    findings.push_back({"policy", Health::Ok, settings.policyFile + " is a valid policy"});
   }
   if (!settings.activeTargets().empty() && settings.actorId == kDefaultActorId) {
     findings.push_back({"actor", Health::Warning,

@@ -25,6 +25,8 @@ void writeCall(JsonWriter& out, const ToolCall& call, const Session& session) {
   out.field("durationMs", call.durationMs).field("exitCode", call.exitCode).field("category", call.category);
   out.field("agentId", call.agentId).field("background", call.background).field("programs", call.programs);
   out.field("recoveredBy", call.recoveredBy).field("callSeq", call.position.seq);
+  out.field("reasons", call.reasons).field("labels", call.labels).field("mode", call.mode);
+  out.field("asked", call.asked ? std::optional(true) : std::nullopt);
   if (call.capability) out.field("capability", capabilityId(*call.capability));
   if (call.risk) {
     out.key("risk").object([&] {

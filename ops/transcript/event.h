@@ -64,6 +64,7 @@ struct TranscriptEvent {
   HookView hookView = HookView::SameId;  ///< `None` on a result too, if only that shows it.
   bool nameUnproven = false;             ///< Only the model's own text names the tool, whatever the outcome.
   std::optional<NamedCapability> mcp;    ///< The server and its tool, if the transcript gives them apart.
+  std::optional<PermissionMode> mode;    ///< As the transcript last gave it.
 
   // A result, which follows its call unless that call was never written.
   Outcome outcome;

@@ -75,7 +75,7 @@ TEST_F(Reconcile, ACallThatTheHooksMissedIsAppendedWithAGap) {
   EXPECT_EQ(recovered.status, CallStatus::Failed);
   EXPECT_EQ(recovered.exitCode, 3);
   EXPECT_EQ(recovered.risk, Risk::Destructive);
-  EXPECT_EQ(recovered.recovered.value().rules.text(), "claude-code.2");
+  EXPECT_EQ(recovered.recovered.value().rules.text(), "claude-code.3");
   EXPECT_THAT(gaps(), ElementsAre("hook_missed"));
   EXPECT_THAT(audit(0), ElementsAre("repaired"));
   EXPECT_EQ(calls().size(), 3U);

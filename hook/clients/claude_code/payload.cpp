@@ -74,8 +74,10 @@ class EventReader {
         event_.cwd = text(payload_.firstOf({"new_cwd", "cwd"}));
         break;
       default:
-        if (client_.describeTool(payload_["tool_name"].text()).traits.category == Category::Shell) {
-          event_.risk = classifyCommand(payload_["tool_input"]["command"].text()).risk;
+        if (const std::string tool(payload_["tool_name"].text()); !tool.empty()) {
+          event_.mentionedCall = client_.describeCall("", tool, payload_["tool_input"]);
+          event_.risk = event_.mentionedCall->shell.risk;
+          event_.asksPermission = event_.name == "PermissionRequest";
         }
     }
   }

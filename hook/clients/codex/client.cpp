@@ -56,6 +56,10 @@ bool namesARollout(Json payload) {
 
 HookEvent readEvent(const Client& client, Json payload) {
   HookEvent event = claude_code::readEvent(client, payload);
+  // A request for permission can add the model's justification to the input.
+  if (const Json command = payload["tool_input"]["command"];
+      event.mentionedCall && event.mentionedCall->traits.category == Shell && command.string())
+    event.mentionedCall->input = sha256(R"({"command":)" + command.canonical() + "}");
   for (CallReport& call : event.calls) {
     if (call.traits.category != Shell) continue;
     readWorkFolders(std::string(payload["transcript_path"].text()), call);

@@ -116,6 +116,8 @@ HookEvent readEvent(const Client& client, Json payload) {
   // `cwd` is often missing, and otherwise one command's.
   const Json root = payload["workspace_roots"].at(0);
   event.cwd = textMember(root.given() ? root : payload["cwd"], event);
+  for (const Json folder : payload["workspace_roots"].items())
+    event.workspaceFolders.emplace_back(folder.text());
   if (startsAgent || event.kind == SubagentStop) event.agentId = textMember(payload["subagent_id"], event);
   event.source = StartSource::Startup;
   event.model = event.chosenModel = payload["model"].text();

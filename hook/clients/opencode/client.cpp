@@ -136,6 +136,9 @@ HookEvent readEvent(const Client& client, Json payload) {
   if (kind == SessionStart) readStart(bus["properties"]["info"], event);
   if (kind == Prompt) readPrompt(payload["output"], event);
   if (kind == StopFailure) readSessionError(bus["properties"]["error"]["name"].text(), event);
+  event.asksPermission = name == "permission.asked";
+  if (event.asksPermission)
+    event.mentionedCall = CallReport{.id = std::string(bus["properties"]["tool"]["callID"].text())};
   if (name == kPartEvent) {
     readCallPart(client, payload, event);
   } else if (concernsACall(event)) {

@@ -42,13 +42,16 @@ class ClaudeDecoder final : public LineDecoder {
     std::string_view memory = request.from.memory;
     names_ = ResponseNames(takeUntil(memory, ' '));
     peak_ = parseInteger(takeUntil(memory, ' ')).value_or(0);
-    sideModel_ = memory;
+    sideModel_ = takeUntil(memory, ' ');
+    mode_ = enumNamed<PermissionMode>(memory);
   }
 
  private:
   void decode(Node line) override {
     line_ = line;
     const auto type = line["type"].text();
+    if (const Node mode = line["permissionMode"]; mode.isString())
+      mode_ = enumNamed<PermissionMode>(mode.text()).value_or(PermissionMode::Other);
     if (type == "assistant") readAssistant(line["message"]);
     if (type == "attachment") readAttachment(line["attachment"]);
     if (type == "cost-state") readCost();
@@ -61,7 +64,7 @@ class ClaudeDecoder final : public LineDecoder {
   bool atRest() const override { return open_.empty(); }
   std::string memory() const override {
     return names_.memory() + " " + std::to_string(peak_) + " " +
-           (Identifier::parse(sideModel_) ? sideModel_ : "");
+           (Identifier::parse(sideModel_) ? sideModel_ : "") + " " + std::string(mode_ ? nameOf(*mode_) : "");
   }
 
   void emit(TranscriptEvent& event) override {
@@ -123,7 +126,10 @@ class ClaudeDecoder final : public LineDecoder {
     // Some gateways leave every id empty, so several such calls can be open.
     if (call.id.empty() || !open_.contains(std::string(call.id)))
       open_.emplace(call.id, traitsOf(call.tool).category);
+    call.mode = mode_;
     emit(call);
+    // The transcript does not say which mode follows.
+    if (call.tool == "EnterPlanMode" || call.tool == "ExitPlanMode") mode_.reset();
   }
 
   void readResult(Node block) {
@@ -236,6 +242,7 @@ class ClaudeDecoder final : public LineDecoder {
   std::multimap<std::string, Category> open_;
   Count peak_ = 0;  ///< Of the context's depth since the last compaction.
   std::string sideModel_;
+  std::optional<PermissionMode> mode_;
 };
 
 bool isUuid(std::string_view text) {
@@ -300,7 +307,7 @@ ReadResult read(const Source& source, const ReadRequest& request, const EventSin
 }  // namespace tacet::claude_code
 
 constinit const tacet::Adapter tacet::kClaudeAdapter{.runtime = Runtime::ClaudeCode,
-                                                     .rules = "claude-code.2",
+                                                     .rules = "claude-code.3",
                                                      .copiesUnmarked = true,
                                                      .roots = claude_code::roots,
                                                      .filesOf = claude_code::filesOf,

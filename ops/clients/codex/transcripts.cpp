@@ -39,12 +39,13 @@ class CodexDecoder final : public LineDecoder {
  public:
   CodexDecoder(const Source& source, const ReadRequest& request, const EventSink& sink)
       : LineDecoder(source, request, sink) {
-    if (const auto fields = split(request.from.memory, ' '); fields.size() == 5) {
+    if (const auto fields = split(request.from.memory, ' '); fields.size() == 6) {
       model_ = fields[0];
       counters_ = Counters(fields[1]);
       peak_ = parseInteger(fields[2]).value_or(0);
       perResponse_ = fields[3] == "1";
       pastReplay_ = fields[4] == "1";
+      mode_ = enumNamed<PermissionMode>(fields[5]);
     }
     if (replaying()) parent_ = findParentHistory(source, request.roots);
   }
@@ -70,6 +71,9 @@ class CodexDecoder final : public LineDecoder {
     const auto type = line["type"].text();
     const Node payload = line["payload"];
     if (type == "turn_context" && payload["model"].isString()) model_ = payload["model"].text();
+    // In the words that Codex gives its hooks.
+    if (const Node policy = payload["approval_policy"]; type == "turn_context" && policy.given())
+      mode_ = policy.text() == "never" ? PermissionMode::Bypass : PermissionMode::Default;
     if (type == "token_usage_record") readResponseUsage(payload);
     if (type == "event_msg") readScreenEvent(payload);
     if (type == "compacted") readCompaction();
@@ -84,7 +88,8 @@ class CodexDecoder final : public LineDecoder {
 
   std::string memory() const override {
     return (Identifier::parse(model_) ? model_ : "") + " " + counters_.memory() + " " +
-           std::to_string(peak_) + (perResponse_ ? " 1" : " 0") + (pastReplay_ ? " 1" : " 0");
+           std::to_string(peak_) + (perResponse_ ? " 1" : " 0") + (pastReplay_ ? " 1 " : " 0 ") +
+           std::string(mode_ ? nameOf(*mode_) : "-");
   }
 
   bool replaying() const { return source().copiesParent && !pastReplay_; }
@@ -229,6 +234,7 @@ class CodexDecoder final : public LineDecoder {
     called.tool = call.tool;
     called.input = call.input;
     called.hookView = call.hookView;
+    called.mode = mode_;
     called.nameUnproven = call.nameUnproven;
     called.inherited = parent_ && replaying() && parent_->calls.contains(std::string(id));
     emit(called);
@@ -311,6 +317,7 @@ class CodexDecoder final : public LineDecoder {
   };
 
   std::string model_;
+  std::optional<PermissionMode> mode_;
   Counters counters_;
   Count peak_ = 0;
   bool perResponse_ = false;  ///< The rollout has a record for each response, so its counter adds nothing.
@@ -331,7 +338,7 @@ ReadResult read(const Source& source, const ReadRequest& request, const EventSin
 }  // namespace tacet::codex
 
 constinit const tacet::Adapter tacet::kCodexAdapter{.runtime = Runtime::Codex,
-                                                    .rules = "codex.3",
+                                                    .rules = "codex.4",
                                                     .roots = codex::codexRoots,
                                                     .filesOf = codex::rolloutsOf,
                                                     .recognise = codex::recogniseRollout,

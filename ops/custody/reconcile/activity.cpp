@@ -119,6 +119,7 @@ class ActivityReader {
     report.output = call.report.output;
     call = {place,           std::move(report),  std::string(event.cwd), event.hookView,
             call.finishedAt, event.nameUnproven, call.resultPlace,       event.mcp.has_value()};
+    call.mode = event.mode;
   }
 
   /// Calls that share an id are answered in their order.

@@ -30,6 +30,7 @@ struct SeenCall {
   bool nameUnproven = false;
   std::optional<Place> resultPlace;
   bool nameProven = false;  ///< The client says which server has the tool, whatever the outcome.
+  std::optional<PermissionMode> mode;
 };
 
 struct SeenPrompt {

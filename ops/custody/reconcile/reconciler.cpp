@@ -143,7 +143,7 @@ class Reconciler::Pass {
     plannedAt_ = Timestamp::now();
     repairs_ = planRepairs(transcript_, activity_, log_,
                            {key(), store_.linkKey(), store_.actor(), owner_.by_, plannedAt_, cursor_.erasedAt,
-                            cursor_.promptsPairedThrough});
+                            cursor_.promptsPairedThrough, owner_.reviewer_});
   }
 
   void letHooksFinish() const {
@@ -220,7 +220,9 @@ class Reconciler::Pass {
 };
 
 Reconciled Reconciler::reconcile(const Transcript& transcript, Reading reading) {
-  return Pass(*this, transcript, reading).run();
+  Reconciled done = Pass(*this, transcript, reading).run();
+  std::ranges::move(std::exchange(warnings_, {}), std::back_inserter(done.warnings));
+  return done;
 }
 
 std::optional<Timestamp> Reconciler::lastWork(const Transcript& transcript) {

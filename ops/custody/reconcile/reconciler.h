@@ -5,6 +5,7 @@
 
 #include <optional>
 
+#include "hook/reasons/reviewer.h"
 #include "ops/custody/reconcile/lineage.h"
 #include "ops/query/erasure_times.h"
 #include "store/proof/opening.h"
@@ -33,7 +34,11 @@ class Reconciler {
   enum class Reading : std::uint8_t { FromCursor, Whole };
 
   Reconciler(const Store& store, RecoveredBy by, std::vector<std::string> roots)
-      : store_(store), by_(by), roots_(std::move(roots)), erasures_(store.layout()) {}
+      : store_(store),
+        by_(by),
+        roots_(std::move(roots)),
+        reviewer_(Reviewer::forRecording(store.settings(), warnings_)),
+        erasures_(store.layout()) {}
 
   /// Opens a log if the session has none. Nothing from before an erasure of the session is taken in.
   Reconciled reconcile(const Transcript& transcript, Reading reading);
@@ -49,6 +54,8 @@ class Reconciler {
   const Store& store_;
   RecoveredBy by_;
   std::vector<std::string> roots_;
+  std::vector<std::string> warnings_;  ///< For the next result.
+  Reviewer reviewer_;
   // Both cost as much as the store is large, so they are read only when needed.
   ErasureTimes erasures_;
   std::optional<Lineage> lineage_;

@@ -147,6 +147,7 @@ class Planner {
     ++repairs_.resolved;
     // What the hook made of the name stands: it saw whether the client took the call up.
     ToolCalled called = outcomeRecord(call.report, logged.id, ToolNameTrust::Real, key_);
+    if (!logged.mode) called.mode = call.mode;
     if (!call.nameProven) {
       called.tool = logged.tool;
       called.category = logged.category;
@@ -167,9 +168,10 @@ class Planner {
     const bool real = call.nameProven || (showsThatItsToolExists(call.report) && !call.nameUnproven);
     Identifier id = callIdentifier(call.report.id, key_);
     if (statuses_.contains(id)) id = laterCallId(id, log_.length + std::ssize(timed_) + 1);
-    addOutcome(call,
-               outcomeRecord(call.report, id, real ? ToolNameTrust::Real : ToolNameTrust::Unproven, key_),
-               call.place.at);
+    ToolCalled called =
+        outcomeRecord(call.report, id, real ? ToolNameTrust::Real : ToolNameTrust::Unproven, key_);
+    called.mode = call.mode;
+    addOutcome(call, std::move(called), call.place.at);
   }
 
   bool abandoned(const SeenCall& call) const {
@@ -183,6 +185,11 @@ class Planner {
     statuses_[id] = called.status;
     noteTask(call, id);
     called.agentId = agentAt(call.place);
+    const std::string& project = transcript_.main().cwd;
+    if (!call.report.tool.empty()) {
+      addReview(called, {.review = context_.reviewer.review(
+                             call.report, call.cwd.empty() ? project : call.cwd, {project})});
+    }
     add(at, std::move(called));
     addChanges(call, id, at);
   }
@@ -206,7 +213,8 @@ class Planner {
                          .repository = file.repository,
                          .risk = riskOf(files),
                          .source = ChangeSource::Edit,
-                         .toolCallId = id});
+                         .toolCallId = id,
+                         .routine = riskOf(files) == Risk::Delete ? std::optional(true) : std::nullopt});
   }
 
   void addNotices() {

@@ -4,6 +4,7 @@
 
 #include <vector>
 
+#include "hook/reasons/reviewer.h"
 #include "ops/custody/reconcile/activity.h"
 #include "ops/custody/reconcile/log_view.h"
 #include "store/digests.h"
@@ -18,6 +19,7 @@ struct RepairContext {
   Timestamp now;  ///< The records must be written with this time: their private digests are bound to it.
   Timestamp erasedAt;
   Count promptsPairedThrough = 0;
+  const Reviewer& reviewer;
 };
 
 struct Repairs {
