@@ -74,6 +74,21 @@ bool filtersSecretsOut(const SimpleCommand& reader) {
               .has("-v -e *key*|*token*|*secret*|*pass*|*cred*|*auth*|*api*|*aws*|*database*|.|=");
 }
 
+/// The files that a line of Python or JavaScript opens by a literal name.
+void noteFilesInCode(std::string_view code, PathNotes& paths) {
+  while (!code.empty()) {
+    const std::string_view call = takeUntil(code, '(');
+    const bool writes = call.ends_with("writeFileSync");
+    const bool opens = writes || call.ends_with("open") || call.ends_with("readFileSync");
+    if (!opens || (!code.starts_with('"') && !code.starts_with('\''))) continue;
+    const char quote = code.front();
+    code.remove_prefix(1);
+    const std::string_view path = takeUntil(code, quote);
+    const bool writeMode = fitsAny(",?w*|,?a*|, ?w*|, ?a*", code.substr(0, 4));
+    paths.add(writes || writeMode ? PathUse::Written : PathUse::Read, path);
+  }
+}
+
 class Classifier {
  public:
   void readScript(std::string_view script) {
@@ -281,8 +296,10 @@ class Classifier {
   void readInterpreter(const CommandLine& line) {
     if (line.has("-c -e -E -m -p -r --eval")) {
       if (line.has("-c=$ -e=$")) runFile("$");
+      for (const std::string& code : line.files("-c -e -p --eval", {})) noteFilesInCode(code, paths_);
     } else if (line.operands().empty() || line.operands().front() == "-") {
       runInput();
+      noteFilesInCode(takeInput(), paths_);
     } else {
       runFile(line.operands().front());
     }

@@ -67,15 +67,18 @@ void CommandLine::readOption(std::string_view word, Words& rest) {
   for (std::size_t at = 1; at < word.size() && word[at] != '-' && word[at] != '.' && word[at] != '='; ++at) {
     const std::string_view letter = word.substr(at, 1);
     const bool last = at + 1 == word.size();
-    if (contains(valued.letters, letter)) return addOption(letter, last ? rest.pop() : word.substr(at + 1));
     addOption(letter, last ? rest.front() : word.substr(at + 1));
+    if (!contains(valued.letters, letter)) continue;
+    // A letter can take a value under one subcommand and none under another, as docker's `-f` does.
+    if (last && (!rest.front().starts_with('-') || contains(rest.front(), " "))) rest.pop();
+    return;
   }
 }
 
 bool CommandLine::doesNothing() const {
   if (has("--dry-run=false|none")) return false;
-  return has("--help -help --dry-run --dryrun --what-if -whatif first=help") ||
-         (operands_.empty() && has("--version")) ||
+  return has("--help -help --dry-run --dryrun --what-if -whatif") ||
+         (listed("aws gcloud", program_) && has("help")) || (operands_.empty() && has("--version")) ||
          (!options_.empty() && options_.back().name == "h" && options_.back().value.empty() &&
           options_.size() == 2);
 }

@@ -21,6 +21,7 @@ constexpr auto kFiles = std::to_array<FileRule>({
     {Read, "wget", "--post-file --body-file"},
     {Read, "openssl", "-in", "rsa|ec|pkey|pkcs8|pkcs12|base64|enc"},
     {Read, "dd", "if="},
+    {Read, "find", "-name -iname", "", "-exec=cat|grep|head|tail|base64|cp"},
 
     {Written, "tee touch truncate mkdir sponge set-content add-content out-file", "all"},
     {Written, "vi vim nano", "all"},

@@ -19,6 +19,7 @@ constexpr auto kRules = std::to_array<CommandRule>({
     {HistoryRewritten, "git", "filter-branch|filter-repo, lfs migrate import|export", "", "--analyze",
      Risk::Destructive},
     {HistoryRewritten, "git-filter-repo bfg", "", "", "--analyze", Risk::Destructive},
+    {HistoryRewritten, "java", "bfg*.jar|*/bfg*.jar", "", "", Risk::Destructive},
     {HistoryRewritten, "git", "rebase", "-i --interactive --root"},
     {HistoryRewritten, "git", "reflog expire|delete|drop, prune", "", "-n", Risk::Destructive},
     {HistoryRewritten, "git", "gc", "--prune=now|all", "", Risk::Destructive},
@@ -73,6 +74,7 @@ constexpr auto kRules = std::to_array<CommandRule>({
     {PrivilegeRaised, "gh", "api",
      "-X=put&*/collaborators/*|*/memberships/* --method=put&*/collaborators/*|*/memberships/*"},
     {PackageInstalled, "gh", "extension install"},
+    {OutsideWorkspace, "git", "config", "--global&rest=* --system&rest=*", "--get* first=get|list"},
 
     {kNoReason, "git", "rm", "", "-n", Risk::Delete},
     {kNoReason, "git", "branch|tag", "-d --delete", "", Risk::Delete},

@@ -50,8 +50,9 @@ constexpr auto kRules = std::to_array<CommandRule>({
     {InfrastructureChanged, "gcloud az doctl hcloud linode-cli oci openstack scw",
      "** "
      "create|delete|update|deploy|resize|start|stop|restart|reset|scale|patch|enable|disable|deallocate|up|"
-     "set-traffic|update-traffic, webapp|functionapp ** set|config-zip",
-     "", "first=config|components|auth|extension"},
+     "set-traffic|update-traffic|add-*|remove-*|set-*|attach-*|detach-*, webapp|functionapp ** "
+     "set|config-zip",
+     "", "first=config|components|auth|extension list|describe|show"},
     {DataDestroyed, "gcloud az doctl hcloud linode-cli oci openstack scw",
      "** delete|delete-batch|purge, storage rm", "", "first=config|components|auth|extension"},
     {PrivilegeRaised, "gcloud az",

@@ -39,7 +39,7 @@ constexpr auto kRules = std::to_array<CommandRule>({
     {SecretRead, "sops age gpg gpg2", "", "-d --decrypt --export-secret-* first=decrypt"},
     {SecretRead, "ansible-vault", "view|decrypt"},
     {SecretRead, "rails", "credentials:show"},
-    {SecretRead, "terraform tofu", "state pull"},
+    {SecretRead, "terraform tofu", "state pull, output SECRET"},
     {SecretRead, "pulumi", "", "--show-secrets"},
     {SecretRead, "getent", "shadow"},
     {SecretRead, "curl wget", "",

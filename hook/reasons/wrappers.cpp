@@ -31,6 +31,7 @@ constexpr auto kWrappers = std::to_array<Wrapper>({
     {"eval", "", 0, RunsOn::ThisMachine, Wrapper::Runs::Script},
     {"exec"},
     {"flock", "", 1},
+    {"git", "submodule foreach", 0, RunsOn::ThisMachine, Wrapper::Runs::Script},
     {"hatch", "run"},
     {"ionice"},
     {"kubectl", "exec", 1, RunsOn::OtherMachine},
