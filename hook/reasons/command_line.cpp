@@ -9,6 +9,7 @@ namespace tacet {
 namespace {
 
 constexpr std::size_t kMostArguments = 4096;
+constexpr std::size_t kMostLetters = 16;
 /// How many words `**` can stand for.
 constexpr std::size_t kMostGroupWords = 5;
 
@@ -64,7 +65,8 @@ void CommandLine::readOption(std::string_view word, Words& rest) {
   if (alone && listed(valued.names, name)) return addOption(name, rest.pop());
   addOption(name, alone ? rest.front() : attached);
   // Programs differ on whether `-abc` is one option or three, so it is kept both ways.
-  for (std::size_t at = 1; at < word.size() && word[at] != '-' && word[at] != '.' && word[at] != '='; ++at) {
+  const std::size_t end = std::min({word.size(), word.find_first_of("-.=", 1), kMostLetters});
+  for (std::size_t at = 1; at < end; ++at) {
     const std::string_view letter = word.substr(at, 1);
     const bool last = at + 1 == word.size();
     addOption(letter, last ? rest.front() : word.substr(at + 1));

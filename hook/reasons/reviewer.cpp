@@ -37,9 +37,14 @@ Reviewer Reviewer::forRecording(const Settings& settings, std::vector<std::strin
 CallReview Reviewer::review(const CallReport& call, const std::string& cwd,
                             std::vector<std::string> folders) const {
   Workspace workspace = machine_;
-  folders.push_back(cwd);
   std::erase_if(folders, [](const std::string& folder) { return !folder.starts_with('/'); });
-  if (cwd.starts_with('/')) workspace.cwd = cwd;
+  if (cwd.starts_with('/')) {
+    workspace.cwd = cwd;
+    // To empty a subfolder is not to destroy a project.
+    if (std::ranges::none_of(folders,
+                             [&cwd](const std::string& folder) { return cwd.starts_with(folder + "/"); }))
+      folders.push_back(cwd);
+  }
   workspace.projects = folders;
   workspace.isInsideAfterAll = [&](const std::string& path) {
     return std::ranges::any_of(folders, [&](const std::string& project) {

@@ -199,7 +199,9 @@ TEST_F(Reasons, AnOutcomeKeepsItsRequestsReasonsAfterTheFolderChanged) {
   send("PreToolUse", members);
   cwd = project;
   send("PostToolUse", members + R"(,"tool_response":{})");
-  EXPECT_EQ(calls("reasons"), Strings{"[]"});
+  cwd = project + "/sub";
+  call("rm -rf *");
+  EXPECT_EQ(calls("reasons"), (Strings{"[]", "[]"}));
 }
 
 TEST_F(Reasons, TheWholeRepositoryIsTheWorkspaceAndTheStoreIsTheRecorder) {
