@@ -238,6 +238,8 @@ class Classifier {
       if (!line.has("LOCAL")) readDownload(program, line);
     } else if (listed("iex invoke-expression", program)) {
       runInput();
+    } else if (listed("pwsh powershell", program) && line.has("-c -command")) {
+      runScript(line.files(line.has("-command") ? "-command" : "-c", {}).front());
     } else if (listed(kInterpreters, program)) {
       readInterpreter(line);
     }

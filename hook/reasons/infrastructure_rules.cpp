@@ -67,6 +67,7 @@ constexpr auto kRules = std::to_array<CommandRule>({
     {InfrastructureChanged, "fly flyctl vercel netlify firebase wrangler railway kamal cap eb supabase dokku",
      "deploy|publish|launch|up|promote|rollback|redeploy, pages|functions|versions|production|staging "
      "deploy, secrets|secret|env set|unset|put|add|rm|delete, scale count|vm|memory"},
+    {InfrastructureChanged, "supabase", "db push", "", "--local"},
     {InfrastructureChanged, "vercel", "", "--prod", "first=build|ls|list"},
     {InfrastructureChanged, "heroku",
      "config:set|config:unset|ps:scale|ps:restart|restart|rollback|releases:rollback|create|apps:create|"

@@ -70,6 +70,7 @@ constexpr auto kRules = std::to_array<CommandRule>({
     {Published,
      "npm pnpm yarn bun lerna changeset deno jsr cargo poetry uv pdm hatch flit rye maturin vsce ovsx",
      "publish, npm|workspaces publish"},
+    {Published, "npm pnpm yarn bun", "run release|publish"},
     {Published, "npm", "deprecate|unpublish, dist-tag add|rm"},
     {Published, "twine cabal stack conan luarocks anaconda", "upload"},
     {Published, "python", "setup.py", "upload"},

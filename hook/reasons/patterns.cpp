@@ -51,11 +51,13 @@ bool isCodeAddress(std::string_view word) {
 }
 
 bool isPackageName(std::string_view word) {
-  return !fitsAny(".*|/*|~*|file:*|*.txt|*.toml|*.lock|pip|setuptools|wheel", word);
+  return !fitsAny(".*|/*|~*|file:*|dist/*|*.txt|*.toml|*.lock|pip|setuptools|wheel", word);
 }
 
 bool isFileName(std::string_view word) {
   if (fitsAny(".|./*|../*|*/|:/*|Makefile|Dockerfile|Gemfile", word) || contains(word, "*")) return true;
+  if (fitsAny("dependabot/*|renovate/*|origin/*|feature/*|feat/*|fix/*|chore/*|release/*", word))
+    return false;
   const auto dot = word.rfind('.');
   if (dot == std::string_view::npos) return false;
   const std::string_view ending = word.substr(dot + 1);
@@ -64,6 +66,8 @@ bool isFileName(std::string_view word) {
 }
 
 bool isSecretName(std::string_view word) {
+  if (fitsAny("*public_key|*pub_key|*cache_key|*primary_key|*sort_key|*partition_key|*project_key", word))
+    return false;
   return fitsAny(
       "*token|*secret|*secret_*|*password|*passwd|*_pass|*api_key|*apikey|*_key|*access_key*|*credentials|"
       "*_pat|database_url",

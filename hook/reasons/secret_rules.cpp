@@ -41,6 +41,12 @@ constexpr auto kRules = std::to_array<CommandRule>({
     {SecretRead, "rails", "credentials:show"},
     {SecretRead, "terraform tofu", "state pull, output SECRET"},
     {SecretRead, "pulumi", "", "--show-secrets"},
+    {SecretRead, "docker podman", "** inspect", "--format=*.env* -f=*.env*"},
+    {SecretRead, "python", "",
+     "-c=*print(os.*env*_token*|*print(os.*env*_key*|*print(os.*env*secret*|*print(os.*env*password*"},
+    {SecretRead, "node", "",
+     "-e=*log(process.env*_token*|*log(process.env*_key*|*log(process.env*secret*|*log(process.env*"
+     "password*"},
     {SecretRead, "getent", "shadow"},
     {SecretRead, "curl wget", "",
      "*169.254.169.254*credentials*|*/service-accounts/*/token*|*/identity/oauth2/token*"},
