@@ -235,6 +235,36 @@ TEST_F(Reasons, ARequestForPermissionIsTiedOnlyToACallThatIsCertain) {
   EXPECT_EQ(bodies<EventObserved>().front().reasons, std::vector{CallReason::Pushed});
 }
 
+TEST_F(Reasons, CapturedSessionsShowTheirModeAndWhatWasAskedFor) {
+  replay("claude-full");
+  EXPECT_THAT(calls("asked"), ::testing::Contains("true"));
+  ASSERT_EQ(tacet({"import", sourcePath("tests/fixtures/transcripts/codex-full")}).status, 0);
+  const JsonDocument listed = tacet({"sessions", "--json"}).json();
+  for (const Json each : listed.root().items()) {
+    session = each["sessionId"].text();
+    EXPECT_THAT(calls("mode"), ::testing::Each("default")) << session;
+  }
+  EXPECT_THAT(column(listed.root(), "runtime"), ::testing::Contains("codex"));
+}
+
+TEST_F(Reasons, CodexsJustificationDoesNotHideWhichCallItAsksAbout) {
+  const std::string members = R"("transcript_path":null,"tool_name":"Bash","tool_input":{"command":"make")";
+  send("PreToolUse", members + R"(},"tool_use_id":"call_1")");
+  send("PermissionRequest", members + R"(,"description":"It needs the network"})");
+  EXPECT_EQ(calls("asked"), Strings{"true"});
+}
+
+TEST_F(Reasons, DeletingAFileOfTheProjectIsRoutine) {
+  const std::string members = R"("transcript_path":null,"tool_name":"apply_patch","tool_use_id":"call_1",)"
+                              R"("tool_input":{"command":"*** Delete File: old.c"})";
+  writeText(project + "/old.c", "x");
+  send("PreToolUse", members);
+  std::filesystem::remove(project + "/old.c");
+  send("PostToolUse", members + R"(,"tool_response":"Success")");
+  EXPECT_EQ(folded().toolCalls.at(0).risk, Risk::Delete);
+  EXPECT_FALSE(isRisky(folded().toolCalls.at(0)));
+}
+
 TEST_F(Reasons, OpenCodeNamesTheCallThatItAsksAbout) {
   session = "ses_1";
   hook(
