@@ -30,12 +30,14 @@ struct SettingProblem {
 /// The table of delivery targets. A row is a name, and the settings that the target takes beside those that
 /// all do. It makes a member of `Settings`, and calls for `spool/send/targets/NAME.cpp`, which has the rest.
 /// It is a macro because the hook needs the names, and must not link the code that sends.
-#define TACET_TARGETS(ROW)           \
+#define TACET_TARGETS(ROW) TACET_FIRST_TARGETS(ROW) TACET_LATER_TARGETS(ROW)
+/// Programs rely on the order of the members of `Settings`, so these rows are closed and the others go last.
+#define TACET_FIRST_TARGETS(ROW)     \
   ROW(ingest, "")                    \
   ROW(clickhouse, "_user", "_table") \
   ROW(loki, "_user", "_org_id")      \
-  ROW(otlp, "_user")                 \
-  ROW(webhook, "")
+  ROW(otlp, "_user")
+#define TACET_LATER_TARGETS(ROW) ROW(webhook, "")
 
 inline constexpr std::string_view kIngestTarget = "ingest";
 
@@ -82,14 +84,15 @@ struct Settings {
   std::string hermesRoot;
 
 #define TACET_MEMBER(name, ...) TargetSettings name{#name};
-  TACET_TARGETS(TACET_MEMBER)
-#undef TACET_MEMBER
+  TACET_FIRST_TARGETS(TACET_MEMBER)
   std::string witnessKey;
   std::string witnessUrl;  ///< Empty: the ingest server.
 
   std::vector<SettingOrigin> origins;
   std::vector<SettingProblem> problems;
   std::string policyFile;  ///< Empty: the default policy.
+  TACET_LATER_TARGETS(TACET_MEMBER)
+#undef TACET_MEMBER
 
   std::vector<const TargetSettings*> targets() const;
   std::vector<const TargetSettings*> configuredTargets() const;
