@@ -2,6 +2,7 @@
 
 #include "config/joining.h"
 #include "config/text.h"
+#include "hook/policy.h"
 #include "hook/worktree/repository.h"
 #include "hook/worktree/root_commit.h"
 #include "ops/query/index/index.h"
@@ -12,6 +13,51 @@
 #include "store/keys.h"
 
 namespace tacet {
+namespace {
+
+constexpr std::string_view kAnyReason = "any";
+
+/// A label is known if the policy has it, or some call does.
+Identifier reasonOrLabel(const std::string& given, const Settings& settings) {
+  if (const auto reason = enumNamed<CallReason>(lowercased(given))) return Identifier::of(nameOf(*reason));
+  const auto label = Identifier::parse(given);
+  if (label && (Index(Layout(settings.dir)).hasSession({.reason = label}) ||
+                std::ranges::count(loadPolicy(settings).sensitive, *label, &SensitiveLabel::label) > 0))
+    return *label;
+  throw usageError("--reason must be `any`, a label of the policy, or one of: " + joined(kNames<CallReason>));
+}
+
+PermissionMode modeCalled(std::string_view given) {
+  for (const std::string_view name : kNames<PermissionMode>) {
+    if (lowercased(name) == lowercased(given)) return *enumNamed<PermissionMode>(name);
+  }
+  throw usageError("--mode must be one of: " + joined(kNames<PermissionMode>));
+}
+
+std::optional<std::string> namePattern(const Arguments& given, const std::string& option) {
+  const auto text = given.value(option);
+  if (!text) return std::nullopt;
+  const std::string pattern(trimmed(*text));
+  std::string example = pattern;
+  std::ranges::replace_if(
+      example, [](char c) { return c == '*' || c == '?'; }, 'x');
+  if (!Identifier::parse(example))
+    throw usageError(option + " must be a name as `tacet inventory` lists them, in which * is any text");
+  return pattern;
+}
+
+void addReviewTraits(Filter& filter, const Arguments& given, const Settings& settings) {
+  if (const auto text = given.value("--reason")) {
+    const std::string word(trimmed(*text));
+    filter.risky = lowercased(word) == kAnyReason;
+    if (!filter.risky) filter.reason = reasonOrLabel(word, settings);
+  }
+  if (const auto word = given.value("--mode")) filter.mode = modeCalled(trimmed(*word));
+  filter.model = namePattern(given, "--model");
+  filter.mcpServer = namePattern(given, "--mcp-server");
+}
+
+}  // namespace
 
 Filter repositoryFilter(Index& index, const Repository& repository, const std::vector<LinkKey>& keys) {
   Filter filter{.repositories = digestsOfRepository(index, repository, keys)};
@@ -34,10 +80,16 @@ std::vector<Option> filterOptions(FilterScope scope) {
   options.push_back({"--tool", kValue, "A tool's exact name, such as Bash", "NAME"});
   options.push_back({"--status", kValue, "A call's outcome: " + joined(kNames<CallStatus>), "STATUS"});
   options.push_back({"--risk", kValue, "This risk or a later one of: " + joined(kNames<Risk>), "RISK"});
+  options.push_back({"--reason", kValue,
+                     "A label, `any` for every risky act, or one of: " + joined(kNames<CallReason>),
+                     "REASON"});
+  options.push_back({"--mode", kValue, "The permission mode: " + joined(kNames<PermissionMode>), "MODE"});
+  options.push_back({"--model", kValue, "A model that the session used; * is any text", "NAME"});
+  options.push_back({"--mcp-server", kValue, "The MCP server that was called; * is any text", "NAME"});
   return options;
 }
 
-Filter filterFrom(const Arguments& given, const Settings& settings) {
+Filter filterFrom(const Arguments& given, const Settings& settings, FilterScope scope) {
   const Layout layout(settings.dir);
   const Period period = given.period();
   Filter filter{.since = period.since,
@@ -64,6 +116,7 @@ Filter filterFrom(const Arguments& given, const Settings& settings) {
     filter.tool = Identifier::parse(trimmed(*name));
     if (!filter.tool) throw usageError("--tool must be a tool's name, as `tacet stats` lists them");
   }
+  if (scope == FilterScope::Events) addReviewTraits(filter, given, settings);
   return filter;
 }
 

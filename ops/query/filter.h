@@ -38,8 +38,19 @@ struct Filter {
   /// Of `repositories`. It chooses nothing, but rules out sessions under other link keys as missing.
   std::optional<std::string> rootTag;
 
+  std::optional<std::string> model;  ///< A pattern. It chooses sessions.
+  // These choose events, as `tool` does.
+  std::optional<Identifier> reason;  ///< Or a label.
+  bool risky = false;                ///< See `isRisky`.
+  std::optional<PermissionMode> mode;
+  std::optional<std::string> mcpServer;  ///< A pattern.
+
   /// Whether it chooses sessions by anything but time.
-  bool choosesSessions() const { return log || actors || runtime || repositories || words || tenant; }
+  bool choosesSessions() const {
+    return log || actors || runtime || repositories || words || tenant || model;
+  }
+  /// Whether it chooses by what calls were or did.
+  bool choosesCalls() const { return tool || status || risk || reason || risky || mode || mcpServer; }
 };
 
 /// The sessions in that repository, by every name that it has had.
@@ -48,11 +59,12 @@ Filter repositoryFilter(Index& index, const Repository& repository, const std::v
 enum class FilterScope : std::uint8_t { Sessions, Events };
 
 /// `--since`, `--until`, `--actor`, `--tenant`, `--runtime`, `--project` and `--session`; for events also
-/// `--tool`,
-/// `--status` and `--risk`.
+/// `--tool`, `--status`, `--risk`, `--reason`, `--mode`, `--model` and `--mcp-server`.
 std::vector<Option> filterOptions(FilterScope scope);
 
-/// Reads those options. Throws a usage error that names a wrong one.
-Filter filterFrom(const Arguments& given, const Settings& settings);
+/// Reads those options. Throws a usage error that names a wrong one. Outside the scope of events, `--reason`
+/// is left to the command, for which it is an operator's text.
+Filter filterFrom(const Arguments& given, const Settings& settings,
+                  FilterScope scope = FilterScope::Sessions);
 
 }  // namespace tacet

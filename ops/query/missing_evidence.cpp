@@ -54,8 +54,9 @@ bool isLongAfter(const Doubt& doubt, const CommitTimes& times) {
 }
 
 Reliance relianceOf(const Filter& filter, const std::vector<LinkKey>& keys) {
-  Reliance reliance{.onCalls = filter.tool || filter.status || filter.risk,
-                    .onDates = filter.since || filter.until};
+  Reliance reliance{.onCalls = filter.choosesCalls(),
+                    .onDates = filter.since || filter.until,
+                    .onReasons = filter.reason.has_value()};
   for (const LinkKey& key : keys) reliance.linkKeyIds.insert(key.id());
   if (filter.repositories) reliance.digests.insert(Mark::RepositoryKey);
   if (asksByAddress(filter)) reliance.digests.insert(Mark::ActorKey);
@@ -70,6 +71,12 @@ MissingEvidence gather(Index& index, const Filter& filter, const Reliance& relia
                            [](const Doubt& doubt) { return std::pair(doubt.cause, doubt.scope.since); });
   nameSessions(index.layout(), doubts, mostPruned);
   return {std::move(doubts)};
+}
+
+MissingEvidence gatherForList(Index& index, const Filter& filter, const Reliance& reliance) {
+  MissingEvidence missing = gather(index, filter, reliance);
+  if (missing.any() && !filter.since && !filter.until && index.hasSession(filter)) missing.leaveOutPruning();
+  return missing;
 }
 
 bool isLoss(const Doubt& doubt) {
@@ -153,9 +160,15 @@ MissingEvidence MissingEvidence::withoutNames() const {
 }
 
 MissingEvidence missingFrom(Index& index, const Filter& filter, const std::vector<LinkKey>& keys) {
-  MissingEvidence missing = gather(index, filter, relianceOf(filter, keys));
-  if (missing.any() && !filter.since && !filter.until && index.hasSession(filter)) missing.leaveOutPruning();
-  return missing;
+  return gatherForList(index, filter, relianceOf(filter, keys));
+}
+
+MissingEvidence missingFromCalls(Index& index, const Filter& filter, const std::vector<LinkKey>& keys,
+                                 bool onReasons) {
+  Reliance reliance = relianceOf(filter, keys);
+  reliance.onCalls = true;
+  reliance.onReasons = onReasons;
+  return gatherForList(index, filter, reliance);
 }
 
 MissingEvidence missingFrom(Index& index, const SessionFile& session) {

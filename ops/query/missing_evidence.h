@@ -61,7 +61,11 @@ MissingEvidence missingFrom(Index& index, const SessionFile& session);
 MissingEvidence missingFromChanges(Index& index, const Filter& filter, const std::vector<LinkKey>& keys);
 /// From a list of what a server's operators have done. Empty for any other store.
 MissingEvidence missingFromActs(const Layout& layout);
-/// From any answer with this filter, with every session named.
+/// From the answer to a question about all the calls of the filter's sessions, and perhaps their reasons.
+MissingEvidence missingFromCalls(Index& index, const Filter& filter, const std::vector<LinkKey>& keys,
+                                 bool onReasons);
+/// From any answer with this filter, with every session named. Calls without reasons, which every earlier
+/// session has, are left to `missingFromCalls`.
 MissingEvidence allThatIsMissing(Index& index, const Filter& filter, const std::vector<LinkKey>& keys);
 
 /// When the work in some commits may have been done.

@@ -1,5 +1,7 @@
 #include "ops/query/record_text.h"
 
+#include "config/joining.h"
+
 namespace tacet {
 namespace {
 
@@ -145,6 +147,18 @@ std::string_view describeSource(ChangeSource source) {
 
 std::string describeRecord(const Record& record) {
   return std::visit([](const auto& body) { return sentence(body); }, record.body);
+}
+
+std::string describeReasons(const std::vector<CallReason>& reasons, const std::vector<Identifier>& labels) {
+  return joined(reasons, ", ", [](CallReason reason) { return nameOf(reason); }) +
+         (reasons.empty() || labels.empty() ? "" : ", ") + joined(labels, ", ", &Identifier::text);
+}
+
+std::string describeAllowance(std::optional<PermissionMode> mode, bool asked) {
+  std::vector<std::string> parts;
+  if (mode && mode != PermissionMode::Default) parts.push_back(spelled(*mode) + " mode");
+  if (asked) parts.emplace_back("permission asked");
+  return joined(parts);
 }
 
 Tone toneOf(CallStatus status) {

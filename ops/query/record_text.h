@@ -19,4 +19,9 @@ std::string describeRecord(const Record& record);
 
 Tone toneOf(CallStatus status);
 
+/// `secret_read, payroll`
+std::string describeReasons(const std::vector<CallReason>& reasons, const std::vector<Identifier>& labels);
+/// `plan mode, permission asked`. The default mode goes without saying.
+std::string describeAllowance(std::optional<PermissionMode> mode, bool asked);
+
 }  // namespace tacet

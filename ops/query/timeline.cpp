@@ -5,6 +5,13 @@
 
 namespace tacet {
 
+bool TimelineEntry::risky() const {
+  if (const auto* call = std::get_if<const ToolCall*>(&what)) return isRisky(**call);
+  const auto* record = std::get_if<Record>(&what);
+  const auto* request = record != nullptr && risk ? record->as<EventObserved>() : nullptr;
+  return request != nullptr ? isRisky(*request) : risk >= kRisky;
+}
+
 Timeline::Timeline(const SessionFile& file) {
   auto folded = readSession(file, [this](const Record& record) {
     if (describeRecord(record).empty()) return;

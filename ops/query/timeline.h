@@ -8,7 +8,7 @@
 
 namespace tacet {
 
-/// Acts from this class up are risky: all but creating and updating files.
+/// An act that has no reasons to go by is risky from this class up: all but creating and updating files.
 inline constexpr Risk kRisky = Risk::Config;
 
 struct TimelineEntry {
@@ -17,7 +17,7 @@ struct TimelineEntry {
   std::variant<Record, const ToolCall*, const ChangedFile*, const SessionGap*> what;
   std::optional<Risk> risk;
 
-  bool risky() const { return risk >= kRisky; }
+  bool risky() const;
 };
 
 struct Timeline {

@@ -15,6 +15,16 @@ std::string fullTextQuery(std::string_view words) {
   return query + "\"*";
 }
 
+/// For `LIKE ? ESCAPE '!'`, which ignores case as a policy's patterns do.
+std::string likePattern(std::string_view pattern) {
+  std::string like;
+  for (const char letter : pattern) {
+    if (letter == '_' || letter == '%' || letter == '!') like += '!';
+    like += letter == '*' ? '%' : letter == '?' ? '_' : letter;
+  }
+  return like;
+}
+
 }  // namespace
 
 std::string placesFor(std::size_t count) {
@@ -31,7 +41,10 @@ Conditions::Conditions(FilterScope scope, const Filter& filter, const IndexTable
   }
   if (filter.since) add("log IN (SELECT log FROM sessions WHERE lastSeenAt >= ?)", {filter.since});
   if (filter.until) add("log IN (SELECT log FROM sessions WHERE startedAt < ?)", {filter.until});
-  const bool byEvents = filter.status || filter.risk || !filter.actions.empty();
+  const bool byEvents = filter.status || filter.risk || !filter.actions.empty() || filter.reason ||
+                        filter.risky ||
+                        ((filter.mode || filter.mcpServer) &&
+                         (filter.tool || filter.since || filter.until || (filter.mode && filter.mcpServer)));
   if (filter.tool && !byEvents && !filter.since && !filter.until) {
     add("+log IN (SELECT log FROM marks WHERE kind = ? AND name = ?)", {Mark::Tool, filter.tool});
   } else if (filter.tool || byEvents) {
@@ -61,6 +74,13 @@ void Conditions::addSessionTraits(const Filter& filter, const IndexTables& table
   if (filter.tenant) marked(Mark::Tenant, std::set{*filter.tenant});
   if (filter.repositories) marked(Mark::Repository, *filter.repositories);
   if (filter.runtime) add("log IN (SELECT log FROM sessions WHERE runtime = ?)", {filter.runtime});
+  const auto used = [this](UseKind kind, std::string_view pattern) {
+    add("log IN (SELECT log FROM uses WHERE kind = ? AND name LIKE ? ESCAPE '!')",
+        {kind, likePattern(pattern)});
+  };
+  if (filter.model) used(UseKind::Model, *filter.model);
+  if (filter.mode) used(UseKind::Mode, nameOf(*filter.mode));
+  if (filter.mcpServer) used(UseKind::McpServer, *filter.mcpServer);
   if (filter.words)
     add("log IN (SELECT rowid FROM words WHERE words MATCH ?)", {fullTextQuery(*filter.words)});
 }
@@ -71,6 +91,10 @@ void Conditions::addEventTraits(const Filter& filter) {
   if (filter.tool) add("tool = ?", {filter.tool});
   if (filter.status) add("status = ?", {filter.status});
   if (filter.risk) add("risk >= ?", {filter.risk});
+  if (filter.risky || filter.reason) text += " AND risky";
+  if (filter.reason) add("instr(' ' || reasons || ' ', ?)", {" " + filter.reason->text() + " "});
+  if (filter.mode) add("mode = ?", {filter.mode});
+  if (filter.mcpServer) add("server LIKE ? ESCAPE '!'", {likePattern(*filter.mcpServer)});
   if (!filter.actions.empty())
     add("action IN " + placesFor(filter.actions.size()), {filter.actions.begin(), filter.actions.end()});
 }

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "config/text.h"
 #include "ops/query/index/columns.h"
 #include "ops/query/index/conditions.h"
 #include "store/log.h"
@@ -32,6 +33,20 @@ SessionSummary summaryFrom(Columns& row, const SessionFile& file) {
   s.branch = row.maybe<Digest>();
   s.records = row.take();
   return s;
+}
+
+void readReview(Columns& row, ListedEvent& event) {
+  const std::string words = row.text();
+  for (std::string_view rest = words; !rest.empty();) {
+    const std::string_view word = takeUntil(rest, ' ');
+    if (const auto reason = enumNamed<CallReason>(word)) {
+      event.reasons.push_back(*reason);
+    } else if (const auto label = Identifier::parse(word)) {
+      event.labels.push_back(*label);
+    }
+  }
+  event.mode = row.maybe<PermissionMode>();
+  event.asked = row.take<bool>();
 }
 
 /// Fills in the records, reading each log once. An event whose record has gone since is dropped.
@@ -117,7 +132,7 @@ std::vector<ListedEvent> Index::events(const Filter& filter, const EventPage& pa
   tail += " LIMIT " + to_string(page.limit) + " OFFSET " + to_string(page.offset);
   const std::string select =
       "SELECT at, log, seq, (SELECT actor FROM sessions WHERE log = events.log), tool, status, risk, "
-      "durationMs, callSeq FROM events";
+      "durationMs, callSeq, reasons, mode, asked FROM events";
   std::vector<ListedEvent> found;
   ask([&] {
     found.clear();
@@ -134,10 +149,41 @@ std::vector<ListedEvent> Index::events(const Filter& filter, const EventPage& pa
                          c.maybe<Risk>(),
                          c.maybe<Count>(),
                          c.maybe<Count>()});
+        readReview(c, found.back());
       }
     }
   });
   readRecords(found);
+  return found;
+}
+
+std::vector<ListedUse> Index::uses(const Filter& filter, const std::set<UseKind>& kinds) {
+  const std::string select =
+      "SELECT log, logId, runtime, kind, name, uses.actor, seq, at, lastAt, count, unknown, succeeded, "
+      "failed, refused FROM uses CROSS JOIN sessions USING(log)";
+  const std::string tail =
+      "AND +kind IN (" +
+      joined(kinds, ",", [](UseKind kind) { return std::to_string(static_cast<int>(kind)); }) +
+      ") ORDER BY at, log, seq, kind, name";
+  std::vector<ListedUse> found;
+  ask([&] {
+    found.clear();
+    for (auto row = choose(FilterScope::Sessions, filter, select, tail); row.step();) {
+      Columns c(row);
+      const SessionFile* file = tables_.file(c.take());
+      if (file == nullptr) continue;
+      ListedUse listed{*file, c.maybe<Identifier>().value_or(Identifier()), c.maybe<Runtime>()};
+      listed.use = {c.take<UseKind>(),
+                    c.take<Identifier>(),
+                    c.maybe<Identifier>().value_or(Identifier()),
+                    {c.take(), c.take<Timestamp>()},
+                    c.take<Timestamp>(),
+                    c.take(),
+                    {c.take(), c.take(), c.take(), c.take()}};
+      if (listed.use.lastAt >= filter.since && (!filter.until || listed.use.first.at < filter.until))
+        found.push_back(std::move(listed));
+    }
+  });
   return found;
 }
 

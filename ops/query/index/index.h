@@ -36,9 +36,20 @@ struct ListedEvent {
   std::optional<Risk> risk;
   std::optional<Count> durationMs;
   std::optional<Count> callSeq;  ///< If it is a call's request, outcome or notification.
+  std::vector<CallReason> reasons;
+  std::vector<Identifier> labels;
+  std::optional<PermissionMode> mode;  ///< A call's or a prompt's.
+  bool asked = false;
 
   /// The number that people are shown, and give to `prove`. All of a call's records have the call's.
   Count shownSeq() const { return callSeq.value_or(cursor.seq); }
+};
+
+struct ListedUse {
+  SessionFile file;
+  Identifier logId;
+  std::optional<Runtime> runtime;
+  Use use;
 };
 
 enum class Order : std::uint8_t { OldestFirst, NewestFirst };
@@ -121,6 +132,8 @@ class Index {
   std::map<Timestamp, ActivitySpan> activity(const Filter& filter, Count stretchMs);
   /// Over whole sessions.
   Stats stats(const Filter& filter);
+  /// Those of the filter's sessions that overlap its period, oldest first.
+  std::vector<ListedUse> uses(const Filter& filter, const std::set<UseKind>& kinds);
 
   /// Oldest first.
   std::vector<Attribution> changesTo(const std::set<Digest>& paths);

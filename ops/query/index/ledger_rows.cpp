@@ -13,6 +13,7 @@ namespace {
 /// Of the store's own records, those that `Index::acts` gives: the last of each action under each name.
 std::optional<std::string> nameOfAct(const Record& record) {
   if (const auto* closed = record.as<DoubtClosed>()) return closed->doubtId.text();
+  if (const auto* review = record.as<FindingReviewed>()) return review->findingId.text();
   if (const auto* act = record.as<ServerOperated>(); act != nullptr && act->machineId)
     return storeKeyOf(Provenance{act->tenantId, *act->machineId});
   if (const auto* machine = record.as<MachineDescribed>())

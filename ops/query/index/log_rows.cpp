@@ -12,6 +12,16 @@ std::string labelOf(const Capability& capability) {
          (capability.server ? capability.server->text() + "/" : "") + capability.name.text();
 }
 
+/// Of a call, or of a request for permission.
+void noteReasons(EventRow& row, const auto& call) {
+  row.risky = isRisky(call);
+  const auto add = [&row](std::string_view word) {
+    row.reasons = (row.reasons ? *row.reasons + " " : "") + std::string(word);
+  };
+  for (const CallReason reason : call.reasons) add(nameOf(reason));
+  for (const Identifier& label : call.labels) add(label.text());
+}
+
 /// A scan that finds nothing writes no record, so this goes by the events at which the hook scans.
 class ScanFollower {
  public:
@@ -70,6 +80,7 @@ class RowMaker {
     rows_.lastSeq = std::max(rows_.lastSeq, record.seq);
     hooked_ = record.recovered() == nullptr;
     scans_.add(record);
+    uses_.add(record);
     std::visit([this](const auto& body) { this->note(body); }, record.body);
   }
 
@@ -81,15 +92,26 @@ class RowMaker {
     for (const ToolCall& call : session.toolCalls) {
       EventRow& row = rows_.events.at(call.lastRecord);
       row = {row.position, row.action, call.tool, call.status, call.risk, call.durationMs};
+      noteReasons(row, call);
+      row.mode = call.mode;
+      row.asked = call.asked;
+      row.server = mcpServerOf(call);
       mark(Mark::Tool, call.tool.text());
+      if (predatesReasons(call, session)) mark(Mark::BeforeReasons, "calls");
     }
+    rows_.uses = uses_.finish(session, file);
     std::map<Count, Risk> otherActs = session.risksAskedFor;
     for (const ChangedFile& changed : session.fileChanges) {
       if (changed.risk) otherActs[changed.position.seq] = *changed.risk;
     }
     for (EventRow& row : rows_.events) {
       row.callSeq = session.callSeqOf(row.position.seq);
-      if (const auto act = otherActs.find(row.position.seq); act != otherActs.end()) row.risk = act->second;
+      const auto act = otherActs.find(row.position.seq);
+      if (act == otherActs.end()) continue;
+      row.risk = act->second;
+      row.risky = row.risk >= Risk::Config;
+      if (const auto request = requests_.find(act->first); request != requests_.end())
+        noteReasons(row, request->second);
     }
     if (session.header && session.repository) mark(Mark::RepositoryKey, session.header->linkKeyId.text());
     if (file.from && file.from->actor) {
@@ -155,7 +177,12 @@ class RowMaker {
     if (body.repository) mark(Mark::Repository, body.repository->text());
   }
 
-  void note(const PromptRecorded& /*body*/) {
+  void note(const EventObserved& body) {
+    if (body.risk) requests_.emplace(row().position.seq, body);
+  }
+
+  void note(const PromptRecorded& body) {
+    row().mode = body.mode;
     if (hooked_) endTurn();
   }
 
@@ -185,7 +212,9 @@ class RowMaker {
 
   LogRows rows_;
   ScanFollower scans_;
-  std::vector<Hash> links_;  ///< Each `prev` whose record is there.
+  UseCollector uses_;
+  std::map<Count, EventObserved> requests_;  ///< For permission, by `seq`.
+  std::vector<Hash> links_;                  ///< Each `prev` whose record is there.
   Count unrecognised_ = 0;
   std::set<std::string> tagged_;
   std::set<Count> rootTags_;
@@ -219,6 +248,9 @@ std::string LogRows::words() const {
   if (session.header && session.header->runtime) names.insert(nameOf(*session.header->runtime));
   for (const auto& [kind, name] : marks) {
     if (kind < Mark::Repository) names.insert(name);
+  }
+  for (const Use& use : uses) {
+    if (use.kind == UseKind::Reason || use.kind == UseKind::Mode) names.insert(use.name.text());
   }
   for (const EventRow& event : events) names.insert(event.action);
   for (const ToolCall& call : session.toolCalls) {

@@ -3,6 +3,7 @@
 // What the index keeps of one log.
 
 #include "hook/worktree/repository.h"
+#include "ops/query/index/uses.h"
 #include "store/session.h"
 
 namespace tacet {
@@ -16,6 +17,11 @@ struct EventRow {
   std::optional<Risk> risk;
   std::optional<Count> durationMs;
   std::optional<Count> callSeq;
+  std::optional<std::string> reasons;  ///< And labels, with a space between them.
+  bool risky = false;
+  std::optional<PermissionMode> mode;  ///< A call's or a prompt's.
+  bool asked = false;
+  std::optional<Identifier> server;
 };
 
 /// Something that a session can be looked up by. The keys are the link keys under which it digested its
@@ -33,12 +39,13 @@ enum class Mark : std::uint8_t {
   Tool,
   Tenant,
   Gap,
-  RootTag,   ///< Only if each of its repositories has one.
-  Unscanned  ///< Its name is `UnscannedCalls::text`.
+  RootTag,    ///< Only if each of its repositories has one.
+  Unscanned,  ///< Its name is `UnscannedCalls::text`.
+  BeforeReasons
 };
 constexpr auto namesOf(Mark /*tag*/) {
   return nameList("actor", "available", "used", "lost", "commit", "repository", "fileKey", "repositoryKey",
-                  "actorKey", "tool", "tenant", "gap", "rootTag", "unscanned");
+                  "actorKey", "tool", "tenant", "gap", "rootTag", "unscanned", "beforeReasons");
 }
 
 /// A session's shell calls that no scan of the worktree has followed.
@@ -65,6 +72,7 @@ struct LogRows {
   /// ours.
   std::map<std::pair<Digest, Digest>, Timestamp> worktrees;
   std::vector<Count> turnLatencies;  ///< From a turn's first request for a tool to its final stop.
+  std::vector<Use> uses;
 
   /// Nothing if the log is gone or has no line yet.
   static std::optional<LogRows> read(const SessionFile& file);

@@ -21,8 +21,8 @@ namespace {
 constexpr int kPatienceMs = 60'000;
 constexpr std::size_t kLogsPerCommit = 1000;
 
-// `calls` and `risks` serve only a query that repeats their condition, so that SQLite does not prefer them to
-// the order of time or of one log.
+// `calls`, `risks` and `risky_acts` serve only a query that repeats their condition, so that SQLite does not
+// prefer them to the order of time or of one log.
 constexpr const char* kSchema = R"(
 CREATE TABLE version(name, generation);
 CREATE TABLE logs(id INTEGER PRIMARY KEY AUTOINCREMENT, path UNIQUE, session, size, changedNs);
@@ -32,11 +32,14 @@ CREATE TABLE sessions(log INTEGER, runtime, actor, model, startedAt, lastSeenAt,
   compactions, logId, lastSeq, PRIMARY KEY(startedAt DESC, log)) WITHOUT ROWID;
 CREATE UNIQUE INDEX sessions_by_log ON sessions(log);
 CREATE INDEX sessions_by_activity ON sessions(lastSeenAt, log);
-CREATE TABLE events(log, seq, at, action, tool, status, risk, durationMs, callSeq,
-  PRIMARY KEY(log, seq)) WITHOUT ROWID;
+CREATE TABLE events(log, seq, at, action, tool, status, risk, durationMs, callSeq, reasons, risky, mode, asked,
+  server, PRIMARY KEY(log, seq)) WITHOUT ROWID;
 CREATE INDEX events_by_time ON events(at);
 CREATE INDEX calls ON events(status, tool, durationMs) WHERE status > -1;
 CREATE INDEX risks ON events(risk) WHERE risk > -1;
+CREATE INDEX risky_acts ON events(at) WHERE risky;
+CREATE TABLE uses(log, kind, name, actor, seq, at, lastAt, count, unknown, succeeded, failed, refused,
+  PRIMARY KEY(log, kind, name)) WITHOUT ROWID;
 CREATE TABLE changes(log, seq, at, action, path, before, after, repository, linkKey, source, toolCall, actor,
   callSeq);
 CREATE INDEX changes_by_log ON changes(log);
@@ -72,8 +75,8 @@ CREATE VIRTUAL TABLE words USING fts5(text);
 /// Another version may fold a log differently, or number an enum differently.
 std::string versionName() {
   return std::string(version()) + " " +
-         std::to_string(
-             std::hash<std::string>()(kSchema + joined(kNames<Mark>) + joined(kNames<MissingCause>)));
+         std::to_string(std::hash<std::string>()(kSchema + joined(kNames<Mark>) + joined(kNames<UseKind>) +
+                                                 joined(kNames<MissingCause>)));
 }
 
 std::string pathOfIndex(const Layout& layout) {
@@ -207,8 +210,8 @@ class IndexWriter {
   void clear(std::int64_t log) {
     statement("UPDATE claims SET settled = 0 WHERE log = (SELECT logKey FROM chains WHERE log = ?)")
         .run({log});
-    for (const std::string table :
-         {"sessions", "events", "changes", "responses", "marks", "roots", "worktrees", "turns", "chains"}) {
+    for (const std::string table : {"sessions", "events", "changes", "responses", "marks", "roots",
+                                    "worktrees", "turns", "chains", "uses"}) {
       statement("DELETE FROM " + table + " WHERE log = ?").run({log});
     }
     statement("DELETE FROM words WHERE rowid = ?").run({log});
@@ -245,10 +248,16 @@ class IndexWriter {
     statement("INSERT INTO chains VALUES(?,?,?,?,?,?,?)")
         .run({log, keyOfName(rows.logId), storeKeyOf(file.from), rows.lastSeq, rows.head, rows.brokenLinks,
               flawed});
-    Statement& events = statement("INSERT OR IGNORE INTO events VALUES(?,?,?,?,?,?,?,?,?)");
-    for (const auto& [position, action, tool, status, risk, durationMs, callSeq] : rows.events) {
-      events.run(
-          {log, position.seq, position.at, std::string(action), tool, status, risk, durationMs, callSeq});
+    Statement& events = statement("INSERT OR IGNORE INTO events VALUES(?,?,?,?,?,?,?,?,?,?,?,?,?,?)");
+    for (const EventRow& e : rows.events) {
+      events.run({log, e.position.seq, e.position.at, std::string(e.action), e.tool, e.status, e.risk,
+                  e.durationMs, e.callSeq, e.reasons, e.risky, e.mode, e.asked, e.server});
+    }
+    Statement& uses = statement("INSERT INTO uses VALUES(?,?,?,?,?,?,?,?,?,?,?,?)");
+    for (const Use& u : rows.uses) {
+      const auto& [unknown, succeeded, failed, refused] = u.endings;
+      uses.run({log, u.kind, u.name, u.actorId, u.first.seq, u.first.at, u.lastAt, u.count, unknown,
+                succeeded, failed, refused});
     }
     Statement& changes = statement("INSERT INTO changes VALUES(?,?,?,?,?,?,?,?,?,?,?,?,?)");
     for (const auto& [position, change, repository, linkKey, source, call, actor, callSeq, risk] :

@@ -29,13 +29,15 @@ enum class MissingCause : std::uint8_t {
   Unrecorded,
   Gap,
   Unscanned,
-  Repeated,      ///< A later log took in from the transcript what an earlier one holds.
-  ShallowClone,  ///< Of the place where the question is asked, and not of the store.
+  Repeated,       ///< A later log took in from the transcript what an earlier one holds.
+  ShallowClone,   ///< Of the place where the question is asked, and not of the store.
+  BeforeReasons,  ///< Its calls are there, and were recorded without their reasons.
 };
 constexpr auto namesOf(MissingCause /*tag*/) {
   return nameList("no_store", "server_restored", "machine_gone", "put_back", "ledger_damaged", "deleted",
                   "cut", "edited", "unreadable", "undelivered", "other_link_key", "misdated", "erased",
-                  "dropped", "pruned", "unrecorded", "gap", "unscanned", "repeated", "shallow_clone");
+                  "dropped", "pruned", "unrecorded", "gap", "unscanned", "repeated", "shallow_clone",
+                  "before_reasons");
 }
 
 /// What the missing evidence could concern. A member that is empty rules nothing out.

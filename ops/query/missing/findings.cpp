@@ -99,6 +99,10 @@ class DoubtFinder {
     if (reliance_.onChanges) {
       for (const HeldLog& log : index_.logsMarked(filter_, Mark::Unscanned)) findUnscanned(log);
     }
+    if (reliance_.onReasons) {
+      for (const HeldLog& log : index_.logsMarked(filter_, Mark::BeforeReasons))
+        add(MissingCause::BeforeReasons, log);
+    }
     if (reliance_.onDates) {
       for (const HeldLog& log : index_.misdatedLogs(filter_)) findMisdated(log);
     }

@@ -15,6 +15,7 @@ struct Reliance {
   bool onCalls = false;             ///< That no call went unrecorded.
   bool onChanges = false;           ///< That no change of a file did.
   bool onDates = false;             ///< That sessions bear their true times.
+  bool onReasons = false;           ///< That each call was given its reasons.
 };
 
 /// With the filter's `log`, nothing is found but what that session lacks. The caller applies the rest.

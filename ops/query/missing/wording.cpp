@@ -61,6 +61,10 @@ constexpr std::array<CauseWords, kNames<MissingCause>.size()> kCauseWords{{
      "session changed a file of this name under another remote, which may be this shallow clone's",
      "sessions changed a file of this name under another remote, which may be this shallow clone's",
      "run `git fetch --unshallow`"},
+    {"before reasons", false,
+     "session has calls that were recorded without reasons, so they may have had any",
+     "sessions have calls that were recorded without reasons, so they may have had any",
+     "see `tacet missing --cause before_reasons`"},
 }};
 
 const CauseWords& wordsFor(MissingCause cause) {
@@ -110,7 +114,9 @@ struct DoubtGroup {
     std::string text = counted(words.countsRecords ? records : doubts, words.one, words.many) + instance();
     if (lastActiveAt) text += ", last active " + formatTime(*lastActiveAt) + " UTC";
     if (example->closed) return text + "; closed " + example->closed->text();
-    if (example->cause == MissingCause::ShallowClone) return text + "; " + std::string(words.remedy);
+    // Plain `tacet missing` lists neither.
+    if (example->cause == MissingCause::ShallowClone || example->cause == MissingCause::BeforeReasons)
+      return text + "; " + std::string(words.remedy);
     if (words.remedy.empty()) return text + "; see `tacet missing`";
     return text + "; " + std::string(words.remedy) + ", and see `tacet missing`";
   }
