@@ -17,6 +17,10 @@ tacet sessions --since 7d --risk destructive
 tacet show last
 tacet events --status failed --follow
 tacet explain "git push --force"
+tacet events --reason secret_read --mode bypassPermissions
+tacet findings --since 7d --check
+tacet findings review f_3b1f0c9a27de --note "a test key, since rotated"
+tacet inventory --since 30d
 tacet who src/app.c
 tacet coverage main..topic
 tacet stats --since 30d --project .
@@ -78,6 +82,7 @@ std::vector<Command> groupedCommands() {
   add("See what agents did",
       {sessionsCommand(), showCommand(), eventsCommand(), whoCommand(), coverageCommand(), statsCommand(),
        usageCommand(), transcriptCommand(), explainCommand(), uiCommand()});
+  add("Review it against a policy", {findingsCommand(), inventoryCommand()});
   add("Check the evidence", {verifyCommand(), missingCommand(), auditCommand(), settleCommand()});
   add("Give evidence to an auditor",
       {exportCommand(), reportCommand(), proveCommand(), checkpointCommand(), keyCommand()});

@@ -13,6 +13,8 @@ Command sessionsCommand();
 Command showCommand();
 Command eventsCommand();
 Command explainCommand();
+Command findingsCommand();
+Command inventoryCommand();
 Command whoCommand();
 Command coverageCommand();
 Command statsCommand();

@@ -148,6 +148,12 @@ type Hook {
   "On a call's last hook: succeeded, failed, refused or unknown."
   status: String
   risk: String
+  "On a call's last hook, as are `labels`, `mode` and `asked`."
+  reasons: [String!]!
+  labels: [String!]!
+  mode: String
+  "True if the client was seen to ask for permission. It does not say who answered, or how."
+  asked: Boolean
   durationMs: Long
   exitCode: Long
   permissionMode: String

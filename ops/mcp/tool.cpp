@@ -20,8 +20,12 @@ std::vector<Option> optionsOf(const McpTool& tool) {
   return options;
 }
 
+/// `--mcp-server` is `mcpServer`.
 std::string argumentName(const Option& option) {
-  return option.name.substr(2);
+  std::string name = option.name.substr(2);
+  for (auto dash = name.find('-'); dash != std::string::npos; dash = name.find('-'))
+    name.replace(dash, 2, 1, static_cast<char>(name[dash + 1] - 'a' + 'A'));
+  return name;
 }
 
 std::string textOf(const Option& option, Json value) {
@@ -116,7 +120,8 @@ std::vector<std::string> callTool(const McpTool& tool, Json arguments, std::size
   } catch (const Error& error) {
     std::string message = error.what();
     for (const Option& option : options) {
-      if (const auto at = message.find(option.name); at != std::string::npos) message.erase(at, 2);
+      if (const auto at = message.find(option.name); at != std::string::npos)
+        message.replace(at, option.name.size(), argumentName(option));
     }
     throw Error(message, error.kind());
   }

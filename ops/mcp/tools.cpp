@@ -1,6 +1,8 @@
 #include "ops/mcp/tools.h"
 
 #include "config/text.h"
+#include "ops/query/inventory.h"
+#include "ops/query/policy_findings.h"
 #include "ops/query/session_lookup.h"
 #include "ops/query/verdicts.h"
 #include "ops/query/who.h"
@@ -37,7 +39,7 @@ void writeAllMissing(JsonWriter& out, Page& page, const MissingEvidence& missing
 }
 
 void listSessions(const McpCall& call, Page& page, JsonWriter& out) {
-  const Filter filter = filterFrom(call, call.settings());
+  const Filter filter = filterFrom(call, call.settings(), FilterScope::Events);
   Index index(call.layout());
   writeAllMissing(out, page, missingFrom(index, filter, call.linkKeys()), [&](JsonWriter& rows) {
     writeSessionPage(
@@ -107,6 +109,28 @@ void stats(const McpCall& call, Page& page, JsonWriter& out) {
   Index index(call.layout());
   writeAllMissing(out, page, missingFrom(index, filter, call.linkKeys()), [&](JsonWriter& rows) {
     writePaged(rows, page, [&](JsonWriter& whole) { index.stats(filter).writeMembers(whole); });
+  });
+}
+
+void listFindings(const McpCall& call, Page& page, JsonWriter& out) {
+  const Policy policy = loadPolicy(call.settings());
+  const Filter filter = filterFrom(call, call.settings(), FilterScope::Events);
+  Index index(call.layout());
+  const PolicyFindings answer = findingsUnder(policy, index, filter, call.linkKeys());
+  writeAllMissing(out.field("open", answer.open()), page, answer.missing, [&](JsonWriter& rows) {
+    page.writeList(rows.key("findings"), "findings", answer.findings.size(),
+                   [&](std::size_t at, std::size_t /*length*/) {
+                     return jsonObject([&](JsonWriter& item) { writeFinding(item, answer.findings[at]); });
+                   });
+  });
+}
+
+void inventory(const McpCall& call, Page& page, JsonWriter& out) {
+  const Filter filter = filterFrom(call, call.settings(), FilterScope::Events);
+  Index index(call.layout());
+  const UsedInventory used(index, filter, call.linkKeys());
+  writeAllMissing(out, page, used.missing, [&](JsonWriter& rows) {
+    writePaged(rows, page, [&](JsonWriter& whole) { used.writeMembers(whole); });
   });
 }
 
@@ -182,7 +206,8 @@ std::vector<McpTool> ownTools() {
         {"actorId", "string", "The person for whom the agent worked"},
         {"prompts", "integer"},
         {"toolCalls", "array",
-         "{id, tool, status, durationMs, at}; status is succeeded, failed, refused (never ran) or unknown"},
+         "{id, tool, status, durationMs, reasons, labels, mode, asked, at}; status is succeeded, failed, "
+         "refused (never ran) or unknown. `asked` does not say that anyone approved."},
         {"fileChanges", "array",
          "{path, action, at, source, inDoubt}; path is a digest. A change in doubt may be anyone's."},
         {"commits", "array"},
@@ -229,6 +254,32 @@ std::vector<McpTool> ownTools() {
         {"tokens", "object|null"},
         {"capabilities", "object", "{available, used, lost}"},
         {"tools", "array", "{tool, toolCalls, errors, errorRate, p50Ms, p95Ms}, most used first"},
+        leftOut,
+        unsearchable,
+        missing}},
+      {"list_findings",
+       "List findings",
+       "What broke the team's policy, oldest first: one finding for each rule, subject and session.",
+       filterOptions(FilterScope::Events),
+       listFindings,
+       {{"findings", "array",
+         "{id, rule, subject, sessionId, actorId, seq, at, count, outcomes, review}; review is null while it "
+         "is open. A refused call counts, and never ran."},
+        {"open", "integer"},
+        leftOut,
+        unsearchable,
+        missing}},
+      {"inventory",
+       "List what is in use",
+       "The clients, models, MCP servers, skills and subagents that the chosen sessions used.",
+       filterOptions(FilterScope::Events),
+       inventory,
+       {{"clients", "array",
+         "{name, version, firstUsedAt, lastUsedAt, people, sessions}; the other lists have no version"},
+        {"models", "array"},
+        {"mcpServers", "array"},
+        {"skills", "array"},
+        {"subagents", "array"},
         leftOut,
         unsearchable,
         missing}},

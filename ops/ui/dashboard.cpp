@@ -89,6 +89,7 @@ WebReply Dashboard::answer(WebRequest& request) {
   if (route == "/") return render(overviewPage, request);
   if (route == "/sessions") return render(sessionsPage, request);
   if (route == "/session") return render(sessionPage, request);
+  if (route == "/findings") return render(findingsPage, request);
   if (route == "/verdict") return render(verdictPage, request);
   if (route == "/spool") return render(spoolPage, request);
   if (route == "/style.css") return {200, std::string(kStyleSheet), "text/css; charset=utf-8"};

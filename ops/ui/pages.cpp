@@ -51,7 +51,7 @@ WebPage overviewPage(const PageRequest& request) {
     return {"Overview", "./", content};
   }
   const Stats stats = request.index.stats(filter);
-  const auto risky = request.index.events({.since = filter.since, .risk = kRisky},
+  const auto risky = request.index.events({.since = filter.since, .risky = true},
                                           {.order = Order::NewestFirst, .limit = kOverviewRows});
   const auto latest = std::span(sessions).first(std::min(kOverviewRows, sessions.size()));
   content += stacked({statsTiles(stats), activityCharts(request.index, filter, sessions),
@@ -79,6 +79,28 @@ WebPage sessionsPage(const PageRequest& request) {
                         sessionsTable(std::span(sessions).subspan(paging.skipped, paging.count), missing,
                                       &request.names),
                         paging.links("sessions?words=" + urlEncoded(words)))})};
+}
+
+WebPage findingsPage(const PageRequest& request) {
+  const Layout layout(request.settings.dir);
+  const Policy policy = loadPolicy(request.settings);
+  const Html title =
+      heading("Findings", {"What broke {}, and who has looked at it.", {policyInForce(policy)}});
+  if (!wasEverUsed(layout)) return {"Findings", "findings", stacked({title, unusedCard()})};
+  const PolicyFindings answer = findingsUnder(policy, request.index, {}, {});
+  const std::vector<PolicyFinding> open = newestOpen(answer);
+  const Paging paging(request.web, open.size(), kSessionsPerPage);
+  Html table = openFindingsTable(std::span(open).subspan(paging.skipped, paging.count), answer.missing,
+                                 Medium::Screen);
+  if (!open.empty()) table += nothing("To record a review, run `tacet findings review FINDING --note TEXT`.");
+  return {"Findings", "findings",
+          stacked({title, missingWarning(answer.missing),
+                   card("Open findings", table,
+                        dotted({amount(std::ssize(open), "finding"), paging.links("findings?")})),
+                   card("Reviews",
+                        actsTable(actsIn(LedgerHistory(layout), LedgerTopic::Reviews), kMostActs,
+                                  "No review is in the ledger."),
+                        "newest first")})};
 }
 
 WebPage verdictPage(const PageRequest& request) {
@@ -120,8 +142,8 @@ Html documentOf(const WebPage& page, std::string_view base, std::string_view rev
 <main>{}</main></body></html>
 )",
           {base, page.title, revision,
-           tabs({section("Overview", "./"), section("Sessions", "sessions"), section("Verdict", "verdict"),
-                 section("Spool", "spool")}),
+           tabs({section("Overview", "./"), section("Sessions", "sessions"), section("Findings", "findings"),
+                 section("Verdict", "verdict"), section("Spool", "spool")}),
            page.content}};
 }
 

@@ -24,6 +24,7 @@ struct WebPage {
 WebPage overviewPage(const PageRequest& request);
 WebPage sessionsPage(const PageRequest& request);
 WebPage sessionPage(const PageRequest& request);
+WebPage findingsPage(const PageRequest& request);
 WebPage verdictPage(const PageRequest& request);
 WebPage spoolPage(const PageRequest& request);
 

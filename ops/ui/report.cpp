@@ -84,15 +84,44 @@ Html whoCard(const Sessions& sessions) {
 }
 
 Html riskyCard(Index& index, Filter filter, const ReportScope& scope) {
-  filter.risk = kRisky;
+  filter.risky = true;
   const Count all = countOf(index, filter);
   auto acts = index.events(filter, {.order = Order::NewestFirst, .limit = kMostRows});
   for (ListedEvent& act : acts) act.actorId = scope.nameFor(act.actorId);
   return card("Risky acts",
-              stacked({riskyActsTable(acts, Medium::Paper), cutShort(all, "tacet events --risk config"),
-                       nothing("Risk is classed by rule, from the tool and its command. Hooks do not reveal "
-                               "whether a person approved a call.")}),
+              stacked({riskyActsTable(acts, Medium::Paper), cutShort(all, "tacet events --reason any"),
+                       nothing("Reasons are given by rule, from the tool and its command. An act that was "
+                               "recorded without reasons counts by its class. Hooks may show that permission "
+                               "was asked for, but not who gave it.")}),
               amount(all, "act"));
+}
+
+/// A review is listed if it was made in the period, or is of one of the period's findings.
+Html findingsCards(const Policy& policy, PolicyFindings answer, const Filter& filter,
+                   const ReportScope& scope, LedgerHistory history) {
+  for (PolicyFinding& finding : answer.findings) finding.actorId = scope.nameFor(finding.actorId);
+  const std::vector<PolicyFinding> open = newestOpen(answer);
+  // The top of the report has told of the rest.
+  MissingEvidence unseen = filter.choosesSessions() ? answer.missing.withoutNames() : answer.missing;
+  std::erase_if(unseen.doubts, [](const Doubt& doubt) {
+    return doubt.cause != MissingCause::Gap && doubt.cause != MissingCause::BeforeReasons;
+  });
+  for (const PolicyFinding& finding : answer.findings) {
+    if (!finding.review) continue;
+    const Timestamp at = finding.review->at;
+    if (at < filter.since || (filter.until && at >= filter.until))
+      history.entries.push_back({.record = *finding.review, .actorWithheld = filter.choosesSessions()});
+  }
+  std::ranges::stable_sort(history.entries, {}, [](const HistoryEntry& entry) { return entry.record.at; });
+  return card("Open findings",
+              stacked({missingWarning(unseen),
+                       openFindingsTable(std::span(open).first(std::min(kMostRows, open.size())),
+                                         answer.missing, Medium::Paper),
+                       cutShort(std::ssize(open), "tacet findings")}),
+              {"{} of {}, under {}",
+               {std::ssize(open), amount(std::ssize(answer.findings), "finding"), policyInForce(policy)}}) +=
+         card("Reviews", actsTable(actsIn(history, LedgerTopic::Reviews), kMostRows,
+                                   "No review within this report's scope is in the ledger."));
 }
 
 Html completenessCard(Index& index, Filter filter, const Sessions& sessions, const Stats& stats,
@@ -159,6 +188,7 @@ Html verdictCard(const Verdict& whole, const ReportScope& scope, const Layout& l
 Report makeReport(const Settings& settings, const Filter& filter) {
   const Layout layout(settings.dir);
   const Timestamp now = Timestamp::now();
+  const Policy policy = loadPolicy(settings);
   Verdict verdict = verdictOn(settings);
   Index index(layout);
   const ReportScope scope(index, filter);
@@ -166,7 +196,8 @@ Report makeReport(const Settings& settings, const Filter& filter) {
   const Stats stats = index.stats(filter);
   const ReportScope::Acts acts = scope.acts();
   const LedgerHistory& history = acts.history;
-  MissingEvidence missing = missingFrom(index, filter, knownLinkKeys(layout, settings));
+  const std::vector<LinkKey> keys = knownLinkKeys(layout, settings);
+  MissingEvidence missing = missingFrom(index, filter, keys);
   const auto steering = actsIn(history, LedgerTopic::Deliveries);
   const Html content = stacked(
       {heading("Evidence report on AI coding agents", periodOf(filter, now),
@@ -175,8 +206,9 @@ Report makeReport(const Settings& settings, const Filter& filter) {
        verdictBanner(verdict), statsTiles(stats), whoCard(sessions), activityCharts(index, filter, sessions),
        card("What", toolsTable(stats, kMostToolsOnPaper) += capabilitiesTable(stats),
             "tools and capabilities"),
-       riskyCard(index, filter, scope), completenessCard(index, filter, sessions, stats, history, missing),
-       erasuresCard(acts),
+       riskyCard(index, filter, scope),
+       findingsCards(policy, findingsUnder(policy, index, filter, keys), filter, scope, history),
+       completenessCard(index, filter, sessions, stats, history, missing), erasuresCard(acts),
        deliveryCards(settings, scope.machines(), sessions,
                      filter.choosesSessions() ? Concerns::Withheld : Concerns::Explained),
        steering.empty() ? Html() : card("Operators' acts on delivery", actsTable(steering, kMostRows, "")),

@@ -33,7 +33,8 @@ Row rowOf(const ToolCall& call, const Session& session) {
   const Html notes = dotted({programsOf(call.programs), named ? shown(call.capability->name) : Html(),
                              call.exitCode > 0 ? "exit " + std::to_string(*call.exitCode) : "",
                              call.background ? "in the background" : "", call.agentId ? "by a subagent" : "",
-                             call.recoveredBy == RecoveredBy::Reconcile ? "from the transcript" : ""});
+                             call.recoveredBy == RecoveredBy::Reconcile ? "from the transcript" : "",
+                             describeAllowance(call.mode, call.asked)});
   Row row{{"<b>{}</b> {}", {shown(call.tool), faint(notes)}},
           badge(call.status),
           call.durationMs ? formatDuration(call.durationMs) : faint("n/a"),
@@ -86,9 +87,12 @@ Html timelineCard(const PageRequest& request, const SessionFile& file, const Tim
   HtmlTable table{"~>SEQ", "Time (UTC)", "What", "Outcome", "Risk", "~>Duration", "~"};
   for (const Row& row : std::span(rows).subspan(rows.size() - paging.skipped - paging.count, paging.count)) {
     const auto& [position, what, risk] = *row.entry;
+    const auto* call = std::get_if<const ToolCall*>(&what);
+    Html risks = call != nullptr ? reasonBadges((*call)->reasons, (*call)->labels) : Html();
+    if (risk) risks += row.entry->risky() ? badge(*risk) : badge(nameOf(*risk), Tone::Faint);
     table.add({faint(position.seq),
                timeline.withinOneDay() ? formatTime(position.at).substr(11) : shown(position.at), row.what,
-               row.outcome, risk ? badge(*risk) : Html(), row.duration, row.bar});
+               row.outcome, risks, row.duration, row.bar});
   }
   return card("Timeline", table.html("There is nothing of this kind."),
               paging.links(std::ranges::find(choices, true, &Tab::current)->address) += tabs(choices));

@@ -76,6 +76,8 @@ Calls everyTool(const std::string& session, const std::string& path) {
           {"export_session", named},
           {"who_changed", R"({"path":)" + jsonString(path) + "}"},
           {"stats", "{}"},
+          {"list_findings", "{}"},
+          {"inventory", "{}"},
           {"verify", "{}"},
           {"veritio.list_sessions", "{}"},
           {"veritio.get_session", named},
@@ -119,6 +121,8 @@ class SdkOnRealSession : public DriverSandbox {
       EXPECT_EQ(seen.listText("get_session", {list}), show()[list].canonical());
     EXPECT_EQ(seen.listText("who_changed", {"changes"}), says({"who", file}).root().canonical());
     EXPECT_EQ(seen.listText("stats", {"tools"}), says({"stats"})["tools"].canonical());
+    EXPECT_EQ(seen.listText("list_findings", {"findings"}), says({"findings"}).root().canonical());
+    EXPECT_EQ(seen.listText("inventory", {"models"}), says({"inventory"})["models"].canonical());
     EXPECT_EQ(seen.firstPage("verify")["records"].integer(), says({"verify"})["records"].integer());
   }
 

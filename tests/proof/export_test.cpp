@@ -207,7 +207,7 @@ TEST_F(Exporting, CsvHasARowForEachRecord) {
   ASSERT_EQ(rows.size(), 6);
   EXPECT_EQ(rows[0],
             "session,seq,at,action,occurredAt,actor,tool,toolCallId,category,status,risk,exitCode,durationMs,"
-            "commit,data,tenant,machine,callSeq\r");
+            "commit,data,tenant,machine,callSeq,reasons,labels,mode,asked\r");
   EXPECT_THAT(rows[4], ::testing::StartsWith("'1e5,4,"));
   EXPECT_THAT(rows[4],
               HasSubstr(R"(Z,local_developer,Bash,toolu_1,shell,succeeded,,,5,,"{""category"":""shell"",)"));

@@ -45,10 +45,10 @@ class OneCall : public Sandbox {
 };
 
 TEST_F(OneCall, ItsRequestForPermissionAndItsDeletionsAreTheSameAct) {
-  send("PreToolUse", bashCall("a", "rm -rf old"));
-  send("PermissionRequest", bashCall("a", "rm -rf old"));
+  send("PreToolUse", bashCall("a", "sudo rm -rf old"));
+  send("PermissionRequest", bashCall("a", "sudo rm -rf old"));
   shell("rm -rf old");
-  send("PostToolUse", bashCall("a", "rm -rf old"));
+  send("PostToolUse", bashCall("a", "sudo rm -rf old"));
   send("Stop");
   expectActs(1);
   scanFindsDeletions(2);
@@ -60,15 +60,15 @@ TEST_F(OneCall, WhatNoCallAccountsForIsOneActOfItsOwn) {
   expectActs(1);
   send("PostToolUse", bashCall("a", "terraform destroy"));
   expectActs(1);
-  send("PermissionDenied", bashCall("b", "rm -rf old"));
+  send("PermissionDenied", bashCall("b", "sudo rm -rf old"));
   scanFindsDeletions(3);
   expectActs(3);
 }
 
 TEST_F(OneCall, EveryFrontPrintsTheSeqThatProvesBothItsInputAndItsOutput) {
-  send("PreToolUse", bashCall("a", "rm -rf old"));
+  send("PreToolUse", bashCall("a", "sudo rm -rf old"));
   shell("rm -rf old");
-  send("PostToolUse", bashCall("a", "rm -rf old") + R"(,"tool_response":{"stdout":"gone"})");
+  send("PostToolUse", bashCall("a", "sudo rm -rf old") + R"(,"tool_response":{"stdout":"gone"})");
   send("Stop");
   const Count seq = *show()["toolCalls"].at(0)["seq"].integer();
   const std::string number = std::to_string(seq);
@@ -81,10 +81,10 @@ TEST_F(OneCall, EveryFrontPrintsTheSeqThatProvesBothItsInputAndItsOutput) {
   EXPECT_THAT(tacet({"report", "-o", "-"}).out, HasSubstr(">" + number + "</td></tr>"));
   const std::string csv = tacet({"export", "--all", "--format", "csv", "-o", "-"}).out;
   for (const std::string_view row : split(csv, '\n'))
-    EXPECT_EQ(row.ends_with("," + number + "\r"), contains(row, "agent.tool.")) << row;
+    EXPECT_EQ(row.ends_with("," + number + ",privilege_raised,,,\r"), contains(row, "agent.tool.")) << row;
 
   for (const Count given : {seq, seq + 1}) {
-    EXPECT_EQ(proves(given, "input", R"({"command":"rm -rf old"})"), 0);
+    EXPECT_EQ(proves(given, "input", R"({"command":"sudo rm -rf old"})"), 0);
     EXPECT_EQ(proves(given, "output", R"({"stdout":"gone"})"), 0);
     EXPECT_EQ(proves(given, "output", R"({"stdout":"kept"})"), 1);
     EXPECT_EQ(proves(given, "prompt", "tidy up"), 2);

@@ -124,7 +124,7 @@ TEST_F(NarrowedReport, SomeoneWhoResumedThePersonsSessionIsNotNamed) {
   for (const char* person : {"annika", "bartholomew"}) {
     variables["TACET_ACTOR_ID"] = person;
     send("SessionStart", R"("source":"resume")");
-    send("PostToolUse", bashCall(person, "rm -rf build"));
+    send("PostToolUse", bashCall(person, "git reset --hard"));
   }
   tacet({"settle"});
   EXPECT_THAT(report({"--actor", "annika"}),

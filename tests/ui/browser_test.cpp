@@ -27,7 +27,7 @@ TEST_F(Browser, WalksThePagesOfARealSessionAndSeesItGoOn) {
   send("SessionStart", R"("source":"startup")");
   send("PostToolUse", R"("tool_name":"mcp__w__)" + longName +
                           R"(","tool_use_id":"long","tool_input":{},"tool_response":{})");
-  send("PostToolUse", bashCall("risky", "rm -rf build"));
+  send("PostToolUse", bashCall("risky", "sudo git push --force"));
   variables.erase("TACET_ACTOR_ID");
   session = real;
 

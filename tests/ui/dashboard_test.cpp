@@ -55,7 +55,7 @@ TEST_F(Ui, EveryRouteNeedsTheTokenALoopbackHostAndItsOwnOrigin) {
   const std::string log = readText(logPath());
   const httplib::Headers::value_type bearer{"Authorization", "Bearer " + token};
   for (const std::string& route :
-       Strings{"/", "/sessions", "/session?id=last", "/verdict", "/spool", "/live.js", "/runs",
+       Strings{"/", "/sessions", "/session?id=last", "/findings", "/verdict", "/spool", "/live.js", "/runs",
                "/runs/cc-" + session + "/events", "/graphql", "/hook"}) {
     const auto status = [&](const httplib::Headers& headers) {
       const bool posted = route == "/graphql" || route == "/hook";
@@ -121,6 +121,18 @@ TEST_F(Ui, AnOverviewWithoutSessionsStillGivesTheVerdict) {
   startUi();
   EXPECT_THAT(get("/").body,
               AllOf(HasSubstr("Failed: 1 problem"), Not(HasSubstr("Nothing has been recorded"))));
+}
+
+TEST_F(Ui, AnOpenFindingLinksToItsSession) {
+  recordSession();
+  send("PostToolUse", bashCall("secret", "cat .env"));
+  startUi();
+  EXPECT_THAT(cardOf(get("/findings").body, "Open findings"),
+              AllOf(HasSubstr("secret_read"), HasSubstr("session?id=" + session)));
+  operate({"findings", "review", "f_", "--note", "a test key"});
+  const std::string page = get("/findings").body;
+  EXPECT_EQ(rowsIn(cardOf(page, "Open findings")), 0);
+  EXPECT_THAT(cardOf(page, "Reviews"), HasSubstr("a test key"));
 }
 
 TEST_F(Ui, ASessionsPageGivesItsOwnVerdict) {

@@ -27,6 +27,8 @@ void writeEvent(JsonWriter& out, const ListedEvent& event) {
   out.field("seq", event.record.seq).field("callSeq", event.callSeq).field("at", event.cursor.at);
   out.field("action", known ? std::optional(actionOf(event.record.body)) : std::nullopt);
   out.field("tool", event.tool).field("status", event.status).field("risk", event.risk);
+  out.field("reasons", event.reasons).field("labels", event.labels).field("mode", event.mode);
+  out.field("asked", event.asked ? std::optional(true) : std::nullopt);
   out.field("durationMs", event.durationMs).key("record").raw(known ? encodeRecord(event.record) : "null");
 }
 
@@ -57,6 +59,13 @@ std::string detailOf(const ListedEvent& event, LocalNames& names) {
   return text.empty() ? std::string(actionOf(record.body)) : text;
 }
 
+/// A prompt's own words have its mode.
+std::string reviewOf(const ListedEvent& event) {
+  const std::string reasons = describeReasons(event.reasons, event.labels);
+  const std::string allowance = event.status ? describeAllowance(event.mode, event.asked) : "";
+  return (reasons.empty() ? "" : "; " + reasons) + (allowance.empty() ? "" : "; " + allowance);
+}
+
 /// Its columns have set widths, so that lines printed later stand under the earlier ones.
 class EventTable {
  public:
@@ -77,7 +86,7 @@ class EventTable {
                    abbreviated(event.actorId.text()),
                    event.status ? Cell(std::string(nameOf(*event.status)), toneOf(*event.status)) : Cell(),
                    riskCell(event.risk),
-                   {detailOf(event, names), gap ? Tone::Caution : Tone::Plain}}));
+                   {detailOf(event, names) + reviewOf(event), gap ? Tone::Caution : Tone::Plain}}));
     }
     table.print();
   }
@@ -124,7 +133,7 @@ int listEvents(const Invocation& call) {
   if (follow && call.has("--until")) throw usageError("--follow never ends, so it takes no --until");
   auto last = call.number("--limit", 0, std::numeric_limits<std::int32_t>::max());
   if (follow && !last && !call.has("--since")) last = kShownBeforeFollowing;
-  const Filter filter = filterFrom(call, call.settings());
+  const Filter filter = filterFrom(call, call.settings(), FilterScope::Events);
   EventFeed feed(call.layout(), filter);
 
   EventTable table;

@@ -35,8 +35,10 @@ MissingEvidence chosenDoubts(const Invocation& call) {
   const auto session = call.value("--session");
   Index index(usedStore(call.settings()));
   const std::set<Identifier> ids = session ? sessionsCalled(call, *session) : std::set<Identifier>();
-  MissingEvidence missing =
-      allThatIsMissing(index, filterFrom(call.without("--session"), call.settings()), call.linkKeys());
+  const Filter filter = filterFrom(call.without("--session"), call.settings());
+  MissingEvidence missing = allThatIsMissing(index, filter, call.linkKeys());
+  if (cause == MissingCause::BeforeReasons || call.has("DOUBT"))
+    missing.merge(missingFromCalls(index, filter, call.linkKeys(), true));
   std::erase_if(missing.doubts, [&](const Doubt& doubt) {
     return (cause && doubt.cause != cause) || (session && (!doubt.session || !ids.contains(*doubt.session)));
   });

@@ -57,7 +57,7 @@ void printSessions(const std::vector<ListedSession>& sessions, LocalNames names)
 
 int listSessions(const Invocation& call) {
   const auto limit = call.number("--limit", 1, std::numeric_limits<std::int32_t>::max());
-  const Filter filter = filterFrom(call, call.settings());
+  const Filter filter = filterFrom(call, call.settings(), FilterScope::Events);
   Index index(call.layout());
   std::vector<ListedSession> sessions = index.sessions(filter);
   if (limit && *limit < std::ssize(sessions)) sessions.resize(*limit);

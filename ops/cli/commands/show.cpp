@@ -47,6 +47,10 @@ std::string notesOn(const ToolCall& call) {
   if (call.background) note("background");
   if (call.agentId) note("in subagent " + abbreviated(call.agentId->text()));
   if (call.recoveredBy == RecoveredBy::Reconcile) note("from the transcript");
+  for (const std::string& more :
+       {describeReasons(call.reasons, call.labels), describeAllowance(call.mode, call.asked)}) {
+    if (!more.empty()) notes.append(notes.empty() ? "" : "; ").append(more);
+  }
   return notes;
 }
 

@@ -2,9 +2,11 @@
 
 #include <algorithm>
 
+#include "config/joining.h"
 #include "config/text.h"
 #include "store/enum_names.h"
 #include "store/json.h"
+#include "store/session_records.h"
 
 namespace tacet {
 namespace {
@@ -36,6 +38,10 @@ std::string cellFor(Json value) {
   return csvTextCell(value.text());
 }
 
+std::string wordsCell(Json list) {
+  return csvTextCell(joined(list.items(), " ", [](Json word) { return word.text(); }));
+}
+
 }  // namespace
 
 std::string csvTextCell(std::string_view text) {
@@ -49,7 +55,7 @@ std::string csvHeading() {
   for (const std::string_view name : kOfRecord) row.append(name).push_back(',');
   row += "occurredAt,actor,";
   for (const std::string_view name : kOfData) row.append(name).push_back(',');
-  return row + "data,tenant,machine,callSeq\r";
+  return row + "data,tenant,machine,callSeq,reasons,labels,mode,asked\r";
 }
 
 std::string csvRow(std::string_view line, const Identifier& actor, const std::optional<Provenance>& from,
@@ -63,7 +69,11 @@ std::string csvRow(std::string_view line, const Identifier& actor, const std::op
   row += csvTextCell(record["data"].canonical()) + ",";
   row += from ? csvTextCell(from->tenant.text()) + "," + csvTextCell(from->machine.text())
               : cellFor(record["tenant"]) + ",";
-  return row + "," + (callSeq ? std::to_string(*callSeq) : "") + "\r";
+  row += "," + (callSeq ? std::to_string(*callSeq) : "") + ",";
+  const Json data = record["data"];
+  const bool asks = record["action"].text() == EventObserved::kAction && data["toolCallId"].given();
+  return row + wordsCell(data["reasons"]) + "," + wordsCell(data["labels"]) + "," + cellFor(data["mode"]) +
+         (asks ? ",true\r" : ",\r");
 }
 
 }  // namespace tacet

@@ -46,6 +46,8 @@ std::vector<std::pair<std::string_view, std::string_view>> metadataOf(const List
   if (hook.tool) fields.emplace_back("toolName", hook.tool->text());
   if (hook.status) fields.emplace_back("status", nameOf(*hook.status));
   if (hook.risk) fields.emplace_back("risk", nameOf(*hook.risk));
+  for (const CallReason reason : hook.reasons) fields.emplace_back("reason", nameOf(reason));
+  for (const Identifier& label : hook.labels) fields.emplace_back("label", label.text());
   if (const auto* typed = hook.record.as<SkillTyped>()) fields.emplace_back("capability", typed->name.text());
   if (const auto* called = hook.record.as<ToolCalled>()) {
     for (const Program program : called->programs) fields.emplace_back("program", nameOf(program));

@@ -43,6 +43,8 @@ void UseCollector::add(const Record& record) {
   const Position position{record.seq, record.occurredAt()};
   if (const auto* request = record.as<ToolRequested>(); request != nullptr && request->mode) {
     note(UseKind::Mode, nameOf(*request->mode), position, 0);
+  } else if (const auto* called = record.as<ToolCalled>(); called != nullptr && called->mode) {
+    note(UseKind::Mode, nameOf(*called->mode), position, 0);
   } else if (const auto* opened = record.as<LogOpened>()) {
     actors_[record.seq] = opened->actorId;
   } else if (const auto* started = record.as<SessionStarted>()) {

@@ -1,4 +1,5 @@
 #include "config/joining.h"
+#include "ops/query/record_text.h"
 #include "ops/ui/view/charts.h"
 #include "ops/ui/view/sections.h"
 
@@ -177,15 +178,25 @@ Html programsOf(const std::vector<Program>& programs) {
   return joined(programs, ", ", [](Program program) { return nameOf(program); });
 }
 
+Html reasonBadges(const std::vector<CallReason>& reasons, const std::vector<Identifier>& labels) {
+  Html all;
+  for (const CallReason reason : reasons) all += badge(nameOf(reason), Tone::Caution) += " ";
+  for (const Identifier& label : labels) all += badge(shown(label), Tone::Caution) += " ";
+  return all;
+}
+
 Html riskyActsTable(const std::vector<ListedEvent>& events, Medium medium) {
   const bool paper = medium == Medium::Paper;
   HtmlTable table{"Time (UTC)", "Risk", "Act", "~Outcome", "~For", "Session", "~>SEQ"};
   for (const ListedEvent& event : events) {
-    table.add({shown(event.cursor.at), badge(event.risk.value_or(kRisky)), riskyActOf(event),
+    Html risk = reasonBadges(event.reasons, event.labels);
+    if (event.risk >= kRisky && (paper || risk.empty())) risk += badge(*event.risk);
+    const Html allowance = paper ? faint(describeAllowance(event.mode, event.asked)) : Html();
+    table.add({shown(event.cursor.at), risk, dotted({riskyActOf(event), allowance}),
                event.status ? badge(*event.status) : Html(), paper ? shown(event.actorId) : Html(),
                sessionName(event.file, medium), paper ? Html(event.shownSeq()) : Html()});
   }
-  return table.html("No act was classed as config, permission, delete or destructive.");
+  return table.html("No risky act was recorded.");
 }
 
 }  // namespace tacet

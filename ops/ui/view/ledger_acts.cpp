@@ -2,6 +2,7 @@
 
 #include "ops/query/record_text.h"
 #include "ops/ui/view/parts.h"
+#include "ops/ui/view/sections.h"
 #include "store/proof/verdict.h"
 
 namespace tacet {
@@ -62,6 +63,16 @@ MaybeAct actOf(const DoubtClosed& body) {
                    {"Doubt {} closed{}: answers go on without that evidence", {idOf(body.doubtId), about}},
                    body.actorId,
                    body.reason};
+}
+
+MaybeAct actOf(const FindingReviewed& body) {
+  return LedgerAct{
+      LedgerTopic::Reviews,
+      {"Finding {} reviewed: {} {}, {} in session {}, under {}",
+       {idOf(body.findingId), faint(shown(body.rule)), shown(body.subject), amount(body.count, "time"),
+        idOf(body.sessionId), policyInForce({.digest = body.policy})}},
+      body.actorId,
+      body.note};
 }
 
 MaybeAct actOf(const SpoolOperated& body) {
@@ -126,8 +137,9 @@ std::vector<LedgerAct> actsIn(const LedgerHistory& history, std::optional<Ledger
     if (from) {
       act->machine = from->machine;
       if (act->actor && from->actor) act->actor = from->actor;
-      // Only the server's own ledger can order an erasure there.
-      if (act->topic == LedgerTopic::Erasures) act->what += ", on that machine alone";
+      // Only the server's own ledger can order an erasure there, or review a finding.
+      if (act->topic == LedgerTopic::Erasures || act->topic == LedgerTopic::Reviews)
+        act->what += ", on that machine alone";
     }
     if (bearing != Bearing::Within) act->what += faint(remarkOn(bearing));
     if (actorWithheld) act->actor = Identifier::of("an_operator");

@@ -7,7 +7,7 @@
 
 namespace tacet {
 
-enum class LedgerTopic : std::uint8_t { Capture, Erasures, Deliveries, Signing };
+enum class LedgerTopic : std::uint8_t { Capture, Erasures, Deliveries, Signing, Reviews };
 
 struct LedgerAct {
   LedgerTopic topic{};

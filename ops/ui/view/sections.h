@@ -5,6 +5,7 @@
 #include "ops/query/index/index.h"
 #include "ops/query/local_names.h"
 #include "ops/query/missing_evidence.h"
+#include "ops/query/policy_findings.h"
 #include "ops/query/timeline.h"
 #include "ops/ui/view/ledger_acts.h"
 #include "store/machine.h"
@@ -26,7 +27,16 @@ Html toolsTable(const Stats& stats, std::size_t most);
 Html capabilitiesTable(const Stats& stats);
 
 Html programsOf(const std::vector<Program>& programs);
+Html reasonBadges(const std::vector<CallReason>& reasons, const std::vector<Identifier>& labels);
 Html riskyActsTable(const std::vector<ListedEvent>& events, Medium medium);
+
+// finding_sections.cpp
+
+/// Those without a review, newest first.
+std::vector<PolicyFinding> newestOpen(const PolicyFindings& answer);
+Html openFindingsTable(std::span<const PolicyFinding> findings, const MissingEvidence& missing,
+                       Medium medium);
+Html policyInForce(const Policy& policy);
 
 // session_sections.cpp
 

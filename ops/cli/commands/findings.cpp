@@ -1,0 +1,78 @@
+#include "ops/cli/command.h"
+#include "ops/cli/commands.h"
+#include "ops/cli/terminal.h"
+#include "ops/custody/reviewing.h"
+#include "ops/query/index/index.h"
+
+namespace tacet {
+namespace {
+
+Cell reviewCell(const PolicyFinding& finding) {
+  if (!finding.review) return {finding.reviewedCount ? "open again" : "open", Tone::Caution};
+  const FindingReviewed& review = *finding.review->as<FindingReviewed>();
+  return {"by " + abbreviated(review.actorId.text()) + ": " + review.note.text(), Tone::Faint};
+}
+
+void printPolicyFindings(const PolicyFindings& answer) {
+  Table table(
+      {"FINDING", "TIME (UTC)", "RULE", "SUBJECT", "SESSION", "SEQ", "PERSON", "COUNT", "CALLS", "REVIEW"});
+  for (const PolicyFinding& finding : answer.findings) {
+    const std::string endings = endingsOf(finding);
+    table.add({finding.id.text(), formatTime(finding.at), nameOf(finding.rule),
+               abbreviated(finding.subject.text()), abbreviated(finding.session.id.text()), finding.seq,
+               abbreviated(finding.actorId.text()), finding.count, endings.empty() ? "-" : endings,
+               reviewCell(finding)});
+  }
+  table.print();
+  if (answer.open() > 0)
+    printLine("Look with `tacet show SESSION`, then: tacet findings review FINDING --note TEXT", Tone::Faint);
+}
+
+int listPolicyFindings(const Invocation& call) {
+  const Policy policy = loadPolicy(call.settings());
+  const Filter filter = filterFrom(call, call.settings(), FilterScope::Events);
+  const bool check = call.has("--check");
+  Index index(check ? usedStore(call.settings()) : call.layout());
+  const PolicyFindings answer = findingsUnder(policy, index, filter, call.linkKeys());
+  if (call.json()) {
+    printJsonObjects(answer.findings, writeFinding);
+  } else if (answer.findings.empty()) {
+    printNoMatch(call, index,
+                 answer.missing.any() ? "No finding in the evidence that is here." : "No finding.");
+  } else {
+    printPolicyFindings(answer);
+  }
+  const int status = reportMissing(answer.missing);
+  return check && (answer.open() > 0 || answer.missing.failsADenial()) ? 1 : status;
+}
+
+int recordReviews(const Invocation& call) {
+  const Reason note = *call.reason("--note");
+  const Policy policy = loadPolicy(call.settings());
+  Index index(usedStore(call.settings()));
+  const PolicyFindings answer = findingsUnder(policy, index, {}, call.linkKeys());
+  const auto reviewed = reviewFindings(call.store(), policy, answer.findings, call.values("FINDING"), note);
+  call.answer([&](JsonWriter& out) { out.field("reviewed", reviewed); },
+              {"Recorded the review of " + counted(std::ssize(reviewed), "finding") + "."});
+  return 0;
+}
+
+}  // namespace
+
+Command findingsCommand() {
+  std::vector<Option> options = filterOptions(FilterScope::Events);
+  options.push_back({"--check", Takes::Nothing, "Exit 1 if a finding is open, or evidence is missing"});
+  options.push_back(jsonOption());
+  return {"findings",
+          "List what broke the team's policy, and who has reviewed it",
+          options,
+          listPolicyFindings,
+          {{"review",
+            "Record in the ledger that you have looked at findings",
+            {{"FINDING", Takes::RequiredValues, "An id that `tacet findings` lists, or a unique prefix"},
+             {"--note", Takes::RequiredValue, "What you concluded, for the ledger", "TEXT"},
+             jsonOption()},
+            recordReviews}}};
+}
+
+}  // namespace tacet
