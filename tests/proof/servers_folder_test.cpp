@@ -81,7 +81,7 @@ TEST_F(ServersFolder, OtherFormatsAndFiltersGoByTheIngestKey) {
     return succeed(arguments);
   };
   const std::string rows = as("csv");
-  EXPECT_THAT(rows, ::testing::EndsWith(",acme,ann,"));
+  EXPECT_THAT(rows, ::testing::EndsWith(",acme,ann,,,,,"));
   EXPECT_THAT(rows, HasSubstr("Z," + ann + ","));
   writeText(project + "/vevb", as("vevb"));
   EXPECT_THAT(reasons({"vevb", "--key", key()}), isEmpty());

@@ -2,6 +2,7 @@
 
 #include <gmock/gmock.h>
 
+#include "store/log.h"
 #include "tests/support/team_sandbox.h"
 
 namespace tacet::test {
@@ -120,7 +121,7 @@ TEST_F(PolicyReview, AReviewIsSignedAndCoversOnlyWhatHadHappened) {
   EXPECT_THAT(listed({"findings"}, "review"), ElementsAre("null", HasSubstr("lead")));
   EXPECT_EQ(check(), 1);
   EXPECT_THAT(tacet({"report", "-o", "-"}).out,
-              AllOf(HasSubstr("open again"), HasSubstr("1 of 2 findings"), HasSubstr("&lt;a test&gt;")));
+              AllOf(HasSubstr("open again"), HasSubstr("1 of 2 findings"), HasSubstr("&#60;a test&#62;")));
   EXPECT_THAT(tacet({"report", "-o", "-", "--actor", "another"}).out,
               AllOf(Not(HasSubstr(ids[0])), Not(HasSubstr("a test"))));
 }
@@ -142,9 +143,18 @@ TEST_F(PolicyReview, ErasingASessionDoesNotPassTheCheckAndABadPolicyNamesItsLine
 }
 
 TEST_F(PolicyReview, CallsFromBeforeReasonsAreNotCleared) {
-  shell("rm -rf $TACET_DIR; cp -r " + sourcePath("tests/fixtures/stored/0.1.0/store") +
-        " $TACET_DIR; chmod -R go= $TACET_DIR");
-  EXPECT_THAT(listed({"findings"}, "subject"), ::testing::Contains("destructive"));
+  shell("cp -r " + sourcePath("tests/fixtures/stored/0.1.0/store") + " $TACET_DIR; chmod -R go= $TACET_DIR");
+  session = "11111111-2222-4333-8444-555555555555";
+  const auto early = [](const char* id, Risk risk, const char* program) {
+    return ToolCalled{.programs = {*enumNamed<Program>(program)},
+                      .risk = risk,
+                      .tool = Identifier::of("Bash"),
+                      .toolCallId = Identifier::of(id)};
+  };
+  LogWriter(logPath(), Identifier::of(session), Identifier::of("local"))
+      .append(std::vector<Body>{early("a", Risk::Destructive, "git"), early("b", Risk::Permission, "sudo")},
+              Timestamp::now());
+  EXPECT_THAT(listed({"findings"}, "subject"), ElementsAre("destructive", "privilege_raised"));
   EXPECT_THAT(listed({"events", "--reason", "any"}, "risk"), ::testing::Contains("destructive"));
   EXPECT_THAT(tacet({"events", "--reason", "secret_read"}).err, HasSubstr("without reasons"));
   EXPECT_THAT(tacet({"findings"}).err, HasSubstr("`tacet missing --cause before_reasons`"));
@@ -191,7 +201,7 @@ TEST_F(PolicyReview, TheInventoryCountsPeopleAndSessions) {
     begin(name);
     callServer("github");
   }
-  send("SubagentStart", R"("agent_id":"a1","agent_type":"Explore")");
+  send("SubagentStart", R"("agent_id":"a0123456789abcdef","agent_type":"Explore")");
   send("PostToolUse", R"("tool_name":"Skill","tool_use_id":"s","tool_input":{"skill":"deploy"})");
   callServer("refused", "PermissionDenied");
   const JsonDocument all = tacet({"inventory", "--json"}).json();

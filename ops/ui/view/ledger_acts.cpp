@@ -66,13 +66,12 @@ MaybeAct actOf(const DoubtClosed& body) {
 }
 
 MaybeAct actOf(const FindingReviewed& body) {
-  return LedgerAct{
-      LedgerTopic::Reviews,
-      {"Finding {} reviewed: {} {}, {} in session {}, under {}",
-       {idOf(body.findingId), faint(shown(body.rule)), shown(body.subject), amount(body.count, "time"),
-        idOf(body.sessionId), policyInForce({.digest = body.policy})}},
-      body.actorId,
-      body.note};
+  return LedgerAct{LedgerTopic::Reviews,
+                   {"Finding {} reviewed: {} (rule {}), {} in session {}, under {}",
+                    {idOf(body.findingId), shown(body.subject), shown(body.rule), amount(body.count, "time"),
+                     idOf(body.sessionId), policyInForce({.digest = body.policy})}},
+                   body.actorId,
+                   body.note};
 }
 
 MaybeAct actOf(const SpoolOperated& body) {
