@@ -19,6 +19,23 @@ bool isTableName(std::string_view name) {
          std::string_view::npos;
 }
 
+/// As the Standard Webhooks convention writes one: `whsec_`, and at least 24 bytes in base64.
+bool isWebhookSecret(std::string_view key) {
+  constexpr std::string_view kPrefix = "whsec_";
+  constexpr std::string_view kDigits = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+  if (!key.starts_with(kPrefix)) return false;
+  key.remove_prefix(kPrefix.size());
+  const std::string_view digits = key.substr(0, key.find_last_not_of('=') + 1);
+  const std::size_t padding = key.size() - digits.size();
+  return digits.size() >= 32 && key.size() % 4 == 0 && padding <= 2 &&
+         digits.find_first_not_of(kDigits) == std::string_view::npos &&
+         kDigits.find(digits.back()) % (std::size_t{1} << (2 * padding)) == 0;
+}
+
+bool hasBeenServed(const std::string& store) {
+  return ::access((store + "/server/lock").c_str(), F_OK) == 0;
+}
+
 #define TACET_ROW(name, ...) &Settings::name,
 constexpr std::array kTargetMembers{TACET_TARGETS(TACET_ROW)};
 #undef TACET_ROW
@@ -31,6 +48,8 @@ std::optional<std::string> problemWith(const TargetSettings& target) {
   if (ingest && target.key.empty())
     return variable("_url") + " is set without " + variable("_key") + "; set both or neither";
   if (ingest && !printable(target.key, '!')) return variable("_key") + " must be one word of printable ASCII";
+  if (target.takesOnlyAlerts() && !target.key.empty() && !isWebhookSecret(target.key))
+    return variable("_key") + " must be `whsec_` and at least 24 bytes in base64";
   // Each of these goes into a header, or a query.
   if (!printable(target.key, ' ')) return variable("_key") + " must be printable ASCII";
   if (!printable(target.user, '!')) return variable("_user") + " must be one word of printable ASCII";
@@ -62,6 +81,8 @@ void decideDelivery(Settings& settings) {
     TargetSettings* target = &(settings.*member);
     target->hardBatches = settings.ingest.hardBatches;
     target->hardBytes = settings.ingest.hardBytes;
+    // Only a server raises alerts. Elsewhere the target is inert, so that nothing waits for it.
+    if (target->takesOnlyAlerts() && !hasBeenServed(settings.dir)) continue;
     target->configured = !target->url.empty() || !target->key.empty() ||
                          std::ranges::count(settings.problems, target->name, &SettingProblem::target) > 0;
     if (!target->configured || !settings.problemOf(*target).empty()) continue;

@@ -33,6 +33,7 @@ Enqueued enqueueAppended(const Store& store, Origin origin) {
   const std::deque<LogSlice> slices = store.takeAppended();
   if (slices.empty()) return result;
   for (const TargetSettings* target : store.settings().activeTargets()) {
+    if (target->takesOnlyAlerts()) continue;
     try {
       enqueueFor(Queue(store.layout(), *target), target->name, slices, origin, result);
     } catch (const Error& error) {

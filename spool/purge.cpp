@@ -15,7 +15,7 @@ bool undelivered(const Settings& settings, const Identifier& log, Count length,
                  const std::optional<Provenance>& from) {
   const Layout layout(settings.dir);
   return std::ranges::any_of(settings.configuredTargets(), [&](const TargetSettings* target) {
-    return (!from || target->takesMachines()) &&
+    return !target->takesOnlyAlerts() && (!from || target->takesMachines()) &&
            !Queue(layout, *target).acknowledged().of(log).missing({1, length}).empty();
   });
 }

@@ -46,7 +46,8 @@ std::optional<std::string> contentOf(const File& file, const Entry& entry) {
 Queue::Queue(const Layout& layout, const TargetSettings& target)
     : folder_(layout.spool() + (target.name == kIngestTarget ? "" : "/" + target.name)),
       ceiling_{target.hardBatches, target.hardBytes},
-      takesMachines_(target.takesMachines()) {}
+      takesMachines_(target.takesMachines()),
+      takesOnlyAlerts_(target.takesOnlyAlerts()) {}
 
 std::string Queue::pathOf(const Entry& entry) const {
   return folder_ + "/" + std::string(nameOf(entry.state)) + "/" + entry.name;
@@ -140,6 +141,7 @@ std::optional<Entry> Queue::enqueue(std::deque<LogSlice>& slices, Origin origin,
   const File held = lock();
   const Load before = load();
   if (origin == Origin::Backfill) limits.bytes = std::min(limits.bytes, ceiling_.bytes - before.bytes);
+  if (takesOnlyAlerts_) limits.records = 1;
   // A batch spans no more slices than it has records, bar those that are gone.
   const auto reach = slices.begin() + std::min<Count>(std::ssize(slices), limits.records);
   std::deque<LogSlice> front(slices.begin(), reach);
@@ -161,7 +163,11 @@ std::optional<Entry> Queue::enqueue(std::deque<LogSlice>& slices, Origin origin,
   const bool stopped = pathExists(folder_ + "/circuit") || full();
   const auto outcome = stopped ? std::nullopt : lastOutcome();
   const bool live = !stopped && origin != Origin::Backfill && !(outcome && outcome->backingOff(now));
-  Entry entry = Entry::describing(batch, now, stopped ? Held : Pending, live ? kLiveMark : kBacklogMark);
+  // Dated by the alert, so that a backfill cannot put a flag's clearing before the flag.
+  Timestamp made = now;
+  if (takesOnlyAlerts_)
+    forEachBatched(batch.text, [&made](const BatchedRecord& one) { made = one.record.at; });
+  Entry entry = Entry::describing(batch, made, stopped ? Held : Pending, live ? kLiveMark : kBacklogMark);
   publish(entry, batch.text);
   return entry;
 }

@@ -37,6 +37,8 @@ class Queue {
 
   const std::string& folder() const { return folder_; }
   bool takesMachines() const { return takesMachines_; }
+  /// Each of its batches is one alert.
+  bool takesOnlyAlerts() const { return takesOnlyAlerts_; }
   Acknowledged acknowledged() const { return Acknowledged(folder_ + "/acknowledged"); }
   std::string pathOf(const Entry& entry) const;
 
@@ -97,6 +99,7 @@ class Queue {
   std::string folder_;
   Load ceiling_;
   bool takesMachines_;
+  bool takesOnlyAlerts_;
 };
 
 }  // namespace tacet

@@ -22,10 +22,10 @@ void RangeSet::dropFrom(Count seq) {
 
 std::vector<SeqRange> RangeSet::missing(SeqRange wanted) const {
   std::vector<SeqRange> gaps;
-  for (const SeqRange& range : ranges_) {
-    const SeqRange before{wanted.first, std::min(wanted.last, range.first - 1)};
-    if (before.size() > 0) gaps.push_back(before);
-    wanted.first = std::max(wanted.first, range.last + 1);
+  for (auto range = std::ranges::lower_bound(ranges_, wanted.first, {}, &SeqRange::last);
+       range != ranges_.end() && range->first <= wanted.last; ++range) {
+    if (range->first > wanted.first) gaps.push_back({wanted.first, range->first - 1});
+    wanted.first = range->last + 1;
   }
   if (wanted.size() > 0) gaps.push_back(wanted);
   return gaps;

@@ -144,7 +144,9 @@ void checkCapture(const Layout& layout, Findings& findings) {
 }
 
 void checkDelivery(const Settings& settings, Findings& findings) {
-  for (const TargetSettings* target : settings.activeTargets()) {
+  auto targets = settings.activeTargets();
+  if (!settings.webhook.configured && !settings.webhook.url.empty()) targets.push_back(&settings.webhook);
+  for (const TargetSettings* target : targets) {
     const DeliveryStatus status(settings, *target);
     for (const auto& concern : status.concerns) {
       findings.push_back(

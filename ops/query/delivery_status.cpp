@@ -30,7 +30,10 @@ std::vector<DeliveryStatus::Concern> concernsOf(const DeliveryStatus& status, co
                         "`tacet spool quarantine` lists the causes."});
   }
   if (const Count batches = status.queue.backlog; batches > 0) {
-    concerns.push_back({"backlog", counted(batches, "batch", "batches") + " of backlog", drain});
+    concerns.push_back({"backlog", counted(batches, "batch", "batches") + " of backlog",
+                        target.takesOnlyAlerts()
+                            ? "A running server sends them by itself, unless delivery is paused."
+                            : drain});
   }
   if (const Count records = status.queue.queueableRecords(); records > 0) {
     concerns.push_back({"unqueued", counted(records, "record") + " neither delivered nor queued", drain});
@@ -60,6 +63,10 @@ DeliveryStatus::DeliveryStatus(const Settings& settings, const TargetSettings& t
   }
   if (const auto loss = &target == &settings.ingest ? readFile(serverLossPath(layout)) : std::nullopt)
     concerns.push_back({"lost", "the server has lost " + *loss, "Run `tacet flush`."});
+  if (!target.configured && !target.url.empty()) {
+    concerns.push_back({"setting", target.name + "_url has no effect here: only `tacet serve` sends alerts",
+                        "Set it on the team's server instead."});
+  }
   if (target.configured && !target.active) {
     concerns.push_back(
         {"setting", "delivery is off: " + settings.problemOf(target), "Correct that setting."});

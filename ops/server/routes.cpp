@@ -2,6 +2,7 @@
 
 #include "config/text.h"
 #include "ops/server/ingest_body.h"
+#include "ops/server/metrics_page.h"
 #include "ops/server/veritio_ingest.h"
 #include "ops/team/holdings.h"
 #include "ops/team/ledger_files.h"
@@ -86,9 +87,11 @@ ServerRoutes::ServerRoutes(const Settings& settings, SigningKey witness, Count m
       admission_(ledger_) {
   ledger_.restoreFiles();
   ledger_.signIfFree(ServerLedger::Signing::Now);
+  lookout_.emplace(settings, ledger_);
 }
 
 ServerRoutes::~ServerRoutes() {
+  lookout_.reset();
   ledger_.signIfFree(ServerLedger::Signing::Now);
 }
 
@@ -212,6 +215,7 @@ WebReply ServerRoutes::ingest(const IngestKey& key, WebRequest& request) {
   Count added = 0;
   for (const LogSlice& slice : stored.added) added += slice.last - slice.first + 1;
   relay_.add(stored.added);
+  if (added > 0 || stored.refusal) lookout_->noteArrival();
   keys_.countRecords(key, added);
   stored_ += added;
   repeated_ += stored.repeated;
@@ -297,42 +301,30 @@ void ServerRoutes::count(const WebReply& reply) {
 }
 
 WebReply ServerRoutes::metrics() {
-  std::string text;
-  const auto declare = [&text](const std::string& name, const std::string& help,
-                               const char* type = "counter") {
-    text += "# HELP tacet_" + name + " " + help + "\n# TYPE tacet_" + name + " " + type + "\n";
-  };
-  const auto counter = [&](const std::string& name, const std::string& help, Count value) {
-    declare(name, help);
-    text += "tacet_" + name + " " + std::to_string(value) + "\n";
-  };
-  counter("records_stored_total", "Records written durably.", stored_);
-  counter("records_repeated_total", "Records that were held already.", repeated_);
-  counter("records_dropped_total", "Records of erased sessions.", dropped_);
-  counter("conflicts_total", "Batches that contradicted what is held.", conflicts_);
-  counter("cosignatures_total", "Checkpoints cosigned.", cosigned_);
-  const auto gauge = [&](const std::string& name, const std::string& help, Count (*valueOf)(const Queue&)) {
-    declare(name, help, "gauge");
-    for (const TargetSettings* target : settings_.activeTargets()) {
-      text += "tacet_" + name + "{target=\"" + target->name + "\"} " +
-              std::to_string(valueOf(Queue(layout_, *target))) + "\n";
-    }
-  };
-  gauge("target_batches", "Batches in a target's queue.",
-        [](const Queue& queue) -> Count { return std::ssize(queue.entries()); });
-  gauge("target_stopped", "1 if a target is paused, or its queue is full.",
-        [](const Queue& queue) -> Count { return queue.circuit() || queue.full() ? 1 : 0; });
-  declare("server_restored", "1 if the server was put back, and no operator has acknowledged that.", "gauge");
-  text += ledger_.ask([](const ServerState& state) { return state.facts().restores.empty(); })
-              ? "tacet_server_restored 0\n"
-              : "tacet_server_restored 1\n";
-  declare("responses_total", "Responses by status.");
-  const std::lock_guard lock(counting_);
-  for (const auto& [status, count] : responses_) {
-    text +=
-        "tacet_responses_total{status=\"" + std::to_string(status) + "\"} " + std::to_string(count) + "\n";
+  MetricsPage page;
+  page.counter("records_stored_total", "Records written durably.", stored_);
+  page.counter("records_repeated_total", "Records that were held already.", repeated_);
+  page.counter("records_dropped_total", "Records of erased sessions.", dropped_);
+  page.counter("conflicts_total", "Batches that contradicted what is held.", conflicts_);
+  page.counter("cosignatures_total", "Checkpoints cosigned.", cosigned_);
+  MetricsPage::Series batches{"target"};
+  MetricsPage::Series stopped{"target"};
+  for (const TargetSettings* target : settings_.activeTargets()) {
+    const Queue queue(layout_, *target);
+    batches.values[target->name] = std::ssize(queue.entries());
+    stopped.values[target->name] = queue.circuit() || queue.full() ? 1 : 0;
   }
-  return {200, text, "text/plain; version=0.0.4"};
+  page.gauge("target_batches", "Batches in a target's queue.", batches);
+  page.gauge("target_stopped", "1 if a target is paused, or its queue is full.", stopped);
+  page.gauge("server_restored", "1 if the server was put back, and no operator has acknowledged that.",
+             ledger_.ask([](const ServerState& state) { return state.facts().restores.empty() ? 0 : 1; }));
+  MetricsPage::Series responses{"status"};
+  {
+    const std::lock_guard lock(counting_);
+    for (const auto& [status, count] : responses_) responses.values[std::to_string(status)] = count;
+  }
+  page.counter("responses_total", "Responses by status.", responses);
+  return {200, page.text() + lookout_->metrics(), "text/plain; version=0.0.4"};
 }
 
 }  // namespace tacet

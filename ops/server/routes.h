@@ -7,6 +7,7 @@
 
 #include "ops/http/server.h"
 #include "ops/server/admission.h"
+#include "ops/server/lookout.h"
 #include "ops/server/machine_turns.h"
 #include "ops/server/relay.h"
 #include "ops/team/ingest_keys.h"
@@ -55,6 +56,7 @@ class ServerRoutes {
   const Store store_;
   ServerLedger ledger_;
   const Admission admission_;
+  std::optional<Lookout> lookout_;
 
   MachineTurns turns_;
   std::mutex counting_;

@@ -117,6 +117,11 @@ void writeMachine(JsonWriter& out, const MachineStatus& one) {
 
 }  // namespace
 
+FleetQuestion FleetQuestion::usual(Timestamp now) {
+  return {
+      .since = {now.ms - 7 * kDayMs}, .silentBefore = {now.ms - 3 * kDayMs}, .busyAfter = {now.ms + kDayMs}};
+}
+
 bool Fleet::ok() const {
   return unusedKeys.empty() && serverFaults.empty() &&
          std::ranges::all_of(machines, [](const MachineStatus& one) { return one.flags.empty(); });

@@ -30,6 +30,9 @@ struct FleetQuestion {
   Timestamp since;         ///< Logs are read, and gaps counted, from this time on.
   Timestamp silentBefore;  ///< A machine that was last heard from earlier is silent.
   Timestamp busyAfter;     ///< A machine heard from later, or a key made later, may still be delivering.
+
+  /// The whole fleet, over the past week, with three days' silence allowed and no grace.
+  static FleetQuestion usual(Timestamp now);
 };
 
 struct Fleet {

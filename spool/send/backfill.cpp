@@ -19,8 +19,10 @@ std::optional<Entry> Backfill::next(BatchLimits limits) {
 }
 
 void forgetDeliveries(const Layout& layout, const Queue& queue, std::optional<Timestamp> since) {
-  for (const LogSlice& slice : storedRecords(layout, queue, since))
-    queue.acknowledged().forgetFrom(slice.log, slice.first);
+  std::set<Identifier> forgotten;
+  for (const LogSlice& slice : storedRecords(layout, queue, since)) {
+    if (forgotten.insert(slice.log).second) queue.acknowledged().forgetFrom(slice.log, slice.first);
+  }
 }
 
 }  // namespace tacet

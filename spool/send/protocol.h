@@ -53,6 +53,8 @@ struct Protocol {
   /// How long the background sender lets live batches collect.
   std::int64_t gatherMs = 0;
   NewerParameter newer;
+  /// Its own answer may look like a captive portal's, so `judge` is given those too.
+  bool answersWithPages = false;
 };
 
 #define TACET_ROW(name, ...) Protocol name##Protocol();

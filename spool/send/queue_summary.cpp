@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <set>
 
+#include "spool/send/alerts.h"
 #include "store/machine.h"
 
 namespace tacet {
@@ -63,6 +64,14 @@ RangeSet readableOf(const LineReader& lines, const LogSlice& slice, SeqRange wan
   return readable;
 }
 
+std::deque<LogSlice> storedAlerts(const Layout& layout, std::optional<Timestamp> since) {
+  std::deque<LogSlice> slices;
+  forEachAlert(layout, 0, [&](const Record& record, const AlertRaised& alert, const LogSlice& slice) {
+    if (isSent(alert) && record.at >= since) slices.push_back(slice);
+  });
+  return slices;
+}
+
 void addGaps(const LogSlice& slice, const std::vector<SeqRange>& gaps, QueueSummary& summary) {
   const auto file = gaps.empty() ? std::nullopt : File::openToRead(slice.path);
   if (!file) return;
@@ -81,6 +90,7 @@ void addGaps(const LogSlice& slice, const std::vector<SeqRange>& gaps, QueueSumm
 }  // namespace
 
 std::deque<LogSlice> storedRecords(const Layout& layout, const Queue& queue, std::optional<Timestamp> since) {
+  if (queue.takesOnlyAlerts()) return storedAlerts(layout, since);
   const std::set<Identifier> erased = erasedLogs(layout);
   std::vector<DatedSlice> sessions;
   for (const SessionFile& file : queue.takesMachines() ? listAllSessions(layout) : layout.listSessions()) {
@@ -125,9 +135,11 @@ QueueSummary summarizeQueue(const Layout& layout, const Queue& queue, std::optio
     if (!result.oldest) result.oldest = entry.made;
     if (!entry.live(Timestamp::now()) && !queue.inFlight(entry)) ++result.backlog;
   }
+  const Identifier* previous = nullptr;
   for (const LogSlice& slice : stored) {
     RangeSet& ranges = covered[slice.log];
-    ranges.add(queue.acknowledged().of(slice.log));
+    if (previous == nullptr || *previous != slice.log) ranges.add(queue.acknowledged().of(slice.log));
+    previous = &slice.log;
     addGaps(slice, ranges.missing({slice.first, slice.last}), result);
   }
   return result;

@@ -9,7 +9,7 @@
 namespace tacet {
 
 /// Each log that is for this queue, whole: the ledgers, then the sessions by age. With `since`, from that
-/// time on.
+/// time on. For the webhook, each alert that is to be sent.
 std::deque<LogSlice> storedRecords(const Layout& layout, const Queue& queue,
                                    std::optional<Timestamp> since = {});
 

@@ -37,7 +37,7 @@ HttpResponse TargetConnection::post(const HttpRequest& request, std::chrono::mil
 
 Answer TargetConnection::judge(const HttpResponse& response) const {
   if (response.failure) return {.disposition = Disposition::Retry, .code = response.failure};
-  if (response.successful() && response.isPage()) {
+  if (response.successful() && response.isPage() && !protocol_.answersWithPages) {
     return {Disposition::Retry, response.status, Identifier::of("web_page")};
   }
   Answer answer = protocol_.judge(response);

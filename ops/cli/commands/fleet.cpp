@@ -47,11 +47,11 @@ void print(const std::vector<MachineStatus>& fleet, const std::vector<IngestKey>
 }
 
 int listFleet(const Invocation& call) {
-  const Timestamp now = Timestamp::now();
+  const FleetQuestion usual = FleetQuestion::usual(Timestamp::now());
   FleetQuestion question{.tenant = call.value("--tenant"),
-                         .since = call.moment("--since").value_or(Timestamp{now.ms - 7 * kDayMs}),
-                         .silentBefore = call.moment("--silence").value_or(Timestamp{now.ms - 3 * kDayMs}),
-                         .busyAfter = call.moment("--grace").value_or(Timestamp{now.ms + kDayMs})};
+                         .since = call.moment("--since").value_or(usual.since),
+                         .silentBefore = call.moment("--silence").value_or(usual.silentBefore),
+                         .busyAfter = call.moment("--grace").value_or(usual.busyAfter)};
   const Layout layout = usedStore(call.settings());
   if (const auto actor = call.value("--actor"))
     question.actors = spellingsOfActor(layout, call.settings(), *actor);

@@ -1,6 +1,7 @@
 #include <cstdio>
 
 #include "config/endpoint.h"
+#include "hook/policy.h"
 #include "ops/cli/command.h"
 #include "ops/cli/commands.h"
 #include "ops/cli/terminal.h"
@@ -47,16 +48,23 @@ void reloadCertificate(const Invocation& call, WebServer& server) {
   }
 }
 
+void requireSound(const Settings& settings) {
+  if (!settings.problems.empty()) throw usageError(settings.problems.front().message);
+  loadPolicy(settings);
+}
+
 int serve(const Invocation& call) {
   const WebOptions options = webOptions(call);
   const Count rate = call.number("--max-rate", 1, 1'000'000).value_or(kDefaultRate);
-  const Settings& settings = call.settings();
-  if (!settings.problems.empty()) throw usageError(settings.problems.front().message);
+  requireSound(call.settings());
   SigningKey witness = witnessKeyOf(call.store());
   const std::string vkey = witness.verifier().text();
   const File only = File::openToAppend(call.layout().root() + "/server/lock");
   if (!only.tryLock(std::chrono::seconds(1)))
     throw Error("another server is using " + call.layout().root(), Error::Failure::Io);
+  // The webhook's settings count only in a folder that has that lock file.
+  const Settings settings = loadSettings();
+  requireSound(settings);
 
   const StopSignal stop(OnHangUp::Reload);
   ServerRoutes routes(settings, std::move(witness), rate);
