@@ -82,7 +82,11 @@ void decideDelivery(Settings& settings) {
     target->hardBatches = settings.ingest.hardBatches;
     target->hardBytes = settings.ingest.hardBytes;
     // Only a server raises alerts. Elsewhere the target is inert, so that nothing waits for it.
-    if (target->takesOnlyAlerts() && !hasBeenServed(settings.dir)) continue;
+    if (target->takesOnlyAlerts() && !hasBeenServed(settings.dir)) {
+      std::erase_if(settings.problems,
+                    [target](const SettingProblem& one) { return one.target == target->name; });
+      continue;
+    }
     target->configured = !target->url.empty() || !target->key.empty() ||
                          std::ranges::count(settings.problems, target->name, &SettingProblem::target) > 0;
     if (!target->configured || !settings.problemOf(*target).empty()) continue;
