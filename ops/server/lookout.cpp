@@ -1,68 +1,21 @@
 #include "ops/server/lookout.h"
 
 #include <atomic>
-#include <filesystem>
 
 #include "ops/query/index/index.h"
 #include "ops/query/policy_findings.h"
 #include "ops/server/alert_sender.h"
 #include "ops/server/metrics_page.h"
+#include "ops/server/paced_look.h"
 #include "ops/team/alert_history.h"
 #include "ops/team/fleet.h"
-#include "ops/text/diagnostics.h"
-#include "store/clock.h"
 #include "store/keys.h"
 
 namespace tacet {
 namespace {
 
-constexpr std::chrono::minutes kLookAtLeastEvery{5};
-/// So each kind of look takes at most a twentieth of one processor.
-constexpr int kRestPerLook = 19;
 /// A machine that was heard from within this time may still be delivering.
 constexpr std::int64_t kDeliveryGraceMs = 3'600'000;
-
-using FileStamp = std::pair<std::uintmax_t, std::filesystem::file_time_type>;
-/// Of the arrivals, the ledger and the policy file.
-using ChangeStamp = std::tuple<Count, FileStamp, FileStamp>;
-
-FileStamp stampOfFile(const std::string& path) {
-  std::error_code missing;
-  return {std::filesystem::file_size(path, missing), std::filesystem::last_write_time(path, missing)};
-}
-
-/// One kind of look: when it is due, and whether it last failed.
-class PacedLook {
- public:
-  /// Returns whether it was due.
-  bool runIfDue(const ChangeStamp& stamp, const std::function<void()>& look) {
-    const auto start = timeSource().steadyNow();
-    if (start < restUntil_ || (stamp == seen_ && start < dueAt_)) return false;
-    try {
-      look();
-      failure_.clear();
-    } catch (const std::exception& error) {
-      if (failure_ != error.what()) printError(error.what());
-      failure_ = error.what();
-    }
-    const auto end = timeSource().steadyNow();
-    seen_ = stamp;
-    // One look that waited long for a lock must not put off the next for hours.
-    const auto took = end - start;
-    restUntil_ = end + std::min(took, std::exchange(took_, took)) * kRestPerLook;
-    dueAt_ = end + kLookAtLeastEvery;
-    return true;
-  }
-
-  bool failed() const { return !failure_.empty(); }
-
- private:
-  std::optional<ChangeStamp> seen_;
-  std::chrono::steady_clock::duration took_{};
-  std::chrono::steady_clock::time_point restUntil_;
-  std::chrono::steady_clock::time_point dueAt_;
-  std::string failure_;
-};
 
 AlertRaised alertFor(const PolicyFinding& finding) {
   const auto& from = finding.session.from;
