@@ -202,14 +202,14 @@ TEST_F(Alerts, AFlagIsClearedAndRaisedAgainAndABadPolicyIsOne) {
   EXPECT_EQ(taken(3).back(), "tacet.flag bad_policy");
 
   const std::string held = linesOf(logPath()).back();
-  EXPECT_EQ(answerTo(bodyOf({edited(held, R"("at":"2)", R"("at":"1)")})), "409 conflict reject");
+  EXPECT_EQ(answerTo(bodyOf({edited(held, R"("at":"2)", R"("at":"1)")})), "409 conflict");
   EXPECT_EQ(taken(4).back(), "tacet.flag conflict");
   EXPECT_TRUE(metricsCome(R"(tacet_flags{flag="conflict"} 1)"));
 
-  EXPECT_THAT(stopServer().err, HasSubstr("reviw"));
+  EXPECT_THAT(stopServer().err, HasSubstr("policy.toml line 1"));
   const RunResult refused = onServer({"serve", "--listen", "127.0.0.1:0"});
   EXPECT_EQ(refused.status, 2);
-  EXPECT_THAT(refused.err, HasSubstr("reviw"));
+  EXPECT_THAT(refused.err, HasSubstr("policy.toml line 1"));
 }
 
 TEST_F(Lookouts, WithoutASecretNothingIsSignedAndARejectedAlertCanBeRequeued) {
