@@ -46,6 +46,21 @@ const std::vector<ListedSession>& RequestContext::sessions() {
   return sessions_;
 }
 
+std::vector<PolicyFinding> RequestContext::findings() {
+  PolicyFindings answer = findingsUnder(loadPolicy(settings_), indexFor({}), {}, linkKeys());
+  budget_.spend(std::ssize(answer.findings) + std::ssize(answer.missing.doubts) +
+                std::ssize(missing_.doubts));
+  missing_.merge(answer.missing);
+  return std::move(answer.findings);
+}
+
+std::vector<InventoryItem> RequestContext::inventory() {
+  UsedInventory used(indexFor({}), {}, linkKeys());
+  budget_.spend(std::ssize(sessions_) + std::ssize(used.missing.doubts) + std::ssize(missing_.doubts));
+  missing_.merge(used.missing);
+  return std::move(used.items);
+}
+
 const std::vector<ListedSession>& RequestContext::listed() {
   if (index_) return sessions_;
   Index index{Layout(settings_.dir)};

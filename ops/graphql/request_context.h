@@ -7,8 +7,10 @@
 
 #include "ops/graphql/engine/limits.h"
 #include "ops/query/index/index.h"
+#include "ops/query/inventory.h"
 #include "ops/query/local_names.h"
 #include "ops/query/missing_evidence.h"
+#include "ops/query/policy_findings.h"
 #include "ops/query/store_access.h"
 
 namespace tacet {
@@ -50,6 +52,9 @@ class RequestContext {
   std::string logNamed(std::string_view name);
   /// Valid until the next call.
   const SessionDetail& detail(const ListedSession& session);
+  // Of the whole store.
+  std::vector<PolicyFinding> findings();
+  std::vector<InventoryItem> inventory();
 
   LocalNames& names();
   /// By a digest, or a folder on this machine. Throws if it is neither.

@@ -42,6 +42,44 @@ type Query {
   transcript(sessionId: ID!, limit: Int = 100, offset: Int = 0): [TranscriptMessage!]
   "Hooks whose metadata has these words, or with --content whose content has this text. Newest first."
   search(query: String!, sessionId: String, cwd: String, limit: Int = 100): [SearchResult!]!
+  "What broke the policy, oldest first."
+  findings(limit: Int = 100, offset: Int = 0): [Finding!]!
+  inventory: [InventoryItem!]!
+}
+
+type Finding {
+  id: ID!
+  rule: String!
+  subject: String!
+  sessionId: String!
+  session: Session
+  actorId: String!
+  seq: Long!
+  at: Time!
+  count: Long!
+  "How many of those were calls that never ran."
+  refused: Long!
+  "Null while it is open."
+  review: Review
+}
+
+type Review {
+  actorId: String!
+  at: Time!
+  note: String!
+  "The policy file's SHA-256, or null for the default."
+  policy: String
+}
+
+type InventoryItem {
+  "client, model, mcp_server, skill or subagent."
+  kind: String!
+  name: String!
+  version: String
+  firstUsedAt: Time!
+  lastUsedAt: Time!
+  people: Long!
+  sessions: Long!
 }
 
 "Given as RFC 3339, a date, or an age such as `30d`. Returned as RFC 3339 in UTC."

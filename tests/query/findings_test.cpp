@@ -115,6 +115,8 @@ TEST_F(PolicyReview, AReviewIsSignedAndCoversOnlyWhatHadHappened) {
               AllOf(HasSubstr(R"("lead")"), HasSubstr("<a test>"), HasSubstr(sha256(policy).text())));
   EXPECT_EQ(check(), 0);
   EXPECT_TRUE(verifies());
+  EXPECT_THAT(tacet({"query", "{ findings { id session { id } review { note } } inventory { name } }"}).out,
+              AllOf(HasSubstr(ids[1]), HasSubstr("<a test>"), HasSubstr("claude-opus-5")));
 
   act("cat .env");
   EXPECT_EQ(listed({"findings"}, "id"), ids);

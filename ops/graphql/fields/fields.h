@@ -35,6 +35,9 @@ Data describeTokens(const std::optional<UsageCounts>& counts);
 Data transcriptField(RequestContext& context, const SessionFile& file, const std::string& agentId = {});
 Data describeInput(const std::string& tool, const std::string& json);
 
+Data describeFindings(RequestContext& context, const Data& arguments);
+Data describeInventory(RequestContext& context);
+
 Data describeSearch(RequestContext& context, const Data& arguments);
 
 /// A map's entries as `{name, count}`, largest first.

@@ -49,6 +49,8 @@ Data describeQuery(RequestContext& context) {
                  {"hooksPaged", withArguments(std::bind_front(describeConnection, std::ref(context)))},
                  {"errors", withArguments(errors)},
                  {"stats", lazy([&context] { return describeStats(context); })},
+                 {"findings", withArguments(std::bind_front(describeFindings, std::ref(context)))},
+                 {"inventory", lazy([&context] { return describeInventory(context); })},
                  {"projects", lazy(projects)},
                  {"project", withArguments(project)},
                  {"userSkills", lazy([&context] { return describeSkills(context); })},
