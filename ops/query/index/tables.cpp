@@ -10,6 +10,7 @@
 #include "config/version.h"
 #include "ops/query/index/log_rows.h"
 #include "ops/query/session_json.h"
+#include "ops/team/replica.h"
 #include "ops/text/diagnostics.h"
 #include "store/file.h"
 #include "store/machine.h"
@@ -185,12 +186,17 @@ class IndexWriter {
   }
 
   /// A machine's folder that is put back may bring logs that the server's operator has erased.
-  void dropErasedReplicas() {
+  void dropErasedReplicas(const Layout& server) {
     std::vector<std::int64_t> logs;
-    for (Statement row =
-             database_.prepare("SELECT log FROM destroyed CROSS JOIN chains USING(logKey) WHERE store != ''");
-         row.step();)
-      logs.push_back(row.integer(0));
+    for (Statement row = database_.prepare("SELECT log, path FROM destroyed CROSS JOIN chains USING(logKey) "
+                                           "JOIN logs ON logs.id = log WHERE store != ''");
+         row.step();) {
+      // A machine's log is at MACHINE/sessions/LOG/SESSION.jsonl.
+      const std::string folder(parentOf(server.root() + std::string(row.text(1))));
+      const auto log = Identifier::parse(lastPartOf(folder));
+      const Machine machine{Layout(parentOf(parentOf(folder)))};
+      if (log && erasureWasHere(server, machine, *log)) logs.push_back(row.integer(0));
+    }
     for (const std::int64_t log : logs) clear(log);
     removed_ = removed_ || !logs.empty();
   }
@@ -427,7 +433,7 @@ void IndexTables::foldChangedLogs() {
   if (logsChanged || ledgersAreStale(database_, ledgers_)) {
     IndexWriter writer(database_);
     updateLedgers(database_, ledgers_);
-    writer.dropErasedReplicas();
+    writer.dropErasedReplicas(layout_);
     writer.commit();
   }
   generation_ = generation;
