@@ -1,7 +1,7 @@
 // Green must mean whole. Each seed takes a healthy team, inflicts one loss, lets the laptops report, runs
 // every check, and asks the questions.
 //
-// LOSS_SEEDS="17 204" plays only those, and LOSS_PROGRAMS=FOLDER tests another build's programs.
+// LOSS_SEEDS="SEED SEED" plays only those, and LOSS_PROGRAMS=FOLDER tests another build's programs.
 
 #include <algorithm>
 
@@ -136,11 +136,12 @@ class LossModel : public Sandbox, public ::testing::WithParamInterface<unsigned>
   Team team;
 };
 
-std::vector<unsigned> seedsOf(unsigned shard) {
+std::vector<unsigned> seedsOf(unsigned shard, const std::map<unsigned, LossKind>& kinds) {
   std::vector<unsigned> seeds;
   const auto chosen = processVariable("LOSS_SEEDS");
-  for (unsigned seed = 0; seed < kSeeds && !chosen; ++seed) {
-    if (shard == (seed % kStrideOfFirstShard == 0 ? 0 : 1 + seed % (kShards - 1))) seeds.push_back(seed);
+  for (const auto& [seed, kind] : kinds) {
+    if (!chosen && shard == (seed % kStrideOfFirstShard == 0 ? 0 : 1 + seed % (kShards - 1)))
+      seeds.push_back(seed);
   }
   const std::string list = chosen && shard == 0 ? *chosen : "";
   for (const std::string_view seed : split(list, ' '))
@@ -158,12 +159,12 @@ TEST_F(LossModel, AHealthyTeamGetsEveryAnswerAndNoWarning) {
 }
 
 TEST_P(LossModel, EveryAnswerIsTrueOrSaysThatItCannotBe) {
-  const std::vector<LossKind> kinds = kindsOfLoss(team, kSeeds);
+  const std::map<unsigned, LossKind> kinds = kindsOfLoss(team, kSeeds);
   EXPECT_EQ(kinds.size(), kSeeds) << "there are more kinds of loss than seeds";
   std::map<std::string, int> tally;
-  for (const unsigned seed : seedsOf(GetParam())) {
+  for (const unsigned seed : seedsOf(GetParam(), kinds)) {
     std::mt19937 random(seed);
-    Play play(team, oneOf(kinds[seed % kinds.size()], random), random);
+    Play play(team, oneOf(kinds.at(seed), random), random);
     const Oracle oracle = play.run();
     EXPECT_TRUE(oracle.faults().empty())
         << "seed " << seed << ", " << play.story << "\n  " << joined(oracle.faults(), "\n  ");

@@ -6,6 +6,7 @@
 #include <regex>
 
 #include "config/text.h"
+#include "store/sha256.h"
 
 namespace tacet::test {
 namespace {
@@ -163,7 +164,7 @@ std::string Loss::text() const {
   return place + ": " + kHarmNames.at(static_cast<std::size_t>(harm)) + (label.empty() ? "" : " " + label);
 }
 
-std::vector<LossKind> kindsOfLoss(const Team& team, std::size_t count) {
+std::map<unsigned, LossKind> kindsOfLoss(const Team& team, std::size_t count) {
   std::map<std::tuple<bool, std::string, Harm>, LossKind> byKind;
   for (const std::string& place : {kServer, kLaptops[0], kLaptops[1]}) {
     for (const std::string& path : pathsOf(team.healthy() + "/" + place)) {
@@ -181,14 +182,17 @@ std::vector<LossKind> kindsOfLoss(const Team& team, std::size_t count) {
       byKind[{false, "", harm}].push_back({.harm = harm, .place = laptop, .ofRecords = true});
   }
 
-  std::vector<LossKind> kinds;
-  std::vector<LossKind> ofRecords;
-  for (auto& [name, kind] : byKind) {
-    std::ranges::sort(kind, {}, &Loss::text);
-    kinds.push_back(kind);
-    if (std::ranges::any_of(kind, &Loss::ofRecords)) ofRecords.push_back(kind);
+  std::map<unsigned, LossKind> kinds;
+  for (int round = 0; kinds.size() < count; ++round) {
+    for (auto& [name, kind] : byKind) {
+      if (round > 0 && (kinds.size() >= count || std::ranges::none_of(kind, &Loss::ofRecords))) continue;
+      std::ranges::sort(kind, {}, &Loss::text);
+      const auto& [onServer, path, harm] = name;
+      const std::string text = path + (onServer ? " server " : " laptop ") +
+                               kHarmNames.at(static_cast<std::size_t>(harm)) + std::to_string(round);
+      kinds.emplace(std::stoul(sha256(text).text().substr(0, 7), nullptr, 16), kind);
+    }
   }
-  for (std::size_t i = 0; kinds.size() < count; ++i) kinds.push_back(ofRecords[i % ofRecords.size()]);
   return kinds;
 }
 

@@ -3,6 +3,7 @@
 // The losses that can befall a team. They are found by walking its folders, so a new kind of file is covered
 // without a change here.
 
+#include <map>
 #include <random>
 
 #include "tests/loss/team.h"
@@ -39,8 +40,9 @@ struct Loss {
 using LossKind = std::vector<Loss>;
 
 /// Every kind once, and then again those that befall records themselves, until there are at least `count`.
-/// The order is the same in every run.
-std::vector<LossKind> kindsOfLoss(const Team& team, std::size_t count);
+/// Each is under a seed made from its name, since which caches and markers exist differs a little between
+/// runs.
+std::map<unsigned, LossKind> kindsOfLoss(const Team& team, std::size_t count);
 
 /// Returns the details that it chose.
 std::string inflict(const Loss& loss, Team& team, std::mt19937& random);
