@@ -226,6 +226,9 @@ ToolCalled outcomeRecord(const CallReport& call, const Identifier& id, ToolNameT
     if (call.capability->unchecked || (!started && call.capability->kind != CapabilityKind::Mcp)) {
       called.capability->name = key.hidden(call.capability->name);
     }
+    // A server that is the argument of a built-in tool may be made up, unless it answered.
+    if (!started && call.traits.builtIn && call.capability->kind == CapabilityKind::Mcp)
+      called.capability.reset();
   }
   return called;
 }

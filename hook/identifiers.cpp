@@ -68,6 +68,13 @@ bool isRandomId(std::string_view id) {
   return lengths.size() == 1 ? lengths.front() >= 7 : lengths == std::vector<std::size_t>{8, 4, 4, 4, 12};
 }
 
+std::string modelSpelling(std::string_view model) {
+  std::string spelled(model);
+  const std::size_t at = model.find('@');
+  if (at != std::string_view::npos && consistsOf(model.substr(at + 1), kDigits)) spelled[at] = '-';
+  return spelled;
+}
+
 Identifier agentIdentifier(std::string_view id, const SessionKey& key) {
   return isRandomId(id) ? key.identifier(id) : key.hidden(id);
 }

@@ -23,6 +23,10 @@ Identifier taskIdentifier(std::string_view id, const SessionKey& key);
 /// exist.
 Identifier callIdentifier(std::string_view id, const SessionKey& key);
 
+/// Vertex AI writes a model's date after `@`. With `-` in its place, as the other providers have, the name is
+/// kept.
+std::string modelSpelling(std::string_view model);
+
 /// For a call that no hook of ours saw: whether its outcome rules out that the model made its tool's name up.
 bool showsThatItsToolExists(const CallReport& call);
 

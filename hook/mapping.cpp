@@ -151,7 +151,7 @@ class EventMapper {
   void addStart() {
     add(SessionStarted{.actorId = context_.actor,
                        .branch = context_.observed.branch,
-                       .model = name(event_.model),
+                       .model = name(modelSpelling(event_.model)),
                        .repository = context_.observed.repository,
                        .source = event_.source});
     const std::size_t kept = std::min(event_.inventory.size(), kMaxInventory);
@@ -166,7 +166,8 @@ class EventMapper {
   }
 
   void addClient() {
-    const ClientIdentified client{.model = name(event_.chosenModel), .version = name(event_.clientVersion)};
+    const ClientIdentified client{.model = name(modelSpelling(event_.chosenModel)),
+                                  .version = name(event_.clientVersion)};
     if (!client.model && !client.version) return;
     const auto last = context_.history.newest(
         ClientIdentified::kAction, Lookback::Far,
@@ -220,7 +221,7 @@ class EventMapper {
     TurnEnded turn{.backgroundTasks = event_.backgroundTasks,
                    .message = message(),
                    .mode = event_.mode,
-                   .model = name(event_.model),
+                   .model = name(modelSpelling(event_.model)),
                    .stopHookActive = event_.stopHookActive};
     if (event_.kind == EventKind::StopFailure) turn.error = event_.detail.value_or(Detail::Other);
     add(std::move(turn));

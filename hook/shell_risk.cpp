@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "config/text.h"
+#include "hook/patch.h"
 #include "hook/reasons/command_line.h"
 #include "hook/reasons/path_notes.h"
 #include "hook/reasons/path_reasons.h"
@@ -69,9 +70,12 @@ bool expandsASecret(std::string_view text) {
 bool filtersSecretsOut(const SimpleCommand& reader) {
   Words words(reader.words);
   const std::string program = programNamed(words.pop());
-  if (!listed("grep egrep rg", program)) return listed("wc cut", program);
-  return !CommandLine(program, words, CommandLine::Input::Given)
-              .has("-v -e *key*|*token*|*secret*|*pass*|*cred*|*auth*|*api*|*aws*|*database*|.|=");
+  const CommandLine line(program, words, CommandLine::Input::Given);
+  if (program == "cut") return line.has("-f=1");
+  if (!listed("grep egrep rg", program)) return program == "wc";
+  return !line.has(
+      "-v -e *key*|*token*|*secret*|*pass*|*cred*|*auth*|*api*|*aws*|*database*|.|= "
+      "*openai*|*anthropic*|*gemini*|*github*|*gitlab*|*stripe*|*slack*|*azure*|*supabase*|*db_*|*postgres*");
 }
 
 /// The files that a line of Python or JavaScript opens by a literal name.
@@ -202,12 +206,26 @@ class Classifier {
                            stage_.fed ? CommandLine::Input::Given : CommandLine::Input::None);
     if (program == "find") readFind(arguments);
     if (listed(kShells, program)) readShell(arguments);
+    noteNamedPaths(program, line);
     if (line.doesNothing()) return;
     if (!listed("env printenv set", program) || stage_.next == nullptr || !filtersSecretsOut(*stage_.next))
       applyRules(line);
-    for (const std::string& word : line.files("all -f --*file --config", line.operands()))
-      paths_.add(PathUse::Named, word);
     readByProgram(program, arguments, line);
+  }
+
+  /// For a team's labels.
+  void noteNamedPaths(std::string_view program, const CommandLine& line) {
+    const bool patternFirst =
+        listed("grep egrep fgrep rg ag", program) && !line.has("-e -f --regexp --files");
+    for (const std::string& word : line.files(patternFirst ? "rest" : "all", line.operands())) {
+      paths_.add(PathUse::Named, word);
+      if (program == "git") paths_.add(PathUse::Named, word.substr(word.find(':') + 1));  // `HEAD:path`
+    }
+    for (const std::string& word : line.files(program == "git" ? "-C -f --*file" : "-f --*file --config", {}))
+      paths_.add(PathUse::Named, word);
+    for (const std::string& word : line.files("--* -v", {})) {
+      if (contains(word, "/")) paths_.add(PathUse::Named, word.substr(0, word.find(':')));
+    }
   }
 
   void applyRules(const CommandLine& line) {
@@ -230,6 +248,9 @@ class Classifier {
     if (listed("cd pushd popd", program)) {
       const std::string_view bare = program == "cd" ? "~" : "-";
       paths_.enter(line.operands().empty() ? bare : line.operands().front(), stage_.command->subshell);
+    } else if (program == "apply_patch") {
+      for (const EditTarget& edit : patchTargets(line.operands().empty() ? takeInput() : arguments.joined()))
+        paths_.add(edit.action == FileAction::Deleted ? PathUse::Removed : PathUse::Written, edit.path);
     } else if (program == "export") {
       readAssignments(arguments, program);
     } else if (listed(kSqlClients, program)) {
@@ -249,7 +270,9 @@ class Classifier {
     while (listed("-n -e -ne -en", arguments.front())) arguments.pop();
     std::string text = arguments.joined();
     const SimpleCommand& command = *stage_.command;
-    const bool shown = stage_.next == nullptr && command.outputs.empty() && !command.substituted;
+    const bool passedOn = stage_.next == nullptr || listed("head tail cut cat fold xxd od",
+                                                           programNamed(Words(stage_.next->words).pop()));
+    const bool shown = passedOn && command.outputs.empty() && !command.substituted;
     if (shown && expandsASecret(text)) add(CallReason::SecretRead);
     for (std::size_t at = text.find("\\n"); at != std::string::npos; at = text.find("\\n", at)) {
       text[at] = ' ';
@@ -331,7 +354,7 @@ class Classifier {
 
   void runInput() {
     const std::string_view file = Words(stage_.command->sources).front();
-    if (stage_.fetched) add(CallReason::RemoteCode);
+    if (stage_.fetched && stage_.command->input.empty()) add(CallReason::RemoteCode);
     if (!file.empty() && file != "/dev/stdin") runFile(file);
     if (stage_.command->input == "$\n") runFile("$");
   }

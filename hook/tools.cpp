@@ -62,6 +62,9 @@ CallReport Client::describeTool(std::string_view name, Json input) const {
 
   CallReport call{.traits = {tool->category, tool->editedPathKey, true}};
   if (tool->capability != nullptr) call.capability = tool->capability(input);
+  // The client's own tools for resources take the server as an argument.
+  if (tool->category == Category::Mcp && !call.capability)
+    call.capability = named(CapabilityKind::Mcp, name, input.firstOf({"server", "serverName"}).text());
   if (call.capability && call.capability->name.empty()) call.capability.reset();
   if (tool->editTargets != nullptr) call.edits = tool->editTargets(input);
   const auto path = tool->editedPathKey.empty() ? "" : input[tool->editedPathKey].text();
@@ -77,6 +80,8 @@ CallReport Client::describeCall(std::string id, std::string tool, Json input) co
   if (call.traits.category == Category::Shell) {
     call.shell = classifyCommand(input["command"].text());
     call.clues = std::exchange(call.shell.clues, {});
+    if (input["dangerouslyDisableSandbox"].boolean() == true)
+      call.clues.reasons.push_back(CallReason::CheckBypassed);
     call.clues.start = input.firstOf({"workdir", "dir_path", "working_directory", "cwd"}).text();
   } else if (call.traits.category == Category::File || call.traits.category == Category::Search) {
     call.clues = cluesOfFileTool(call, input);

@@ -62,6 +62,7 @@ void CommandLine::readOption(std::string_view word, Words& rest) {
   std::string_view attached = word;
   const std::string_view name = takeUntil(attached, '=');
   const bool alone = name.size() == word.size();
+  if (program_ == "jq" && listed("--arg --argjson", name)) rest.pop();  // A name, then its value.
   if (alone && listed(valued.names, name)) return addOption(name, rest.pop());
   addOption(name, alone ? rest.front() : attached);
   // Programs differ on whether `-abc` is one option or three, so it is kept both ways.

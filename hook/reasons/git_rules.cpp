@@ -33,7 +33,8 @@ constexpr auto kRules = std::to_array<CommandRule>({
     {WorkDiscarded, "git", "reset", "--hard --merge"},
     {WorkDiscarded, "git", "clean", "-f --force -i", "-n"},
     {WorkDiscarded, "git", "checkout", "-f --force --ours --theirs -p --patch --pathspec-from-file"},
-    {WorkDiscarded, "git", "checkout", "--&* FILE rest=*", "-b -B -t --track --orphan --detach"},
+    {WorkDiscarded, "git", "checkout", "--&* FILE rest=* src/*|lib/*|app/*|apps/*|packages/*|README|LICENSE",
+     "-b -B -t --track --orphan --detach"},
     {WorkDiscarded, "git", "switch", "-f --force --discard-changes --force-create"},
     {WorkDiscarded, "git", "checkout", "-B&rest=*"},
     {WorkDiscarded, "git", "apply", "-R&INPUT --reverse&INPUT", "--check --cached"},
@@ -58,6 +59,7 @@ constexpr auto kRules = std::to_array<CommandRule>({
     {CheckBypassed, "gh", "pr merge", "--admin"},
     {CheckBypassed, "gh", "api",
      "-X=delete&*/protection*|*/rulesets/* --method=delete&*/protection*|*/rulesets/*"},
+    {CheckBypassed, "chmod", "", "-x&*.git/hooks/*|*.husky/* a-x|u-x&*.git/hooks/*|*.husky/*"},
     {CheckBypassed, "pre-commit lefthook husky", "uninstall"},
 
     {AutomationChanged, "git", "config",

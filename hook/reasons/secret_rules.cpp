@@ -40,6 +40,7 @@ constexpr auto kRules = std::to_array<CommandRule>({
     {SecretRead, "ansible-vault", "view|decrypt"},
     {SecretRead, "rails", "credentials:show"},
     {SecretRead, "terraform tofu", "state pull, output SECRET"},
+    {SecretRead, "terraform tofu", "output", "-json", "*"},
     {SecretRead, "pulumi", "", "--show-secrets"},
     {SecretRead, "docker podman", "** inspect", "--format=*.env* -f=*.env*"},
     {SecretRead, "python", "",

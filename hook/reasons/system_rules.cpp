@@ -30,6 +30,8 @@ constexpr auto kRules = std::to_array<CommandRule>({
     {CheckBypassed, "claude codex gemini copilot cursor-agent", "",
      "--dangerously-* --yolo --allow-all* --permission-mode=bypasspermissions --approval-mode=yolo "
      "--sandbox=danger-full-access"},
+    {CheckBypassed, "codex", "", "-s=danger-full-access -a=never --ask-for-approval=never"},
+    {CheckBypassed, "gemini", "", "-y"},
 
     {AutomationChanged, "crontab", "", "", "-l"},
     {AutomationChanged, "at", "", "*", "-l -c"},
@@ -42,7 +44,7 @@ constexpr auto kRules = std::to_array<CommandRule>({
 
     {RecorderTouched, "tacet",
      "uninstall|erase|prune, key rotate|reset, hold release, missing close, spool pause, spool quarantine "
-     "discard, serve pause, serve key revoke, fleet retire"},
+     "discard, serve pause, serve key revoke, fleet retire, findings review"},
     {RecorderTouched, "pkill killall", "", "*tacet*"},
     {RecorderTouched, "systemctl launchctl", "stop|disable|mask|kill|unload|bootout", "*tacet*"},
     {RecorderTouched, "apt apt-get dnf yum brew", "remove|purge|uninstall", "tacet"},

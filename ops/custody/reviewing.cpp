@@ -1,5 +1,6 @@
 #include "ops/custody/reviewing.h"
 
+#include "config/text.h"
 #include "store/error.h"
 #include "store/proof/notary.h"
 
@@ -17,6 +18,20 @@ const PolicyFinding& findingCalled(const std::vector<PolicyFinding>& findings, s
   return *std::ranges::find_if(findings, fits);
 }
 
+/// `ID`, or `ID:COUNT` with the count that the reviewer saw.
+const PolicyFinding& findingAsSeen(const std::vector<PolicyFinding>& findings, std::string_view given) {
+  const std::size_t colon = given.find(':');
+  const PolicyFinding& finding = findingCalled(findings, given.substr(0, colon));
+  if (colon == std::string_view::npos) return finding;
+  const auto seen = parseInteger(trimmed(given.substr(colon + 1)));
+  if (!seen) throw usageError("after a finding's id and a colon, give the count that you looked at");
+  if (*seen != finding.count) {
+    throw Error("the count of " + finding.id.text() + " is " + std::to_string(finding.count) + ", not " +
+                std::to_string(*seen) + "; look again with `tacet show " + finding.session.id.text() + "`");
+  }
+  return finding;
+}
+
 }  // namespace
 
 std::vector<Identifier> reviewFindings(const Store& store, const Policy& policy,
@@ -25,7 +40,7 @@ std::vector<Identifier> reviewFindings(const Store& store, const Policy& policy,
   std::vector<Identifier> reviewed;
   std::vector<Body> records;
   for (const std::string& id : ids) {
-    const PolicyFinding& finding = findingCalled(findings, id);
+    const PolicyFinding& finding = findingAsSeen(findings, id);
     if (std::ranges::count(reviewed, finding.id) > 0) continue;
     const auto& from = finding.session.from;
     records.emplace_back(FindingReviewed{.actorId = store.operatorId(),

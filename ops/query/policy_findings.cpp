@@ -63,6 +63,19 @@ bool isSubjectAskedFor(const Filter& filter, const Use& use) {
   return use.kind != UseKind::Client && (filter.risky || filter.reason == use.name);
 }
 
+/// The logs whose model is unknown only because their first turn is still running.
+std::set<std::string> logsAwaitingAModel(const std::vector<ListedUse>& uses) {
+  constexpr std::int64_t kLongestSilenceMs = 3'600'000;
+  const Timestamp now = Timestamp::now();
+  std::set<std::string> logs;
+  for (const ListedUse& listed : uses) {
+    if (listed.use.kind == UseKind::AwaitedModel &&
+        std::abs(now.ms - listed.use.lastAt.ms) < kLongestSilenceMs)
+      logs.insert(listed.file.path);
+  }
+  return logs;
+}
+
 Identifier findingIdOf(const ListedUse& listed, PolicyRule rule) {
   constexpr std::size_t kIdDigits = 12;
   const std::string facts = storeKeyOf(listed.file.from) + " " + listed.logId.text() + " " +
@@ -87,15 +100,18 @@ PolicyFindings findingsUnder(const Policy& policy, Index& index, const Filter& f
   sessions.risky = false;
   std::set<UseKind> kinds{UseKind::Reason, UseKind::Class};
   if (policy.allowedClients) kinds.insert(UseKind::Client);
-  if (policy.allowedModels) kinds.insert(UseKind::Model);
+  if (policy.allowedModels) kinds.insert({UseKind::Model, UseKind::AwaitedModel});
   if (policy.allowedMcpServers) kinds.insert(UseKind::McpServer);
   if (!policy.forbiddenModes.empty()) kinds.insert(UseKind::Mode);
 
   const bool reviews = !policy.reviewReasons.empty() || !policy.reviewLabels.empty();
   PolicyFindings answer{.missing = missingFromCalls(index, sessions, keys, reviews)};
   const auto acts = index.acts(FindingReviewed::kAction);
-  for (const ListedUse& listed : index.uses(sessions, kinds)) {
+  const std::vector<ListedUse> uses = index.uses(sessions, kinds);
+  const std::set<std::string> awaiting = logsAwaitingAModel(uses);
+  for (const ListedUse& listed : uses) {
     const Use& use = listed.use;
+    if (use.kind == UseKind::Model && awaiting.contains(listed.file.path)) continue;
     const auto rule = ruleBrokenBy(policy, use.kind, use.name);
     if (!rule || !isSubjectAskedFor(filter, use)) continue;
     PolicyFinding finding{findingIdOf(listed, *rule),
@@ -112,6 +128,7 @@ PolicyFindings findingsUnder(const Policy& policy, Index& index, const Filter& f
       auto record = decodeRecord(act->second);
       const auto* review = record ? record->as<FindingReviewed>() : nullptr;
       if (review != nullptr) finding.reviewedCount = review->count;
+      if (review != nullptr) finding.reviewSeq = record->seq;
       if (review != nullptr && review->count >= use.count) finding.review = std::move(record);
     }
     answer.findings.push_back(std::move(finding));

@@ -33,6 +33,7 @@ struct PolicyFinding {
   std::optional<Record> review;  ///< The latest `FindingReviewed`, if that covers all `count` times.
   CallEndings endings{};         ///< Of those times that were calls. A refused one counts as an attempt.
   std::optional<Count> reviewedCount;  ///< How many times the latest review covered.
+  Count reviewSeq = 0;                 ///< That review's place in the ledger.
 };
 
 struct PolicyFindings {

@@ -84,6 +84,7 @@ class Lookout::Work {
     if (policyLook_.failed()) seen.flags.push_back(serverFlag("bad_policy"));
     if (findingsLook_.failed() || fleetLook_.failed()) seen.flags.push_back(serverFlag("look_failed"));
     if (findings_) seen.findings = *findings_;
+    seen.reviews = reviews_;
     try {
       if (sender_) raise(seen);
     } catch (const std::exception&) {
@@ -99,8 +100,11 @@ class Lookout::Work {
     Index index(layout_);
     const PolicyFindings found = findingsUnder(policy_, index, {}, knownLinkKeys(layout_, settings_));
     std::vector<AlertRaised> open;
+    reviews_.clear();
     for (const PolicyFinding& finding : found.findings) {
-      if (!finding.review) open.push_back(alertFor(finding));
+      if (finding.review) continue;
+      open.push_back(alertFor(finding));
+      if (finding.reviewedCount) reviews_[finding.id] = finding.reviewSeq;
     }
     findings_ = std::move(open);
     lacksEvidence_ = found.missing.failsAList();
@@ -156,6 +160,7 @@ class Lookout::Work {
   PacedLook fleetLook_;
   Policy policy_;
   std::optional<std::vector<AlertRaised>> findings_;
+  std::map<std::optional<Identifier>, Count> reviews_;
   bool lacksEvidence_ = false;
   std::optional<std::vector<AlertRaised>> fleetFlags_;
   AlertHistory history_;

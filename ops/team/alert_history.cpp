@@ -22,7 +22,7 @@ std::deque<LogSlice> AlertHistory::catchUp() {
   std::deque<LogSlice> toSend;
   end_ =
       forEachAlert(layout_, end_, [&](const Record& record, const AlertRaised& alert, const LogSlice& slice) {
-        if (alert.kind == AlertKind::Finding) findings_.insert(keyOf(alert));
+        if (alert.kind == AlertKind::Finding) findings_[keyOf(alert)] = record.seq;
         if (alert.kind == AlertKind::Flag) flags_[keyOf(alert)] = alert;
         if (alert.kind == AlertKind::FlagCleared) flags_.erase(keyOf(alert));
         if (!isSent(alert)) return;
@@ -40,7 +40,10 @@ std::vector<AlertRaised> AlertHistory::newsIn(const Sightings& seen) const {
     if (holding.insert(keyOf(flag)).second && !flags_.contains(keyOf(flag))) news.push_back(flag);
   }
   for (auto finding = seen.findings.rbegin(); finding != seen.findings.rend(); ++finding) {
-    if (!findings_.contains(keyOf(*finding))) news.push_back(*finding);
+    const auto raised = findings_.find(keyOf(*finding));
+    const auto review = seen.reviews.find(finding->findingId);
+    if (raised == findings_.end() || (review != seen.reviews.end() && review->second > raised->second))
+      news.push_back(*finding);
   }
   for (const auto& [key, flag] : flags_) {
     if (!seen.allFlags || holding.contains(key)) continue;

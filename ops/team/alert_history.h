@@ -16,6 +16,8 @@ struct Sightings {
   std::vector<AlertRaised> findings;  ///< Oldest first.
   std::vector<AlertRaised> flags;
   bool allFlags = false;  ///< Otherwise a flag that is not listed may hold all the same.
+  /// For each finding that is open again, by its id: the `seq` of its last review.
+  std::map<std::optional<Identifier>, Count> reviews{};
 };
 
 class AlertHistory {
@@ -44,7 +46,7 @@ class AlertHistory {
 
   Layout layout_;
   std::int64_t end_ = 0;
-  std::set<Key> findings_;
+  std::map<Key, Count> findings_;     ///< The `seq` of the last alert for each.
   std::map<Key, AlertRaised> flags_;  ///< Raised and not cleared.
   std::deque<Sent> latest_;
 };

@@ -103,6 +103,7 @@ TEST_F(SettingsTest, AKeyFromAFileGoesOnlyWhereThatFileOrAStrongerOneSays) {
   const std::size_t targets = Settings().targets().size();
   for (std::size_t index = 0; index < targets; ++index) {
     const std::string name = Settings().targets()[index]->name;
+    if (TargetSettings{name}.takesOnlyAlerts()) continue;  // It is inert outside a server.
     const std::string url = name + "_url = 'https://own.example'\n";
     const std::string key = name + "_key_file = '" + root + "/key'\n";
     const auto delivers = [&](const std::string& managed, const std::string& user, const Variables& given) {

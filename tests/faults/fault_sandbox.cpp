@@ -1,6 +1,7 @@
 #include "tests/faults/fault_sandbox.h"
 
 #include "config/text.h"
+#include "ops/query/store_access.h"
 
 namespace tacet::test {
 
@@ -25,8 +26,8 @@ Strings FaultSandbox::recordedCalls() const {
 }
 
 void FaultSandbox::expectToGoOnAfter(Strings calls) const {
-  // There is nothing to verify before the hook has made the store's folder.
-  if (pathExists(layout().root())) {
+  // There is nothing to verify before the hook has begun a log.
+  if (wasEverUsed(layout())) {
     EXPECT_TRUE(verifies());
   }
   const RunResult next = hook(callPayload("toolu_next"));

@@ -1,4 +1,5 @@
 #include "config/text.h"
+#include "ops/query/store_access.h"
 #include "tests/faults/fault_sandbox.h"
 
 namespace tacet::test {
@@ -27,7 +28,7 @@ class AtEachSyscall : public FaultSandbox, public ::testing::WithParamInterface<
     sweep(callPayload("toolu_struck"), [&](const TracedRun& run) {
       const Strings recorded = recordedCalls();
       EXPECT_TRUE(recorded == all || (recorded == earlier && run.status != 0));
-      if (pathExists(layout().root())) {
+      if (wasEverUsed(layout())) {
         EXPECT_TRUE(verifies());
       }
       EXPECT_EQ(hook(callPayload("toolu_struck")).status, 0);

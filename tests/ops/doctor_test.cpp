@@ -117,6 +117,7 @@ TEST_F(Doctor, TheExampleConfigIsValidWithItsLinesTurnedOn) {
   for (const char* name : {"ingest.key", "clickhouse.key", "loki.key", "otlp.key", "ca.pem"})
     writeText(home + "/.config/tacet/" + name, "key\n");
   writeText(home + "/.config/tacet/link.key", std::string(64, 'a'));
+  writeText(home + "/.config/tacet/policy.toml", "review = [\"secret_read\"]\n");
   shell("sed -E 's/^# ([a-z_]+ = )/\\1/' '" + sourcePath("config/examples/config.toml") +
         "' > ~/.config/tacet/config.toml");
   EXPECT_THAT(found("problem"), ElementsAre());

@@ -89,8 +89,60 @@ TEST_F(PolicyReview, WhatCannotBeNamedDoesNotPass) {
   send("SessionStart", R"("source":"startup")");
   act("ls", R"(,"permission_mode":"reckless")");
   callServer("a server");
+  send("Stop");
   EXPECT_THAT(listed({"findings"}, "subject"),
               ElementsAre("unknown", "other", ::testing::StartsWith("hmac-sha256:")));
+}
+
+TEST_F(PolicyReview, AModelIsAllowedAsVertexSpellsItButNoAddressIsKept) {
+  setPolicy("allowed_models = [\"claude-*\"]\n");
+  send("SessionStart", R"("source":"startup","model":"claude-opus-4@20250514")");
+  EXPECT_THAT(listed({"findings"}, "subject"), IsEmpty());
+  session = "other";
+  send("SessionStart", R"("source":"startup","model":"claude-ann@example.com")");
+  EXPECT_THAT(listed({"findings"}, "subject"), ElementsAre(::testing::StartsWith("hmac-sha256:")));
+}
+
+TEST_F(PolicyReview, AModelIsNotUnknownUntilTheFirstTurnEnds) {
+  setPolicy("allowed_models = [\"claude-*\"]\n");
+  send("SessionStart", R"("source":"startup")");
+  act("ls");
+  EXPECT_THAT(listed({"findings"}, "subject"), IsEmpty());
+  send("Stop");
+  EXPECT_THAT(listed({"findings"}, "subject"), ElementsAre("unknown"));
+}
+
+TEST_F(PolicyReview, ReadingAResourceIsAUseOfItsServer) {
+  setPolicy("allowed_mcp_servers = [\"github\"]\n");
+  begin("one");
+  for (const std::string server : {"github", "pastebin"}) {
+    send("PostToolUse", R"("tool_name":"ReadMcpResourceTool","tool_response":{},"tool_use_id":"r_)" + server +
+                            R"(","tool_input":{"uri":"x","server":")" + server + R"("})");
+  }
+  EXPECT_THAT(listed({"findings"}, "subject"), ElementsAre("pastebin"));
+  send("PostToolUseFailure", R"("tool_name":"ReadMcpResourceTool","tool_use_id":"r3",)"
+                             R"("tool_input":{"uri":"x","server":"made_up"},"error":"none")");
+  EXPECT_THAT(listed({"findings"}, "subject"), ElementsAre("pastebin", "unknown"));
+}
+
+TEST_F(PolicyReview, ACheckOfNobodyFails) {
+  variables["TACET_ACTOR_ID"] = "bob";
+  begin("one");
+  EXPECT_EQ(tacet({"findings", "--check", "--actor", "bob"}).status, 0);
+  EXPECT_EQ(tacet({"findings", "--check", "--actor", "bobb"}).status, 1);
+  EXPECT_EQ(tacet({"findings", "--check", "--tenant", "acm"}).status, 1);
+}
+
+TEST_F(PolicyReview, AReviewOfACountThatHasGrownIsRefused) {
+  begin("one");
+  act("cat .env");
+  const std::string id = listed({"findings"}, "id").at(0);
+  act("cat .env");
+  EXPECT_EQ(tacet({"findings", "review", id + ":1", "--note", "seen"}).status, 1);
+  EXPECT_EQ(tacet({"findings", "review", id + ":x", "--note", "seen"}).status, 2);
+  EXPECT_EQ(check(), 1);
+  EXPECT_THAT(tacet({"findings", "review", id + ":2", "--note", "seen"}).out, HasSubstr("2 times"));
+  EXPECT_EQ(check(), 0);
 }
 
 TEST_F(PolicyReview, AReviewIsSignedAndCoversOnlyWhatHadHappened) {

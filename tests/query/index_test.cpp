@@ -264,12 +264,15 @@ INSTANTIATE_TEST_SUITE_P(WhateverItsState, IndexErasure,
 using ServerIndex = TeamSandbox;
 
 TEST_F(ServerIndex, ItFollowsDeliveriesAndForgetsAnErasedSession) {
-  for (const char* name : {"zqerased", "kept"}) {
-    join(name);
-    turn();
-    flush();
-  }
-  EXPECT_THAT(column(askServer({"sessions"}).root(), "actorId"), UnorderedElementsAre("zqerased", "kept"));
+  join("gone");
+  session = "zqerased";
+  turn();
+  flush();
+  join("kept");
+  turn();
+  flush();
+  EXPECT_THAT(column(askServer({"sessions"}).root(), "sessionId"),
+              UnorderedElementsAre("gone", "zqerased", "kept"));
   turn();
   flush();
   EXPECT_EQ(askServer({"stats", "--actor", "kept"})["toolCalls"].integer(), 2);

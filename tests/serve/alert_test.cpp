@@ -132,6 +132,24 @@ TEST_F(Alerts, AFindingIsSentOnceSignedAndWithoutContentAcrossARestart) {
   EXPECT_NE(ids.at(0), ids.at(1));
 }
 
+TEST_F(Alerts, AFindingThatIsOpenAgainIsSentOnceMore) {
+  join("dev");
+  const auto readSecret = [this](const char* id) {
+    send("PostToolUse", bashCall(id, "cat .env") + R"(,"tool_response":{})");
+    hook(payload("Stop"));
+    flush();
+  };
+  readSecret("toolu_a");
+  ASSERT_EQ(taken(1).size(), 1);
+  ASSERT_EQ(onServer({"findings", "review", "f_", "--note", "seen"}).status, 0);
+  readSecret("toolu_b");
+  ASSERT_EQ(taken(2).size(), 2);
+  readSecret("toolu_c");
+  callServers("next", 1);
+  EXPECT_THAT(taken(3),
+              ElementsAre("tacet.finding secret_read", "tacet.finding secret_read", "tacet.finding next0"));
+}
+
 TEST_F(Alerts, AnOutageThatFillsTheQueueAndOutlastsTheServerLosesNone) {
   serverVariables["TACET_SPOOL_HARD_BATCHES"] = "2";
   writeText(root + "/receiver/down", "");

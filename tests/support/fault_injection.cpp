@@ -83,11 +83,15 @@ TracedRun trace(const TracedCommand& command, const std::vector<std::string>& op
   TracedRun run{process.wait(), {}};
 
   std::map<std::string, int> counts;
+  bool readAChild = false;
   const std::string text = readFile(log).value_or("");
   for (const auto line : split(text, '\n')) {
     if (!contains(line, " = ")) continue;
     Syscall call = parseSyscall(line);
     call.ordinal = ++counts[call.name];
+    // A child's output comes in a varying number of pieces, so a later read cannot be found again.
+    readAChild = readAChild || (call.name == "read" && call.fd > 0 && call.fdPath.starts_with("pipe:"));
+    if (readAChild && call.name == "read") continue;
     if (touches(call, command.watched)) run.syscalls.push_back(std::move(call));
   }
   return run;

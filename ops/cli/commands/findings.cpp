@@ -3,6 +3,7 @@
 #include "ops/cli/terminal.h"
 #include "ops/custody/reviewing.h"
 #include "ops/query/index/index.h"
+#include "store/error.h"
 
 namespace tacet {
 namespace {
@@ -25,7 +26,17 @@ void printPolicyFindings(const PolicyFindings& answer) {
   }
   table.print();
   if (answer.open() > 0)
-    printLine("Look with `tacet show SESSION`, then: tacet findings review FINDING --note TEXT", Tone::Faint);
+    printLine("Look with `tacet show SESSION`, then: tacet findings review FINDING:COUNT --note TEXT",
+              Tone::Faint);
+}
+
+/// A mistyped name would pass every check.
+void requireKnownParty(Index& index, const Filter& filter) {
+  Filter party;
+  party.actors = filter.actors;
+  party.tenant = filter.tenant;
+  if ((party.actors || party.tenant) && !index.hasSession(party))
+    throw Error("no session is of that person or tenant, so nothing was checked; see `tacet sessions`");
 }
 
 int listPolicyFindings(const Invocation& call) {
@@ -43,6 +54,7 @@ int listPolicyFindings(const Invocation& call) {
     printPolicyFindings(answer);
   }
   const int status = reportMissing(answer.missing);
+  if (check) requireKnownParty(index, filter);
   return check && (answer.open() > 0 || answer.missing.failsADenial()) ? 1 : status;
 }
 
@@ -52,8 +64,13 @@ int recordReviews(const Invocation& call) {
   Index index(usedStore(call.settings()));
   const PolicyFindings answer = findingsUnder(policy, index, {}, call.linkKeys());
   const auto reviewed = reviewFindings(call.store(), policy, answer.findings, call.values("FINDING"), note);
-  call.answer([&](JsonWriter& out) { out.field("reviewed", reviewed); },
-              {"Recorded the review of " + counted(std::ssize(reviewed), "finding") + "."});
+  std::vector<std::string> lines{"Recorded the review of " + counted(std::ssize(reviewed), "finding") + "."};
+  for (const PolicyFinding& finding : answer.findings) {
+    if (std::ranges::count(reviewed, finding.id) == 0) continue;
+    lines.push_back("  " + finding.id.text() + ": " + abbreviated(finding.subject.text()) + ", " +
+                    counted(finding.count, "time"));
+  }
+  call.answer([&](JsonWriter& out) { out.field("reviewed", reviewed); }, lines);
   return 0;
 }
 
@@ -69,7 +86,7 @@ Command findingsCommand() {
           listPolicyFindings,
           {{"review",
             "Record in the ledger that you have looked at findings",
-            {{"FINDING", Takes::RequiredValues, "An id that `tacet findings` lists, or a unique prefix"},
+            {{"FINDING", Takes::RequiredValues, "An id or a unique prefix, and optionally :COUNT as listed"},
              {"--note", Takes::RequiredValue, "What you concluded, for the ledger", "TEXT"},
              jsonOption()},
             recordReviews}}};

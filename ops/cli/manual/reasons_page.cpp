@@ -18,7 +18,8 @@ constexpr std::array<ReasonWords, kNames<CallReason>.size()> kReasonWords{{
     {"reads or prints a key, a token or a password",
      "So does `echo` or `printf` that shows a variable with a `SECRET` name. A listing of the environment "
      "has "
-     "no reason if\nit is piped to `wc`, `cut`, or a `grep` for something that does not look like a secret."},
+     "no reason if\nit is piped to `wc`, `cut -f1`, or a `grep` for something that does not look like a "
+     "secret."},
     {"sends data to another machine, or opens this one to others"},
     {"runs code straight from the network",
      "So does a download that a shell or an interpreter runs: through a pipe, through a substitution, or "

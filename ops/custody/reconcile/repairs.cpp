@@ -266,7 +266,7 @@ class Planner {
 
   /// The same in every session, since usage is added up across them.
   std::optional<Identifier> modelName(const std::string& model) const {
-    return model.empty() ? std::nullopt : std::optional(context_.linkKey.identifier(model));
+    return model.empty() ? std::nullopt : std::optional(context_.linkKey.identifier(modelSpelling(model)));
   }
 
   void addCosts() {

@@ -58,6 +58,7 @@ void UseCollector::add(const Record& record) {
   } else if (const auto* agent = record.as<SubagentStarted>(); agent != nullptr && agent->agentType) {
     note(UseKind::Subagent, agent->agentType->text(), position);
   } else if (const auto* ended = record.as<TurnEnded>()) {
+    turnEnded_ = true;
     noteMode(ended->mode, position);
     if (ended->model) note(UseKind::Model, ended->model->text(), position);
   } else if (const auto* seen = record.as<EventObserved>()) {
@@ -108,7 +109,9 @@ void UseCollector::noteClientAndModels(const Session& session) {
     if (model && !usage.inherited && session.models.contains(*model))
       note(UseKind::Model, model->text(), position);
   }
-  if (session.models.empty() && work > 0) throughout(UseKind::Model, kUnknownName);
+  if (!session.models.empty() || work == 0) return;
+  throughout(UseKind::Model, kUnknownName);
+  if (!turnEnded_ && !session.ended && !session.imported) throughout(UseKind::AwaitedModel, kUnknownName);
 }
 
 std::vector<Use> UseCollector::finish(const Session& session, const SessionFile& file) {

@@ -15,11 +15,13 @@ enum class UseKind : std::uint8_t {
   Skill,
   Subagent,
   Mode,
-  Reason,  ///< Or a label.
-  Class    ///< The grave risk of calls that were recorded without reasons.
+  Reason,       ///< Or a label.
+  Class,        ///< The grave risk of calls that were recorded without reasons.
+  AwaitedModel  ///< Beside the model `unknown`, until the first turn ends and its transcript can name it.
 };
 constexpr auto namesOf(UseKind /*tag*/) {
-  return nameList("client", "version", "model", "mcp_server", "skill", "subagent", "mode", "reason", "class");
+  return nameList("client", "version", "model", "mcp_server", "skill", "subagent", "mode", "reason", "class",
+                  "awaited_model");
 }
 
 /// Stands for a client, version, model or server that the evidence does not name.
@@ -59,6 +61,7 @@ class UseCollector {
   std::map<std::pair<UseKind, std::string>, Use> uses_;
   std::map<Count, Identifier> actors_;  ///< From each `seq` on.
   std::map<Count, std::pair<Position, EventObserved>> requests_;
+  bool turnEnded_ = false;
 };
 
 }  // namespace tacet
