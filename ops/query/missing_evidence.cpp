@@ -4,6 +4,7 @@
 
 #include "ops/query/missing/findings.h"
 #include "ops/query/store_access.h"
+#include "store/proof/ledger_audit.h"
 
 namespace tacet {
 namespace {
@@ -187,6 +188,10 @@ MissingEvidence missingFromActs(const Layout& layout) {
     return doubt.closed || doubt.from ||
            (doubt.cause != MissingCause::ServerRestored && doubt.cause != MissingCause::LedgerDamaged);
   });
+  // The index reads only what is appended, and an act's record may have been edited where it stood.
+  const auto inARecord = [](const Problem& problem) { return problem.seq.has_value(); };
+  if (!missing.any() && std::ranges::any_of(auditLedger(layout).verdict.problems, inARecord))
+    missing.doubts.push_back({.cause = MissingCause::LedgerDamaged});
   return missing;
 }
 

@@ -95,6 +95,14 @@ std::vector<BlindSpot> Oracle::blindSpots() const {
          return lostWholeStore() && reply.place == loss_.place && !asksServer &&
                 reply.holds(withoutLostStore());
        }},
+      {"a laptop that lost its person's id records under another, and its own lists go by that",
+       [this](const Reply& reply) {
+         const std::string settings = team_.folder() + "/" + loss_.place + "/.config/tacet/config.toml";
+         const bool asks =
+             reply.question != "flush" && reply.question != "doctor" && !reply.question.starts_with("verify");
+         return loss_.place != kServer && reply.place == loss_.place && asks && team_.workedSinceReset() &&
+                !contains(readFile(settings).value_or(""), "actor_id = \"" + loss_.place + '"');
+       }},
       {"a server that was started without its folder is a new one, though every flush fails",
        [this](const Reply& reply) {
          return loss_.place == kServer && loss_.path == "store" && loss_.harm == Harm::Delete &&

@@ -87,6 +87,7 @@ class Team {
   /// For each random id of a key, a machine or a log, the person or session that it stands for.
   const std::map<std::string, std::string>& names() const { return names_; }
   const Truth& truth() const { return truth_; }
+  bool workedSinceReset() const { return truth_.turns.size() > healthyTruth_.turns.size(); }
 
  private:
   std::string home(const std::string& place) const;

@@ -94,9 +94,8 @@ std::vector<HeldLog> Index::repeatingLogs(const Filter& filter) {
   return heldLogs(
       filter,
       "SELECT m.log FROM marks m CROSS JOIN chains h ON h.log = m.log AND h.store != '' "
-      "CROSS JOIN claims c ON c.log = h.logKey AND c.store = h.store "
-      "CROSS JOIN claims d ON d.store = c.store AND d.session = c.session AND d.log != c.log "
-      "CROSS JOIN chains i ON i.logKey = d.log AND i.store = d.store "
+      "CROSS JOIN logs a ON a.id = h.log CROSS JOIN logs b ON b.session = a.session AND b.id != a.id "
+      "CROSS JOIN chains i ON i.log = b.id AND i.store = h.store "
       "CROSS JOIN sessions s ON s.log = h.log CROSS JOIN sessions t ON t.log = i.log "
       "WHERE m.kind = ? AND m.name = ? AND s.startedAt < t.lastSeenAt AND t.startedAt < s.lastSeenAt",
       {Mark::Gap, std::string(nameOf(GapReason::HookMissed))});

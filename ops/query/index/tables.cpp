@@ -27,6 +27,7 @@ constexpr std::size_t kLogsPerCommit = 1000;
 constexpr const char* kSchema = R"(
 CREATE TABLE version(name, generation);
 CREATE TABLE logs(id INTEGER PRIMARY KEY AUTOINCREMENT, path UNIQUE, session, size, changedNs);
+CREATE INDEX logs_by_session ON logs(session);
 CREATE INDEX empty_logs ON logs(size) WHERE size = 0;
 CREATE TABLE sessions(log INTEGER, runtime, actor, model, startedAt, lastSeenAt, ended, prompts,
   toolCalls, errors, filesChanged, gaps, unreadRecords, imported, missingRecords, repository, branch, records,
