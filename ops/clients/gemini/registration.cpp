@@ -4,6 +4,7 @@
 #include "config/text.h"
 #include "hook/worktree/repository.h"
 #include "ops/clients/table.h"
+#include "ops/text/wording.h"
 #include "store/file.h"
 #include "store/json_writer.h"
 
