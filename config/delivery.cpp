@@ -62,6 +62,8 @@ std::optional<std::string> problemWith(const TargetSettings& target) {
     return variable("_url") + " must use https, unless it is on loopback or " + variable("_allow_http") +
            " is true";
   }
+  if (!target.pin.empty() && (!isPin(target.pin) || !endpoint->encrypted))
+    return variable("_pin") + " must be `sha256//` and a hash in base64, and goes only with https";
   if (!target.caFile.empty() && ::access(target.caFile.c_str(), R_OK) != 0) {
     return variable("_ca_file") + " must be a readable file";
   }

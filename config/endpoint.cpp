@@ -36,4 +36,18 @@ std::optional<Endpoint> inspectUrl(std::string_view url) {
   return Endpoint{.encrypted = encrypted, .loopback = isLoopback(host)};
 }
 
+std::string_view siteOf(std::string_view url) {
+  return url.substr(0, url.find_first_of("/?#", url.find("://") + 3));
+}
+
+bool isPin(std::string_view text) {
+  constexpr std::string_view kPrefix = "sha256//";
+  constexpr std::size_t kDigits = 43;
+  return !text.empty() && std::ranges::all_of(split(text, ';'), [&](std::string_view pin) {
+    return pin.starts_with(kPrefix) && pin.size() == kPrefix.size() + kDigits + 1 && pin.ends_with('=') &&
+           pin.find_first_not_of("ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/") ==
+               pin.size() - 1;
+  });
+}
+
 }  // namespace tacet

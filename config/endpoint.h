@@ -15,4 +15,10 @@ struct Endpoint {
 /// Nothing unless it is http:// or https:// with a host, and has no credentials or white space.
 std::optional<Endpoint> inspectUrl(std::string_view url);
 
+/// The scheme, host and port.
+std::string_view siteOf(std::string_view url);
+
+/// Whether it is spelled as `TargetSettings::pin` must be.
+bool isPin(std::string_view text);
+
 }  // namespace tacet

@@ -60,6 +60,7 @@ void addTargetRows(TargetSettings& target, std::initializer_list<std::string_vie
   add("_ca_file", Path{&target.caFile});
   add("_allow_http", Flag{&target.allowHttp});
   add("_timeout_ms", Number{&target.timeoutMs, 30'000}, "VERITIO_INGEST_TIMEOUT_MS");
+  if (target.name == kIngestTarget) add("_pin", Text{&target.pin});
   const auto takes = [extras](std::string_view suffix) { return std::ranges::count(extras, suffix) > 0; };
   if (takes("_user")) add("_user", Text{&target.user});
   if (takes("_table")) add("_table", Text{&target.table});
@@ -150,10 +151,9 @@ struct Assign {
 /// The three places a value can come from.
 class Layers {
  public:
-  Layers(const Environment& environment, std::string_view managedFile, const std::string& home)
+  Layers(const Environment& environment, std::string_view managedFile)
       : environment_(environment), managed_(readConfigFile(std::string(managedFile))) {
-    const auto folder = environment("XDG_CONFIG_HOME").value_or(home.empty() ? "" : home + "/.config");
-    if (folder.starts_with('/')) user_ = readConfigFile(folder + "/tacet/config.toml");
+    if (const std::string path = userConfigFile(environment); !path.empty()) user_ = readConfigFile(path);
   }
 
   struct Given {
@@ -214,7 +214,7 @@ void confineKey(const TargetSettings& target, const Layers& layers, Settings& s)
     return found == s.origins.end() ? "" : found->origin;
   };
   const std::string keyOrigin = originOf("_key_file");
-  for (const char* suffix : {"_url", "_ca_file"}) {
+  for (const char* suffix : {"_url", "_ca_file", "_pin"}) {
     const std::string origin = originOf(suffix);
     if (origin.empty() || layers.fileRank(origin) >= layers.fileRank(keyOrigin)) continue;
     const std::string given = layers.fileRank(origin) == 0 ? origin : target.name + suffix + " in " + origin;
@@ -266,6 +266,12 @@ std::optional<std::string> processVariable(const std::string& name) {
   return value;
 }
 
+std::string userConfigFile(const Environment& environment) {
+  const auto home = environment("HOME");
+  const auto folder = environment("XDG_CONFIG_HOME").value_or(home ? *home + "/.config" : "");
+  return folder.starts_with('/') ? folder + "/tacet/config.toml" : "";
+}
+
 Settings loadSettings(const Environment& environment, std::string_view managedFile) {
   Settings settings;
   const std::string home = environment("HOME").value_or("");
@@ -275,7 +281,7 @@ Settings loadSettings(const Environment& environment, std::string_view managedFi
     settings.dir = home + "/.local/state/tacet";
   }
 
-  const Layers layers(environment, managedFile, home);
+  const Layers layers(environment, managedFile);
   const auto table = settingsTable(settings);
   layers.reportFileProblems(table, settings.problems);
   applyRows(table, layers, home, settings);

@@ -56,6 +56,9 @@ struct TargetSettings {
   std::int64_t hardBytes = 50'000'000;
   bool configured = false;  ///< One of its settings is given, rightly or not.
   bool active = false;      ///< It has an endpoint, and no setting of its own is wrong.
+  /// `sha256//BASE64` of the server's public key, or several with `;` between. It takes the authorities'
+  /// place.
+  std::string pin;
 
   /// Whether a server passes its machines' records on to it. An ingest endpoint takes one store for each key.
   bool takesMachines() const { return name != kIngestTarget && !takesOnlyAlerts(); }
@@ -104,6 +107,9 @@ struct Settings {
 /// Looks a variable up. An empty variable counts as unset.
 using Environment = std::function<std::optional<std::string>(const std::string& name)>;
 std::optional<std::string> processVariable(const std::string& name);
+
+/// Empty if no home folder is known.
+std::string userConfigFile(const Environment& environment = processVariable);
 
 /// Strongest first: the managed file, the environment, the user's file, the default. Never throws: a value
 /// that cannot be used is reported in `problems` and left at its default, so that capture goes on.

@@ -19,6 +19,10 @@ bool beganUnderOwnLinkKey(const std::string& log) {
   return header != nullptr && header->linkKeyShared != true;
 }
 
+std::string keptKeysFolder(const Layout& layout) {
+  return layout.keys() + "/link";
+}
+
 }  // namespace
 
 std::optional<std::string> intactKeyIn(const std::string& path) {
@@ -53,10 +57,31 @@ std::string ensureKeyFile(const std::string& path) {
   return secret;
 }
 
+void keepLinkKey(const Layout& layout, const std::string& secret) {
+  const std::string path = keptKeysFolder(layout) + "/" + LinkKey(secret).id().text() + ".key";
+  const File folder = File::openFolder(keptKeysFolder(layout));
+  folder.lock(std::chrono::seconds(5));
+  if (readSecretFile(path) != secret) replaceFile(path, secret, Durability::Synced);
+}
+
+std::map<Identifier, std::string> keptLinkKeys(const Layout& layout) {
+  std::map<Identifier, std::string> kept;
+  const std::string folder = keptKeysFolder(layout) + "/";
+  for (const std::string& name : listFolder(folder)) {
+    std::string secret = readSecretFile(folder + name).value_or("");
+    if (Identifier id = LinkKey(secret).id(); name == id.text() + ".key")
+      kept.emplace(std::move(id), std::move(secret));
+  }
+  return kept;
+}
+
 std::vector<LinkKey> knownLinkKeys(const Layout& layout, const Settings& settings) {
   std::vector<LinkKey> keys;
   if (!settings.sharedLinkKey.empty()) keys.emplace_back(settings.sharedLinkKey);
-  if (auto own = readKeyFile(layout.linkKey())) keys.emplace_back(*own);
+  if (auto own = readKeyFile(layout.linkKey()); own && own != settings.sharedLinkKey) keys.emplace_back(*own);
+  for (const auto& [id, secret] : keptLinkKeys(layout)) {
+    if (std::ranges::count(keys, id, &LinkKey::id) == 0) keys.emplace_back(secret);
+  }
   return keys;
 }
 

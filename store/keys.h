@@ -2,6 +2,7 @@
 
 // A key file holds 32 random bytes as one line of hex. That text, without the newline, is the HMAC key.
 
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -24,7 +25,14 @@ std::optional<std::string> intactKeyIn(const std::string& path);
 /// Whether evidence was recorded under a link key of the store's own, and that key is gone or damaged.
 bool ownLinkKeyIsLost(const Layout& layout);
 
-/// The link keys that a reader has: the shared one first, then the store's own. Creates nothing.
+/// Keeps a link key in the store, durably, so that questions search under it after it has gone out of use.
+void keepLinkKey(const Layout& layout, const std::string& secret);
+
+/// The secrets of those, by their ids. A damaged one is left out, and answers then name what it hides.
+std::map<Identifier, std::string> keptLinkKeys(const Layout& layout);
+
+/// The link keys that a reader has, each once: the shared one first, then the store's own, then those that it
+/// keeps. Creates nothing.
 std::vector<LinkKey> knownLinkKeys(const Layout& layout, const Settings& settings);
 
 }  // namespace tacet

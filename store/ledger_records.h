@@ -4,6 +4,7 @@
 
 #include <variant>
 
+#include "store/joining_records.h"
 #include "store/proof_records.h"
 #include "store/server_records.h"
 #include "store/session_records.h"
@@ -157,6 +158,7 @@ using WithLedgerRecords =
     std::variant<Others..., SessionListed, SessionErased, HooksChanged, SpoolOperated, SessionSealed,
                  SealRefused, SignerAdopted, SignerRotated, ErasureFinished, HoldPlaced, HoldReleased,
                  ServerOperated, DoubtClosed, KeyDescribed, MachineDescribed, MachineCosigned, MachineFlagged,
-                 RestoreNoticed, RestoreAcknowledged, FindingReviewed, AlertRaised>;
+                 RestoreNoticed, RestoreAcknowledged, FindingReviewed, AlertRaised, InvitationMade,
+                 InvitationUsed, InvitationRevoked, LinkKeyAdopted, LinkKeyHanded>;
 
 }  // namespace tacet

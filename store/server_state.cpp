@@ -9,10 +9,12 @@
 namespace tacet {
 namespace {
 
-constexpr std::array kServersActions{MachineCosigned::kAction,     ServerOperated::kAction,
-                                     KeyDescribed::kAction,        MachineDescribed::kAction,
-                                     MachineFlagged::kAction,      RestoreNoticed::kAction,
-                                     RestoreAcknowledged::kAction, ErasureFinished::kAction};
+constexpr std::array kServersActions{
+    MachineCosigned::kAction,     ServerOperated::kAction,    KeyDescribed::kAction,
+    MachineDescribed::kAction,    MachineFlagged::kAction,    RestoreNoticed::kAction,
+    RestoreAcknowledged::kAction, ErasureFinished::kAction,   InvitationMade::kAction,
+    InvitationUsed::kAction,      InvitationRevoked::kAction, LinkKeyAdopted::kAction,
+    LinkKeyHanded::kAction};
 /// More than any of their lines.
 constexpr std::size_t kServersLineBytes = 2048;
 
@@ -107,6 +109,7 @@ void ServerState::read(std::string_view line, std::int64_t offset) {
   }
   if (const auto* cosigned = record->as<MachineCosigned>()) return add(*cosigned, offset);
   lasting_.push_back(offset);
+  addJoining(*record);
   if (const auto* act = record->as<ServerOperated>()) add(*act, record->at);
   if (const auto* machine = record->as<MachineDescribed>()) add(*machine);
   if (const auto* key = record->as<KeyDescribed>()) {
@@ -123,6 +126,25 @@ void ServerState::read(std::string_view line, std::int64_t offset) {
   if (const auto* acknowledged = record->as<RestoreAcknowledged>()) {
     facts_.restores.clear();
     facts_.generation = acknowledged->generation;
+  }
+}
+
+void ServerState::addJoining(const Record& record) {
+  if (const auto* made = record.as<InvitationMade>()) facts_.invitations[made->invitationId].made = *made;
+  if (const auto* ended = record.as<InvitationRevoked>())
+    facts_.invitations[ended->invitationId].revoked = true;
+  if (const auto* adopted = record.as<LinkKeyAdopted>()) facts_.linkKeys.push_back(adopted->linkKeyId);
+  const auto keyNamed = [&](const Identifier& id) -> ListedKey& {
+    return facts_.keys.try_emplace(id, ListedKey{.addedAt = record.at}).first->second;
+  };
+  if (const auto* used = record.as<InvitationUsed>()) {
+    facts_.invitations[used->invitationId].keys.insert(used->keyId);
+    keyNamed(used->keyId).invitation = used->invitationId;
+  }
+  if (const auto* handed = record.as<LinkKeyHanded>()) {
+    ListedKey& key = keyNamed(handed->keyId);
+    key.linkKey = handed->linkKeyId;
+    key.linkKeyAt = record.at;
   }
 }
 

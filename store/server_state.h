@@ -19,9 +19,18 @@ struct ListedKey {
   std::optional<Timestamp> revokedByAct;
   std::optional<Timestamp> machineRetiredAt;
   std::optional<Identifier> machine;  ///< The last store that it was given.
+  std::optional<Identifier> invitation;
+  std::optional<Identifier> linkKey;  ///< The last that it was handed.
+  Timestamp linkKeyAt;
 
   /// Retiring a machine revokes its key, unless that admits many stores.
   std::optional<Timestamp> revokedAt() const;
+};
+
+struct ListedInvitation {
+  InvitationMade made;
+  std::set<Identifier> keys;  ///< One for each use.
+  bool revoked = false;
 };
 
 struct ListedMachine {
@@ -89,6 +98,8 @@ class ServerState {
     std::vector<RestoreNoticed> restores;  ///< Those that no operator has acknowledged.
     Count generation = 0;                  ///< Of the last acknowledgement.
     bool migrated = false;                 ///< It describes a key or a machine.
+    std::map<Identifier, ListedInvitation> invitations;
+    std::vector<Identifier> linkKeys;  ///< The team's. The last is in use.
   };
   const Facts& facts() const { return facts_; }
 
@@ -100,6 +111,7 @@ class ServerState {
   void add(const ServerOperated& act, Timestamp at);
   void add(const MachineCosigned& cosigned, std::int64_t offset);
   void add(const MachineDescribed& description);
+  void addJoining(const Record& record);
   ListedMachine& listed(const Identifier& tenant, const Identifier& id);
   std::string cachePath() const { return layout_.cache() + "/server-state"; }
 

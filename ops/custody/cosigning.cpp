@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "config/endpoint.h"
 #include "config/text.h"
 #include "ops/custody/ledger_growth.h"
 #include "ops/query/delivery_status.h"
@@ -12,10 +13,6 @@
 
 namespace tacet {
 namespace {
-
-std::string_view siteOf(std::string_view url) {
-  return url.substr(0, url.find_first_of("/?#", url.find("://") + 3));
-}
 
 std::string ingestPrefixOf(const Settings& settings) {
   constexpr std::string_view kIngestPath = "/api/ingest";

@@ -37,6 +37,8 @@ std::string_view failureOf(CURLcode code) {
     case CURLE_SSL_CONNECT_ERROR:
     case CURLE_SSL_CACERT_BADFILE:
       return "tls";
+    case CURLE_SSL_PINNEDPUBKEYNOTMATCH:
+      return "pin";
     default:
       return "transport";
   }
@@ -49,7 +51,8 @@ bool HttpResponse::isPage() const {
                                                    : trimmed(withoutBom(body)).starts_with('<');
 }
 
-HttpClient::HttpClient(const TargetSettings& target) : curl_(curl_easy_init(), curl_easy_cleanup) {
+HttpClient::HttpClient(const TargetSettings& target)
+    : curl_(curl_easy_init(), curl_easy_cleanup), pin_(target.pin), pinnedSite_(siteOf(target.url)) {
   if (!curl_) throw Error("cannot start libcurl");
   CURL* curl = curl_.get();
   curl_easy_setopt(curl, CURLOPT_USERAGENT, ("tacet/" + std::string(version())).c_str());
@@ -69,6 +72,11 @@ HttpResponse HttpClient::post(const HttpRequest& request, std::chrono::milliseco
   HttpResponse response;
   CURL* curl = curl_.get();
   curl_easy_setopt(curl, CURLOPT_URL, request.url.c_str());
+  const bool pinned = !pin_.empty() && siteOf(request.url) == pinnedSite_;
+  if (curl_easy_setopt(curl, CURLOPT_PINNEDPUBLICKEY, pinned ? pin_.c_str() : nullptr) != CURLE_OK && pinned)
+    return {.failure = Identifier::of("pin")};
+  curl_easy_setopt(curl, CURLOPT_SSL_VERIFYPEER, pinned ? 0L : 1L);
+  curl_easy_setopt(curl, CURLOPT_SSL_VERIFYHOST, pinned ? 0L : 2L);
   // Plain HTTP to loopback is allowed because it stays on this machine, which a proxy would undo.
   const auto endpoint = inspectUrl(request.url);
   curl_easy_setopt(curl, CURLOPT_NOPROXY,

@@ -19,7 +19,7 @@ struct HttpRequest {
 };
 
 struct HttpResponse {
-  /// Set if no whole response came: `timeout`, `connect`, `dns`, `tls`, `proxy` or `transport`.
+  /// Set if no whole response came: `timeout`, `connect`, `dns`, `tls`, `pin`, `proxy` or `transport`.
   std::optional<Identifier> failure;
   std::int64_t status = 0;
   std::string contentType;
@@ -35,6 +35,7 @@ struct HttpResponse {
 };
 
 /// Verifies TLS, follows no redirect, obeys the proxy variables, and keeps its connection between requests.
+/// With a pin, the target's own host and port must show that key, and need no authority or name.
 class HttpClient {
  public:
   explicit HttpClient(const TargetSettings& target);
@@ -43,6 +44,8 @@ class HttpClient {
 
  private:
   std::unique_ptr<void, void (*)(void*)> curl_;
+  std::string pin_;
+  std::string pinnedSite_;
 };
 
 }  // namespace tacet

@@ -6,6 +6,7 @@
 #include "ops/cli/commands.h"
 #include "ops/cli/terminal.h"
 #include "ops/server/routes.h"
+#include "ops/team/server_pin.h"
 #include "ops/team/witness.h"
 #include "ops/text/diagnostics.h"
 #include "store/error.h"
@@ -28,6 +29,7 @@ std::string pemFile(const Invocation& call, std::string_view option) {
 
 WebOptions webOptions(const Invocation& call) {
   if (call.has("--tls-cert") != call.has("--tls-key")) throw usageError("give both --tls-cert and --tls-key");
+  if (call.has("--tls") && call.has("--tls-cert")) throw usageError("give --tls or --tls-cert, not both");
   WebOptions options{.port = kServerPort,
                      .certificate = pemFile(call, "--tls-cert"),
                      .privateKey = pemFile(call, "--tls-key")};
@@ -38,14 +40,28 @@ WebOptions webOptions(const Invocation& call) {
   return options;
 }
 
+void notePin(const Layout& layout, const std::string& chain) {
+  const auto before = serverPin(layout);
+  notePresentedCertificate(layout, chain);
+  if (before && before != serverPin(layout) &&
+      !ServerState(layout, ServerState::Reading::Cached).facts().invitations.empty())
+    printError(
+        "the certificate's key has changed, so a machine that pinned the old one needs a new invitation");
+}
+
 void reloadCertificate(const Invocation& call, WebServer& server) {
   if (!call.has("--tls-cert")) return printError("there is no certificate to reload");
+  std::string chain;
   try {
-    server.replaceCertificate(pemFile(call, "--tls-cert"), pemFile(call, "--tls-key"));
-    printError("reloaded the certificate");
+    chain = pemFile(call, "--tls-cert");
+    server.replaceCertificate(chain, pemFile(call, "--tls-key"));
   } catch (const Error& error) {
-    printError(std::string("kept the old certificate: ") + error.what());
+    return printError(std::string("kept the old certificate: ") + error.what());
   }
+  std::vector<std::string> problems;
+  attempted(problems, [&] { notePin(call.layout(), chain); });
+  std::ranges::for_each(problems, printError);
+  printError("reloaded the certificate");
 }
 
 void requireSound(const Settings& settings) {
@@ -54,7 +70,7 @@ void requireSound(const Settings& settings) {
 }
 
 int serve(const Invocation& call) {
-  const WebOptions options = webOptions(call);
+  WebOptions options = webOptions(call);
   const Count rate = call.number("--max-rate", 1, 1'000'000).value_or(kDefaultRate);
   requireSound(call.settings());
   SigningKey witness = witnessKeyOf(call.store());
@@ -66,17 +82,28 @@ int serve(const Invocation& call) {
   const Settings settings = loadSettings();
   requireSound(settings);
 
+  if (call.has("--tls")) {
+    OwnCertificate own = ownCertificateOf(call.layout());
+    options.certificate = std::move(own.certificate);
+    options.privateKey = std::move(own.privateKey);
+  }
+
   const StopSignal stop(OnHangUp::Reload);
   ServerRoutes routes(settings, std::move(witness), rate);
   WebServer server(options, {[&](const WebRequest& request) { return routes.screen(request); },
                              [&](WebRequest& request) { return routes.answer(request); },
                              [&](const WebReply& reply) { routes.count(reply); }});
-  call.answer([&](JsonWriter& out) { out.field("url", server.url()).field("witness", vkey); },
-              {"Listening on " + server.url() + ", storing in " + call.layout().root(),
-               "  TACET_INGEST_URL=" + server.url() + "/api/ingest", "  TACET_WITNESS_VKEY=" + vkey});
+  notePin(call.layout(), options.certificate);
+  call.answer(
+      [&](JsonWriter& out) {
+        out.field("url", server.url()).field("witness", vkey).field("pin", serverPin(call.layout()));
+      },
+      {"Listening on " + server.url() + ", storing in " + call.layout().root(),
+       "  TACET_INGEST_URL=" + server.url() + "/api/ingest", "  TACET_WITNESS_VKEY=" + vkey});
   if (const auto endpoint = inspectUrl(server.url()); endpoint && !endpoint->encrypted && !endpoint->loopback)
     printError(
-        "keys cross the network in the clear; give --tls-cert and --tls-key, or put a TLS proxy in front");
+        "keys cross the network in the clear; give --tls, or --tls-cert and --tls-key, or put a TLS proxy in "
+        "front");
   std::fflush(stdout);
   while (stop.wait() == StopSignal::Asked::Reload) reloadCertificate(call, server);
   return 0;
@@ -90,6 +117,7 @@ Command serveCommand() {
   return {"serve",
           "Take in a team's evidence, and witness it",
           {{"--listen", Takes::Value, "By default 127.0.0.1:" + std::to_string(kServerPort), "HOST:PORT"},
+           {"--tls", Takes::Nothing, "Speak TLS, with a certificate of its own that invitations pin"},
            {"--tls-cert", Takes::Value, "Speak TLS, with this certificate chain; SIGHUP reloads it", "FILE"},
            {"--tls-key", Takes::Value, "Its private key", "FILE"},
            {"--max-body-bytes", Takes::Value, "For one request; 4 MiB by default", "N"},
