@@ -37,7 +37,7 @@ PermissionMode modeCalled(std::string_view given) {
 std::optional<std::string> namePattern(const Arguments& given, const std::string& option) {
   const auto text = given.value(option);
   if (!text) return std::nullopt;
-  const std::string pattern(trimmed(*text));
+  std::string pattern(trimmed(*text));
   std::string example = pattern;
   std::ranges::replace_if(
       example, [](char c) { return c == '*' || c == '?'; }, 'x');
