@@ -130,7 +130,10 @@ void ServerState::read(std::string_view line, std::int64_t offset) {
 }
 
 void ServerState::addJoining(const Record& record) {
-  if (const auto* made = record.as<InvitationMade>()) facts_.invitations[made->invitationId].made = *made;
+  if (const auto* made = record.as<InvitationMade>()) {
+    facts_.invitations[made->invitationId].made = *made;
+    facts_.migrated = true;
+  }
   if (const auto* ended = record.as<InvitationRevoked>())
     facts_.invitations[ended->invitationId].revoked = true;
   if (const auto* adopted = record.as<LinkKeyAdopted>()) facts_.linkKeys.push_back(adopted->linkKeyId);

@@ -50,6 +50,9 @@ tacet prune --older-than 180d --dry-run
 tacet hold add --actor dev-1 --reason "case 12"
 tacet hold list
 tacet hold release h_fbc52a511a41 --reason "case 12 is closed"
+tacet join < dev-1.invite
+tacet join --actor dev-2 < team.invite
+tacet leave
 tacet flush --timeout 60
 tacet spool status --check
 tacet spool drain --backfill
@@ -62,6 +65,13 @@ tacet spool quarantine show 3f9c2a71
 tacet spool quarantine requeue --all
 tacet spool quarantine discard 3f9c2a71 --reason "too large for the target"
 tacet serve --listen 0.0.0.0:4983 --tls-cert cert.pem --tls-key key.pem
+tacet serve --listen 0.0.0.0:4983 --tls
+tacet serve invite --tenant acme --actor dev-1 --url https://evidence.example.com:4983
+tacet serve invite --tenant acme --uses 50 --expires 2d --url https://evidence.example.com:4983
+tacet serve invitations
+tacet serve invitations revoke i_9d41c07a52be --reason "sent to the wrong address"
+tacet serve link-key show > link.key
+tacet serve link-key rotate --without dev-1 --reason "left the team"
 tacet serve key add --tenant acme --actor dev-1
 tacet serve key list
 tacet serve key revoke 14e0f6444f0f --reason "the key leaked"
@@ -87,7 +97,7 @@ std::vector<Command> groupedCommands() {
   add("Give evidence to an auditor",
       {exportCommand(), reportCommand(), proveCommand(), checkpointCommand(), keyCommand()});
   add("Erase or keep sessions", {eraseCommand(), pruneCommand(), holdCommand()});
-  add("Deliver from this machine", {flushCommand(), spoolCommand()});
+  add("Deliver from this machine", {joinCommand(), leaveCommand(), flushCommand(), spoolCommand()});
   add("Run a team's server", {serveCommand(), fleetCommand()});
   add("Ask from a program", {mcpCommand(), queryCommand(), schemaCommand()});
   add("Set up your shell", {completionsCommand(), manualCommand()});

@@ -8,6 +8,8 @@ namespace tacet {
 
 Command installCommand();
 Command uninstallCommand();
+Command joinCommand();
+Command leaveCommand();
 Command doctorCommand();
 Command sessionsCommand();
 Command showCommand();
@@ -45,6 +47,7 @@ Command completionsCommand();
 Command manualCommand();
 /// The subcommands of `serve` that say who may write.
 std::vector<Command> serveKeyCommands();
+std::vector<Command> serveInviteCommands();
 std::vector<Command> serveBackupCommands();
 
 /// Every command, group by group.

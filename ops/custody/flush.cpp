@@ -1,5 +1,6 @@
 #include "ops/custody/flush.h"
 
+#include "ops/custody/membership.h"
 #include "ops/custody/server_comparison.h"
 #include "ops/query/delivery_status.h"
 #include "spool/send/drain.h"
@@ -67,6 +68,7 @@ class Flush {
     report_.cosigning = fetchCosignature(settings, queue, connection, left(),
                                          resent_ ? Asking::Again : Asking::UnlessCosigned);
     if (queue.circuit()) return Next::Stop;
+    if (report_.cosigning.state != Cosigning::Waiting) followLinkKey(settings, connection, left());
     // With no time left, the last comparison stands.
     if (!server_ || left().count() > 0)
       server_ = compareWithServer(settings, connection, Comparing::Everything, left());

@@ -4,6 +4,7 @@
 #include <list>
 
 #include "ops/custody/cosigning.h"
+#include "ops/custody/membership.h"
 #include "ops/custody/server_comparison.h"
 #include "ops/query/delivery_status.h"
 #include "ops/text/errors.h"
@@ -44,6 +45,7 @@ void send(const Settings& settings, Lane& lane, bool background) {
   if (background && !worthAsking(Layout(settings.dir), lane.queue)) return;
   const CosignOutcome outcome = fetchCosignature(settings, lane.queue, lane.connection);
   if (outcome.asked && maySend(lane.queue)) witnessTheServer(settings, lane);
+  if (outcome.asked && maySend(lane.queue)) followLinkKey(settings, lane.connection);
   if (outcome.state == Cosigning::Refused)
     throw Error("the witness refused the checkpoint: " + outcome.cause + adviceOnRefusal(outcome.cause));
 }

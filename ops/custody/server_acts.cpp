@@ -7,9 +7,7 @@
 #include "store/proof/notary.h"
 
 namespace tacet {
-namespace {
 
-/// Nothing happens unless it can be signed.
 void enact(const Store& server, const ServerLedger::Decision& decide) {
   Notary notary(server);
   notary.key();
@@ -17,7 +15,6 @@ void enact(const Store& server, const ServerLedger::Decision& decide) {
   notary.sign();
 }
 
-/// Shutting someone out takes effect at once, even while the signer is busy or refuses.
 void enactAtOnce(const Store& server, const ServerLedger::Decision& decide) {
   ServerLedger(server).amend(decide);
   try {
@@ -27,6 +24,8 @@ void enactAtOnce(const Store& server, const ServerLedger::Decision& decide) {
                 error.failure());
   }
 }
+
+namespace {
 
 /// An act that is repeated adds no record, but the first may have died before it wrote its files.
 std::vector<Body> alreadyDone(const ServerState& state, std::span<const Body> records) {

@@ -4,10 +4,16 @@
 // which takes effect by being there.
 
 #include "ops/team/ingest_keys.h"
+#include "ops/team/server_ledger.h"
 #include "store/machine.h"
 #include "store/store.h"
 
 namespace tacet {
+
+/// Nothing happens unless it can be signed.
+void enact(const Store& server, const ServerLedger::Decision& decide);
+/// Shutting someone out takes effect at once, even while the signer is busy or refuses.
+void enactAtOnce(const Store& server, const ServerLedger::Decision& decide);
 
 /// Fills in the key's id and hash, and returns its secret, which is kept nowhere.
 std::string addIngestKey(const Store& server, IngestKey& key);

@@ -2,6 +2,7 @@
 
 #include "config/text.h"
 #include "ops/server/ingest_body.h"
+#include "ops/server/joining_routes.h"
 #include "ops/server/metrics_page.h"
 #include "ops/server/veritio_ingest.h"
 #include "ops/team/holdings.h"
@@ -19,7 +20,7 @@ namespace {
 constexpr std::string_view kIngestPath = "/api/ingest";
 constexpr std::string_view kWitnessPath = "/add-checkpoint";
 constexpr std::string_view kLatestPath = "/latest-checkpoint";
-constexpr std::array kRoutesWithKeys{kIngestPath, kWitnessPath, kLatestPath, kHoldingsPath};
+constexpr std::array kRoutesWithKeys{kIngestPath, kWitnessPath, kLatestPath, kHoldingsPath, kLinkKeysPath};
 
 WebReply paused(unsigned status, std::string_view code, std::string_view message) {
   return WebReply::refusal(status, code, message, "pause");
@@ -107,6 +108,7 @@ bool ServerRoutes::withinRate(const IngestKey& key) {
 }
 
 std::optional<WebReply> ServerRoutes::screen(const WebRequest& request) {
+  if (isJoiningRoute(request)) return screenJoining(request);
   const bool reads = request.path == "/healthz" || request.path == "/metrics";
   if (!reads && std::ranges::count(kRoutesWithKeys, request.path) == 0) {
     return WebReply::refusal(
@@ -136,8 +138,10 @@ std::optional<WebReply> ServerRoutes::screen(const WebRequest& request) {
 }
 
 WebReply ServerRoutes::answer(WebRequest& request) {
+  if (isJoiningRoute(request)) return answerJoining(ledger_, request);
   const auto key = admission_.keyOf(request);
   if (!key) return unauthorized();
+  if (request.path == kLinkKeysPath) return handLinkKeys(ledger_, *key, request);
   if (request.path == kLatestPath) return latestCheckpoint(*key, request);
   if (request.path == kHoldingsPath) return holdings(*key, request);
   return request.path == kIngestPath ? ingest(*key, request) : addCheckpoint(*key, request);

@@ -11,9 +11,10 @@
 namespace tacet {
 namespace {
 
-/// The server's shared key; else the one that most of the tenant's machines share, if any two do.
+/// The team's key; else the server's shared one; else the one that most of the tenant's machines share, if
+/// any two do.
 std::map<Identifier, Identifier> expectedLinkKeys(const std::vector<MachineStatus>& fleet,
-                                                  const Settings& settings) {
+                                                  const Settings& settings, const ServerState& state) {
   std::map<Identifier, std::map<Identifier, Count>> uses;
   for (const MachineStatus& one : fleet) {
     if (one.found.linkKeyId && !one.machine.retiredAt && !one.machine.hosted)
@@ -24,11 +25,19 @@ std::map<Identifier, Identifier> expectedLinkKeys(const std::vector<MachineStatu
     const auto most = std::ranges::max_element(keys, {}, [](const auto& key) { return key.second; });
     if (most->second > 1) expected[tenant] = most->first;
     if (!settings.sharedLinkKey.empty()) expected[tenant] = LinkKey(settings.sharedLinkKey).id();
+    if (!state.facts().linkKeys.empty()) expected[tenant] = state.facts().linkKeys.back();
   }
   return expected;
 }
 
-void flag(MachineStatus& one, const std::map<Identifier, Identifier>& linkKeys,
+/// That of its latest session, unless it has been handed one since.
+std::optional<Identifier> linkKeyInUse(const MachineStatus& one, const ServerState& state) {
+  const ListedKey* key = state.key(one.machine.keyId);
+  return key != nullptr && key->linkKey && key->linkKeyAt >= one.found.latestSessionAt ? key->linkKey
+                                                                                       : one.found.linkKeyId;
+}
+
+void flag(MachineStatus& one, const ServerState& state, const std::map<Identifier, Identifier>& linkKeys,
           const FleetQuestion& question) {
   const auto add = [&one](bool holds, std::string_view name) {
     if (holds && std::ranges::count(one.flags, name) == 0) one.flags.emplace_back(name);
@@ -56,7 +65,7 @@ void flag(MachineStatus& one, const std::map<Identifier, Identifier>& linkKeys,
   add(one.gaps > 0, "gaps");
   add(one.found.hooksDisabled, "hooks_disabled");
   add(!one.machine.hosted && one.found.linkKeyId && expected != linkKeys.end() &&
-          one.found.linkKeyId != expected->second,
+          linkKeyInUse(one, state) != expected->second,
       "other_link_key");
   add(seenAhead || one.seen < question.silentBefore, "silent");
   add(one.found.stoppedSealing, "unsealed");
@@ -166,9 +175,9 @@ Fleet inspectFleet(const Settings& server, const FleetQuestion& question) {
     one.gaps = std::ranges::count_if(one.found.gaps, [&](Timestamp at) { return at >= question.since; });
     usedKeys.insert(machine.keyId);
   }
-  const auto linkKeys = expectedLinkKeys(fleet, server);
+  const auto linkKeys = expectedLinkKeys(fleet, server, audit.state);
   for (MachineStatus& one : fleet) {
-    flag(one, linkKeys, question);
+    flag(one, audit.state, linkKeys, question);
     if (audit.state.awaitsConfirmationOf(one.machine)) one.flags.emplace_back("unconfirmed");
     if (isRetiredByUnknown(audit.state, one.machine)) one.flags.emplace_back("retired_by_unknown");
   }

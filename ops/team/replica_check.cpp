@@ -141,8 +141,9 @@ class ReplicaCheck {
   }
 
   void noteLinkKey(const Record& record) {
-    if (const auto* opened = record.as<LogOpened>(); opened != nullptr && record.at >= newestSession_) {
-      newestSession_ = record.at;
+    if (const auto* opened = record.as<LogOpened>();
+        opened != nullptr && record.at >= found_.latestSessionAt) {
+      found_.latestSessionAt = record.at;
       found_.linkKeyId = opened->linkKeyId;
     }
   }
@@ -260,7 +261,6 @@ class ReplicaCheck {
   std::set<Identifier> met_;
   std::map<Runtime, bool> hooks_;
   std::vector<Runtime> blocked_;  ///< By the last heartbeat.
-  Timestamp newestSession_;
   ReplicaFindings found_;
 };
 

@@ -25,6 +25,7 @@ struct ReplicaFindings {
   std::vector<Identifier> erasureRequests;  ///< Sessions that the machine has erased and the server holds.
   bool stoppedSealing = false;              ///< Looked for only with `skimBefore`.
   bool clockIsOff = false;                  ///< By its ledger's last record, against the server's.
+  Timestamp latestSessionAt;                ///< When it began.
 
   /// Adds the missing ranges to the verdict, unless the machine is retired and will never deliver them.
   void awaitMissing(const Machine& machine);

@@ -3,6 +3,7 @@
 # The test sets ROOT to a scratch folder, SOURCE to the source tree and PROGRAMS to the build's programs.
 
 readonly shown_url=https://evidence.example.com:4983
+readonly shown_start='tacet serve --tls --listen 0.0.0.0:4983 &'
 readonly session_ids=(5a3b1e00-7c1d-4e52-9f60-2b8d4c6a9e17 c81f02d4-3b6a-4f09-8d15-7e40a9b2c365)
 url='' server='' entered='' status=0 sessions=0
 trap 'server_stops' EXIT
@@ -32,10 +33,13 @@ step() {
   local output command=${2//"/srv/tacet"/$ROOT/server}
   enter "$1"
   (exit "$status")
-  eval "${command//"$shown_url"/$url}" >"$ROOT/output" 2>&1 </dev/null
+  if [[ $command == "$shown_start" ]]; then
+    server_starts >"$ROOT/output"
+  else
+    eval "${command//"$shown_url"/$url}" >"$ROOT/output" 2>&1 </dev/null
+  fi
   status=$?
   output=$(<"$ROOT/output")
-  mv "$ROOT/output" "$ROOT/last-output"
   output=${output//"$PROGRAMS"//usr/local/bin}
   output=${output//"$ROOT/server/store"//var/lib/tacet}
   output=${output//"$ROOT/server"//srv/tacet}
@@ -79,6 +83,11 @@ agent_works() {
   tacet settle
 }
 
+the_operator_is_named() {
+  mkdir -p ~/.config/tacet
+  echo 'actor_id = "operator"' >~/.config/tacet/config.toml
+}
+
 the_person_is_named() {
   export TACET_ACTOR_ID=dev-1
 }
@@ -90,14 +99,15 @@ an_earlier_session_left_a_transcript() {
 
 # On loopback, and on the same port as before if it has run.
 server_starts() {
-  local address=${url:-http://127.0.0.1:0} announcement
+  local address=${url:-https://127.0.0.1:0} announcement
   enter server
   mkfifo "$ROOT/announcement"
-  tacet serve --json --listen "${address#http://}" >"$ROOT/announcement" &
+  eval "exec ${shown_start/0.0.0.0:4983/${address#https://} >\"\$ROOT/announcement\"}"
   server=$!
-  read -r announcement <"$ROOT/announcement"
+  announcement=$(head -n 3 "$ROOT/announcement")
   rm "$ROOT/announcement"
-  url=$(grep -o 'http://127.0.0.1:[0-9]*' <<<"$announcement")
+  url=$(grep -om1 'https://127.0.0.1:[0-9]*' <<<"$announcement")
+  echo "${announcement//"$url"/https://0.0.0.0:4983}"
 }
 
 server_stops() {
@@ -113,12 +123,6 @@ hand_over() {
   (cd "$ROOT/$1" && cp -r "${@:3}" "$ROOT/$2/")
 }
 
-# From the output of `tacet serve key add`.
-the_machine_gets_its_key() {
-  mkdir -p "$ROOT/dev-1/.config/tacet"
-  sed -n 's/.*TACET_INGEST_KEY=//p' "$ROOT/last-output" >"$ROOT/dev-1/.config/tacet/ingest.key"
-}
-
 the_auditor_gets_the_second_verifier() {
   cp "$SOURCE/scripts/verify-bundle.js" "$ROOT/auditor/"
 }
@@ -130,7 +134,8 @@ the_machine_joins_a_server_which_exports() {
   tacet serve vkey >witness.vkey
   key=$(tacet serve key add --tenant acme --actor dev-1 --json | jq -r .key)
   enter dev-1
-  TACET_INGEST_URL=$url/api/ingest TACET_INGEST_KEY=$key TACET_WITNESS_VKEY=$(<"$ROOT/server/witness.vkey") tacet flush
+  TACET_INGEST_URL=$url/api/ingest TACET_INGEST_KEY=$key TACET_INGEST_PIN=$(<"$ROOT/server/store/server/pin") \
+    TACET_WITNESS_VKEY=$(<"$ROOT/server/witness.vkey") tacet flush
   enter server
   tacet export --since 90d -o quarter.tacet
 }

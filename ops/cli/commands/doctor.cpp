@@ -2,6 +2,7 @@
 
 #include "ops/cli/client_option.h"
 #include "ops/cli/commands.h"
+#include "ops/cli/commands/setup_steps.h"
 #include "ops/cli/terminal.h"
 #include "ops/doctor/checks.h"
 #include "store/json_writer.h"
@@ -9,7 +10,20 @@
 namespace tacet {
 namespace {
 
-void printForPeople(const Findings& findings) {
+int doctor(const Invocation& call) {
+  const Findings findings = examine(call.settingsWithProblems(), chosenClients(call));
+  const bool ok = std::ranges::count(findings, Health::Problem, &Finding::health) == 0;
+  if (call.json()) {
+    printJsonObject([&](JsonWriter& out) { writeChecks(out.field("ok", ok), findings); });
+  } else {
+    printChecks(findings);
+  }
+  return ok ? 0 : 1;
+}
+
+}  // namespace
+
+void printChecks(const Findings& findings) {
   constexpr std::array kTones{Tone::Good, Tone::Caution, Tone::Bad};
   Table table;
   for (const Finding& finding : findings) {
@@ -20,23 +34,12 @@ void printForPeople(const Findings& findings) {
   table.print();
 }
 
-int doctor(const Invocation& call) {
-  const Findings findings = examine(call.settingsWithProblems(), chosenClients(call));
-  const bool ok = std::ranges::count(findings, Health::Problem, &Finding::health) == 0;
-  if (call.json()) {
-    printJsonObject([&](JsonWriter& out) {
-      out.field("ok", ok).key("checks").objects(findings, [&out](const Finding& finding) {
-        out.field("check", finding.check).field("status", finding.health).field("message", finding.message);
-        if (!finding.remedy.empty()) out.field("remedy", finding.remedy);
-      });
-    });
-  } else {
-    printForPeople(findings);
-  }
-  return ok ? 0 : 1;
+void writeChecks(JsonWriter& out, const Findings& findings) {
+  out.key("checks").objects(findings, [&out](const Finding& finding) {
+    out.field("check", finding.check).field("status", finding.health).field("message", finding.message);
+    if (!finding.remedy.empty()) out.field("remedy", finding.remedy);
+  });
 }
-
-}  // namespace
 
 Command doctorCommand() {
   return {"doctor", "Check the set-up, and say how to mend what is wrong",

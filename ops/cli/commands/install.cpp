@@ -5,6 +5,7 @@
 #include "hook/clients/met_folders.h"
 #include "ops/cli/client_option.h"
 #include "ops/cli/commands.h"
+#include "ops/cli/commands/setup_steps.h"
 #include "ops/cli/terminal.h"
 #include "ops/clients/client_checks.h"
 #include "ops/custody/recorded_act.h"
@@ -177,6 +178,10 @@ std::vector<Option> options(const std::string& allClients) {
 }
 
 }  // namespace
+
+void changeHookIn(const std::string& file, const Registration& client, HookChange change) {
+  changeSettings(Invocation(Arguments::Given{{"--settings", {file}}}), change, client);
+}
 
 Command installCommand() {
   return {"install", "Register the hook with an agent's client",

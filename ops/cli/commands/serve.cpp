@@ -112,7 +112,8 @@ int serve(const Invocation& call) {
 }  // namespace
 
 Command serveCommand() {
-  std::vector<Command> commands = serveKeyCommands();
+  std::vector<Command> commands = serveInviteCommands();
+  std::ranges::move(serveKeyCommands(), std::back_inserter(commands));
   std::ranges::move(serveBackupCommands(), std::back_inserter(commands));
   return {"serve",
           "Take in a team's evidence, and witness it",

@@ -92,6 +92,32 @@ MaybeAct actOf(const ServerOperated& body) {
                    body.reason};
 }
 
+MaybeAct actOf(const InvitationMade& body) {
+  return LedgerAct{LedgerTopic::Deliveries,
+                   {"Tenant {}: invitation {} made for {}",
+                    {shown(body.tenantId), idOf(body.invitationId), amount(body.uses, "machine")}},
+                   body.actorId};
+}
+
+MaybeAct actOf(const InvitationUsed& body) {
+  return LedgerAct{LedgerTopic::Deliveries,
+                   {"Invitation {} used for key {}", {idOf(body.invitationId), idOf(body.keyId)}}};
+}
+
+MaybeAct actOf(const InvitationRevoked& body) {
+  return LedgerAct{LedgerTopic::Deliveries,
+                   {"Invitation {} revoked", {idOf(body.invitationId)}},
+                   body.actorId,
+                   body.reason};
+}
+
+MaybeAct actOf(const LinkKeyAdopted& body) {
+  return LedgerAct{LedgerTopic::Deliveries,
+                   {"The team's link key became {}", {idOf(body.linkKeyId)}},
+                   body.actorId,
+                   body.reason};
+}
+
 MaybeAct actOf(const RestoreNoticed& body) {
   return LedgerAct{LedgerTopic::Signing,
                    {"A machine showed that this server was put back: its ledger had {} records at {}",
