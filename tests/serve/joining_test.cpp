@@ -21,7 +21,7 @@ class Joining : public TeamSandbox {
  protected:
   Joining() {
     // No client of this machine is found.
-    for (const char* program : {"git", "sh", "openssl"}) {
+    for (const char* program : {"git", "sh", "bash", "openssl"}) {
       std::filesystem::create_directories(root + "/bin");
       std::filesystem::create_symlink(shell(std::string("command -v ") + program), root + "/bin/" + program);
     }
@@ -68,7 +68,7 @@ class Joining : public TeamSandbox {
     send("Stop");
   }
   static Strings changesIn(const RunResult& who, std::string_view member = "sessionId") {
-    return column(who.json()["changes"], member);
+    return column(who.json().root(), member);
   }
   std::string linkKeyInUse() const { return readText(layout().keys() + "/team/link.key"); }
 
@@ -109,7 +109,7 @@ TEST_F(Joining, OneCommandSetsAMachineUpOverTlsAndLeavingGivesItBackAsItWas) {
   EXPECT_EQ(column(askServer({"sessions"}).root(), "actorId"), (Strings{"dev-1", "dev-1"}));
   const RunResult onTheServer = onServer({"who", "f", "--json"});
   EXPECT_EQ(changesIn(onTheServer), Strings{"after"});
-  EXPECT_EQ(onTheServer.json()["unsearchable"].canonical(), R"(["before"])");
+  EXPECT_THAT(onTheServer.err, HasSubstr("link key"));
 
   EXPECT_EQ(tacet({"leave"}).status, 0);
   EXPECT_EQ(readText(config()), mine);
