@@ -83,11 +83,6 @@ agent_works() {
   tacet settle
 }
 
-the_operator_is_named() {
-  mkdir -p ~/.config/tacet
-  echo 'actor_id = "operator"' >~/.config/tacet/config.toml
-}
-
 the_person_is_named() {
   export TACET_ACTOR_ID=dev-1
 }
