@@ -38,6 +38,7 @@ constexpr std::pair<std::string_view, std::string_view> kJoinRefusals[]{
     {"store_taken",
      "the server knows this store as another person's; move it aside, and join with a new one"},
     {"operator_pause", "the server's operator has paused this tenant; run the same command again later"},
+    {"already_shared", "it has shared another one; ask for a new invitation"},
     {"link_key_lost", "the server has lost a link key; its operator must restore it, or rotate it"},
 };
 
@@ -96,6 +97,14 @@ Identifier redeemFor(TargetConnection& connection, const Invitation& invitation,
       response.status == 200 ? Identifier::parse(memberOfAnswer(answer, "actorId").text()) : std::nullopt;
   if (!actor) throw Error("cannot join " + invitation.url + ": " + whyRefused(response));
   return *actor;
+}
+
+void shareOwnLinkKey(const Layout& layout, const Settings& delivering, TargetConnection& connection) {
+  const auto secret = readKeyFile(layout.linkKey());
+  if (!secret) return;
+  const HttpResponse response = connection.post(requestToIngestServer(
+      delivering, kLinkKeysPath, jsonObject([&](JsonWriter& out) { out.field("own", *secret); })));
+  if (response.status != 200) throw Error("cannot share this machine's link key: " + whyRefused(response));
 }
 
 void refuseOtherTenants(const Layout& layout, const Identifier& tenant) {
@@ -179,7 +188,8 @@ std::string Membership::ingestKeyFor(const Invitation& invitation) const {
   return key;
 }
 
-Identifier Membership::join(const Invitation& invitation, const std::optional<std::string>& person) const {
+Identifier Membership::join(const Invitation& invitation, const std::optional<std::string>& person,
+                            OwnLinkKey own) const {
   auto values = settingsFor(invitation);
   Settings delivering = settings_;
   delivering.ingest.url = values.at("ingest_url");
@@ -202,6 +212,7 @@ Identifier Membership::join(const Invitation& invitation, const std::optional<st
   if (!settings_.sharedLinkKey.empty()) keepLinkKey(layout_, settings_.sharedLinkKey);
   if (const auto cause = fetchLinkKey(delivering, connection))
     throw Error("cannot get the team's link key: " + *cause);
+  if (own == OwnLinkKey::Shared) shareOwnLinkKey(layout_, delivering, connection);
   if (const FileEdit edit = withJoinedSettings(configFile_, values); edit.changed) edit.save();
   const std::string prefix = folder_ + "/";
   for (const std::string& name : listFolder(folder_)) {

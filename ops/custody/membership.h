@@ -9,6 +9,10 @@
 
 namespace tacet {
 
+/// The link key under which a store recorded before it joined. With it the team can search those sessions,
+/// and so test guesses against them.
+enum class OwnLinkKey : std::uint8_t { Withheld, Shared };
+
 class Membership {
  public:
   /// The settings may have problems, as they do when a key file is lost.
@@ -17,7 +21,8 @@ class Membership {
   /// Throws for whatever would defeat joining and can be seen from here. It writes and sends nothing.
   void checkCanJoin(const Invitation& invitation) const;
   /// Has the server prove itself, gets this machine's keys and writes its settings. Returns the person's id.
-  Identifier join(const Invitation& invitation, const std::optional<std::string>& person) const;
+  Identifier join(const Invitation& invitation, const std::optional<std::string>& person,
+                  OwnLinkKey own) const;
 
   /// Whether the settings deliver with a key that joining gave.
   bool inForce() const;

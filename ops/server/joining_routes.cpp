@@ -111,6 +111,26 @@ WebReply redeem(ServerLedger& ledger, const Identifier& invitation, Json asked) 
   return reply;
 }
 
+/// Every question searches under each kept key, so an ingest key may add only one.
+std::optional<WebReply> keepOwnLinkKey(ServerLedger& ledger, const IngestKey& key,
+                                       const std::string& secret) {
+  if (secret.size() != 64 || secret.find_first_not_of("0123456789abcdef") != std::string::npos)
+    return WebReply::refusal(400, "malformed", "own must be 32 bytes in hex");
+  const Layout& layout = ledger.store().layout();
+  const std::string note = layout.root() + "/server/shared-link-keys/" + key.id.text();
+  const std::string id = LinkKey(secret).id().text();
+  bool another = false;
+  ledger.amend([&](const ServerState& /*state*/) -> std::vector<Body> {
+    another = readFile(note).value_or(id) != id;
+    if (another) return {};
+    replaceFile(note, id, Durability::Synced);
+    keepLinkKey(layout, secret);
+    return {};
+  });
+  if (another) return WebReply::refusal(409, "already_shared", "this key has shared another link key");
+  return std::nullopt;
+}
+
 }  // namespace
 
 bool isJoiningRoute(const WebRequest& request) {
@@ -175,7 +195,9 @@ WebReply handLinkKeys(ServerLedger& ledger, const IngestKey& key, const WebReque
   // Each machine asks after each turn, and seldom is there anything to write.
   if (!ledger.ask(decide).empty() && ledger.amend(decide))
     ledger.signIfFree(ServerLedger::Signing::OncePerSecond);
-  return reply;
+  const auto asked = reply.status == 200 ? JsonDocument::tryParse(request.body) : std::nullopt;
+  if (!asked || !(*asked)["own"].given()) return reply;
+  return keepOwnLinkKey(ledger, key, std::string((*asked)["own"].text())).value_or(reply);
 }
 
 }  // namespace tacet

@@ -109,7 +109,15 @@ TEST_F(Joining, OneCommandSetsAMachineUpOverTlsAndLeavingGivesItBackAsItWas) {
   EXPECT_EQ(column(askServer({"sessions"}).root(), "actorId"), (Strings{"dev-1", "dev-1"}));
   const RunResult onTheServer = onServer({"who", "f", "--json"});
   EXPECT_EQ(changesIn(onTheServer), Strings{"after"});
-  EXPECT_THAT(onTheServer.err, HasSubstr("link key"));
+  EXPECT_THAT(onTheServer.err, HasSubstr("1 session is unsearchable"));
+  joins({invitation, "--share-earlier"});
+  const RunResult shared = onServer({"who", "f", "--json"});
+  EXPECT_EQ(shared.status, 0) << shared.err;
+  EXPECT_EQ(changesIn(shared), (Strings{"before", "after"}));
+  writeText(root + "/own.key", readText(layout().linkKey()));
+  writeText(layout().linkKey(), std::string(64, 'a') + "\n");
+  refused({invitation, "--share-earlier"}, "has shared another");
+  writeText(layout().linkKey(), readText(root + "/own.key"));
 
   EXPECT_EQ(tacet({"leave"}).status, 0);
   EXPECT_EQ(readText(config()), mine);
@@ -304,7 +312,8 @@ TEST_F(Joining, ARotationReachesAllButTheLeaverAndQuestionsSearchUnderEveryKey) 
   EXPECT_EQ(changesIn(who, "actorId"), (Strings{"leaver", person, person, person, person, person}));
 
   variables["TACET_INGEST_KEY"] = addKey({"--tenant", "acme"});
-  EXPECT_EQ(post("/link-keys", "{}").status, 403);
+  EXPECT_EQ(post("/link-keys", R"({"own":")" + std::string(64, 'a') + "\"}").status, 403);
+  EXPECT_EQ(keptLinkKeys(Layout(root + "/server")).size(), 2U);
   EXPECT_EQ(post("/join", std::string(9000, ' ')).status, 413);
   EXPECT_EQ(post("/join", "[]").status, 400);
 }

@@ -29,7 +29,7 @@ Clients clientsToRegister() {
 }
 
 std::vector<std::string> whatJoiningSends(const Invitation& invitation, const Layout& layout,
-                                          const std::string& person) {
+                                          const std::string& person, OwnLinkKey own) {
   std::vector<std::string> lines{
       "Joining " + invitation.tenant.text() + " as " + person + ". This machine will send to " +
           invitation.url + ":",
@@ -39,9 +39,14 @@ std::vector<std::string> whatJoiningSends(const Invitation& invitation, const La
       "  a heartbeat, which says whether the hook is registered and whether a session went unrecorded",
       "It sends no prompt, command, output, file content or path."};
   if (const Count earlier = std::ssize(layout.listSessions()); earlier > 0) {
-    lines.push_back("It also sends what is already recorded here: " + counted(earlier, "session") +
-                    ". A link key of this machine's own is not sent.");
+    lines.push_back("It also sends what is already recorded here: " + counted(earlier, "session") + ".");
+    if (own == OwnLinkKey::Withheld)
+      lines.emplace_back(
+          "The team can search the files of sessions from before joining only with --share-earlier.");
   }
+  if (own == OwnLinkKey::Shared)
+    lines.emplace_back(
+        "It sends this machine's own link key, so the team can test guesses against all its earlier work.");
   for (const auto& [key, value] : invitation.settings) {
     lines.push_back(std::string("The team sets ")
                         .append(key)
@@ -130,7 +135,12 @@ int finishJoining(const Invocation& call, const Invitation& invitation, const Me
     printChecks(checks);
     if (ok) printLine("Joined. `tacet doctor` found no problem, and `tacet leave` undoes it.", Tone::Good);
   }
-  if (!ok) problems.emplace_back("joining is not finished: mend that, and run the same command again");
+  if (!ok) {
+    problems.emplace_back(
+        problems.empty()
+            ? "this machine has joined, but has a problem: mend it, and check with `tacet doctor`"
+            : "joining is not finished: mend that, and run the same command again");
+  }
   return reportTroubles({}, problems);
 }
 
@@ -151,8 +161,9 @@ int joinTeam(const Invocation& call) {
   refuseIfGuarded(settings.dir);
   membership.checkCanJoin(invitation);
 
+  const OwnLinkKey own = call.has("--share-earlier") ? OwnLinkKey::Shared : OwnLinkKey::Withheld;
   const auto notice = whatJoiningSends(invitation, Layout(settings.dir),
-                                       person ? *person : abbreviated(invitation.actor->text()));
+                                       person ? *person : abbreviated(invitation.actor->text()), own);
   if (call.has("--dry-run")) {
     call.answer([&](JsonWriter& out) { out.field("dryRun", true).field("notice", notice); }, notice);
     return 0;
@@ -160,7 +171,7 @@ int joinTeam(const Invocation& call) {
   for (const std::string& line : notice) call.json() ? printError(line) : printLine(line);
   std::fflush(stdout);
   if (!agreesToJoin(call)) throw Error("nothing was sent or changed");
-  return finishJoining(call, invitation, membership, membership.join(invitation, person));
+  return finishJoining(call, invitation, membership, membership.join(invitation, person, own));
 }
 
 int leaveTeam(const Invocation& call) {
@@ -205,14 +216,16 @@ int leaveTeam(const Invocation& call) {
 }  // namespace
 
 Command joinCommand() {
-  return {"join",
-          "Set this machine up for a team, from an invitation",
-          {{"INVITE", Takes::Value, "From `tacet serve invite`; on standard input if it is `-` or left out"},
-           {"--actor", Takes::Value, "Whose machine this is, if the invitation names nobody", "ID"},
-           {"--yes", Takes::Nothing, "Do not ask first; only a terminal is asked"},
-           {"--dry-run", Takes::Nothing, "Say what would be sent, and do nothing"},
-           jsonOption()},
-          joinTeam};
+  return {
+      "join",
+      "Set this machine up for a team, from an invitation",
+      {{"INVITE", Takes::Value, "From `tacet serve invite`; on standard input if it is `-` or left out"},
+       {"--actor", Takes::Value, "Whose machine this is, if the invitation names nobody", "ID"},
+       {"--share-earlier", Takes::Nothing, "Let the team search the files of sessions from before joining"},
+       {"--yes", Takes::Nothing, "Do not ask first; only a terminal is asked"},
+       {"--dry-run", Takes::Nothing, "Say what would be sent, and do nothing"},
+       jsonOption()},
+      joinTeam};
 }
 
 Command leaveCommand() {
