@@ -160,6 +160,11 @@ bool Membership::begun() const {
 
 void Membership::checkCanJoin(const Invitation& invitation) const {
   if (configFile_.empty()) throw usageError("no folder for the settings: set HOME");
+  // Each delivery would add to the ledger that is being delivered.
+  if (pathExists(layout_.witnessKey()))
+    throw Error(
+        layout_.root() +
+        " is a server's folder; run the server under an account of its own, or with another TACET_DIR");
   if (inForce() && settings_.witnessKey != invitation.witness)
     throw Error("this machine has joined another server; run `tacet leave` first");
   const auto values = settingsFor(invitation);

@@ -152,6 +152,7 @@ TEST_F(Joining, AnInvitationAdmitsNoMoreThanItSays) {
   const std::string revoked = invite();
   askServer({"serve", "invitations", "revoke", Invitation::read(revoked).id.text()});
   refused({revoked}, "was revoked");
+  EXPECT_THAT(onServer({"join", two, "--actor", "x"}).err, HasSubstr("is a server's folder"));
   variables["TACET_TENANT_ID"] = "other";
   refused({two, "--actor", "x"}, "TACET_TENANT_ID");
   writes("elsewhere");
