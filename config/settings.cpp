@@ -81,6 +81,7 @@ std::vector<Row> settingsTable(Settings& s) {
       {"trace_dir", "CCG_TRACE_DIR", Path{&s.traceDir}},
       {"trace_name", "", Text{&s.traceName}},
       {"policy_file", "", Path{&s.policyFile}},
+      {"prices_file", "", Path{&s.pricesFile}},
       {"scan_timeout_ms", "", Number{&s.scanTimeoutMs, 20'000}},
       {"retention_min_days", "", Number{&s.retentionMinDays, 36'500}},
       {"background", "", Flag{&s.background}},

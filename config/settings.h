@@ -96,6 +96,7 @@ struct Settings {
   std::string policyFile;  ///< Empty: the default policy.
   TACET_LATER_TARGETS(TACET_MEMBER)
 #undef TACET_MEMBER
+  std::string pricesFile;  ///< Empty: no cost is estimated.
 
   std::vector<const TargetSettings*> targets() const;
   std::vector<const TargetSettings*> configuredTargets() const;

@@ -5,6 +5,7 @@
 #include "ops/custody/settle.h"
 #include "ops/query/index/index.h"
 #include "ops/query/missing_evidence.h"
+#include "ops/query/people.h"
 #include "ops/query/store_access.h"
 #include "ops/text/diagnostics.h"
 #include "store/ownership.h"
@@ -22,6 +23,11 @@ const Store& Invocation::store() const {
   std::ranges::for_each(store_->keyLosses(), printError);
   lossesTold_ = store_->keyLosses().size();
   return *store_;
+}
+
+const People& Invocation::people() const {
+  if (!people_) people_ = std::make_shared<const People>(People::of(settings(), tenantFrom(*this)));
+  return *people_;
 }
 
 void Invocation::deliver() const {

@@ -18,6 +18,7 @@
 namespace tacet {
 
 class Index;
+class People;
 class Store;
 struct MissingEvidence;
 
@@ -35,6 +36,8 @@ class Invocation : public Arguments {
   const Settings& settingsWithProblems() const { return settings_; }
   Layout layout() const { return Layout(settings().dir); }
   std::vector<LinkKey> linkKeys() const { return knownLinkKeys(layout(), settings()); }
+  /// Those of `--tenant`, if it is given.
+  const People& people() const;
   /// Throws if `--content` is given and the settings forbid it.
   ContentAccess contentAccess() const;
   /// The store opened for writing, which creates it. A worker goes by its hook's settings, wrong ones
@@ -50,6 +53,7 @@ class Invocation : public Arguments {
 
  private:
   mutable std::shared_ptr<Store> store_;
+  mutable std::shared_ptr<const People> people_;
   mutable std::size_t lossesTold_ = 0;
   Settings settings_;
 };

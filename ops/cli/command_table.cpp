@@ -78,6 +78,9 @@ tacet serve key revoke 14e0f6444f0f --reason "the key leaked"
 tacet serve pause acme --reason "the disk is nearly full"
 tacet serve resume acme
 tacet serve vkey > witness.vkey
+tacet serve roster import people.csv
+tacet serve roster list --team platform
+tacet serve roster clear --tenant acme
 tacet serve backup /srv/backups/tacet-monday
 tacet serve acknowledge --reason "restored Monday's backup, and revoked one key again"
 tacet fleet --check

@@ -49,6 +49,7 @@ Command manualCommand();
 std::vector<Command> serveKeyCommands();
 std::vector<Command> serveInviteCommands();
 std::vector<Command> serveBackupCommands();
+Command serveRosterCommand();
 
 /// Every command, group by group.
 const std::vector<Command>& commandTable();

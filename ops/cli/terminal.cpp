@@ -20,11 +20,11 @@ std::string toned(const std::string& text, Tone tone) {
   return std::string("\x1b[") + kCodes.at(static_cast<std::size_t>(tone)) + "m" + text + "\x1b[0m";
 }
 
+}  // namespace
+
 std::size_t widthOf(const std::string& text) {
   return std::ranges::count_if(text, [](unsigned char byte) { return (byte & 0xc0) != 0x80; });
 }
-
-}  // namespace
 
 void printLine(std::string_view text, Tone tone) {
   std::puts(toned(printable(std::string(text)), tone).c_str());

@@ -14,6 +14,9 @@
 
 namespace tacet {
 
+/// In characters.
+std::size_t widthOf(const std::string& text);
+
 void printLine(std::string_view text = {}, Tone tone = Tone::Plain);
 /// A finished JSON text and a newline.
 void printJson(std::string_view json);

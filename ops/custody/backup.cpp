@@ -6,6 +6,7 @@
 #include "ops/team/ledger_files.h"
 #include "ops/team/replica.h"
 #include "ops/team/replica_check.h"
+#include "ops/team/roster.h"
 #include "ops/text/errors.h"
 #include "store/error.h"
 #include "store/proof/notary.h"
@@ -20,6 +21,8 @@ class FolderCopy {
   FolderCopy(Layout from, Layout to) : from_(std::move(from)), to_(std::move(to)) {}
 
   void copyServer() {
+    // An erasure cannot reach a backup, and a restore must not give a leaver their access back.
+    met_.insert(Roster::pathIn(from_));
     // What a target has acknowledged must not be ahead of the copy.
     copy(from_.spool());
     copy(from_.checkpoint());

@@ -15,6 +15,7 @@ namespace {
 constexpr Count kQuestionCost = 50;
 constexpr Count kRowsPerCost = 10;
 constexpr Count kFolderCost = 200;
+constexpr Count kRosterRowCost = 10;
 constexpr Count kMaxContentBytes = 256 << 20;
 
 }  // namespace
@@ -46,16 +47,43 @@ const std::vector<ListedSession>& RequestContext::sessions() {
   return sessions_;
 }
 
-std::vector<PolicyFinding> RequestContext::findings() {
-  PolicyFindings answer = findingsUnder(loadPolicy(settings_), indexFor({}), {}, linkKeys());
+Filter RequestContext::partyIn(const Data& arguments) {
+  const auto argument = [&arguments](const std::string& name) {
+    return std::string(arguments[name].string().value_or(""));
+  };
+  if (!argument("actor").empty() || !argument("team").empty())
+    budget_.spend(kFolderCost + kRosterRowCost * std::ssize(people().roster().rows()));
+  return partyFrom(argument, settings_);
+}
+
+const People& RequestContext::people() {
+  if (!people_) people_ = People::of(settings_);
+  return *people_;
+}
+
+std::vector<const ListedSession*> RequestContext::sessionsOf(const Filter& party) {
+  std::vector<const ListedSession*> found;
+  if (!party.choosesSessions()) {
+    for (const ListedSession& each : sessions()) found.push_back(&each);
+    return found;
+  }
+  for (const ListedSession& each : indexFor(party).sessions(party)) {
+    if (const ListedSession* kept = sessionOf(each.file)) found.push_back(kept);
+  }
+  std::ranges::sort(found);  // By their places in `sessions_`.
+  return found;
+}
+
+std::vector<PolicyFinding> RequestContext::findings(const Filter& party) {
+  PolicyFindings answer = findingsUnder(loadPolicy(settings_), indexFor(party), party, linkKeys());
   budget_.spend(std::ssize(answer.findings) + std::ssize(answer.missing.doubts) +
                 std::ssize(missing_.doubts));
   missing_.merge(answer.missing);
   return std::move(answer.findings);
 }
 
-std::vector<InventoryItem> RequestContext::inventory() {
-  UsedInventory used(indexFor({}), {}, linkKeys());
+std::vector<InventoryItem> RequestContext::inventory(const Filter& party) {
+  UsedInventory used(indexFor(party), party, linkKeys());
   budget_.spend(std::ssize(sessions_) + std::ssize(used.missing.doubts) + std::ssize(missing_.doubts));
   missing_.merge(used.missing);
   return std::move(used.items);
@@ -95,12 +123,7 @@ Index& RequestContext::indexFor(const Filter& filter) {
 const std::vector<const ListedSession*>& RequestContext::sessionsIn(const std::set<Digest>& repositories) {
   if (const auto known = sessionsByProject_.find(repositories); known != sessionsByProject_.end())
     return known->second;
-  const Filter filter{.repositories = repositories};
-  std::vector<const ListedSession*> found;
-  for (const ListedSession& each : indexFor(filter).sessions(filter)) {
-    if (const ListedSession* kept = sessionOf(each.file)) found.push_back(kept);
-  }
-  std::ranges::sort(found);  // By their places in `sessions_`.
+  std::vector<const ListedSession*> found = sessionsOf({.repositories = repositories});
   return sessionsByProject_[repositories] = std::move(found);
 }
 
@@ -110,10 +133,10 @@ const ListedSession* RequestContext::sessionOf(const SessionFile& file) {
   return found == sessionByPath_.end() ? nullptr : found->second;
 }
 
-const ListedSession* RequestContext::sessionNamed(std::string_view name) {
+const ListedSession* RequestContext::sessionNamed(std::string_view name, const Filter& party) {
   budget_.spend(kFolderCost + 5 * std::ssize(listed()));
   try {
-    const SessionFile file = findSession(Layout(settings_.dir), settings_, name);
+    const SessionFile file = findSession(Layout(settings_.dir), settings_, name, party);
     missing_.merge(missingFrom(*index_, file));
     return sessionOf(file);
   } catch (const SessionAbsent& absent) {

@@ -5,11 +5,13 @@
 
 #include <memory>
 
+#include "ops/graphql/engine/data.h"
 #include "ops/graphql/engine/limits.h"
 #include "ops/query/index/index.h"
 #include "ops/query/inventory.h"
 #include "ops/query/local_names.h"
 #include "ops/query/missing_evidence.h"
+#include "ops/query/people.h"
 #include "ops/query/policy_findings.h"
 #include "ops/query/store_access.h"
 
@@ -45,16 +47,21 @@ class RequestContext {
   const std::vector<ListedSession>& sessions();
   /// Those that started or changed a file there, in the same order.
   const std::vector<const ListedSession*>& sessionsIn(const std::set<Digest>& repositories);
+  /// Those of a party, in the same order.
+  std::vector<const ListedSession*> sessionsOf(const Filter& party);
   // Null if there is none.
   const ListedSession* sessionOf(const SessionFile& file);
-  const ListedSession* sessionNamed(std::string_view name);
+  const ListedSession* sessionNamed(std::string_view name, const Filter& party = {});
   /// A value for `Filter::log`, which lets nothing through if there is no such session.
   std::string logNamed(std::string_view name);
   /// Valid until the next call.
   const SessionDetail& detail(const ListedSession& session);
-  // Of the whole store.
-  std::vector<PolicyFinding> findings();
-  std::vector<InventoryItem> inventory();
+  std::vector<PolicyFinding> findings(const Filter& party);
+  std::vector<InventoryItem> inventory(const Filter& party);
+
+  /// From the arguments `actor`, `team` and `tenant`.
+  Filter partyIn(const Data& arguments);
+  const People& people();
 
   LocalNames& names();
   /// By a digest, or a folder on this machine. Throws if it is neither.
@@ -91,6 +98,7 @@ class RequestContext {
   std::set<std::set<Digest>> projectsNoted_;
   std::optional<std::map<Digest, std::set<Digest>>> projects_;
   std::optional<LocalNames> names_;
+  std::optional<People> people_;
   std::map<std::string, std::shared_ptr<const Discovery>> transcripts_;
   std::map<std::string, std::shared_ptr<const SessionContent>> contents_;
   Count contentBytes_ = 0;

@@ -10,13 +10,14 @@ namespace {
 
 constexpr std::string_view kDefinitions = R"sdl("""
 Fields marked Content are read from the client's transcript at the moment of asking. They are null without
---content, and when this machine does not have that transcript.
+--content, and when this machine does not have that transcript. `actor`, `team` and `tenant` narrow a field as
+the options of those names narrow a command.
 """
 type Query {
   "By their latest activity, newest first."
-  sessions(limit: Int = 100, offset: Int = 0): [Session!]!
+  sessions(limit: Int = 100, offset: Int = 0, actor: String, team: String, tenant: String): [Session!]!
   "By its id, a unique prefix, or `last`."
-  session(id: ID!): Session
+  session(id: ID!, actor: String, team: String, tenant: String): Session
   "Newest first, unless sorted otherwise."
   hooks(filter: HooksFilter, sort: HooksSorting, limit: Int = 100, offset: Int = 0): [Hook!]!
   "Continues from a cursor, so that hooks which arrive meanwhile shift no page."
@@ -30,8 +31,11 @@ type Query {
     after: String
   ): HookConnection!
   "Calls that failed or were refused, newest first."
-  errors(sessionId: String, toolName: String, limit: Int = 100, offset: Int = 0): [ToolError!]!
-  stats: Stats!
+  errors(
+    sessionId: String, toolName: String, limit: Int = 100, offset: Int = 0
+    actor: String, team: String, tenant: String
+  ): [ToolError!]!
+  stats(actor: String, team: String, tenant: String): Stats!
   "The git repositories in which sessions started."
   projects: [Project!]!
   "By a folder in it on this machine, or by its digest."
@@ -41,10 +45,13 @@ type Query {
   "Content."
   transcript(sessionId: ID!, limit: Int = 100, offset: Int = 0): [TranscriptMessage!]
   "Hooks whose metadata has these words, or with --content whose content has this text. Newest first."
-  search(query: String!, sessionId: String, cwd: String, limit: Int = 100): [SearchResult!]!
+  search(
+    query: String!, sessionId: String, cwd: String, limit: Int = 100
+    actor: String, team: String, tenant: String
+  ): [SearchResult!]!
   "What broke the policy, oldest first."
-  findings(limit: Int = 100, offset: Int = 0): [Finding!]!
-  inventory: [InventoryItem!]!
+  findings(limit: Int = 100, offset: Int = 0, actor: String, team: String, tenant: String): [Finding!]!
+  inventory(actor: String, team: String, tenant: String): [InventoryItem!]!
 }
 
 type Finding {
@@ -54,6 +61,8 @@ type Finding {
   sessionId: String!
   session: Session
   actorId: String!
+  "From a server's roster."
+  actorName: String
   seq: Long!
   at: Time!
   count: Long!
@@ -95,6 +104,9 @@ input HooksFilter {
   recordedAt: TimeRange
   "A project, as `Query.project` takes it."
   cwd: String
+  actor: String
+  team: String
+  tenant: String
 }
 
 "Both ends are included, and so is the whole of a day."
@@ -124,6 +136,9 @@ type Session {
   id: ID!
   runtime: String
   actorId: String!
+  "From a server's roster, as `team` is."
+  actorName: String
+  team: String
   "On a server, the machine that delivered it."
   machine: String
   "Content."

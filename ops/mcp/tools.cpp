@@ -96,7 +96,8 @@ void exportSession(const McpCall& call, Page& page, JsonWriter& out) {
 void whoChangedFile(const McpCall& call, Page& page, JsonWriter& out) {
   const Layout layout = call.layout();
   Index index(layout);
-  const WhoChanged answer = whoChanged(index, knownLinkKeys(layout, call.settings()), *call.value("--path"));
+  const WhoChanged answer = whoChanged(index, knownLinkKeys(layout, call.settings()), *call.value("--path"),
+                                       partyFrom(call, call.settings()));
   writeAllMissing(out.field("complete", !answer.missing.any()), page, answer.missing, [&](JsonWriter& rows) {
     writePaged(rows, page, [&](JsonWriter& whole) {
       whole.key("changes").objects(answer.changes, std::bind_front(writeChange, std::ref(whole)));
@@ -157,7 +158,8 @@ void writeMissing(JsonWriter& out, Page& page, const McpCall& call, const Sessio
 }
 
 SessionFile sessionNamed(const McpCall& call) {
-  return findSession(call.layout(), call.settings(), trimmed(*call.value(sessionIdOption().name)));
+  return findSession(call.layout(), call.settings(), trimmed(*call.value(sessionIdOption().name)),
+                     partyFrom(call, call.settings()));
 }
 
 void writeSessionPage(JsonWriter& out, Page& page, const std::vector<ListedSession>& sessions,
@@ -200,7 +202,7 @@ std::vector<McpTool> ownTools() {
       {"get_session",
        "Show a session",
        "One session's tool calls with their outcomes and risks, its file changes, commits, tokens and gaps.",
-       {sessionIdOption()},
+       withPartyOptions({sessionIdOption()}),
        getSession,
        {{"sessionId", "string"},
         {"actorId", "string", "The person for whom the agent worked"},
@@ -218,7 +220,7 @@ std::vector<McpTool> ownTools() {
        "Export a session",
        "One session's sealed records as a signed bundle. Join the pages' `bundle` texts into a file, and "
        "`tacet verify FILE` checks it offline. With a shell, `tacet export ID -o FILE` writes it directly.",
-       {sessionIdOption()},
+       withPartyOptions({sessionIdOption()}),
        exportSession,
        {{"sessionId", "string"},
         {"signer", "string", "The key that signed the checkpoint"},
@@ -229,8 +231,9 @@ std::vector<McpTool> ownTools() {
       {"who_changed",
        "Find who changed a file",
        "The sessions and people that created, modified or deleted a file, oldest first.",
-       {{"--path", Takes::RequiredValue,
-         "Absolute, or from the folder where the server started. The file need not exist any more."}},
+       withPartyOptions(
+           {{"--path", Takes::RequiredValue,
+             "Absolute, or from the folder where the server started. The file need not exist any more."}}),
        whoChangedFile,
        {{"changes", "array",
          "{sessionId, actorId, at, action, source, toolCallId, seq, callSeq, callAt, inDoubt}. With inDoubt, "

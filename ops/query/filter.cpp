@@ -57,7 +57,69 @@ void addReviewTraits(Filter& filter, const Arguments& given, const Settings& set
   filter.mcpServer = namePattern(given, "--mcp-server");
 }
 
+/// An id such as a login name may be someone else's in another tenant.
+std::optional<Identifier> tenantOfRows(const std::vector<const RosterRow*>& rows) {
+  std::set<std::optional<Identifier>> tenants;
+  for (const RosterRow* row : rows) tenants.insert(row->tenant);
+  if (tenants.size() > 1 &&
+      std::ranges::any_of(rows, [](const RosterRow* row) { return row->actor.has_value(); }))
+    throw usageError("several tenants have that person or team; give --tenant");
+  return tenants.size() == 1 ? *tenants.begin() : std::nullopt;
+}
+
 }  // namespace
+
+std::vector<Option> withPartyOptions(std::vector<Option> options) {
+  constexpr auto kValue = Option::Takes::Value;
+  options.insert(options.end(),
+                 {{"--actor", kValue, "The person's id, email address, or name on the roster", "ID"},
+                  {"--team", kValue, "A team on the server's roster", "NAME"},
+                  {"--tenant", kValue, "The tenant; on a server, that of the ingest key", "ID"}});
+  return options;
+}
+
+std::optional<Identifier> tenantFrom(const Arguments& given) {
+  const auto name = given.value("--tenant");
+  auto tenant = name ? Identifier::parse(trimmed(*name)) : std::nullopt;
+  if (name && !tenant) throw usageError("--tenant must be a tenant's id, such as acme");
+  return tenant;
+}
+
+Filter partyFrom(const Arguments& given, const Settings& settings) {
+  const auto actor = given.value("--actor");
+  const auto team = given.value("--team");
+  Filter party{.tenant = tenantFrom(given), .ofTeam = team && !actor};
+  if (!actor && !team) return party;
+  const Layout layout(settings.dir);
+  const People people = People::of(settings, party.tenant);
+  std::vector<const RosterRow*> rows;
+  if (team) {
+    rows = people.inTeam(*team);
+    party.actors.emplace();
+    for (const RosterRow* row : rows) party.actors->insert(row->actorIds.begin(), row->actorIds.end());
+  }
+  if (actor) {
+    std::set<Identifier> own = spellingsOfActor(layout, settings, *actor, party.tenant);
+    if (team && std::ranges::none_of(rows, [&](const RosterRow* row) { return row->isAmong(own); }))
+      throw usageError("that person is not in that team; give --actor or --team alone");
+    party.actors = std::move(own);
+    rows = rowsOfActor(people, layout, *actor);
+    // An address is the same person's in every tenant.
+    if (std::ranges::none_of(rows, [](const RosterRow* row) { return row->actor.has_value(); })) rows.clear();
+  }
+  if (!party.tenant) party.tenant = tenantOfRows(rows);
+  return party;
+}
+
+Filter partyFrom(const std::function<std::string(const std::string& name)>& argument,
+                 const Settings& settings) {
+  Arguments::Given given;
+  for (const Option& option : withPartyOptions()) {
+    if (const std::string text = argument(option.name.substr(2)); !trimmed(text).empty())
+      given[option.name] = {text};
+  }
+  return partyFrom(Arguments(std::move(given)), settings);
+}
 
 Filter repositoryFilter(Index& index, const Repository& repository, const std::vector<LinkKey>& keys) {
   Filter filter{.repositories = digestsOfRepository(index, repository, keys)};
@@ -68,14 +130,12 @@ Filter repositoryFilter(Index& index, const Repository& repository, const std::v
 
 std::vector<Option> filterOptions(FilterScope scope) {
   constexpr auto kValue = Option::Takes::Value;
-  std::vector<Option> options{
-      {"--since", kValue, "At or after this time: a date, or an age such as 30d", "DATE"},
-      {"--until", kValue, "Before this time; a date includes that day", "DATE"},
-      {"--actor", kValue, "The person's id or email address", "ID"},
-      {"--tenant", kValue, "The tenant; on a server, that of the ingest key", "ID"},
-      {"--runtime", kValue, "The client: " + joined(kNames<Runtime>), "NAME"},
-      {"--project", kValue, "A folder in the repository", "FOLDER"},
-      {"--session", kValue, "Its id, a unique prefix, or `last`", "ID"}};
+  std::vector<Option> options =
+      withPartyOptions({{"--since", kValue, "At or after this time: a date, or an age such as 30d", "DATE"},
+                        {"--until", kValue, "Before this time; a date includes that day", "DATE"},
+                        {"--runtime", kValue, "The client: " + joined(kNames<Runtime>), "NAME"},
+                        {"--project", kValue, "A folder in the repository", "FOLDER"},
+                        {"--session", kValue, "Its id, a unique prefix, or `last`", "ID"}});
   if (scope == FilterScope::Sessions) return options;
   options.push_back({"--tool", kValue, "A tool's exact name, such as Bash", "NAME"});
   options.push_back({"--status", kValue, "A call's outcome: " + joined(kNames<CallStatus>), "STATUS"});
@@ -92,17 +152,13 @@ std::vector<Option> filterOptions(FilterScope scope) {
 Filter filterFrom(const Arguments& given, const Settings& settings, FilterScope scope) {
   const Layout layout(settings.dir);
   const Period period = given.period();
-  Filter filter{.since = period.since,
-                .until = period.until,
-                .runtime = given.choice<Runtime>("--runtime"),
-                .status = given.choice<CallStatus>("--status"),
-                .risk = given.choice<Risk>("--risk")};
+  Filter filter = partyFrom(given, settings);
+  filter.since = period.since;
+  filter.until = period.until;
+  filter.runtime = given.choice<Runtime>("--runtime");
+  filter.status = given.choice<CallStatus>("--status");
+  filter.risk = given.choice<Risk>("--risk");
   if (const auto name = given.value("--session")) filter.log = findSession(layout, settings, *name).path;
-  if (const auto name = given.value("--actor")) filter.actors = spellingsOfActor(layout, settings, *name);
-  if (const auto name = given.value("--tenant")) {
-    filter.tenant = Identifier::parse(trimmed(*name));
-    if (!filter.tenant) throw usageError("--tenant must be a tenant's id, such as acme");
-  }
   if (const auto folder = given.value("--project")) {
     const auto repository =
         pathExists(*folder) ? Repository::containing(resolvedPath(*folder)) : std::nullopt;

@@ -2,6 +2,7 @@
 
 // What every front narrows its answers by, and how people spell it.
 
+#include <functional>
 #include <set>
 
 #include "config/settings.h"
@@ -45,6 +46,8 @@ struct Filter {
   std::optional<PermissionMode> mode;
   std::optional<std::string> mcpServer;  ///< A pattern.
 
+  bool ofTeam = false;  ///< `actors` are those of a team.
+
   /// Whether it chooses sessions by anything but time.
   bool choosesSessions() const {
     return log || actors || runtime || repositories || words || tenant || model;
@@ -56,9 +59,19 @@ struct Filter {
 /// The sessions in that repository, by every name that it has had.
 Filter repositoryFilter(Index& index, const Repository& repository, const std::vector<LinkKey>& keys);
 
+/// Those, and `--actor`, `--team` and `--tenant`, which every question takes.
+std::vector<Option> withPartyOptions(std::vector<Option> options = {});
+/// Reads those three into `actors` and `tenant`. People who were imported for one tenant imply it.
+Filter partyFrom(const Arguments& given, const Settings& settings);
+std::optional<Identifier> tenantFrom(const Arguments& given);
+/// The same from a front whose arguments have no dashes. An empty one counts as left out.
+Filter partyFrom(const std::function<std::string(const std::string& name)>& argument,
+                 const Settings& settings);
+
 enum class FilterScope : std::uint8_t { Sessions, Events };
 
-/// `--since`, `--until`, `--actor`, `--tenant`, `--runtime`, `--project` and `--session`; for events also
+/// `--since`, `--until`, `--actor`, `--team`, `--tenant`, `--runtime`, `--project` and `--session`; for
+/// events also
 /// `--tool`, `--status`, `--risk`, `--reason`, `--mode`, `--model` and `--mcp-server`.
 std::vector<Option> filterOptions(FilterScope scope);
 

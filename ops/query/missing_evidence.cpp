@@ -20,7 +20,8 @@ bool share(const auto& some, const auto& others) {
 }
 
 bool asksByAddress(const Filter& filter) {
-  return filter.actors && std::ranges::all_of(*filter.actors, &Identifier::digested);
+  return filter.actors &&
+         (filter.actors->empty() || std::ranges::any_of(*filter.actors, &Identifier::digested));
 }
 
 bool mayConcernRepository(const Doubt& doubt, const Filter& filter) {
@@ -177,7 +178,9 @@ MissingEvidence missingFrom(Index& index, const SessionFile& session) {
 }
 
 MissingEvidence missingFromChanges(Index& index, const Filter& filter, const std::vector<LinkKey>& keys) {
-  return gather(index, filter, {relianceOf({}, keys).linkKeyIds, {Mark::FileKey}, false, true});
+  Reliance reliance{relianceOf({}, keys).linkKeyIds, {Mark::FileKey}, false, true};
+  if (asksByAddress(filter)) reliance.digests.insert(Mark::ActorKey);
+  return gather(index, filter, reliance);
 }
 
 MissingEvidence missingFromActs(const Layout& layout) {

@@ -64,11 +64,17 @@ struct ActorSearch {
   }
 };
 
-ActorSearch searchFor(const Layout& layout, const Settings& settings, std::string_view name) {
+ActorSearch searchFor(const Layout& layout, const Settings& settings, std::string_view name,
+                      const std::optional<Identifier>& tenant) {
   name = trimmed(name);
-  if (name.empty()) throw usageError("--actor needs an id or an email address");
-  if (const auto plain = Identifier::parse(name)) return {.spellings = {*plain}};
+  if (name.empty()) throw usageError("--actor needs an id, an email address or a name");
+  const People people = People::of(settings, tenant);
   ActorSearch search{.byAddress = true};
+  for (const RosterRow* row : rowsOfActor(people, layout, name)) {
+    name = row->email;
+    if (row->actor) search.spellings.insert(*row->actor);
+  }
+  if (const auto plain = Identifier::parse(name)) return {.spellings = {*plain}};
   for (const LinkKey& key : knownLinkKeys(layout, settings)) {
     search.spellings.insert(key.actor(name));
     search.linkKeyIds.insert(key.id());
@@ -89,13 +95,32 @@ ActorSearch searchFor(const Layout& layout, const Settings& settings, std::strin
 
 }  // namespace
 
-std::set<Identifier> spellingsOfActor(const Layout& layout, const Settings& settings, std::string_view name) {
-  return searchFor(layout, settings, name).spellings;
+std::vector<const RosterRow*> rowsOfActor(const People& people, const Layout& layout, std::string_view name) {
+  if (people.roster().rows().empty()) return {};
+  if (const auto id = Identifier::parse(trimmed(name))) {
+    if (people.roster().byActor(*id) != nullptr ||
+        std::ranges::count(IngestKeys(layout).all(), id, &IngestKey::actor) > 0)
+      return {};
+  }
+  return people.called(name);
+}
+
+std::set<Identifier> spellingsOfActor(const Layout& layout, const Settings& settings, std::string_view name,
+                                      const std::optional<Identifier>& tenant) {
+  return searchFor(layout, settings, name, tenant).spellings;
+}
+
+bool namesPeopleUnderOtherKeys(const Layout& layout, const Settings& settings) {
+  const std::vector<LinkKey> known = knownLinkKeys(layout, settings);
+  return std::ranges::any_of(IngestKeys(layout).all(), [&](const IngestKey& key) {
+    return !key.revokedAt && key.linkKeyId && std::ranges::count(known, *key.linkKeyId, &LinkKey::id) == 0;
+  });
 }
 
 std::optional<std::string> keepActor(std::vector<SessionFacts>& sessions, const Layout& layout,
-                                     const Settings& settings, std::string_view name) {
-  const ActorSearch search = searchFor(layout, settings, name);
+                                     const Settings& settings, std::string_view name,
+                                     const std::optional<Identifier>& tenant) {
+  const ActorSearch search = searchFor(layout, settings, name, tenant);
   Count unsearchable = 0;
   std::erase_if(sessions, [&](const SessionFacts& session) {
     if (std::ranges::any_of(session.actors, [&](const Identifier& actor) { return search.finds(actor); }))

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "config/settings.h"
+#include "ops/query/people.h"
 #include "store/layout.h"
 #include "store/session_records.h"
 
@@ -29,13 +30,23 @@ struct SessionFacts {
 std::optional<SessionFacts> factsOf(const SessionFile& file);
 std::vector<SessionFacts> factsOfAll(const Layout& layout);
 
-/// Each way that the link keys at hand would have recorded this person.
-std::set<Identifier> spellingsOfActor(const Layout& layout, const Settings& settings, std::string_view name);
+/// The rows of the person with this address or name. An id that an ingest key or a row has is never taken for
+/// a name.
+std::vector<const RosterRow*> rowsOfActor(const People& people, const Layout& layout, std::string_view name);
+
+/// Each way that the link keys at hand would have recorded this person. A name is looked up on the roster,
+/// among that tenant's people if one is given.
+std::set<Identifier> spellingsOfActor(const Layout& layout, const Settings& settings, std::string_view name,
+                                      const std::optional<Identifier>& tenant = {});
+
+/// Whether an ingest key in use names its person under a link key that is not at hand.
+bool namesPeopleUnderOtherKeys(const Layout& layout, const Settings& settings);
 
 /// Keeps the person's sessions. Returns a warning if some could not be searched, since their actor was
 /// digested under a link key that is not at hand.
 std::optional<std::string> keepActor(std::vector<SessionFacts>& sessions, const Layout& layout,
-                                     const Settings& settings, std::string_view name);
+                                     const Settings& settings, std::string_view name,
+                                     const std::optional<Identifier>& tenant = {});
 
 /// Keeps all if no tenant is given.
 void keepTenant(std::vector<SessionFacts>& sessions, const std::optional<std::string>& tenant);

@@ -52,6 +52,13 @@ std::string placeOf(const SessionFile& file) {
          std::string(lastPartOf(parentOf(file.path)));
 }
 
+std::vector<SessionFile> sessionsOfParty(const Layout& layout, const Filter& party) {
+  std::vector<SessionFile> files;
+  for (ListedSession& listed : Index(layout).sessions(party)) files.push_back(std::move(listed.file));
+  if (files.empty()) throw Error("no session is of that person, team or tenant; `tacet sessions` lists them");
+  return files;
+}
+
 }  // namespace
 
 std::vector<SessionFile> listReadableSessions(const Layout& layout) {
@@ -70,8 +77,9 @@ void forEachSession(const Layout& layout, const std::function<void(const Session
   }
 }
 
-SessionFile findSession(const Layout& layout, const Settings& settings, std::string_view name) {
-  SessionFile file = findLog(layout, settings, name);
+SessionFile findSession(const Layout& layout, const Settings& settings, std::string_view name,
+                        const Filter& party) {
+  SessionFile file = findLog(layout, settings, name, party);
   if (!file.from) return file;
   Index index(layout);
   if (index.hasSession({.log = file.path})) return file;
@@ -81,10 +89,12 @@ SessionFile findSession(const Layout& layout, const Settings& settings, std::str
   return file;
 }
 
-SessionFile findLog(const Layout& layout, const Settings& settings, std::string_view name) {
+SessionFile findLog(const Layout& layout, const Settings& settings, std::string_view name,
+                    const Filter& party) {
   if (name.empty()) throw usageError("name a session: its id, a unique prefix, or `last`");
-  if (name == "last") return lastSession(layout, std::nullopt);
-  std::vector<SessionFile> files = listAllSessions(layout);
+  const bool narrowed = party.choosesSessions();
+  if (name == "last" && !narrowed) return lastSession(layout, std::nullopt);
+  std::vector<SessionFile> files = narrowed ? sessionsOfParty(layout, party) : listAllSessions(layout);
   if (const auto at = name.rfind('@'); at != std::string_view::npos && layout.isServers()) {
     const std::string_view place = name.substr(at + 1);
     std::erase_if(files, [place](const SessionFile& file) {
@@ -110,6 +120,8 @@ SessionFile findLog(const Layout& layout, const Settings& settings, std::string_
   }
   if (!named.empty()) return named.front();
   std::erase_if(files, [&prefix](const SessionFile& file) { return !file.id.text().starts_with(prefix); });
+  if (narrowed && files.empty())
+    throw Error("no session of that person, team or tenant matches " + std::string(name));
   explainAbsence(layout, exact, !files.empty());
   if (files.empty()) throw Error("no session matches " + std::string(name) + "; `tacet sessions` lists them");
   if (files.size() > 1) {

@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "config/settings.h"
+#include "ops/query/filter.h"
 #include "ops/query/missing/doubt.h"
 #include "store/error.h"
 #include "store/session.h"
@@ -27,10 +28,12 @@ void forEachSession(const Layout& layout, const std::function<void(const Session
 /// By its id, a unique prefix of it, or `last` for the one that was active most recently. An id that was
 /// digested when it was recorded is found by the id that the client used.
 /// Throws a usage error if several match. If none does it throws too: `SessionAbsent`, if the session was
-/// lost or erased, or has not arrived.
-SessionFile findSession(const Layout& layout, const Settings& settings, std::string_view name);
+/// lost or erased, or has not arrived. It looks only among the sessions of `party`.
+SessionFile findSession(const Layout& layout, const Settings& settings, std::string_view name,
+                        const Filter& party = {});
 /// The same for an erasure, which must also find a log that came back after an earlier one.
-SessionFile findLog(const Layout& layout, const Settings& settings, std::string_view name);
+SessionFile findLog(const Layout& layout, const Settings& settings, std::string_view name,
+                    const Filter& party = {});
 
 /// As `findSession` takes it. On a server it tells apart logs that claim one id.
 std::string fullNameOf(const SessionFile& file);

@@ -2,6 +2,7 @@
 
 #include <filesystem>
 
+#include "ops/query/people.h"
 #include "ops/query/repository_names.h"
 #include "ops/text/wording.h"
 #include "store/file.h"
@@ -64,6 +65,33 @@ std::vector<Attribution> changesNamed(Index& index, const std::set<StoredName>& 
   return changes;
 }
 
+PartySieve::PartySieve(Index& index, const Filter& party) : party_(party) {
+  if (!party.actors && !party.tenant) return;
+  sessions_.emplace();
+  for (const ListedSession& listed : index.sessions(narrowed({})))
+    sessions_->emplace(listed.file.id, tenantOf(listed.file.from));
+}
+
+std::vector<Attribution> PartySieve::operator()(std::vector<Attribution> changes) const {
+  std::erase_if(changes, [this](const Attribution& change) {
+    return (sessions_ && !sessions_->contains({change.sessionId, change.tenant})) ||
+           (party_.actors && !party_.actors->contains(change.file.actorId));
+  });
+  return changes;
+}
+
+Filter PartySieve::narrowed(Filter filter) const {
+  filter.actors = party_.actors;
+  filter.tenant = party_.tenant;
+  return filter;
+}
+
+bool PartySieve::admits(const Identifier& session) const {
+  if (!sessions_) return true;
+  const auto found = sessions_->lower_bound({session, std::nullopt});
+  return found != sessions_->end() && found->first == session;
+}
+
 void writeChange(JsonWriter& out, const Attribution& change) {
   const ChangedFile& file = change.file;
   out.field("sessionId", change.sessionId).field("actorId", file.actorId).field("at", file.position.at);
@@ -74,7 +102,9 @@ void writeChange(JsonWriter& out, const Attribution& change) {
       .field("inDoubt", !isOwnWork(file.source));
 }
 
-WhoChanged whoChanged(Index& index, const std::vector<LinkKey>& keys, const std::string& path) {
+WhoChanged whoChanged(Index& index, const std::vector<LinkKey>& keys, const std::string& path,
+                      const Filter& party) {
+  const PartySieve sieve(index, party);
   // A symbolic link may have been recorded as itself, and as its target.
   const std::string asLink = resolvedPath(parentOf(path)) + "/" + std::string(lastPartOf(path));
   std::set<StoredName> names;
@@ -90,7 +120,9 @@ WhoChanged whoChanged(Index& index, const std::vector<LinkKey>& keys, const std:
   }
   // Any session may have changed a file that is in no repository, or that a link puts in two.
   const Filter place = places.size() == 1 ? places.begin()->second : Filter();
-  WhoChanged answer{changesNamed(index, names), missingFromChanges(index, place, keys)};
+  WhoChanged answer{sieve(changesNamed(index, names)),
+                    missingFromChanges(index, sieve.narrowed(place), keys)};
+  std::erase_if(hidden.doubts, [&sieve](const Doubt& doubt) { return !sieve.admits(*doubt.session); });
   answer.missing.merge(hidden);
   if (!answer.changes.empty()) answer.missing.leaveOutPruning();
   // A scan records a change when the turn ends, which may be after later ones.

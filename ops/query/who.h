@@ -37,7 +37,23 @@ class StoredNamer {
 /// Oldest first.
 std::vector<Attribution> changesNamed(Index& index, const std::set<StoredName>& names);
 
+/// Keeps the changes of a filter's `actors` and `tenant`.
+class PartySieve {
+ public:
+  PartySieve(Index& index, const Filter& party);
+  std::vector<Attribution> operator()(std::vector<Attribution> changes) const;
+  /// That filter, with the same two members.
+  Filter narrowed(Filter filter) const;
+  bool admits(const Identifier& session) const;
+
+ private:
+  Filter party_;
+  std::optional<std::set<std::pair<Identifier, std::optional<Identifier>>>>
+      sessions_;  ///< With their tenants.
+};
+
 /// `path` is as the user typed it, and need not exist any more. A folder is a usage error.
-WhoChanged whoChanged(Index& index, const std::vector<LinkKey>& keys, const std::string& path);
+WhoChanged whoChanged(Index& index, const std::vector<LinkKey>& keys, const std::string& path,
+                      const Filter& party = {});
 
 }  // namespace tacet

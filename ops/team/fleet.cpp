@@ -96,6 +96,19 @@ std::set<Fault> faultsOfTheServer(const ServerAudit& audit) {
   return faults;
 }
 
+std::vector<RosterRow> withoutMachine(std::vector<RosterRow> people,
+                                      const std::vector<MachineStatus>& fleet) {
+  std::map<Identifier, std::set<Identifier>> equipped;
+  for (const MachineStatus& one : fleet) {
+    if (one.machine.actor && !one.machine.retiredAt) equipped[one.machine.tenant].insert(*one.machine.actor);
+  }
+  std::erase_if(people, [&](const RosterRow& row) {
+    return std::ranges::any_of(row.tenants,
+                               [&](const Identifier& tenant) { return row.isAmong(equipped[tenant]); });
+  });
+  return people;
+}
+
 void writeMachine(JsonWriter& out, const MachineStatus& one) {
   const Machine& machine = one.machine;
   out.field("machineId", machine.id)
@@ -132,7 +145,7 @@ FleetQuestion FleetQuestion::usual(Timestamp now) {
 }
 
 bool Fleet::ok() const {
-  return unusedKeys.empty() && serverFaults.empty() &&
+  return unusedKeys.empty() && serverFaults.empty() && peopleWithoutMachine.empty() &&
          std::ranges::all_of(machines, [](const MachineStatus& one) { return one.flags.empty(); });
 }
 
@@ -140,6 +153,12 @@ void Fleet::writeMembers(JsonWriter& out) const {
   out.field("ok", ok()).key("machines").objects(machines, std::bind_front(writeMachine, std::ref(out)));
   out.key("unusedKeys").objects(unusedKeys, [&out](const IngestKey& key) { key.writeMembers(out); });
   out.field("serverFlags", serverFaults);
+  out.key("peopleWithoutMachine").objects(peopleWithoutMachine, [&out](const RosterRow& row) {
+    out.field("email", row.email)
+        .field("name", row.name)
+        .field("team", row.team)
+        .field("tenantIds", row.tenants);
+  });
 }
 
 bool isRetiredByUnknown(const ServerState& state, const Machine& machine) {
@@ -158,7 +177,7 @@ Fleet inspectFleet(const Settings& server, const FleetQuestion& question) {
   };
   std::vector<IngestKey> unused = keys.all(audit.state);
   std::erase_if(unused, [&](const IngestKey& key) { return !asked(key); });
-  if ((question.tenant || question.actors) && unused.empty())
+  if ((question.tenant || question.actors) && unused.empty() && question.people.empty())
     throw Error("no key matches; `tacet serve key list` lists them");
 
   std::vector<MachineStatus> fleet;
@@ -190,7 +209,8 @@ Fleet inspectFleet(const Settings& server, const FleetQuestion& question) {
     return key.revokedAt || key.createdAt > question.busyAfter || usedKeys.contains(key.id) ||
            keys.machineOf(key, audit.state);
   });
-  return {std::move(fleet), std::move(unused), faultsOfTheServer(audit)};
+  std::vector<RosterRow> absent = withoutMachine(question.people, fleet);
+  return {std::move(fleet), std::move(unused), faultsOfTheServer(audit), std::move(absent)};
 }
 
 }  // namespace tacet

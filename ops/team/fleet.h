@@ -6,6 +6,7 @@
 #include "ops/team/ingest_keys.h"
 #include "ops/team/replica.h"
 #include "ops/team/replica_check.h"
+#include "ops/team/roster.h"
 
 namespace tacet {
 
@@ -30,6 +31,7 @@ struct FleetQuestion {
   Timestamp since;         ///< Logs are read, and gaps counted, from this time on.
   Timestamp silentBefore;  ///< A machine that was last heard from earlier is silent.
   Timestamp busyAfter;     ///< A machine heard from later, or a key made later, may still be delivering.
+  std::vector<RosterRow> people;  ///< Those who should each have a machine.
 
   /// The whole fleet, over the past week, with three days' silence allowed and no grace.
   static FleetQuestion usual(Timestamp now);
@@ -39,6 +41,8 @@ struct Fleet {
   std::vector<MachineStatus> machines;
   std::vector<IngestKey> unusedKeys;
   std::set<Fault> serverFaults;  ///< Of the server itself, on whose ledger the rest depends.
+  /// No machine in service has a key that names them.
+  std::vector<RosterRow> peopleWithoutMachine;
 
   bool ok() const;
   void writeMembers(JsonWriter& out) const;

@@ -61,6 +61,10 @@ bool RosterRow::isInTeam(std::string_view wanted) const {
   return !team.empty() && lowercased(team) == lowercased(trimmed(wanted));
 }
 
+bool RosterRow::isAmong(const std::set<Identifier>& actors) const {
+  return std::ranges::any_of(actorIds, [&](const Identifier& id) { return actors.contains(id); });
+}
+
 void RosterRow::writeMembers(JsonWriter& out) const {
   out.field("email", email).field("name", name).field("team", team).field("access", access);
   out.field("actor", actor).field("tenantId", tenant);

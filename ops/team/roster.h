@@ -41,6 +41,11 @@ struct RosterRow {
   const std::string& label() const { return name.empty() ? email : name; }
   /// Whatever the case of its letters.
   bool isInTeam(std::string_view wanted) const;
+  bool isAmong(const std::set<Identifier>& actors) const;
+  /// False only if it belongs to other tenants alone.
+  bool mayBeOf(const std::optional<Identifier>& asked) const {
+    return !asked || tenants.empty() || tenants.contains(*asked);
+  }
   /// All but what `Roster::load` works out.
   void writeMembers(JsonWriter& out) const;
 };

@@ -117,7 +117,7 @@ WebReply Dashboard::render(PageMaker make, const WebRequest& request) {
       index_.emplace(layout);
     }
     LocalNames names(knownLinkKeys(layout, settings_), ".", &*index_);
-    page = make({settings_, request, *index_, names});
+    page = make({settings_, request, *index_, names, People::of(settings_)});
     reply.status = 200;
   } catch (const Error& error) {
     page = {"Cannot be shown", "",

@@ -1,10 +1,12 @@
 #include "ops/ui/pages.h"
 
 #include "config/text.h"
+#include "ops/query/selection.h"
 #include "ops/query/store_access.h"
 #include "ops/query/verdicts.h"
 #include "ops/text/moment.h"
 #include "ops/ui/view/parts.h"
+#include "store/keys.h"
 
 namespace tacet {
 namespace {
@@ -25,9 +27,44 @@ Html unusedCard() {
                                      "`tacet doctor` checks the set-up."));
 }
 
+Filter partyOfPage(const PageRequest& request) {
+  return partyFrom([&request](const std::string& name) { return std::string(request.web.argument(name)); },
+                   request.settings);
+}
+
+/// To follow another argument in an address.
+std::string partyArguments(const WebRequest& request) {
+  std::string text;
+  for (const std::string name : {"actor", "team", "tenant"}) {
+    if (const std::string_view value = request.argument(name); !value.empty())
+      text += "&" + name + "=" + urlEncoded(value);
+  }
+  return text;
+}
+
+/// On a server. It keeps the page's argument `kept`.
+Html partyForm(const PageRequest& request, std::string_view address, const std::string& kept) {
+  if (!Layout(request.settings.dir).isServers()) return {};
+  const auto box = [&request](const std::string& name, const char* label) {
+    return Html(R"(<input type="search" name="{}" value="{}" aria-label="{}" placeholder="{}">)",
+                {name, request.web.argument(name), label, label});
+  };
+  const Html hidden = kept.empty() ? Html()
+                                   : Html(R"(<input type="hidden" name="{}" value="{}">)",
+                                          {kept, request.web.argument(kept)});
+  return {R"(<form action="{}" class="party">{}{}{}{}<button>Narrow</button></form>)",
+          {address, hidden, box("actor", "Person"),
+           request.people.roster().rows().empty() ? Html() : box("team", "Team"), box("tenant", "Tenant")}};
+}
+
+std::vector<LinkKey> linkKeysFor(const PageRequest& request, const Filter& filter) {
+  return filter.actors ? knownLinkKeys(Layout(request.settings.dir), request.settings)
+                       : std::vector<LinkKey>();
+}
+
 Html periodTabs(const WebRequest& request) {
   const auto period = [&request](const char* label, const std::string& age) {
-    return Tab{label, "./?since=" + age, request.argument("since") == age};
+    return Tab{label, "./?since=" + age + partyArguments(request), request.argument("since") == age};
   };
   return tabs(
       {period("24 hours", "24h"), period("7 days", "7d"), period("30 days", "30d"), period("All", "")});
@@ -36,49 +73,65 @@ Html periodTabs(const WebRequest& request) {
 }  // namespace
 
 WebPage overviewPage(const PageRequest& request) {
-  const Filter filter{.since = sinceIn(request.web)};
+  Filter filter = partyOfPage(request);
+  filter.since = sinceIn(request.web);
   const std::vector<ListedSession> sessions = request.index.sessions(filter);
   Html content =
       heading("Overview", "What the agents did, and nothing of what was said.", periodTabs(request.web));
   if (!wasEverUsed(Layout(request.settings.dir))) return {"Overview", "./", content += unusedCard()};
+  content += partyForm(request, "./", "since");
   content += verdictBanner(verdictOn(request.settings),
                            deliveryBadge(request.settings) += link("verdict", "Details"));
-  const MissingEvidence missing = missingFrom(request.index, filter, {});
+  const MissingEvidence missing = missingFrom(request.index, filter, linkKeysFor(request, filter));
   content += missingWarning(missing);
   if (sessions.empty()) {
-    content += card("No sessions", nothing(filter.since ? "The store holds no session of this period."
-                                                        : "The store holds no session."));
+    content += card("No sessions", nothing(filter.choosesSessions() ? "No session matches."
+                                           : filter.since ? "The store holds no session of this period."
+                                                          : "The store holds no session."));
     return {"Overview", "./", content};
   }
   const Stats stats = request.index.stats(filter);
-  const auto risky = request.index.events({.since = filter.since, .risky = true},
-                                          {.order = Order::NewestFirst, .limit = kOverviewRows});
+  Filter onlyRisky = filter;
+  onlyRisky.risky = true;
+  const auto risky = request.index.events(onlyRisky, {.order = Order::NewestFirst, .limit = kOverviewRows});
   const auto latest = std::span(sessions).first(std::min(kOverviewRows, sessions.size()));
-  content += stacked({statsTiles(stats), activityCharts(request.index, filter, sessions),
-                      columns({card("Tools", toolsTable(stats, kOverviewRows)),
-                               card("Latest risky acts", riskyActsTable(risky, Medium::Screen))}),
-                      card("Latest sessions", sessionsTable(latest, missing, &request.names),
-                           link("sessions", "All sessions")),
-                      card("Capabilities", capabilitiesTable(stats))});
+  content += stacked(
+      {statsTiles(stats), activityCharts(request.index, filter, sessions),
+       columns({card("Tools", toolsTable(stats, kOverviewRows)),
+                card("Latest risky acts", riskyActsTable(risky, Medium::Screen, request.people))}),
+       card("Latest sessions", sessionsTable(latest, missing, &request.names, request.people),
+            link(filter.choosesSessions() ? "sessions?words=" + partyArguments(request.web) : "sessions",
+                 "All sessions")),
+       card("Capabilities", capabilitiesTable(stats))});
   return {"Overview", "./", content};
 }
 
 WebPage sessionsPage(const PageRequest& request) {
   const std::string words(trimmed(request.web.argument("words")));
-  Filter filter;
-  if (!words.empty()) filter.words = words;
+  Filter filter = partyOfPage(request);
+  // The index holds no names.
+  if (!filter.actors && !rowsOfActor(request.people, Layout(request.settings.dir), words).empty()) {
+    filter = partyFrom(
+        [&](const std::string& name) {
+          return name == "actor" ? words : std::string(request.web.argument(name));
+        },
+        request.settings);
+  } else if (!words.empty()) {
+    filter.words = words;
+  }
   const std::vector<ListedSession> sessions = request.index.sessions(filter);
-  const MissingEvidence missing = missingFrom(request.index, filter, {});
+  const MissingEvidence missing = missingFrom(request.index, filter, linkKeysFor(request, filter));
   const Paging paging(request.web, sessions.size(), kSessionsPerPage);
   const Html search(
       R"(<form action="sessions" role="search"><input type="search" name="words" value="{}" aria-label="Search" placeholder="Session, person, tool, model or risk"></form>)",
       {words});
   return {"Sessions", "sessions",
-          stacked({heading("Sessions", "Newest first.", search), missingWarning(missing),
+          stacked({heading("Sessions", "Newest first.", search), partyForm(request, "sessions", "words"),
+                   missingWarning(missing),
                    card(counted(std::ssize(sessions), "session"),
                         sessionsTable(std::span(sessions).subspan(paging.skipped, paging.count), missing,
-                                      &request.names),
-                        paging.links("sessions?words=" + urlEncoded(words)))})};
+                                      &request.names, request.people),
+                        paging.links("sessions?words=" + urlEncoded(words) + partyArguments(request.web)))})};
 }
 
 WebPage findingsPage(const PageRequest& request) {
@@ -87,19 +140,21 @@ WebPage findingsPage(const PageRequest& request) {
   const Html title =
       heading("Findings", {"What broke {}, and who has looked at it.", {policyInForce(policy)}});
   if (!wasEverUsed(layout)) return {"Findings", "findings", stacked({title, unusedCard()})};
-  const PolicyFindings answer = findingsUnder(policy, request.index, {}, {});
+  const Filter party = partyOfPage(request);
+  const PolicyFindings answer = findingsUnder(policy, request.index, party, linkKeysFor(request, party));
   const std::vector<PolicyFinding> open = newestOpen(answer);
   const Paging paging(request.web, open.size(), kSessionsPerPage);
   Html table = openFindingsTable(std::span(open).subspan(paging.skipped, paging.count), answer.missing,
-                                 Medium::Screen);
+                                 Medium::Screen, request.people);
   if (!open.empty()) table += nothing("To record a review, run `tacet findings review FINDING --note TEXT`.");
   return {"Findings", "findings",
-          stacked({title, missingWarning(answer.missing),
+          stacked({title, partyForm(request, "findings", ""), missingWarning(answer.missing),
                    card("Open findings", table,
-                        dotted({amount(std::ssize(open), "finding"), paging.links("findings?")})),
+                        dotted({amount(std::ssize(open), "finding"),
+                                paging.links("findings?" + partyArguments(request.web))})),
                    card("Reviews",
                         actsTable(actsIn(LedgerHistory(layout), LedgerTopic::Reviews), kMostActs,
-                                  "No review is in the ledger."),
+                                  "No review is in the ledger.", request.people),
                         "newest first")})};
 }
 
@@ -113,20 +168,22 @@ WebPage verdictPage(const PageRequest& request) {
           stacked({title, verdictBanner(verdict), missingWarning(missingFrom(request.index, {}, {})),
                    card("What was checked", verdictDetails(verdict, layout)),
                    card("Ledger",
-                        actsTable(actsIn(history), kMostActs, "No operator's act or gap is in the ledger."),
+                        actsTable(actsIn(history), kMostActs, "No operator's act or gap is in the ledger.",
+                                  request.people),
                         "operators' acts, newest first"),
                    card("How to check it yourself", howToCheck(layout))})};
 }
 
 WebPage spoolPage(const PageRequest& request) {
   const LedgerHistory history{Layout(request.settings.dir)};
-  return {"Spool", "spool",
-          stacked({heading("Spool", "What waits to be delivered, and how each target last answered."),
-                   missingWarning(missingFrom(request.index, {}, {})),
-                   deliveryCards(request.settings, listMachines(request.index.layout()),
-                                 request.index.sessions()),
-                   card("Operators' acts", actsTable(actsIn(history, LedgerTopic::Deliveries), kMostActs,
-                                                     "Nobody has steered delivery by hand."))})};
+  return {
+      "Spool", "spool",
+      stacked({heading("Spool", "What waits to be delivered, and how each target last answered."),
+               missingWarning(missingFrom(request.index, {}, {})),
+               deliveryCards(request.settings, listMachines(request.index.layout()), request.index.sessions(),
+                             request.people),
+               card("Operators' acts", actsTable(actsIn(history, LedgerTopic::Deliveries), kMostActs,
+                                                 "Nobody has steered delivery by hand.", request.people))})};
 }
 
 Html documentOf(const WebPage& page, std::string_view base, std::string_view revision) {

@@ -12,6 +12,7 @@ struct PageRequest {
   const WebRequest& web;
   Index& index;
   LocalNames& names;
+  const People& people;
 };
 
 struct WebPage {

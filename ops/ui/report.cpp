@@ -28,7 +28,10 @@ Html periodOf(const Filter& filter, Timestamp now) {
 }
 
 Html narrowingOf(const Filter& filter) {
-  const Html limits = dotted({filter.log ? "one session" : "", filter.actors ? "one person" : "",
+  const Html limits = dotted({filter.log ? "one session" : "",
+                              filter.ofTeam   ? "one team"
+                              : filter.actors ? "one person"
+                                              : "",
                               filter.tenant ? "one tenant" : "", filter.repositories ? "one repository" : "",
                               filter.runtime ? nameOf(*filter.runtime) : ""});
   return limits.empty()
@@ -52,7 +55,7 @@ Count countOf(Index& index, const Filter& filter) {
   return all;
 }
 
-Html whoCard(const Sessions& sessions) {
+Html whoCard(const Sessions& sessions, const People& roster) {
   struct Person {
     std::set<std::string_view> clients;
     Count sessions = 0;
@@ -71,10 +74,12 @@ Html whoCard(const Sessions& sessions) {
     person.files += session.filesChanged;
     person.last = std::max(person.last, session.lastSeenAt);
   }
-  HtmlTable table{"Person",    "Tenant", "Clients", "Last active (UTC)",
+  HtmlTable table{"Person",    "Team",   "Tenant",  "Clients",      "Last active (UTC)",
                   ">Sessions", ">Calls", ">Errors", ">File changes"};
   for (const auto& [who, person] : people) {
-    table.add({shown(who.first), who.second ? shown(who.second) : Html(),
+    const RosterRow* row = roster.find(who.first, who.second);
+    table.add({personName(roster, who.first, who.second), row != nullptr ? row->team : "",
+               who.second ? shown(who.second) : Html(),
                dotted(std::vector<Html>(person.clients.begin(), person.clients.end())), shown(person.last),
                person.sessions, person.calls, alarming(person.errors), person.files});
   }
@@ -83,22 +88,23 @@ Html whoCard(const Sessions& sessions) {
                              "names them. A session that was active in the period counts whole."));
 }
 
-Html riskyCard(Index& index, Filter filter, const ReportScope& scope) {
+Html riskyCard(Index& index, Filter filter, const ReportScope& scope, const People& people) {
   filter.risky = true;
   const Count all = countOf(index, filter);
   auto acts = index.events(filter, {.order = Order::NewestFirst, .limit = kMostRows});
   for (ListedEvent& act : acts) act.actorId = scope.nameFor(act.actorId);
-  return card("Risky acts",
-              stacked({riskyActsTable(acts, Medium::Paper), cutShort(all, "tacet events --reason any"),
-                       nothing("Reasons are given by rule, from the tool and its command. An act that was "
-                               "recorded without reasons counts by its class. Hooks may show that permission "
-                               "was asked for, but not who gave it.")}),
-              amount(all, "act"));
+  return card(
+      "Risky acts",
+      stacked({riskyActsTable(acts, Medium::Paper, people), cutShort(all, "tacet events --reason any"),
+               nothing("Reasons are given by rule, from the tool and its command. An act that was "
+                       "recorded without reasons counts by its class. Hooks may show that permission "
+                       "was asked for, but not who gave it.")}),
+      amount(all, "act"));
 }
 
 /// A review is listed if it was made in the period, or is of one of the period's findings.
 Html findingsCards(const Policy& policy, PolicyFindings answer, const Filter& filter,
-                   const ReportScope& scope, LedgerHistory history) {
+                   const ReportScope& scope, LedgerHistory history, const People& people) {
   for (PolicyFinding& finding : answer.findings) finding.actorId = scope.nameFor(finding.actorId);
   const std::vector<PolicyFinding> open = newestOpen(answer);
   // The top of the report has told of the rest.
@@ -116,16 +122,16 @@ Html findingsCards(const Policy& policy, PolicyFindings answer, const Filter& fi
   return card("Open findings",
               stacked({missingWarning(unseen),
                        openFindingsTable(std::span(open).first(std::min(kMostRows, open.size())),
-                                         answer.missing, Medium::Paper),
+                                         answer.missing, Medium::Paper, people),
                        cutShort(std::ssize(open), "tacet findings")}),
               {"{} of {}, under {}",
                {std::ssize(open), amount(std::ssize(answer.findings), "finding"), policyInForce(policy)}}) +=
          card("Reviews", actsTable(actsIn(history, LedgerTopic::Reviews), kMostRows,
-                                   "No review within this report's scope is in the ledger."));
+                                   "No review within this report's scope is in the ledger.", people));
 }
 
 Html completenessCard(Index& index, Filter filter, const Sessions& sessions, const Stats& stats,
-                      const LedgerHistory& history, const MissingEvidence& missing) {
+                      const LedgerHistory& history, const MissingEvidence& missing, const People& people) {
   const auto sessionsThat = [&sessions](const auto& holds) {
     return alarming(std::ranges::count_if(sessions, holds, &ListedSession::summary), Tone::Caution);
   };
@@ -152,15 +158,16 @@ Html completenessCard(Index& index, Filter filter, const Sessions& sessions, con
        {"Last audit",
         history.lastAudit ? Html("{} UTC", {shown(history.lastAudit)}) : badge("never", Tone::Caution),
         prose("`tacet audit` finds sessions that ran without the hook")}});
-  return card("Completeness", stacked({figures, table.html(), cutShort(gaps, "tacet events"),
-                                       actsTable(actsIn(history, LedgerTopic::Capture), kMostRows, "")}));
+  return card("Completeness",
+              stacked({figures, table.html(), cutShort(gaps, "tacet events"),
+                       actsTable(actsIn(history, LedgerTopic::Capture), kMostRows, "", people)}));
 }
 
-Html erasuresCard(const ReportScope::Acts& acts) {
+Html erasuresCard(const ReportScope::Acts& acts, const People& people) {
   const bool unplaced = acts.unplacedErasures > 0;
-  Html body =
-      actsTable(actsIn(acts.history, LedgerTopic::Erasures), kMostRows,
-                unplaced ? "" : "Nothing was erased, pruned or put on hold within this report's scope.");
+  Html body = actsTable(
+      actsIn(acts.history, LedgerTopic::Erasures), kMostRows,
+      unplaced ? "" : "Nothing was erased, pruned or put on hold within this report's scope.", people);
   if (unplaced) {
     body += callout(
         {"Not listed: {}. The ledger does not show whether those sessions were within this report's scope.",
@@ -171,7 +178,7 @@ Html erasuresCard(const ReportScope::Acts& acts) {
 }
 
 Html verdictCard(const Verdict& whole, const ReportScope& scope, const Layout& layout,
-                 const LedgerHistory& history) {
+                 const LedgerHistory& history, const People& people) {
   const Verdict own = scope.narrowed(whole);
   const Count others = std::ssize(whole.problems) - std::ssize(own.problems);
   const Html unlisted = others == 0 ? Html()
@@ -180,7 +187,7 @@ Html verdictCard(const Verdict& whole, const ReportScope& scope, const Layout& l
                                                {amount(others, "problem"), code("tacet verify")}},
                                               Tone::Bad);
   return card("Verdict", stacked({unlisted, verdictDetails(own, layout),
-                                  actsTable(actsIn(history, LedgerTopic::Signing), kMostRows, "")}));
+                                  actsTable(actsIn(history, LedgerTopic::Signing), kMostRows, "", people)}));
 }
 
 }  // namespace
@@ -198,24 +205,27 @@ Report makeReport(const Settings& settings, const Filter& filter) {
   const LedgerHistory& history = acts.history;
   const std::vector<LinkKey> keys = knownLinkKeys(layout, settings);
   MissingEvidence missing = missingFrom(index, filter, keys);
+  const People people = People::of(settings, filter.tenant);
   const auto steering = actsIn(history, LedgerTopic::Deliveries);
   const Html content = stacked(
       {heading("Evidence report on AI coding agents", periodOf(filter, now),
                {R"(<span class="brand">{}tacet</span>)", {Html::trusted(kIcon)}}),
        narrowingOf(filter), missingWarning(filter.choosesSessions() ? missing.withoutNames() : missing),
-       verdictBanner(verdict), statsTiles(stats), whoCard(sessions), activityCharts(index, filter, sessions),
+       verdictBanner(verdict), statsTiles(stats), whoCard(sessions, people),
+       activityCharts(index, filter, sessions),
        card("What", toolsTable(stats, kMostToolsOnPaper) += capabilitiesTable(stats),
             "tools and capabilities"),
-       riskyCard(index, filter, scope),
-       findingsCards(policy, findingsUnder(policy, index, filter, keys), filter, scope, history),
-       completenessCard(index, filter, sessions, stats, history, missing), erasuresCard(acts),
-       deliveryCards(settings, scope.machines(), sessions,
+       riskyCard(index, filter, scope, people),
+       findingsCards(policy, findingsUnder(policy, index, filter, keys), filter, scope, history, people),
+       completenessCard(index, filter, sessions, stats, history, missing, people), erasuresCard(acts, people),
+       deliveryCards(settings, scope.machines(), sessions, people,
                      filter.choosesSessions() ? Concerns::Withheld : Concerns::Explained),
-       steering.empty() ? Html() : card("Operators' acts on delivery", actsTable(steering, kMostRows, "")),
-       verdictCard(verdict, scope, layout, history), card("How to check it", howToCheck(layout)),
+       steering.empty() ? Html()
+                        : card("Operators' acts on delivery", actsTable(steering, kMostRows, "", people)),
+       verdictCard(verdict, scope, layout, history, people), card("How to check it", howToCheck(layout)),
        card("Sessions",
-            sessionsTable(std::span(sessions).first(std::min(kMostRows, sessions.size())), missing,
-                          nullptr) += cutShort(std::ssize(sessions), "tacet sessions"))});
+            sessionsTable(std::span(sessions).first(std::min(kMostRows, sessions.size())), missing, nullptr,
+                          people) += cutShort(std::ssize(sessions), "tacet sessions"))});
   Html page(R"(<!doctype html>
 <html lang="en"><head><meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">

@@ -161,7 +161,7 @@ WebPage sessionPage(const PageRequest& request) {
   const MissingEvidence missing = missingFrom(request.index, file);
   const Html state("<div>{} {}</div>",
                    {sessionState(summary, missing.about(file)), link("verdict", verdictBadge(verdict))});
-  const Html about = dotted({{"For {}", {shown(summary.actorId)}},
+  const Html about = dotted({{"For {}", {personName(request.people, summary.actorId, tenantOf(file.from))}},
                              summary.runtime ? nameOf(*summary.runtime) : "",
                              summary.model ? shown(*summary.model) : Html(),
                              placeOf(summary, request.names),

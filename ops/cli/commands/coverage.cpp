@@ -4,6 +4,7 @@
 #include "ops/cli/commands.h"
 #include "ops/cli/terminal.h"
 #include "ops/query/missing_evidence.h"
+#include "ops/query/people.h"
 
 namespace tacet {
 namespace {
@@ -70,7 +71,7 @@ void printHeading(const Coverage& coverage) {
   printLine(text);
 }
 
-void printCoverage(const Coverage& coverage, LocalNames names) {
+void printCoverage(const Coverage& coverage, LocalNames names, const People& people) {
   printHeading(coverage);
   if (coverage.files.empty()) return;
   std::vector<std::string> headings{"FILE", "CHANGE", "CONTENT", "PERSON", "SESSION", "TIME (UTC)"};
@@ -82,7 +83,7 @@ void printCoverage(const Coverage& coverage, LocalNames names) {
     const auto& evidence = covered.judgement.evidence;
     table.add({nameAsUtf8(covered.file.path), nameOf(covered.file.action),
                verdictOn(covered.judgement.status),
-               evidence ? abbreviated(evidence->file.actorId.text()) : "-",
+               evidence ? people.label(evidence->file.actorId, evidence->tenant) : "-",
                evidence ? abbreviated(evidence->sessionId.text()) : "-",
                evidence ? formatTime(evidence->file.position.at) : "-", noteOn(covered, names)});
   }
@@ -108,14 +109,17 @@ int showCoverage(const Invocation& call) {
   if (!repository) throw usageError("run coverage inside a git repository");
   const std::vector<LinkKey> keys = call.linkKeys();
   Index index(usedStore(call.settings()));
+  const Filter party = partyFrom(call, call.settings());
   const Coverage coverage =
-      coverageOf(index, keys, *repository, call.value("REV").value_or("HEAD"), kTimeLimit);
+      coverageOf(index, keys, *repository, call.value("REV").value_or("HEAD"), kTimeLimit, party);
   if (call.json()) {
     JsonWriter out;
     coverage.write(out);
     printJson(out.text());
   } else {
-    printCoverage(coverage, LocalNames(keys, ".", &index));
+    if (party.choosesSessions())
+      printLine("Only the sessions of that person, team or tenant count as evidence here.", Tone::Caution);
+    printCoverage(coverage, LocalNames(keys, ".", &index), call.people());
   }
   if (coverage.count(Covered::Exact) < std::ssize(coverage.files)) reportMissing(coverage.missing);
   return coverage.fails() ? 1 : 0;
@@ -124,10 +128,11 @@ int showCoverage(const Invocation& call) {
 }  // namespace
 
 Command coverageCommand() {
-  return {"coverage",
-          "Say which files of a commit are as a recorded session left them",
-          {{"REV", Takes::Value, "A commit (HEAD by default), or a range such as main..HEAD"}, jsonOption()},
-          showCoverage};
+  return {
+      "coverage", "Say which files of a commit are as a recorded session left them",
+      withPartyOptions(
+          {{"REV", Takes::Value, "A commit (HEAD by default), or a range such as main..HEAD"}, jsonOption()}),
+      showCoverage};
 }
 
 }  // namespace tacet

@@ -9,8 +9,10 @@
 #include "ops/custody/erase/erasure.h"
 #include "ops/custody/erase/plan.h"
 #include "ops/custody/erase/replica_erasure.h"
+#include "ops/custody/roster_changes.h"
 #include "ops/query/index/index.h"
 #include "ops/query/missing_evidence.h"
+#include "ops/query/people.h"
 #include "ops/text/diagnostics.h"
 #include "store/error.h"
 #include "store/json_writer.h"
@@ -30,16 +32,38 @@ void printPlan(const ErasurePlan& plan) {
   if (!plan.empty()) table.print();
 }
 
-bool confirmed(Count sessions) {
+/// The person whose row on the roster goes with their sessions.
+struct RowErasure {
+  Filter party;
+  std::string address;  ///< Empty if they have no row.
+
+  RowErasure() = default;
+  RowErasure(const Invocation& call, Filter person) : party(std::move(person)) {
+    const People everyone = People::of(call.settings());
+    for (const RosterRow& row : everyone.roster().rows()) {
+      if (row.mayBeOf(party.tenant) && row.isAmong(*party.actors)) address = row.email;
+    }
+  }
+
+  /// Sessions that are spared keep their person's name.
+  bool goesWith(const ErasurePlan& plan) const {
+    return !address.empty() && std::ranges::all_of(plan, &PlannedErasure::taken);
+  }
+};
+
+bool confirmed(Count sessions, bool withRow) {
   std::fflush(stdout);
-  std::fputs(("Erase " + counted(sessions, "session") + " for good? [y/N] ").c_str(), stderr);
+  std::fputs(
+      ("Erase " + counted(sessions, "session") + (withRow ? " and that row" : "") + " for good? [y/N] ")
+          .c_str(),
+      stderr);
   std::array<char, 16> typed{};
   if (std::fgets(typed.data(), typed.size(), stdin) == nullptr) std::fputc('\n', stderr);
   const std::string answer = lowercased(trimmed(typed.data()));
   return answer == "y" || answer == "yes";
 }
 
-void report(const Invocation& call, const ErasurePlan& plan, bool done) {
+void report(const Invocation& call, const ErasurePlan& plan, bool done, bool withRow) {
   const Count taken = std::ranges::count_if(plan, &PlannedErasure::taken);
   std::vector<Identifier> logs;
   for (const PlannedErasure& planned : plan) {
@@ -55,11 +79,13 @@ void report(const Invocation& call, const ErasurePlan& plan, bool done) {
           out.field("tenantId", from->tenant).field("machineId", from->machine);
         out.field("sparedFor", planned.taken() ? std::nullopt : std::optional(planned.sparedFor));
       });
+      out.field("removedFromRoster", done && withRow);
       out.field("beyondReach", beyondReach(call.settings())).field("downstream", downstream);
     });
   }
   if (!done) return printLine("Nothing was erased.");
-  printLine("Erased " + counted(taken, "session") + ". Erasure cannot reach:");
+  printLine("Erased " + counted(taken, "session") + (withRow ? " and the row on the roster" : "") +
+            ". Erasure cannot reach:");
   for (const std::string& place : beyondReach(call.settings())) printLine("  " + place);
   if (!downstream.empty()) printLine("To delete what was delivered:");
   for (const std::string& step : downstream) printLine("  " + step);
@@ -67,15 +93,21 @@ void report(const Invocation& call, const ErasurePlan& plan, bool done) {
 
 /// Previews, asks and erases. Returns the plan as it came out, or nothing if the answer was no.
 std::optional<ErasurePlan> carryOut(const Invocation& call, ErasureCause cause,
-                                    const std::function<ErasurePlan()>& makePlan) {
+                                    const std::function<ErasurePlan()>& makePlan,
+                                    const RowErasure& row = {}) {
   const auto reason = call.reason("--reason");
   ErasurePlan plan = makePlan();
   if (!call.json()) printPlan(plan);
+  if (!call.json() && !row.address.empty()) {
+    printLine("The roster's row for " + row.address +
+              (row.goesWith(plan) ? " is to be erased." : " stays while a session is spared."));
+  }
   const Count taken = std::ranges::count_if(plan, &PlannedErasure::taken);
-  const bool wanted = taken > 0 && !call.has("--dry-run");
-  const bool agreed = wanted && (call.has("--yes") || confirmed(taken));
-  if (agreed) plan = executeErasure(call.store(), cause, reason, plan, makePlan);
-  report(call, plan, agreed);
+  const bool wanted = (taken > 0 || row.goesWith(plan)) && !call.has("--dry-run");
+  const bool agreed = wanted && (call.has("--yes") || confirmed(taken, row.goesWith(plan)));
+  if (agreed && taken > 0) plan = executeErasure(call.store(), cause, reason, plan, makePlan);
+  if (agreed && row.goesWith(plan)) removeFromRoster(call.settings(), row.party.tenant, *row.party.actors);
+  report(call, plan, agreed, row.goesWith(plan));
   if (!wanted || agreed) return plan;
   printError("answer y, or pass --yes");
   return std::nullopt;
@@ -83,11 +115,9 @@ std::optional<ErasurePlan> carryOut(const Invocation& call, ErasureCause cause,
 
 /// A server cannot erase what it does not have, and will keep that if it arrives. Says so if there may be
 /// any.
-bool holdsAllOf(const Invocation& call, const Layout& layout, const std::string& actor) {
+bool holdsAllOf(const Invocation& call, const Layout& layout, const Filter& filter) {
   if (!layout.isServers()) return true;
   Index index(layout);
-  const Filter filter{.actors = spellingsOfActor(layout, call.settings(), actor),
-                      .tenant = Identifier::parse(call.value("--tenant").value_or(""))};
   MissingEvidence missing = missingFrom(index, filter, call.linkKeys());
   // What is still to come of a session that is erased here is dropped.
   std::erase_if(missing.doubts, [](const Doubt& doubt) { return doubt.held; });
@@ -102,9 +132,11 @@ int erase(const Invocation& call) {
   if (call.has("--session") == call.has("--actor")) throw usageError("give either --session or --actor");
   if (call.has("--session") && call.has("--tenant")) throw usageError("--tenant goes with --actor");
   const Layout layout = existingStore(call.settings());
-  const bool allHere = !call.has("--actor") || holdsAllOf(call, layout, *call.value("--actor"));
+  const RowErasure row =
+      call.has("--actor") ? RowErasure(call, partyFrom(call, call.settings())) : RowErasure();
+  const bool allHere = !call.has("--actor") || holdsAllOf(call, layout, row.party);
   bool complete = true;
-  const auto plan = carryOut(call, ErasureCause::Request, [&] {
+  const auto makePlan = [&] {
     const LedgerAudit ledger = ledgerForErasure(layout);
     if (const auto name = call.value("--session")) {
       ErasurePlan one = planErasure(layout, {findErasable(layout, call.settings(), ledger, *name)}, ledger);
@@ -112,14 +144,16 @@ int erase(const Invocation& call) {
       return one;
     }
     std::vector<SessionFacts> sessions = erasableSessions(layout);
-    keepTenant(sessions, call.value("--tenant"));
-    const auto warning = keepActor(sessions, layout, call.settings(), *call.value("--actor"));
+    if (row.party.tenant) keepTenant(sessions, row.party.tenant->text());
+    const auto warning =
+        keepActor(sessions, layout, call.settings(), *call.value("--actor"), row.party.tenant);
     if (warning) printError(*warning);
     complete = !warning;
-    if (sessions.empty())
+    if (sessions.empty() && row.address.empty())
       throw Error("no session in the store ran for that person; `tacet sessions` lists them");
     return planErasure(layout, std::move(sessions), ledger);
-  });
+  };
+  const auto plan = carryOut(call, ErasureCause::Request, makePlan, row);
   if (plan && !std::ranges::all_of(*plan, &PlannedErasure::taken)) {
     printError("spared " +
                counted(std::ssize(*plan) - std::ranges::count_if(*plan, &PlannedErasure::taken), "session") +
@@ -163,7 +197,7 @@ std::vector<Option> withConsent(std::vector<Option> options) {
 Command eraseCommand() {
   return {"erase", "Destroy a session or a person's sessions, and record that it was done",
           withConsent({{"--session", Takes::Value, "An id, a unique prefix, or `last`", "ID"},
-                       {"--actor", Takes::Value, "Every session of this id or email address", "ID"},
+                       {"--actor", Takes::Value, "Every session of this id, email address or name", "ID"},
                        tenantOption(),
                        {"--reason", Takes::RequiredValue,
                         "Why. The ledger keeps it for good, so name nobody.", "TEXT"}}),

@@ -12,6 +12,7 @@
 #include "ops/query/event_feed.h"
 #include "ops/query/local_names.h"
 #include "ops/query/missing_evidence.h"
+#include "ops/query/people.h"
 #include "ops/query/record_text.h"
 
 namespace tacet {
@@ -69,7 +70,11 @@ std::string reviewOf(const ListedEvent& event) {
 /// Its columns have set widths, so that lines printed later stand under the earlier ones.
 class EventTable {
  public:
-  void print(const std::vector<ListedEvent>& events, LocalNames& names) {
+  void print(const std::vector<ListedEvent>& events, LocalNames& names, const People& people) {
+    for (const ListedEvent& event : events) {
+      const auto name = people.name(event.actorId, tenantOf(event.file.from));
+      if (name) widths_[3] = std::max(widths_[3], widthOf(*name));
+    }
     Table table;
     if (!std::exchange(begun_, true)) {
       std::vector<Cell> headings{"TIME (UTC)", "SESSION", "SEQ", "PERSON", "STATUS", "RISK", "EVENT"};
@@ -81,9 +86,9 @@ class EventTable {
       const bool gap = event.record.as<Gap>() != nullptr;
       table.add(
           widened({formatTime(event.cursor.at),
-                   abbreviated(session.text()).substr(0, kWidths[1]),
+                   abbreviated(session.text()).substr(0, widths_[1]),
                    event.shownSeq(),
-                   abbreviated(event.actorId.text()),
+                   people.label(event.actorId, tenantOf(event.file.from)),
                    event.status ? Cell(std::string(nameOf(*event.status)), toneOf(*event.status)) : Cell(),
                    riskCell(event.risk),
                    {detailOf(event, names) + reviewOf(event), gap ? Tone::Caution : Tone::Plain}}));
@@ -94,14 +99,13 @@ class EventTable {
   bool begun() const { return begun_; }
 
  private:
-  static constexpr std::array<std::size_t, 6> kWidths{19, 13, 4, 15, 9, 11};
-
-  static std::vector<Cell> widened(std::vector<Cell> row) {
-    for (std::size_t i = 0; i < kWidths.size(); ++i)
-      row[i].text.resize(std::max(row[i].text.size(), kWidths[i]), ' ');
+  std::vector<Cell> widened(std::vector<Cell> row) const {
+    for (std::size_t i = 0; i < widths_.size(); ++i)
+      row[i].text.append(widths_[i] - std::min(widths_[i], widthOf(row[i].text)), ' ');
     return row;
   }
 
+  std::array<std::size_t, 6> widths_{19, 13, 4, 15, 9, 11};
   bool begun_ = false;
 };
 
@@ -139,7 +143,7 @@ int listEvents(const Invocation& call) {
   EventTable table;
   LocalNames names(call.linkKeys(), ".", &feed.index());
   const auto print = [&](const std::vector<ListedEvent>& events) {
-    call.json() ? printLines(events) : table.print(events, names);
+    call.json() ? printLines(events) : table.print(events, names, call.people());
   };
   if (call.json() && !follow) {
     printArray(feed, last);

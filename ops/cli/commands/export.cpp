@@ -27,11 +27,11 @@ constexpr auto namesOf(Format /*tag*/) {
 
 std::vector<SessionFile> chooseSessions(const Invocation& call, const Layout& layout) {
   const Period period = call.period();
-  const bool filtered =
-      call.has("--all") || call.has("--actor") || call.has("--tenant") || period.since || period.until;
+  const bool filtered = call.has("--all") || call.has("--actor") || call.has("--team") ||
+                        call.has("--tenant") || period.since || period.until;
   if (filtered == call.has("SESSION")) {
     throw usageError(
-        "either name sessions, or choose them with --since, --until, --actor, --tenant or --all");
+        "either name sessions, or choose them with --since, --until, --actor, --team, --tenant or --all");
   }
 
   std::vector<SessionFile> chosen;
@@ -39,11 +39,13 @@ std::vector<SessionFile> chooseSessions(const Invocation& call, const Layout& la
     chosen.push_back(findSession(layout, call.settings(), name));
   if (!filtered) return chosen;
   std::vector<SessionFacts> all = factsOfAll(layout);
-  keepTenant(all, call.value("--tenant"));
+  const Filter party = partyFrom(call, call.settings());
   std::erase_if(all, [&](const SessionFacts& session) {
-    return session.lastSeenAt < period.since || (period.until && session.startedAt >= period.until);
+    const auto isAsked = [&](const Identifier& actor) { return party.actors->contains(actor); };
+    return (party.tenant && session.tenant != party.tenant) ||
+           (party.actors && std::ranges::none_of(session.actors, isAsked)) ||
+           session.lastSeenAt < period.since || (period.until && session.startedAt >= period.until);
   });
-  if (const auto actor = call.value("--actor")) keepActor(all, layout, call.settings(), *actor);
   for (const SessionFacts& session : all) chosen.push_back(session.file);
   return chosen;
 }
@@ -103,6 +105,8 @@ void report(const Invocation& call, Format format, const std::vector<Exporter>& 
 int exportSessions(const Invocation& call) {
   const auto format = enumNamed<Format>(lowercased(call.value("--format").value_or("tacet")));
   if (!format) throw usageError("--format must be tacet, vevb or csv");
+  if (call.has("--names") && format != Format::Csv)
+    throw usageError("--names goes with --format csv; a bundle holds only what was recorded");
   const Layout layout = existingStore(call.settings());
   const std::vector<SessionFile> sessions = chooseSessions(call, layout);
   const MissingEvidence missing = missingFromExport(call, sessions);
@@ -138,7 +142,7 @@ int exportSessions(const Invocation& call) {
       break;
     }
     case Format::Csv:
-      writeCsv(exporters, write);
+      writeCsv(exporters, write, call.has("--names") ? &call.people() : nullptr);
       break;
   }
   output.commit();
@@ -149,17 +153,17 @@ int exportSessions(const Invocation& call) {
 }  // namespace
 
 Command exportCommand() {
-  return {"export",
-          "Write sessions to a signed bundle that can be checked offline",
-          {{"SESSION", Takes::Values, "An id, a unique prefix, or `last`"},
-           {"-o,--output", Takes::RequiredValue, "Where to write, or - for the standard output", "FILE"},
-           {"--since", Takes::Value, "Sessions active at or after this date, time or age", "WHEN"},
-           {"--until", Takes::Value, "Sessions active before it; a date includes that day", "WHEN"},
-           {"--actor", Takes::Value, "Sessions of this id or email address", "ID"},
-           tenantOption(),
-           {"--all", Takes::Nothing, "Every session"},
-           {"--format", Takes::Value, "tacet (the default), vevb or csv", "FORMAT"},
-           jsonOption()},
+  return {"export", "Write sessions to a signed bundle that can be checked offline",
+          withPartyOptions(
+              {{"SESSION", Takes::Values, "An id, a unique prefix, or `last`"},
+               {"-o,--output", Takes::RequiredValue, "Where to write, or - for the standard output", "FILE"},
+               {"--since", Takes::Value, "Sessions active at or after this date, time or age", "WHEN"},
+               {"--until", Takes::Value, "Sessions active before it; a date includes that day", "WHEN"},
+               {"--all", Takes::Nothing, "Every session"},
+               {"--format", Takes::Value, "tacet (the default), vevb or csv", "FORMAT"},
+               {"--names", Takes::Nothing,
+                "Add each person's name, address and team from the roster to a CSV file"},
+               jsonOption()}),
           exportSessions};
 }
 

@@ -3,26 +3,27 @@
 #include "ops/cli/terminal.h"
 #include "ops/custody/reviewing.h"
 #include "ops/query/index/index.h"
+#include "ops/query/people.h"
 #include "store/error.h"
 
 namespace tacet {
 namespace {
 
-Cell reviewCell(const PolicyFinding& finding) {
+Cell reviewCell(const PolicyFinding& finding, const People& people) {
   if (!finding.review) return {finding.reviewedCount ? "open again" : "open", Tone::Caution};
   const FindingReviewed& review = *finding.review->as<FindingReviewed>();
-  return {"by " + abbreviated(review.actorId.text()) + ": " + review.note.text(), Tone::Faint};
+  return {"by " + people.label(review.actorId) + ": " + review.note.text(), Tone::Faint};
 }
 
-void printPolicyFindings(const PolicyFindings& answer) {
+void printPolicyFindings(const PolicyFindings& answer, const People& people) {
   Table table(
       {"FINDING", "TIME (UTC)", "RULE", "SUBJECT", "SESSION", "SEQ", "PERSON", "COUNT", "CALLS", "REVIEW"});
   for (const PolicyFinding& finding : answer.findings) {
     const std::string endings = endingsOf(finding);
     table.add({finding.id.text(), formatTime(finding.at), nameOf(finding.rule),
                abbreviated(finding.subject.text()), abbreviated(finding.session.id.text()), finding.seq,
-               abbreviated(finding.actorId.text()), finding.count, endings.empty() ? "-" : endings,
-               reviewCell(finding)});
+               people.label(finding.actorId, tenantOf(finding.session.from)), finding.count,
+               endings.empty() ? "-" : endings, reviewCell(finding, people)});
   }
   table.print();
   if (answer.open() > 0)
@@ -51,7 +52,7 @@ int listPolicyFindings(const Invocation& call) {
     printNoMatch(call, index,
                  answer.missing.any() ? "No finding in the evidence that is here." : "No finding.");
   } else {
-    printPolicyFindings(answer);
+    printPolicyFindings(answer, call.people());
   }
   const int status = reportMissing(answer.missing);
   if (check) requireKnownParty(index, filter);

@@ -6,34 +6,39 @@
 #include "ops/cli/commands.h"
 #include "ops/cli/terminal.h"
 #include "ops/custody/server_acts.h"
+#include "ops/query/filter.h"
+#include "ops/query/people.h"
 #include "ops/query/selection.h"
 #include "ops/team/ingest_keys.h"
 #include "ops/team/replica_check.h"
+#include "ops/text/diagnostics.h"
 #include "store/error.h"
 
 namespace tacet {
 namespace {
 
-void print(const std::vector<MachineStatus>& fleet, const std::vector<IngestKey>& unused) {
+void print(const std::vector<MachineStatus>& fleet, const std::vector<IngestKey>& unused,
+           const People& people) {
   Table table({"MACHINE", "TENANT", "PERSON", "LAST SEEN (UTC)", "SESSIONS", "WITNESSED", "STATE"});
   for (const MachineStatus& one : fleet) {
     const std::string flags = joined(one.flags);
     const Machine& machine = one.machine;
     const char* retired = one.found.missing.empty() ? "retired" : "retired, with missing ranges";
-    table.add(
-        {machine.id.text(), machine.tenant.text(), machine.actor ? abbreviated(machine.actor->text()) : "n/a",
-         one.seen ? formatTime(*one.seen) : "n/a", one.found.verdict.sessions,
-         machine.hosted
-             ? "n/a"
-             : std::to_string(one.witnessedSize()) + " of " + std::to_string(one.found.verdict.ledgerRecords),
-         !flags.empty()      ? Cell(flags, Tone::Bad)
-         : machine.retiredAt ? Cell(retired, Tone::Faint)
-                             : Cell("ok", Tone::Good)});
+    table.add({machine.id.text(), machine.tenant.text(),
+               machine.actor ? people.label(*machine.actor, machine.tenant) : "n/a",
+               one.seen ? formatTime(*one.seen) : "n/a", one.found.verdict.sessions,
+               machine.hosted ? "n/a"
+                              : std::to_string(one.witnessedSize()) + " of " +
+                                    std::to_string(one.found.verdict.ledgerRecords),
+               !flags.empty()      ? Cell(flags, Tone::Bad)
+               : machine.retiredAt ? Cell(retired, Tone::Faint)
+                                   : Cell("ok", Tone::Good)});
   }
   fleet.empty() ? printLine("No machine has delivered to this folder.") : table.print();
   for (const IngestKey& key : unused) {
     printLine("Key " + key.id.text() + " of " + key.tenant.text() +
-                  (key.actor ? ", " + abbreviated(key.actor->text()) + "," : "") + " has never been used.",
+                  (key.actor ? ", " + people.label(*key.actor, key.tenant) + "," : "") +
+                  " has never been used.",
               Tone::Bad);
   }
   for (const MachineStatus& one : fleet) {
@@ -48,22 +53,34 @@ void print(const std::vector<MachineStatus>& fleet, const std::vector<IngestKey>
 
 int listFleet(const Invocation& call) {
   const FleetQuestion usual = FleetQuestion::usual(Timestamp::now());
-  FleetQuestion question{.tenant = call.value("--tenant"),
+  const Filter party = partyFrom(call, call.settings());
+  FleetQuestion question{.tenant = party.tenant ? std::optional(party.tenant->text()) : std::nullopt,
+                         .actors = party.actors,
                          .since = call.moment("--since").value_or(usual.since),
                          .silentBefore = call.moment("--silence").value_or(usual.silentBefore),
                          .busyAfter = call.moment("--grace").value_or(usual.busyAfter)};
   const Layout layout = usedStore(call.settings());
-  if (const auto actor = call.value("--actor"))
-    question.actors = spellingsOfActor(layout, call.settings(), *actor);
+  std::ranges::copy_if(call.people().roster().rows(), std::back_inserter(question.people),
+                       [&](const RosterRow& row) {
+                         return row.mayBeOf(party.tenant) && (!party.actors || row.isAmong(*party.actors));
+                       });
   const Fleet fleet = inspectFleet(call.settings(), question);
   if (call.json()) {
     printJsonObject([&](JsonWriter& out) { fleet.writeMembers(out); });
   } else {
-    print(fleet.machines, fleet.unusedKeys);
+    print(fleet.machines, fleet.unusedKeys, call.people());
+    for (const RosterRow& row : fleet.peopleWithoutMachine)
+      printLine((row.name.empty() ? row.email : row.name + " <" + row.email + ">") +
+                    " is on the roster and has no machine.",
+                Tone::Bad);
     for (const Fault fault : fleet.serverFaults)
       printLine("This server, " + std::string(nameOf(fault)) + ": " + std::string(explain(fault)) + ".",
                 Tone::Bad);
   }
+  if (!fleet.peopleWithoutMachine.empty() && namesPeopleUnderOtherKeys(layout, call.settings()))
+    printError(
+        "some keys name people under another link key, so those people may have machines; set "
+        "TACET_LINK_KEY_FILE");
   return call.has("--check") && !fleet.ok() ? 1 : 0;
 }
 
@@ -97,25 +114,23 @@ int retire(const Invocation& call) {
 }  // namespace
 
 Command fleetCommand() {
-  return {
-      "fleet",
-      "List the machines that deliver to this server, and what is amiss with each",
-      {{"--check", Takes::Nothing, "Exit 1 if anything is"},
-       {"--tenant", Takes::Value, "Only this tenant's", "NAME"},
-       {"--actor", Takes::Value, "Only those of this id or email address", "ID"},
-       {"--since", Takes::Value, "Read the logs, and count gaps, from this time on; 7d by default", "WHEN"},
-       {"--silence", Takes::Value, "Flag a machine that is not heard from for this long; 3d by default",
-        "AGE"},
-       {"--grace", Takes::Value, "Give a busy machine or a new key this long to deliver; none by default",
-        "AGE"},
-       jsonOption()},
-      listFleet,
-      {{"retire",
-        "Close a lost or replaced machine, and revoke its key",
-        {{"MACHINE", Takes::RequiredValue, "Its id, or the start of it"},
-         {"--reason", Takes::Value, "Why, for the ledger", "TEXT"},
-         jsonOption()},
-        retire}}};
+  return {"fleet",
+          "List the machines that deliver to this server, and what is amiss with each",
+          withPartyOptions({{"--check", Takes::Nothing, "Exit 1 if anything is"},
+                            {"--since", Takes::Value,
+                             "Read the logs, and count gaps, from this time on; 7d by default", "WHEN"},
+                            {"--silence", Takes::Value,
+                             "Flag a machine that is not heard from for this long; 3d by default", "AGE"},
+                            {"--grace", Takes::Value,
+                             "Give a busy machine or a new key this long to deliver; none by default", "AGE"},
+                            jsonOption()}),
+          listFleet,
+          {{"retire",
+            "Close a lost or replaced machine, and revoke its key",
+            {{"MACHINE", Takes::RequiredValue, "Its id, or the start of it"},
+             {"--reason", Takes::Value, "Why, for the ledger", "TEXT"},
+             jsonOption()},
+            retire}}};
 }
 
 }  // namespace tacet

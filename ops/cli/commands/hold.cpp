@@ -5,6 +5,7 @@
 #include "ops/cli/terminal.h"
 #include "ops/custody/erase/plan.h"
 #include "ops/query/missing_evidence.h"
+#include "ops/query/people.h"
 #include "ops/query/session_lookup.h"
 #include "ops/text/diagnostics.h"
 #include "store/error.h"
@@ -26,9 +27,9 @@ int print(const Invocation& call, const Holds& holds) {
   }
   Table table({"HOLD", "COVERS", "PLACED", "BY", "REASON"});
   for (const auto& hold : holds) {
-    std::string scope = hold.subjectId ? "person " + abbreviated(hold.subjectId->text()) : "every session";
+    std::string scope = hold.subjectId ? "person " + call.people().label(*hold.subjectId) : "every session";
     if (hold.sessionId) scope = "session " + hold.sessionId->text();
-    table.add({hold.holdId.text(), scope, formatTime(hold.at), abbreviated(hold.actorId.text()),
+    table.add({hold.holdId.text(), scope, formatTime(hold.at), call.people().label(hold.actorId),
                hold.reason.text()});
   }
   holds.empty() ? printLine("No hold is in place.") : table.print();

@@ -4,6 +4,7 @@
 #include "ops/custody/closing.h"
 #include "ops/query/index/index.h"
 #include "ops/query/missing_evidence.h"
+#include "ops/query/people.h"
 #include "ops/query/session_lookup.h"
 
 namespace tacet {
@@ -59,7 +60,7 @@ void writeDoubt(JsonWriter& out, const Doubt& doubt) {
   });
 }
 
-void printDoubts(const std::vector<Doubt>& doubts) {
+void printDoubts(const std::vector<Doubt>& doubts, const People& people) {
   const auto time = [](const std::optional<Timestamp>& at) { return at ? formatTime(*at) : "?"; };
   Table table({"DOUBT", "WHAT", "SESSION", "PERSON", "FROM (UTC)", "UNTIL (UTC)", "CLOSED"});
   for (const Doubt& doubt : doubts) {
@@ -67,7 +68,9 @@ void printDoubts(const std::vector<Doubt>& doubts) {
     table.add({doubt.id().text(),
                {labelOf(doubt), closed ? Tone::Faint : Tone::Caution},
                doubt.session ? abbreviated(doubt.session->text()) : "-",
-               doubt.scope.actors.size() == 1 ? abbreviated(doubt.scope.actors.begin()->text()) : "?",
+               doubt.scope.actors.size() == 1
+                   ? people.label(*doubt.scope.actors.begin(), tenantOf(doubt.from))
+                   : "?",
                time(doubt.scope.since),
                time(doubt.scope.until),
                closed ? closed->text() : "no"});
@@ -80,7 +83,7 @@ int listMissing(const Invocation& call) {
   if (call.json()) {
     printJsonObjects(missing.doubts, writeDoubt);
   } else if (missing.any()) {
-    printDoubts(missing.doubts);
+    printDoubts(missing.doubts, call.people());
     if (missing.needsAnOperator())
       printLine("If it cannot be got back, record that: tacet missing close DOUBT --reason TEXT",
                 Tone::Faint);

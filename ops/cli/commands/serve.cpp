@@ -114,6 +114,7 @@ int serve(const Invocation& call) {
 Command serveCommand() {
   std::vector<Command> commands = serveInviteCommands();
   std::ranges::move(serveKeyCommands(), std::back_inserter(commands));
+  commands.push_back(serveRosterCommand());
   std::ranges::move(serveBackupCommands(), std::back_inserter(commands));
   return {"serve",
           "Take in a team's evidence, and witness it",

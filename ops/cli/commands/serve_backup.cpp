@@ -5,7 +5,9 @@
 #include "ops/custody/backup.h"
 #include "ops/custody/server_acts.h"
 #include "ops/query/verdicts.h"
+#include "ops/team/roster.h"
 #include "store/error.h"
+#include "store/file.h"
 
 namespace tacet {
 namespace {
@@ -32,6 +34,8 @@ int backUp(const Invocation& call) {
   } else {
     printLine("Copied " + counted(done.files, "file") + " (" + counted(done.bytes, "byte") + ") to " +
               folder + ". The copy holds the server's keys, so keep it as private.");
+    if (pathExists(Roster::pathIn(call.layout())))
+      printLine("It leaves out the roster: import that again after a restore.");
     printOutcome(done.verdict, "(ledger)");
     if (awaits) printLine("The copy is sound. The server did not have those records either.");
   }

@@ -4,6 +4,7 @@
 #include "ops/cli/terminal.h"
 #include "ops/custody/server_acts.h"
 #include "ops/query/missing_evidence.h"
+#include "ops/query/people.h"
 #include "ops/team/ingest_keys.h"
 #include "ops/team/witness.h"
 #include "store/error.h"
@@ -66,7 +67,7 @@ int listKeys(const Invocation& call) {
   }
   Table table({"ID", "TENANT", "PERSON", "STORES", "QUOTA", "ADDED (UTC)", "REVOKED"});
   for (const IngestKey& key : keys) {
-    table.add({key.id.text(), key.tenant.text(), key.actor ? abbreviated(key.actor->text()) : "",
+    table.add({key.id.text(), key.tenant.text(), key.actor ? call.people().label(*key.actor, key.tenant) : "",
                key.ephemeral ? "many" : "one", key.quota ? std::to_string(*key.quota) : "",
                formatTime(key.createdAt), key.revokedAt ? formatTime(*key.revokedAt) : ""});
   }

@@ -9,6 +9,7 @@
 #include "ops/query/index/index.h"
 #include "ops/query/local_names.h"
 #include "ops/query/missing_evidence.h"
+#include "ops/query/people.h"
 #include "store/session_records.h"
 
 namespace tacet {
@@ -26,7 +27,7 @@ std::vector<std::string> branchesOf(const std::vector<ListedSession>& sessions, 
   return branches;
 }
 
-void printSessions(const std::vector<ListedSession>& sessions, LocalNames names) {
+void printSessions(const std::vector<ListedSession>& sessions, LocalNames names, const People& people) {
   // Naming a branch may wait for git, so the other columns are made meanwhile.
   auto naming = std::async(branchesOf, std::cref(sessions), std::move(names));
   std::vector<std::vector<Cell>> rows;
@@ -35,7 +36,7 @@ void printSessions(const std::vector<ListedSession>& sessions, LocalNames names)
     rows.push_back({abbreviated(session.id.text()),
                     formatTime(session.startedAt),
                     session.runtime ? nameOf(*session.runtime) : "n/a",
-                    abbreviated(session.actorId.text()),
+                    people.label(session.actorId, tenantOf(file.from)),
                     session.toolCalls,
                     session.errors,
                     session.filesChanged,
@@ -68,7 +69,7 @@ int listSessions(const Invocation& call) {
   } else if (sessions.empty()) {
     printNoMatch(call, index, "No session matches.");
   } else {
-    printSessions(sessions, LocalNames(call.linkKeys(), ".", &index));
+    printSessions(sessions, LocalNames(call.linkKeys(), ".", &index), call.people());
   }
   return reportMissing(missingFrom(index, filter, call.linkKeys()));
 }

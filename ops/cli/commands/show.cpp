@@ -4,6 +4,7 @@
 #include "ops/query/index/index.h"
 #include "ops/query/local_names.h"
 #include "ops/query/missing_evidence.h"
+#include "ops/query/people.h"
 #include "ops/query/record_text.h"
 #include "ops/query/session_json.h"
 #include "ops/query/session_lookup.h"
@@ -13,14 +14,14 @@
 namespace tacet {
 namespace {
 
-void printHeading(const Session& whole, LocalNames& names) {
+void printHeading(const Session& whole, LocalNames& names, const std::string& person) {
   const SessionSummary session(whole);
   Table heading;
   heading.add({"Session", session.id.text()});
   heading.add({"Client", std::string(session.runtime ? nameOf(*session.runtime) : "unknown") +
                              (whole.clientVersion ? " " + abbreviated(whole.clientVersion->text()) : "") +
                              (session.model ? ", " + abbreviated(session.model->text()) : "")});
-  heading.add({"Person", abbreviated(session.actorId.text())});
+  heading.add({"Person", person});
   if (const auto project = names.project(session.repository)) {
     const auto branch = names.branch(session.repository, session.branch);
     heading.add({"Project", *project + (branch ? ", on " + *branch : "")});
@@ -76,8 +77,8 @@ std::vector<Cell> cellsOf(const TimelineEntry& entry, LocalNames& names) {
        isOwnWork(file.source) ? Tone::Plain : Tone::Caution}};
 }
 
-void printTimeline(const Timeline& timeline, LocalNames names) {
-  printHeading(timeline.session, names);
+void printTimeline(const Timeline& timeline, LocalNames names, const std::string& person) {
+  printHeading(timeline.session, names, person);
   Table table({"SEQ", "TIME (UTC)", "TOOL", "CATEGORY", "STATUS", "DURATION", "RISK", "NOTES"});
   for (const TimelineEntry& entry : timeline.entries) {
     std::vector<Cell> row = cellsOf(entry, names);
@@ -89,8 +90,8 @@ void printTimeline(const Timeline& timeline, LocalNames names) {
 }
 
 int showSession(const Invocation& call) {
-  const SessionFile file =
-      findSession(call.layout(), call.settings(), call.value("SESSION").value_or("last"));
+  const SessionFile file = findSession(call.layout(), call.settings(), call.value("SESSION").value_or("last"),
+                                       partyFrom(call, call.settings()));
   Index index(call.layout());
   const MissingEvidence missing = missingFrom(index, file);
   if (missing.any() && index.sessions({.log = file.path}).empty())
@@ -102,7 +103,8 @@ int showSession(const Invocation& call) {
       missing.writeMember(out);
     });
   } else {
-    printTimeline(timeline, LocalNames(call.linkKeys(), ".", &index));
+    printTimeline(timeline, LocalNames(call.linkKeys(), ".", &index),
+                  call.people().label(timeline.session.actorId, tenantOf(file.from)));
   }
   reportMissing(missing);
   return missing.lacksRecords() ? 1 : 0;
@@ -111,9 +113,9 @@ int showSession(const Invocation& call) {
 }  // namespace
 
 Command showCommand() {
-  return {"show",
-          "Show one session's timeline",
-          {{"SESSION", Takes::Value, "Its id, a unique prefix, or `last` (the default)"}, jsonOption()},
+  return {"show", "Show one session's timeline",
+          withPartyOptions(
+              {{"SESSION", Takes::Value, "Its id, a unique prefix, or `last` (the default)"}, jsonOption()}),
           showSession};
 }
 

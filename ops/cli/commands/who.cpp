@@ -4,6 +4,7 @@
 #include "ops/cli/commands.h"
 #include "ops/cli/terminal.h"
 #include "ops/query/local_names.h"
+#include "ops/query/people.h"
 #include "ops/query/record_text.h"
 #include "ops/text/diagnostics.h"
 #include "store/file.h"
@@ -12,7 +13,8 @@
 namespace tacet {
 namespace {
 
-void printChanges(const std::vector<Attribution>& changes, LocalNames names, const std::string& path) {
+void printChanges(const std::vector<Attribution>& changes, LocalNames names, const People& people,
+                  const std::string& path) {
   const ChangedFile& last = changes.back().file;
   printLine(names.file(last.repository, last.change.path).value_or(nameAsUtf8(path)));
   Table table({"TIME (UTC)", "ACTION", "PERSON", "SESSION", "SEEN AS", "BRANCH"});
@@ -23,7 +25,7 @@ void printChanges(const std::vector<Attribution>& changes, LocalNames names, con
         file.source == ChangeSource::Scan ? "a change in a call" : describeSource(file.source);
     table.add({formatTime(change.callAt.value_or(file.position.at)),
                nameOf(file.change.action),
-               own ? abbreviated(file.actorId.text()) : "?",
+               own ? people.label(file.actorId, change.tenant) : "?",
                abbreviated(change.sessionId.text()),
                {std::string(seenAs), own ? Tone::Plain : Tone::Caution},
                names.branch(file.repository, change.branch).value_or("n/a")});
@@ -37,17 +39,19 @@ int findChanges(const Invocation& call) {
   if (path.empty()) throw usageError("name a file");
   Index index(layout);
   const std::vector<LinkKey> keys = knownLinkKeys(layout, call.settings());
-  const WhoChanged answer = whoChanged(index, keys, path);
+  const Filter party = partyFrom(call, call.settings());
+  const WhoChanged answer = whoChanged(index, keys, path, party);
 
   if (call.json()) {
     printJsonObjects(answer.changes, writeChange);
   } else if (!answer.changes.empty()) {
-    printChanges(answer.changes, LocalNames(keys, parentOf(path), &index), path);
+    printChanges(answer.changes, LocalNames(keys, parentOf(path), &index), call.people(), path);
   } else {
+    const std::string whose = party.choosesSessions() ? " of that person, team or tenant" : "";
     printNoMatch(call, index,
-                 answer.missing.any()
-                     ? "Whether an agent changed " + nameAsUtf8(path) + " is unknown: evidence is missing."
-                     : "No recorded session changed " + nameAsUtf8(path) + ".");
+                 answer.missing.any() ? "Whether an agent" + whose + " changed " + nameAsUtf8(path) +
+                                            " is unknown: evidence is missing."
+                                      : "No recorded session" + whose + " changed " + nameAsUtf8(path) + ".");
     if (!locate(resolvedPath(path)).repository)
       printError(
           "that path is in no git repository; to ask about a project's file, run this in a clone of it");
@@ -60,9 +64,9 @@ int findChanges(const Invocation& call) {
 }  // namespace
 
 Command whoCommand() {
-  return {"who",
-          "List the sessions that changed a file",
-          {{"PATH", Takes::RequiredValue, "The file, which need not exist any more"}, jsonOption()},
+  return {"who", "List the sessions that changed a file",
+          withPartyOptions(
+              {{"PATH", Takes::RequiredValue, "The file, which need not exist any more"}, jsonOption()}),
           findChanges};
 }
 

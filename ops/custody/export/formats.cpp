@@ -47,8 +47,17 @@ void writeVevb(std::span<const Exporter> stores, const VevbSigner& signer, const
   write(bundle.finish(signer.key, signer.rotations, Timestamp::now()));
 }
 
-void writeCsv(std::span<const Exporter> stores, const LineSink& write) {
-  write(csvHeading());
+void writeCsv(std::span<const Exporter> stores, const LineSink& write, const People* people) {
+  const auto writeRow = [&](std::string row, const RosterRow* person) {
+    const RosterRow nobody;
+    const RosterRow& who = person != nullptr ? *person : nobody;
+    if (people != nullptr)
+      row.insert(row.size() - 1,
+                 "," + csvTextCell(who.name) + "," + csvTextCell(who.email) + "," + csvTextCell(who.team));
+    write(row);
+  };
+  const RosterRow headings{"email", "name", "team"};
+  writeRow(csvHeading(), &headings);
   forEachLog(stores, [&](const Exporter& exporter, const Exporter::Log& log) {
     const auto& from = log.file.from;
     Identifier actor = from ? from->actor.value_or(Identifier()) : Identifier();
@@ -58,7 +67,8 @@ void writeCsv(std::span<const Exporter> stores, const LineSink& write) {
       fold.add(record);
       if (const auto* opened = record.as<LogOpened>()) actor = opened->actorId;
       if (const auto* started = record.as<SessionStarted>()) actor = started->actorId;
-      write(csvRow(line, actor, from, fold.callSeqOf(record.seq)));
+      writeRow(csvRow(line, actor, from, fold.callSeqOf(record.seq)),
+               people != nullptr ? people->find(actor, tenantOf(from)) : nullptr);
     });
   });
 }

@@ -2,6 +2,7 @@
 
 // Sealed evidence in other programs' formats.
 
+#include "ops/query/people.h"
 #include "store/proof/exporter.h"
 
 namespace tacet {
@@ -16,6 +17,7 @@ VevbSigner vevbSigner(const Layout& layout, const Exporter& exporter);
 
 void writeVevb(std::span<const Exporter> stores, const VevbSigner& signer, const LineSink& write);
 
-void writeCsv(std::span<const Exporter> stores, const LineSink& write);
+/// With `people`, each row ends in its person's name, address and team.
+void writeCsv(std::span<const Exporter> stores, const LineSink& write, const People* people = nullptr);
 
 }  // namespace tacet

@@ -49,6 +49,9 @@ HookChoice choiceFrom(RequestContext& context, const Data& given, HookChoice cho
   Filter& filter = choice.filter;
   if (const auto name = given["sessionId"].string())
     narrow(filter.log, context.logNamed(*name), "the session");
+  const Filter party = context.partyIn(given);
+  if (party.actors) narrow(filter.actors, *party.actors, "the people");
+  if (party.tenant) narrow(filter.tenant, *party.tenant, "tenant");
   if (const auto place = given["cwd"].string()) filter.repositories = context.repositoriesAt(*place);
   if (const auto name = given["toolName"].string()) {
     const auto tool = Identifier::parse(trimmed(*name));

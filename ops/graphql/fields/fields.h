@@ -27,7 +27,7 @@ Data hooksField(RequestContext& context, const HookChoice& among);
 Data describeConnection(RequestContext& context, const Data& arguments);
 Data describeErrors(RequestContext& context, HookChoice among, const EventPage& page);
 
-Data describeStats(RequestContext& context);
+Data describeStats(RequestContext& context, const Data& arguments);
 Data describeToolUsage(const Stats& stats);
 Data describeTokens(const std::optional<UsageCounts>& counts);
 
@@ -36,7 +36,7 @@ Data transcriptField(RequestContext& context, const SessionFile& file, const std
 Data describeInput(const std::string& tool, const std::string& json);
 
 Data describeFindings(RequestContext& context, const Data& arguments);
-Data describeInventory(RequestContext& context);
+Data describeInventory(RequestContext& context, const Data& arguments);
 
 Data describeSearch(RequestContext& context, const Data& arguments);
 

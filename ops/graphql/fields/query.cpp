@@ -21,11 +21,13 @@ Data describeSkills(RequestContext& context) {
 
 Data describeQuery(RequestContext& context) {
   const auto sessions = [&context](const Data& arguments) {
-    return listOf(pageFrom(arguments, context.sessions()),
-                  [&context](const ListedSession& each) { return describeSession(context, &each); });
+    const auto chosen = context.sessionsOf(context.partyIn(arguments));
+    return listOf(pageFrom(arguments, chosen),
+                  [&context](const ListedSession* each) { return describeSession(context, each); });
   };
   const auto session = [&context](const Data& arguments) {
-    return describeSession(context, context.sessionNamed(*arguments["id"].string()));
+    return describeSession(context,
+                           context.sessionNamed(*arguments["id"].string(), context.partyIn(arguments)));
   };
   const auto errors = [&context](const Data& arguments) {
     return describeErrors(context, choiceFrom(context, arguments),
@@ -48,9 +50,9 @@ Data describeQuery(RequestContext& context) {
                  {"hooks", hooksField(context, {})},
                  {"hooksPaged", withArguments(std::bind_front(describeConnection, std::ref(context)))},
                  {"errors", withArguments(errors)},
-                 {"stats", lazy([&context] { return describeStats(context); })},
+                 {"stats", withArguments(std::bind_front(describeStats, std::ref(context)))},
                  {"findings", withArguments(std::bind_front(describeFindings, std::ref(context)))},
-                 {"inventory", lazy([&context] { return describeInventory(context); })},
+                 {"inventory", withArguments(std::bind_front(describeInventory, std::ref(context)))},
                  {"projects", lazy(projects)},
                  {"project", withArguments(project)},
                  {"userSkills", lazy([&context] { return describeSkills(context); })},

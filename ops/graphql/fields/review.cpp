@@ -14,7 +14,7 @@ Data describeReview(const std::optional<Record>& record) {
 }  // namespace
 
 Data describeFindings(RequestContext& context, const Data& arguments) {
-  const std::vector<PolicyFinding> findings = context.findings();
+  const std::vector<PolicyFinding> findings = context.findings(context.partyIn(arguments));
   return listOf(pageFrom(arguments, findings), [&context](const PolicyFinding& finding) {
     return object({{"id", finding.id},
                    {"rule", finding.rule},
@@ -22,6 +22,7 @@ Data describeFindings(RequestContext& context, const Data& arguments) {
                    {"sessionId", finding.session.id},
                    {"session", describeSession(context, context.sessionOf(finding.session))},
                    {"actorId", finding.actorId},
+                   {"actorName", context.people().name(finding.actorId, tenantOf(finding.session.from))},
                    {"seq", finding.seq},
                    {"at", finding.at},
                    {"count", finding.count},
@@ -30,8 +31,8 @@ Data describeFindings(RequestContext& context, const Data& arguments) {
   });
 }
 
-Data describeInventory(RequestContext& context) {
-  return listOf(context.inventory(), [](const InventoryItem& item) {
+Data describeInventory(RequestContext& context, const Data& arguments) {
+  return listOf(context.inventory(context.partyIn(arguments)), [](const InventoryItem& item) {
     return object({{"kind", item.kind},
                    {"name", item.name},
                    {"version", item.version},

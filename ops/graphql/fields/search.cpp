@@ -112,7 +112,8 @@ class Search {
 
   void inContent(std::string_view text) {
     const Filter& scope = among_.filter;
-    for (const ListedSession& session : context_.sessions()) {
+    for (const ListedSession* each : context_.sessionsOf({.actors = scope.actors, .tenant = scope.tenant})) {
+      const ListedSession& session = *each;
       if (isFullAt(session.summary.lastSeenAt)) return;
       if (scope.log && scope.log != session.file.path) continue;
       if (scope.repositories &&

@@ -114,6 +114,13 @@ Data sessionFields(RequestContext& context, const ListedSession& session) {
       {{"id", summary.id},
        {"runtime", summary.runtime},
        {"actorId", summary.actorId},
+       {"actorName", lazy([&context, &session] {
+          return Data(context.people().name(session.summary.actorId, tenantOf(session.file.from)));
+        })},
+       {"team", lazy([&context, &session] {
+          const RosterRow* row = context.people().find(session.summary.actorId, tenantOf(session.file.from));
+          return row == nullptr || row->team.empty() ? Data() : Data(row->team);
+        })},
        {"machine", summary.machine},
        {"cwd", with(&workingFolder)},
        {"firstSeenAt", summary.startedAt},

@@ -16,9 +16,10 @@ Data describeErrorRates(const Stats& stats) {
   });
 }
 
-Data describeDays(RequestContext& context, const Data& arguments) {
+Data describeDays(RequestContext& context, Filter party, const Data& arguments) {
   const Count tomorrow = (Timestamp::now().ms / kDayMs + 1) * kDayMs;
-  const Filter filter = onlyHooks({.since = Timestamp{tomorrow - sizeFrom(arguments, "days") * kDayMs}});
+  party.since = Timestamp{tomorrow - sizeFrom(arguments, "days") * kDayMs};
+  const Filter filter = onlyHooks(party);
   Data::List days;
   for (const auto& [day, activity] : context.indexFor(filter).activity(filter, kDayMs)) {
     if (activity.events > 0)
@@ -28,16 +29,24 @@ Data describeDays(RequestContext& context, const Data& arguments) {
   return days;
 }
 
-Data describeBusiestProjects(RequestContext& context, const Data& arguments) {
+Data describeBusiestProjects(RequestContext& context, const Filter& party, const Data& arguments) {
+  const auto within = [&](const Digest& repository) {
+    return Filter{
+        .actors = party.actors, .repositories = context.namesOfProject(repository), .tenant = party.tenant};
+  };
   std::vector<std::pair<Count, Digest>> ranked;
-  for (const Digest& repository : knownRepositories(context))
-    ranked.emplace_back(countHooks(context, {{.repositories = context.namesOfProject(repository)}}),
-                        repository);
+  for (const Digest& repository : knownRepositories(context)) {
+    const Count hooks = countHooks(context, {within(repository)});
+    if (hooks > 0 || !party.choosesSessions()) ranked.emplace_back(hooks, repository);
+  }
   std::ranges::sort(ranked, std::greater());
-  return listOf(pageFrom(arguments, ranked), [&context](const auto& each) {
+  return listOf(pageFrom(arguments, ranked), [&](const auto& each) {
     const Data project = describeProject(context, context.namesOfProject(each.second));
     return object(
-        {{"cwd", project["path"]}, {"hookCount", each.first}, {"sessionCount", project["sessionCount"]}});
+        {{"cwd", project["path"]},
+         {"hookCount", each.first},
+         {"sessionCount", party.choosesSessions() ? Data(std::ssize(context.sessionsOf(within(each.second))))
+                                                  : project["sessionCount"]}});
   });
 }
 
@@ -57,30 +66,32 @@ Data describeToolUsage(const Stats& stats) {
   });
 }
 
-Data describeStats(RequestContext& context) {
-  const Count sessions = std::ssize(context.sessions());
-  const auto stats = [&context, kept = std::make_shared<std::optional<Stats>>()]() -> const Stats& {
-    if (!*kept) *kept = context.indexFor({}).stats({});
+Data describeStats(RequestContext& context, const Data& given) {
+  const Filter party = context.partyIn(given);
+  const Count sessions = std::ssize(context.sessionsOf(party));
+  const auto stats = [&context, party, kept = std::make_shared<std::optional<Stats>>()]() -> const Stats& {
+    if (!*kept) *kept = context.indexFor(party).stats(party);
     return **kept;
   };
-  const auto average = [&context, sessions] {
+  const auto average = [&context, party, sessions] {
     return sessions == 0 ? Data()
-                         : static_cast<double>(countHooks(context, {})) / static_cast<double>(sessions);
+                         : static_cast<double>(countHooks(context, {party})) / static_cast<double>(sessions);
   };
   const auto topTools = [stats](const Data& arguments) {
     return listOf(pageFrom(arguments, describeToolUsage(stats()).items()), std::identity());
   };
-  return object({{"totalSessions", sessions},
-                 {"totalHooks", lazy([&context] { return Data(countHooks(context, {})); })},
-                 {"avgHooksPerSession", lazy(average)},
-                 {"totalErrors", lazy([stats] { return Data(stats().calls.errors); })},
-                 {"topTools", withArguments(topTools)},
-                 {"toolErrorRates", lazy([stats] { return describeErrorRates(stats()); })},
-                 {"hooksByEventType",
-                  lazy([&context] { return describeCounts(countHooksByType(context, {}), "eventType"); })},
-                 {"hooksByDay", withArguments(std::bind_front(describeDays, std::ref(context)))},
-                 {"hooksByCwd", withArguments(std::bind_front(describeBusiestProjects, std::ref(context)))},
-                 {"totalTokenUsage", lazy([stats] { return describeTokens(stats().tokens); })}});
+  return object(
+      {{"totalSessions", sessions},
+       {"totalHooks", lazy([&context, party] { return Data(countHooks(context, {party})); })},
+       {"avgHooksPerSession", lazy(average)},
+       {"totalErrors", lazy([stats] { return Data(stats().calls.errors); })},
+       {"topTools", withArguments(topTools)},
+       {"toolErrorRates", lazy([stats] { return describeErrorRates(stats()); })},
+       {"hooksByEventType",
+        lazy([&context, party] { return describeCounts(countHooksByType(context, {party}), "eventType"); })},
+       {"hooksByDay", withArguments(std::bind_front(describeDays, std::ref(context), party))},
+       {"hooksByCwd", withArguments(std::bind_front(describeBusiestProjects, std::ref(context), party))},
+       {"totalTokenUsage", lazy([stats] { return describeTokens(stats().tokens); })}});
 }
 
 }  // namespace tacet::graphql

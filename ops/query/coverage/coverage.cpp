@@ -32,16 +32,18 @@ void weighMissing(CoveredFile& covered, const MissingEvidence& missing) {
 class Matcher {
  public:
   Matcher(Index& index, const std::vector<LinkKey>& keys, const Repository& repository,
-          const std::string& revisions, Deadline deadline)
+          const std::string& revisions, Deadline deadline, const Filter& party)
       : index_(index),
         keys_(keys),
         repository_(repository),
         namer_(index, repository, keys),
+        sieve_(index, party),
         deadline_(deadline),
         git_(repository.root(), deadline_),
         diff_(diffOf(git_, revisions)),
-        place_(repositoryFilter(index, repository, keys)),
+        place_(sieve_.narrowed(repositoryFilter(index, repository, keys))),
         facts_{diff_.baseAt, diff_.tipAt, index.sessionsThatMade(diff_.commits)} {
+    std::erase_if(facts_.madeIn, [this](const Identifier& session) { return !sieve_.admits(session); });
     std::set<std::string> blobs;
     for (const DiffedFile& file : diff_.files) blobs.insert({file.before, file.after});
     hashes_ = git_.hashBlobs(blobs);
@@ -84,11 +86,12 @@ class Matcher {
   bool wasLeftElsewhere(const DiffedFile& file) const {
     const auto content = hashOf(file.after);
     if (content == sha256("")) return false;
-    return std::ranges::any_of(index_.changesLeaving(digestsOf(content)), [&](const Attribution& change) {
-      return std::ranges::any_of(keys_, [&](const LinkKey& key) {
-        return key.digest(Linkable::Path, file.path) == change.file.change.path;
-      });
-    });
+    return std::ranges::any_of(sieve_(index_.changesLeaving(digestsOf(content))),
+                               [&](const Attribution& change) {
+                                 return std::ranges::any_of(keys_, [&](const LinkKey& key) {
+                                   return key.digest(Linkable::Path, file.path) == change.file.change.path;
+                                 });
+                               });
   }
 
   std::set<Digest> digestsOf(const std::optional<Hash>& content) const {
@@ -109,7 +112,7 @@ class Matcher {
     const Transition transition{digestsOf(hashOf(file.before)), digestsOf(hashOf(file.after)),
                                 file.action == FileAction::Deleted};
     const std::set<StoredName> names = namer_.namesOf(file.path);
-    std::vector<Attribution> changes = changesNamed(index_, names);
+    std::vector<Attribution> changes = sieve_(changesNamed(index_, names));
     bool heldBefore = dropWhatTheBaseHeld(file, transition, changes);
     CoveredFile covered{file, judge(transition, changes, facts_)};
     if (covered.judgement.status == Covered::Exact || transition.deleted) return covered;
@@ -166,14 +169,14 @@ class Matcher {
     std::set<Digest> contents = transition.after;
     contents.insert(transition.before.begin(), transition.before.end());
     for (const Digest& empty : digestsOf(sha256(""))) contents.erase(empty);
-    std::vector<Attribution> changes = index_.changesLeaving(contents);
+    std::vector<Attribution> changes = sieve_(index_.changesLeaving(contents));
     std::erase_if(changes, [this](const Attribution& change) {
       const ChangedFile& other = change.file;
       return !other.repository || !place_.repositories->contains(*other.repository) ||
              isInTip(other.change.path);
     });
     if (!file.renamedFrom) return changes;
-    for (Attribution& change : changesNamed(index_, namer_.namesOf(*file.renamedFrom))) {
+    for (Attribution& change : sieve_(changesNamed(index_, namer_.namesOf(*file.renamedFrom)))) {
       if (change.file.change.action != FileAction::Deleted) changes.push_back(std::move(change));
     }
     return changes;
@@ -219,6 +222,7 @@ class Matcher {
   const std::vector<LinkKey>& keys_;
   const Repository& repository_;
   StoredNamer namer_;
+  PartySieve sieve_;
   Deadline deadline_;
   Git git_;
   CommitDiff diff_;
@@ -276,12 +280,12 @@ void Coverage::write(JsonWriter& out) const {
 }
 
 Coverage coverageOf(Index& index, const std::vector<LinkKey>& keys, const Repository& repository,
-                    const std::string& revisions, std::chrono::minutes timeLimit) {
+                    const std::string& revisions, std::chrono::minutes timeLimit, const Filter& party) {
   const Deadline deadline = std::chrono::steady_clock::now() + timeLimit;
   // After the deadline git answers nothing, which could pass for another fault, or for a plain no.
   const auto inTime = [deadline] { return std::chrono::steady_clock::now() < deadline; };
   try {
-    Coverage coverage = Matcher(index, keys, repository, revisions, deadline).run();
+    Coverage coverage = Matcher(index, keys, repository, revisions, deadline, party).run();
     if (inTime()) return coverage;
   } catch (const GitError&) {
     if (inTime()) {

@@ -53,6 +53,6 @@ struct Coverage {
 
 /// See `diffOf` for `revisions`. Throws if it is not done in time.
 Coverage coverageOf(Index& index, const std::vector<LinkKey>& keys, const Repository& repository,
-                    const std::string& revisions, std::chrono::minutes timeLimit);
+                    const std::string& revisions, std::chrono::minutes timeLimit, const Filter& party = {});
 
 }  // namespace tacet

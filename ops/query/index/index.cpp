@@ -321,7 +321,8 @@ std::vector<Attribution> Index::changesBy(const std::string& column, const std::
                           c.maybe<Count>()},
                          file->from ? std::optional(file->from->machine) : std::nullopt,
                          c.maybe<Digest>(),
-                         c.maybe<Timestamp>()});
+                         c.maybe<Timestamp>(),
+                         file->from ? std::optional(file->from->tenant) : std::nullopt});
       }
     }
   });

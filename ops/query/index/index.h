@@ -66,8 +66,9 @@ struct Attribution {
   Identifier sessionId;
   ChangedFile file;
   std::optional<Identifier> machine;
-  std::optional<Digest> branch;     ///< The session's, if it last started in the file's repository.
-  std::optional<Timestamp> callAt;  ///< When the call that made it began.
+  std::optional<Digest> branch;      ///< The session's, if it last started in the file's repository.
+  std::optional<Timestamp> callAt;   ///< When the call that made it began.
+  std::optional<Identifier> tenant;  ///< On a server.
 };
 
 /// How far a log has got.

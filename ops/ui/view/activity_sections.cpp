@@ -185,7 +185,7 @@ Html reasonBadges(const std::vector<CallReason>& reasons, const std::vector<Iden
   return all;
 }
 
-Html riskyActsTable(const std::vector<ListedEvent>& events, Medium medium) {
+Html riskyActsTable(const std::vector<ListedEvent>& events, Medium medium, const People& people) {
   const bool paper = medium == Medium::Paper;
   HtmlTable table{"Time (UTC)", "Risk", "Act", "~Outcome", "~For", "Session", "~>SEQ"};
   for (const ListedEvent& event : events) {
@@ -193,7 +193,8 @@ Html riskyActsTable(const std::vector<ListedEvent>& events, Medium medium) {
     if (event.risk >= kRisky && (paper || risk.empty())) risk += badge(*event.risk);
     const Html allowance = paper ? faint(describeAllowance(event.mode, event.asked)) : Html();
     table.add({shown(event.cursor.at), risk, dotted({riskyActOf(event), allowance}),
-               event.status ? badge(*event.status) : Html(), paper ? shown(event.actorId) : Html(),
+               event.status ? badge(*event.status) : Html(),
+               paper ? personName(people, event.actorId, tenantOf(event.file.from)) : Html(),
                sessionName(event.file, medium), paper ? Html(event.shownSeq()) : Html()});
   }
   return table.html("No risky act was recorded.");

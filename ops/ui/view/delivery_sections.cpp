@@ -59,7 +59,8 @@ Html refusalsOf(const Machine& machine) {
   return badges;
 }
 
-Html machinesCard(const std::vector<Machine>& machines, const std::vector<ListedSession>& sessions) {
+Html machinesCard(const std::vector<Machine>& machines, const std::vector<ListedSession>& sessions,
+                  const People& people) {
   struct Tally {
     Count sessions = 0;
     Count records = 0;
@@ -78,7 +79,7 @@ Html machinesCard(const std::vector<Machine>& machines, const std::vector<Listed
   for (const Machine& machine : machines) {
     const Tally& tally = tallies[{machine.tenant, machine.id}];
     table.add({Html(R"(<code class="id">{}</code>)", {machine.id.text()}), shown(machine.tenant),
-               shown(machine.actor), shown(tally.last),
+               personName(people, machine.actor, machine.tenant), shown(tally.last),
                machine.retiredAt ? badge("retired", Tone::Faint) : Html(), refusalsOf(machine),
                tally.sessions, tally.records, alarming(tally.missing, Tone::Caution)});
   }
@@ -96,11 +97,11 @@ Html deliveryBadge(const Settings& settings) {
 }
 
 Html deliveryCards(const Settings& settings, const std::vector<Machine>& machines,
-                   const std::vector<ListedSession>& sessions, Concerns concerns) {
+                   const std::vector<ListedSession>& sessions, const People& people, Concerns concerns) {
   Html cards;
   for (const TargetSettings* target : targetsInUse(settings))
     cards += targetCard(settings, *target, concerns);
-  if (!machines.empty()) cards += machinesCard(machines, sessions);
+  if (!machines.empty()) cards += machinesCard(machines, sessions, people);
   return !cards.empty() ? cards
                         : card("Delivery", nothing("No target is set up, so nothing is queued or sent: the "
                                                    "evidence is in this store alone."));

@@ -3,8 +3,8 @@
 
 namespace tacet {
 
-Html openFindingsTable(std::span<const PolicyFinding> findings, const MissingEvidence& missing,
-                       Medium medium) {
+Html openFindingsTable(std::span<const PolicyFinding> findings, const MissingEvidence& missing, Medium medium,
+                       const People& people) {
   HtmlTable table{"Time (UTC)", "Subject", "~Rule", ">Count", "~Calls",
                   "~For",       "Session", "~>SEQ", "Finding"};
   for (const PolicyFinding& finding : findings) {
@@ -15,7 +15,7 @@ Html openFindingsTable(std::span<const PolicyFinding> findings, const MissingEvi
          faint(nameOf(finding.rule)),
          finding.count,
          endingsOf(finding),
-         shown(finding.actorId),
+         personName(people, finding.actorId, tenantOf(finding.session.from)),
          sessionName(finding.session, medium),
          finding.seq,
          code(finding.id.text())});

@@ -161,6 +161,7 @@ std::vector<LedgerAct> actsIn(const LedgerHistory& history, std::optional<Ledger
     act->at = record.at;
     if (from) {
       act->machine = from->machine;
+      act->tenant = from->tenant;
       if (act->actor && from->actor) act->actor = from->actor;
       // Only the server's own ledger can order an erasure there, or review a finding.
       if (act->topic == LedgerTopic::Erasures || act->topic == LedgerTopic::Reviews)

@@ -16,6 +16,7 @@ struct LedgerAct {
   std::optional<Reason> reason;
   Timestamp at;
   std::optional<Identifier> machine;  ///< On a server, if it is from a machine's ledger.
+  std::optional<Identifier> tenant;   ///< That machine's.
 };
 
 /// Oldest first: all of them, or those on one topic.

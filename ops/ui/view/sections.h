@@ -5,6 +5,7 @@
 #include "ops/query/index/index.h"
 #include "ops/query/local_names.h"
 #include "ops/query/missing_evidence.h"
+#include "ops/query/people.h"
 #include "ops/query/policy_findings.h"
 #include "ops/query/timeline.h"
 #include "ops/ui/view/ledger_acts.h"
@@ -28,14 +29,14 @@ Html capabilitiesTable(const Stats& stats);
 
 Html programsOf(const std::vector<Program>& programs);
 Html reasonBadges(const std::vector<CallReason>& reasons, const std::vector<Identifier>& labels);
-Html riskyActsTable(const std::vector<ListedEvent>& events, Medium medium);
+Html riskyActsTable(const std::vector<ListedEvent>& events, Medium medium, const People& people);
 
 // finding_sections.cpp
 
 /// Those without a review, newest first.
 std::vector<PolicyFinding> newestOpen(const PolicyFindings& answer);
-Html openFindingsTable(std::span<const PolicyFinding> findings, const MissingEvidence& missing,
-                       Medium medium);
+Html openFindingsTable(std::span<const PolicyFinding> findings, const MissingEvidence& missing, Medium medium,
+                       const People& people);
 Html policyInForce(const Policy& policy);
 
 // session_sections.cpp
@@ -43,14 +44,17 @@ Html policyInForce(const Policy& policy);
 /// Of its page.
 std::string addressOf(const SessionFile& file);
 Html sessionName(const SessionFile& file, Medium medium);
+/// The name on the roster, or else the id.
+Html personName(const People& people, const std::optional<Identifier>& actor,
+                const std::optional<Identifier>& tenant);
 /// As much of its id as tells machines apart.
 Html machineName(const Identifier& machine);
 Html sessionState(const SessionSummary& session, const Doubt* doubt);
 /// The project and its branch, or a digest if it is not the repository at hand.
 Html placeOf(const SessionSummary& session, LocalNames& names);
 /// With `names` it is for the screen, and without them for paper.
-Html sessionsTable(std::span<const ListedSession> sessions, const MissingEvidence& missing,
-                   LocalNames* names);
+Html sessionsTable(std::span<const ListedSession> sessions, const MissingEvidence& missing, LocalNames* names,
+                   const People& people);
 
 // trust_sections.cpp
 
@@ -64,7 +68,8 @@ Html verdictBadge(const Verdict& verdict);
 Html problemsTable(const Verdict& verdict);
 Html howToCheck(const Layout& layout);
 /// The last `most`, newest first.
-Html actsTable(const std::vector<LedgerAct>& acts, std::size_t most, std::string_view ifEmpty);
+Html actsTable(const std::vector<LedgerAct>& acts, std::size_t most, std::string_view ifEmpty,
+               const People& people);
 
 // delivery_sections.cpp
 
@@ -74,6 +79,7 @@ Html deliveryBadge(const Settings& settings);
 enum class Concerns : std::uint8_t { Explained, Withheld };
 /// A card for each target, and one for the machines if there are any.
 Html deliveryCards(const Settings& settings, const std::vector<Machine>& machines,
-                   const std::vector<ListedSession>& sessions, Concerns concerns = Concerns::Explained);
+                   const std::vector<ListedSession>& sessions, const People& people,
+                   Concerns concerns = Concerns::Explained);
 
 }  // namespace tacet

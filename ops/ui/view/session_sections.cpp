@@ -23,6 +23,12 @@ Html sessionName(const SessionFile& file, Medium medium) {
           {addressOf(file), id, uuid ? id.substr(0, id[14] == '7' ? 13 : 8) : breakable(id)}};
 }
 
+Html personName(const People& people, const std::optional<Identifier>& actor,
+                const std::optional<Identifier>& tenant) {
+  const auto name = actor ? people.name(*actor, tenant) : std::nullopt;
+  return name ? Html(R"(<bdi title="{}">{}</bdi>)", {actor->text(), breakable(*name)}) : shown(actor);
+}
+
 Html machineName(const Identifier& machine) {
   return {R"(<code class="id" title="{}">{}</code>)", {machine.text(), machine.text().substr(0, 8)}};
 }
@@ -46,15 +52,15 @@ Html placeOf(const SessionSummary& session, LocalNames& names) {
   return {"<bdi>{}</bdi> <bdi>{}</bdi>", {*project, branch ? code(*branch) : Html()}};
 }
 
-Html sessionsTable(std::span<const ListedSession> sessions, const MissingEvidence& missing,
-                   LocalNames* names) {
+Html sessionsTable(std::span<const ListedSession> sessions, const MissingEvidence& missing, LocalNames* names,
+                   const People& people) {
   const Medium medium = names != nullptr ? Medium::Screen : Medium::Paper;
   const auto onScreen = [medium](const Html& cell) { return medium == Medium::Screen ? cell : Html(); };
   HtmlTable table{"Session",  "State",    "Started (UTC)", "~For",    "~Client", "~Project",
                   "~Machine", "~>Length", ">Calls",        ">Errors", "~>Files", "~>Gaps"};
   for (const auto& [file, session] : sessions) {
     table.add({sessionName(file, medium), sessionState(session, missing.about(file)),
-               shown(session.startedAt), shown(session.actorId),
+               shown(session.startedAt), personName(people, session.actorId, tenantOf(file.from)),
                onScreen(session.runtime ? nameOf(*session.runtime) : "n/a"),
                names != nullptr ? placeOf(session, *names) : Html(),
                onScreen(session.machine ? machineName(*session.machine) : Html()),

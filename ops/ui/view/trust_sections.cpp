@@ -134,10 +134,11 @@ Html howToCheck(const Layout& layout) {
                 (server ? "witness.vkey" : "signer.vkey"))});
 }
 
-Html actsTable(const std::vector<LedgerAct>& acts, std::size_t most, std::string_view ifEmpty) {
+Html actsTable(const std::vector<LedgerAct>& acts, std::size_t most, std::string_view ifEmpty,
+               const People& people) {
   HtmlTable table{"Time (UTC)", "What", "~By", "~Machine", "Reason"};
   for (const LedgerAct& act : acts | std::views::reverse | std::views::take(most)) {
-    table.add({shown(act.at), act.what, act.actor ? shown(*act.actor) : Html(),
+    table.add({shown(act.at), act.what, act.actor ? personName(people, act.actor, act.tenant) : Html(),
                act.machine ? machineName(*act.machine) : Html(), act.reason ? shown(*act.reason) : Html()});
   }
   if (acts.size() <= most) return table.html(ifEmpty);
