@@ -44,16 +44,17 @@ ReadResult readThread(const Source& source, const std::vector<std::string>& root
       });
 }
 
-bool promptedSince(const Source& source, const std::vector<std::string>& roots, Timestamp since) {
+bool promptedIn(const Source& source, const std::vector<std::string>& roots, const Period& period) {
   bool found = false;
   source.adapter->read(source, {.roots = roots}, [&](const TranscriptEvent& event) {
-    found = found || (event.prompt && event.at >= since);
+    found =
+        found || (event.prompt && event.at >= period.since && (!period.until || event.at < *period.until));
   });
   return found;
 }
 
 SessionUsage readSessionUsage(const Transcript& transcript, const std::vector<std::string>& roots,
-                              Timestamp since, UsageCaveats& reading) {
+                              const Period& period, UsageCaveats& reading) {
   const std::string& cwd = transcript.main().cwd;
   const auto repository = cwd.starts_with('/') ? Repository::containing(cwd) : std::nullopt;
   SessionUsage usage{.sessionId = transcript.sessionId(),
@@ -68,21 +69,21 @@ SessionUsage readSessionUsage(const Transcript& transcript, const std::vector<st
   }
   if (std::ranges::all_of(usage.responses, [](const auto& each) { return each.counts.total() == 0; })) {
     attempted(reading.problems,
-              [&] { reading.withoutUsage += promptedSince(transcript.main(), roots, since) ? 1 : 0; });
+              [&] { reading.withoutUsage += promptedIn(transcript.main(), roots, period) ? 1 : 0; });
   }
   return usage;
 }
 
 }  // namespace
 
-UsageCaveats tallyTranscripts(const Discovery& found, Timestamp since, UsageTally& tally) {
+UsageCaveats tallyTranscripts(const Discovery& found, const Period& period, UsageTally& tally) {
   std::atomic<std::size_t> next = 0;
   std::mutex adding;
   ProgressLine progress;
   const auto work = [&] {
     UsageCaveats reading;
     for (std::size_t index = next++; index < found.transcripts.size(); index = next++) {
-      SessionUsage usage = readSessionUsage(found.transcripts[index], found.roots, since, reading);
+      SessionUsage usage = readSessionUsage(found.transcripts[index], found.roots, period, reading);
       const std::scoped_lock lock(adding);
       tally.add(std::move(usage));
       progress.show("Reading session " + std::to_string(index + 1) + " of " +

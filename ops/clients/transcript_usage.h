@@ -8,6 +8,6 @@
 namespace tacet {
 
 /// Reads the sessions on all cores. A project is named by its folder.
-UsageCaveats tallyTranscripts(const Discovery& found, Timestamp since, UsageTally& tally);
+UsageCaveats tallyTranscripts(const Discovery& found, const Period& period, UsageTally& tally);
 
 }  // namespace tacet

@@ -71,8 +71,7 @@ Filter partyFrom(const std::function<std::string(const std::string& name)>& argu
 enum class FilterScope : std::uint8_t { Sessions, Events };
 
 /// `--since`, `--until`, `--actor`, `--team`, `--tenant`, `--runtime`, `--project` and `--session`; for
-/// events also
-/// `--tool`, `--status`, `--risk`, `--reason`, `--mode`, `--model` and `--mcp-server`.
+/// events also `--tool`, `--status`, `--risk`, `--reason`, `--mode`, `--model` and `--mcp-server`.
 std::vector<Option> filterOptions(FilterScope scope);
 
 /// Reads those options. Throws a usage error that names a wrong one. Outside the scope of events, `--reason`

@@ -16,11 +16,19 @@ std::string textOrEmpty(const auto& name) {
 
 class Rows {
  public:
-  explicit Rows(UsageGrouping grouping) : grouping_(grouping) {}
+  Rows(const UsageQuestion& question, const std::vector<SessionUsage>& sessions)
+      : grouping_(question.grouping), zone_(question.zone) {
+    for (const SessionUsage& session : sessions) {
+      if (session.asked && !session.team.empty()) tenantsOfTeam_[session.team].insert(session.tenant);
+    }
+  }
 
   UsageRow& rowFor(const SessionUsage& session, const std::string& model, Timestamp at) {
     const std::string key = keyOf(session, model, at);
-    UsageRow& row = rows_.try_emplace(key, UsageRow{.key = key, .firstAt = at}).first->second;
+    const auto [entry, isNew] = rows_.try_emplace(key, UsageRow{.key = key, .firstAt = at});
+    UsageRow& row = entry->second;
+    if (isNew && grouping_ == UsageGrouping::Actor) row.name = session.name;
+    if (row.name != session.name) row.name.clear();
     row.firstAt = std::min(row.firstAt, at);
     return row;
   }
@@ -36,13 +44,19 @@ class Rows {
 
  private:
   std::string keyOf(const SessionUsage& session, const std::string& model, Timestamp at) const {
-    if (grouping_ == UsageGrouping::Day) return at.text().substr(0, 10);
+    if (grouping_ == UsageGrouping::Day) return zone_.dayOf(at);
     if (grouping_ == UsageGrouping::Model) return model;
     if (grouping_ == UsageGrouping::Actor) return session.actorId;
+    if (grouping_ == UsageGrouping::Team) {
+      const bool shared = !session.team.empty() && tenantsOfTeam_.at(session.team).size() > 1;
+      return shared ? session.tenant + "/" + session.team : session.team;
+    }
     return grouping_ == UsageGrouping::Session ? session.sessionId : session.project;
   }
 
   UsageGrouping grouping_;
+  const TimeZone& zone_;
+  std::map<std::string, std::set<std::string>> tenantsOfTeam_;
   std::map<std::string, UsageRow> rows_;
 };
 
@@ -50,11 +64,19 @@ void addCost(UsageRow& row, std::optional<Count> microUsd) {
   if (microUsd) row.microUsd = row.microUsd.value_or(0) + *microUsd;
 }
 
-void addResponse(UsageRow& row, const SessionUsage::Response& response) {
+void addResponse(UsageRow& row, const SessionUsage::Response& response, std::optional<double> estimate) {
   ++row.responses;
+  if (estimate) row.estimatedMicroUsd = row.estimatedMicroUsd.value_or(0) + *estimate;
   row.counts += response.counts;
   row.peakDepth = std::max(row.peakDepth, response.depth);
   addCost(row, response.microUsd);
+}
+
+/// A running total covers what was spent from its start until it was read.
+bool hasReportedCost(const SessionUsage& session, const SessionUsage::Response& response) {
+  return response.microUsd || std::ranges::any_of(session.costs, [&](const SessionUsage::Cost& cost) {
+           return cost.since <= response.at && response.at <= cost.at;
+         });
 }
 
 SessionUsage usageOf(const Session& session, const std::map<Digest, Digest>& latestNames) {
@@ -133,50 +155,64 @@ std::vector<UsageTally::Spent> UsageTally::spending() const {
 }
 
 /// A copied history repeats a compaction with its time and depth unchanged.
-std::vector<UsageReport::Compaction> UsageTally::compactionsSince(Timestamp since) const {
+std::vector<UsageReport::Compaction> UsageTally::compactionsIn(const UsageQuestion& question) const {
   std::map<std::tuple<Timestamp, std::optional<Count>, std::string>, std::size_t> owners;
   for (std::size_t index = 0; index < sessions_.size(); ++index) {
     for (const auto& [at, peakDepth] : sessions_[index].compactions) {
-      if (at < since) continue;
+      if (!question.covers(at)) continue;
       std::size_t& owner = owners.try_emplace({at, peakDepth, sessions_[index].tenant}, index).first->second;
       if (seniority_[index] < seniority_[owner]) owner = index;
     }
   }
   std::vector<UsageReport::Compaction> compactions;
   for (const auto& [key, owner] : owners) {
+    if (!sessions_[owner].asked) continue;
     compactions.push_back({sessions_[owner].sessionId, std::get<0>(key), std::get<1>(key)});
   }
   return compactions;
 }
 
-UsageReport UsageTally::report(UsageGrouping grouping, Timestamp since) const {
+UsageReport UsageTally::report(const UsageQuestion& question) const {
   UsageReport report;
-  Rows rows(grouping);
+  Rows rows(question, sessions_);
   std::set<const SessionUsage*> costless;
   for (const auto& entry : responses_) {
     const auto& [response, session] = entry.second;
-    if (response.at < since || response.counts.total() == 0) continue;
+    if (!sessions_[session].asked || !question.covers(response.at) || response.counts.total() == 0) continue;
     if (!response.microUsd && sessions_[session].costs.empty()) costless.insert(&sessions_[session]);
-    addResponse(report.total, response);
-    addResponse(rows.rowFor(sessions_[session], response.model, response.at), response);
+    std::optional<double> estimate;
+    if (question.prices != nullptr && !hasReportedCost(sessions_[session], response)) {
+      estimate = question.prices->microUsdOf(response.model, response.counts, response.depth);
+      if (!estimate) report.unpricedModels.insert(response.model);
+    }
+    addResponse(report.total, response, estimate);
+    addResponse(rows.rowFor(sessions_[session], response.model, response.at), response, estimate);
   }
   for (const auto& [session, cost, microUsd] : spending()) {
-    if (cost->at < since || microUsd == 0) continue;
+    if (!session->asked || !question.covers(cost->at) || microUsd == 0) continue;
     addCost(report.total, microUsd);
     addCost(rows.rowFor(*session, cost->model, cost->at), microUsd);
   }
   report.sessionsWithoutCost = std::ssize(costless);
-  report.compactions = compactionsSince(since);
+  report.compactions = compactionsIn(question);
   report.rows = rows.sorted();
   return report;
 }
 
-UsageCaveats tallyStore(const Layout& layout, Timestamp since, UsageTally& tally,
+UsageCaveats tallyStore(const Layout& layout, const Filter& filter, const People& people, UsageTally& tally,
                         const std::map<Digest, Digest>& latestNames) {
   UsageCaveats caveats;
   forEachSession(layout, [&](const Session& session) {
-    tally.add(usageOf(session, latestNames));
-    if (session.lastSeenAt < since) return;
+    SessionUsage usage = usageOf(session, latestNames);
+    const bool asked = (!filter.tenant || filter.tenant == session.tenant) &&
+                       (!filter.actors || filter.actors->contains(session.actorId));
+    usage.asked = asked;
+    const auto tenant = session.machine ? std::optional(session.tenant) : std::nullopt;
+    usage.name = people.name(session.actorId, tenant).value_or("");
+    if (const RosterRow* row = people.find(session.actorId, tenant)) usage.team = row->team;
+    tally.add(std::move(usage));
+    if (!asked || session.lastSeenAt < filter.since || (filter.until && session.startedAt >= *filter.until))
+      return;
     if (session.responses.empty() && session.prompts > 0) ++caveats.withoutUsage;
     if (!session.responses.empty() && !session.ended && !session.imported) ++caveats.provisional;
     for (const auto& [position, gap] : session.gaps) {

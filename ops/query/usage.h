@@ -5,10 +5,15 @@
 
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <unordered_map>
 #include <vector>
 
+#include "ops/query/filter.h"
+#include "ops/query/people.h"
+#include "ops/query/prices.h"
+#include "ops/text/time_zone.h"
 #include "store/session.h"
 
 namespace tacet {
@@ -44,6 +49,9 @@ struct SessionUsage {
   std::string actorId;
   std::string tenant;   ///< Set on a server, where one tenant's ids say nothing about another's.
   Timestamp startedAt;  ///< Of its transcript. The store has marked its copies already.
+  std::string name;     ///< From the roster, as `team` is.
+  std::string team;
+  bool asked = true;  ///< If not, it is there only to claim its responses from those who copied them.
 };
 
 /// Of the sessions that share a history with nothing to mark the copies, the least owns it.
@@ -56,18 +64,29 @@ struct Seniority {
   auto operator<=>(const Seniority&) const = default;
 };
 
-enum class UsageGrouping : std::uint8_t { Day, Session, Model, Project, Actor };
+enum class UsageGrouping : std::uint8_t { Day, Session, Model, Project, Actor, Team };
 constexpr auto namesOf(UsageGrouping /*tag*/) {
-  return nameList("day", "session", "model", "project", "actor");
+  return nameList("day", "session", "model", "project", "actor", "team");
 }
 
 struct UsageRow {
-  std::string key;  ///< Empty if the model or project is not known.
+  std::string key;  ///< Empty if the model, project or team is not known.
   Timestamp firstAt;
   Count responses = 0;
-  UsageCounts counts;              ///< What is billed: the sum over responses.
-  std::optional<Count> peakDepth;  ///< The deepest context of any one response.
-  std::optional<Count> microUsd;   ///< Only as far as the client reported it.
+  UsageCounts counts;                       ///< What is billed: the sum over responses.
+  std::optional<Count> peakDepth;           ///< The deepest context of any one response.
+  std::optional<Count> microUsd;            ///< Only as far as the client reported it.
+  std::optional<double> estimatedMicroUsd;  ///< For the other responses, as far as their models have prices.
+  std::string name;  ///< Of the person, if all its sessions are of one who is on the roster.
+};
+
+struct UsageQuestion {
+  UsageGrouping grouping = UsageGrouping::Day;
+  Period period;
+  const TimeZone& zone;
+  const PriceList* prices = nullptr;  ///< Null for no estimates.
+
+  bool covers(Timestamp at) const { return at >= period.since && (!period.until || at < *period.until); }
 };
 
 struct UsageReport {
@@ -80,14 +99,15 @@ struct UsageReport {
   UsageRow total;
   std::vector<UsageRow> rows;  ///< Days and sessions oldest first; the others largest first.
   std::vector<Compaction> compactions;
-  Count sessionsWithoutCost = 0;  ///< They have tokens in the total, and nothing in its cost.
+  Count sessionsWithoutCost = 0;         ///< They have tokens in the total, and nothing in its reported cost.
+  std::set<std::string> unpricedModels;  ///< Of responses that are in neither cost. Empty stands for unknown.
 };
 
 /// Counts a response once, at its largest reading, for the session that made it rather than a fork's copy.
 class UsageTally {
  public:
   void add(SessionUsage session);
-  UsageReport report(UsageGrouping grouping, Timestamp since = {}) const;
+  UsageReport report(const UsageQuestion& question) const;
 
  private:
   struct Counted {
@@ -101,7 +121,7 @@ class UsageTally {
   };
 
   std::vector<Spent> spending() const;
-  std::vector<UsageReport::Compaction> compactionsSince(Timestamp since) const;
+  std::vector<UsageReport::Compaction> compactionsIn(const UsageQuestion& question) const;
 
   std::vector<SessionUsage> sessions_;  ///< Without their responses.
   std::vector<Seniority> seniority_;
@@ -117,8 +137,9 @@ struct UsageCaveats {
   std::vector<std::string> problems;  ///< That file was not.
 };
 
+/// Of `filter` it heeds the period, the people and the tenant.
 /// A project that is in `latestNames` counts under the name that it has there.
-UsageCaveats tallyStore(const Layout& layout, Timestamp since, UsageTally& tally,
+UsageCaveats tallyStore(const Layout& layout, const Filter& filter, const People& people, UsageTally& tally,
                         const std::map<Digest, Digest>& latestNames = {});
 
 }  // namespace tacet

@@ -1,6 +1,7 @@
 #include "ops/text/arguments.h"
 
 #include "ops/text/moment.h"
+#include "ops/text/time_zone.h"
 
 namespace tacet {
 namespace {
@@ -45,12 +46,19 @@ std::optional<Timestamp> Arguments::moment(std::string_view name) const {
                "a date such as 2026-12-25, a time such as 2026-12-25T16:46:05Z, or an age such as 30d");
 }
 
-Period Arguments::period() const {
+Period Arguments::period(const TimeZone* zone) const {
   Period period{moment("--since"), moment("--until")};
-  if (!period.until) return period;
-  if (period.until->text().starts_with(std::string(trimmed(*value("--until"))) + "T"))
+  if (period.until && period.until->text().starts_with(std::string(trimmed(*value("--until"))) + "T"))
     period.until->ms += kDayMs;
-  if (period.since >= period.until) throw usageError("--since must be before --until");
+  const auto place = [&](std::string_view name, std::optional<Timestamp>& end) {
+    if (zone == nullptr || !end) return;
+    const std::string text(trimmed(value(name).value_or("")));
+    if (!parseAge(text) && text.find_first_of("Zz+-", 10) == std::string::npos)
+      end = zone->whenClocksShow(*end);
+  };
+  place("--since", period.since);
+  place("--until", period.until);
+  if (period.until && period.since >= period.until) throw usageError("--since must be before --until");
   return period;
 }
 

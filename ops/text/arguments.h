@@ -17,6 +17,8 @@
 
 namespace tacet {
 
+class TimeZone;
+
 struct Option {
   enum class Takes : std::uint8_t { Nothing, Value, RequiredValue, Values, RequiredValues };
 
@@ -53,8 +55,9 @@ class Arguments {
   std::optional<Reason> reason(std::string_view name) const;
   /// See `parseMoment`.
   std::optional<Timestamp> moment(std::string_view name) const;
-  /// From `--since` and `--until`, where a date alone includes its whole day. It must not be empty.
-  Period period() const;
+  /// From `--since` and `--until`, where a date alone includes its whole day. It must not be empty. A time
+  /// without an offset is in `zone`, or else in UTC.
+  Period period(const TimeZone* zone = nullptr) const;
 
   template <NamedEnum E>
   std::optional<E> choice(const std::string& name) const {

@@ -1,6 +1,8 @@
 #include <algorithm>
+#include <cmath>
 #include <map>
 
+#include "config/joining.h"
 #include "hook/worktree/repository.h"
 #include "ops/cli/command.h"
 #include "ops/cli/commands.h"
@@ -41,27 +43,55 @@ std::string dollars(std::optional<Count> microUsd) {
   return "$" + grouped(cents / 100) + "." + std::to_string(100 + cents % 100).substr(1);
 }
 
-void printTable(const UsageReport& report, UsageGrouping grouping,
-                const std::map<std::string, std::string>& names) {
-  constexpr auto kHeadings = nameList("DAY (UTC)", "SESSION", "MODEL", "PROJECT", "PERSON");
-  Table table({std::string(kHeadings.at(static_cast<std::size_t>(grouping))), "RESPONSES", "INPUT",
-               "CACHE WRITE", "CACHE READ", "OUTPUT", "COST", "PEAK CONTEXT"});
-  const auto add = [&table](const std::string& label, const UsageRow& row) {
-    table.add({label, grouped(row.responses), grouped(row.counts.input), grouped(row.counts.cacheWrite),
-               grouped(row.counts.cacheRead), grouped(row.counts.output), dollars(row.microUsd),
-               depthText(row.peakDepth)});
-  };
-  for (const UsageRow& row : report.rows) {
-    const auto name = names.find(row.key);
-    add(name != names.end() ? name->second : abbreviated(row.key.empty() ? "unknown" : row.key), row);
+/// An estimate, or a sum with one in it, begins with `~`.
+std::string costText(const UsageRow& row) {
+  if (!row.estimatedMicroUsd) return dollars(row.microUsd);
+  return "~" + dollars(row.microUsd.value_or(0) + std::llround(std::min(*row.estimatedMicroUsd, 1e18)));
+}
+
+void printCostNotes(const UsageReport& report, bool estimating) {
+  if (report.total.estimatedMicroUsd) {
+    printLine(
+        "~ marks an estimate from the price list, for responses whose cost no client reported. Clients "
+        "reported " +
+            (report.total.microUsd ? dollars(report.total.microUsd) : "nothing") + ".",
+        Tone::Caution);
   }
-  add("Total", report.total);
-  table.print();
-  if (report.total.microUsd && report.sessionsWithoutCost > 0) {
+  if (!report.unpricedModels.empty()) {
+    printLine(
+        "The cost leaves out models that have no price: " +
+            joined(report.unpricedModels, ", ",
+                   [](const std::string& model) { return model.empty() ? std::string("unknown") : model; }) +
+            ".",
+        Tone::Caution);
+  }
+  if (!estimating && report.total.microUsd && report.sessionsWithoutCost > 0) {
     printLine(
         "The cost leaves out " + counted(report.sessionsWithoutCost, "session") + " that reported none.",
         Tone::Caution);
   }
+}
+
+void printTable(const UsageReport& report, UsageGrouping grouping, const std::string& zone, bool estimating,
+                const std::map<std::string, std::string>& names) {
+  constexpr auto kHeadings = nameList("DAY", "SESSION", "MODEL", "PROJECT", "PERSON", "TEAM");
+  const bool byTeam = grouping == UsageGrouping::Team;
+  Table table({std::string(kHeadings.at(static_cast<std::size_t>(grouping))) +
+                   (grouping == UsageGrouping::Day ? " (" + zone + ")" : ""),
+               "RESPONSES", "INPUT", "CACHE WRITE", "CACHE READ", "OUTPUT", "COST", "PEAK CONTEXT"});
+  const auto add = [&table](const std::string& label, const UsageRow& row) {
+    table.add({label, grouped(row.responses), grouped(row.counts.input), grouped(row.counts.cacheWrite),
+               grouped(row.counts.cacheRead), grouped(row.counts.output), costText(row),
+               depthText(row.peakDepth)});
+  };
+  for (const UsageRow& row : report.rows) {
+    const auto name = names.find(row.key);
+    const std::string key = row.key.empty() ? (byTeam ? "(no team)" : "unknown") : abbreviated(row.key);
+    add(name != names.end() ? name->second : row.name.empty() ? key : row.name, row);
+  }
+  add("Total", report.total);
+  table.print();
+  printCostNotes(report, estimating);
   if (report.compactions.empty()) return;
   const auto deepest = std::ranges::max_element(report.compactions, {}, &UsageReport::Compaction::peakDepth);
   printLine(counted(std::ssize(report.compactions), "compaction") + "; the deepest context before one was " +
@@ -72,10 +102,12 @@ void printTable(const UsageReport& report, UsageGrouping grouping,
 void writeMeasures(JsonWriter& out, const UsageRow& row) {
   out.field("responses", row.responses).field("peakContextDepth", row.peakDepth);
   out.field("costUsd", row.microUsd ? std::optional(static_cast<double>(*row.microUsd) / 1e6) : std::nullopt);
+  out.field("estimatedCostUsd",
+            row.estimatedMicroUsd ? std::optional(std::round(*row.estimatedMicroUsd) / 1e6) : std::nullopt);
 }
 
-void printAsJson(const UsageReport& report, UsageGrouping grouping, const UsageCaveats& caveats,
-                 const MissingEvidence& missing) {
+void printAsJson(const UsageReport& report, UsageGrouping grouping, const std::string& zone,
+                 const UsageCaveats& caveats, const MissingEvidence& missing) {
   printJsonObject([&](JsonWriter& out) {
     out.key("totals").object([&] { writeCounts(out, report.total.counts); });
     writeMeasures(out, report.total);
@@ -90,6 +122,7 @@ void printAsJson(const UsageReport& report, UsageGrouping grouping, const UsageC
     });
     out.field("provisionalSessions", caveats.provisional).field("sessionsWithoutUsage", caveats.withoutUsage);
     out.field("sessionsWithoutCost", report.sessionsWithoutCost).field("badLines", caveats.badLines);
+    out.field("timezone", zone).field("unpricedModels", report.unpricedModels);
     missing.writeMember(out);
   });
 }
@@ -109,13 +142,22 @@ void printCaveats(const UsageCaveats& caveats) {
 
 int usage(const Invocation& call) {
   const auto grouping = enumNamed<UsageGrouping>(call.value("--by").value_or("day"));
-  if (!grouping) throw usageError("--by must be day, session, model, project or actor");
-  const Timestamp since = call.moment("--since").value_or(Timestamp{});
+  if (!grouping) throw usageError("--by must be day, session, model, project, actor or team");
+  const std::string zoneName(trimmed(call.value("--timezone").value_or("UTC")));
+  const Period period = [&] {
+    const TimeZone zone(zoneName);
+    return call.period(&zone);
+  }();
   const bool direct = call.has("--from") || call.has("PATH");
-  if (direct && grouping == UsageGrouping::Actor) {
+  if (direct && (grouping == UsageGrouping::Actor || grouping == UsageGrouping::Team || call.has("--actor") ||
+                 call.has("--team") || call.has("--tenant"))) {
     throw usageError("a transcript names no person; leave out --from");
   }
   if (direct && grouping == UsageGrouping::Project) requireContentAccess(call.settings());
+  std::optional<PriceList> prices;
+  if (!call.settings().pricesFile.empty()) prices.emplace(call.settings().pricesFile);
+  if (grouping == UsageGrouping::Team && call.people().roster().rows().empty())
+    throw usageError("--by team needs a roster; see `tacet serve roster import`");
 
   UsageTally tally;
   UsageCaveats caveats;
@@ -123,21 +165,26 @@ int usage(const Invocation& call) {
   if (direct) {
     std::vector<std::string> paths = call.values("--from");
     std::ranges::move(call.values("PATH"), std::back_inserter(paths));
-    caveats = tallyTranscripts(discover(call.settings(), paths), since, tally);
+    caveats = tallyTranscripts(discover(call.settings(), paths), period, tally);
   } else {
     Index index(call.layout());
-    missing = missingFrom(index, {.since = call.moment("--since")}, {});
-    caveats = tallyStore(call.layout(), since, tally, index.latestRepositoryNames());
+    Filter filter = partyFrom(call, call.settings());
+    filter.since = period.since;
+    filter.until = period.until;
+    missing = missingFrom(index, filter, filter.actors ? call.linkKeys() : std::vector<LinkKey>());
+    caveats = tallyStore(call.layout(), filter, call.people(), tally, index.latestRepositoryNames());
   }
-  const UsageReport report = tally.report(*grouping, since);
+  const UsageReport report =
+      tally.report({*grouping, period, TimeZone(zoneName), prices ? &*prices : nullptr});
   if (call.json()) {
-    printAsJson(report, *grouping, caveats, missing);
+    printAsJson(report, *grouping, zoneName, caveats, missing);
   } else if (report.rows.empty()) {
     printLine(direct ? "These transcripts hold no token counts for that time."
                      : "No usage is recorded for that time. `tacet import` takes in earlier sessions.");
   } else {
     const bool digested = !direct && grouping == UsageGrouping::Project;
-    printTable(report, *grouping, digested ? projectNames(call) : std::map<std::string, std::string>());
+    printTable(report, *grouping, zoneName, prices.has_value(),
+               digested ? projectNames(call) : std::map<std::string, std::string>());
   }
   if (!call.json()) printCaveats(caveats);
   reportMissing(missing);
@@ -147,14 +194,17 @@ int usage(const Invocation& call) {
 }  // namespace
 
 Command usageCommand() {
-  return {"usage",
-          "Add up tokens and cost, and show how deep contexts grew",
-          {{"--by", Takes::Value, "What a row is; day by default", "day|session|model|project|actor"},
+  return {
+      "usage", "Add up tokens and cost, and show how deep contexts grew",
+      withPartyOptions(
+          {{"--by", Takes::Value, "What a row is; day by default", "day|session|model|project|actor|team"},
            {"--since", Takes::Value, "Only from this date, or for this long, such as 7d", "DATE"},
+           {"--until", Takes::Value, "Only before this time; a date includes that day", "DATE"},
+           {"--timezone", Takes::Value, "Where days begin, such as Europe/Berlin; UTC by default", "ZONE"},
            {"--from", Takes::Values, "Read these transcripts instead of the store", "PATH"},
            {"PATH", Takes::Values, "More transcripts for --from"},
-           jsonOption()},
-          usage};
+           jsonOption()}),
+      usage};
 }
 
 }  // namespace tacet
