@@ -95,6 +95,10 @@ std::vector<Row> settingsTable(Settings& s) {
        Area::Delivery},
       {"spool_hard_bytes", "VERITIO_SPOOL_HARD_BYTES", Number{&ingest.hardBytes, 10'000'000'000},
        Area::Delivery},
+      {"read_key", "", Secret{&s.read.key}, Area::Delivery, s.read.name},
+      {"read_key_file", "", SecretFile{&s.read.key, 1}, Area::Delivery, s.read.name},
+      {"read_ca_file", "", Path{&s.read.caFile}, Area::Delivery, s.read.name},
+      {"read_allow_http", "", Flag{&s.read.allowHttp}, Area::Delivery, s.read.name},
   };
 #define TACET_ROW(name, ...) addTargetRows(s.name, {__VA_ARGS__}, table);
   TACET_TARGETS(TACET_ROW)

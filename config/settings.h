@@ -96,7 +96,8 @@ struct Settings {
   std::string policyFile;  ///< Empty: the default policy.
   TACET_LATER_TARGETS(TACET_MEMBER)
 #undef TACET_MEMBER
-  std::string pricesFile;  ///< Empty: no cost is estimated.
+  std::string pricesFile;       ///< Empty: no cost is estimated.
+  TargetSettings read{"read"};  ///< For questions with `--server`, which gives the address. It is no target.
 
   std::vector<const TargetSettings*> targets() const;
   std::vector<const TargetSettings*> configuredTargets() const;

@@ -31,6 +31,8 @@ class LinkKey {
   Identifier identifier(std::string_view name) const;
   /// The same, but an email address matches in any case.
   Identifier actor(std::string_view name) const;
+  /// For handing it to a reader, who cannot ask about a file without it.
+  const std::string& secret() const { return secret_; }
 
  private:
   std::string secret_;

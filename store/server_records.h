@@ -36,18 +36,24 @@ struct ServerOperated {
   }
 };
 
-/// What an ingest key may do. Its file only repeats this.
+/// What a key may do. Its file only repeats this.
 struct KeyDescribed {
   static constexpr std::string_view kAction = "ledger.key.described";
   bool ephemeral = false;
   Identifier keyId;
   std::optional<Count> quota;
-  std::optional<Identifier> subjectId;  ///< The person whose sessions it delivers.
+  std::optional<Identifier> subjectId;  ///< The person whose sessions it delivers, or reads.
   Identifier tenantId;
+  // Only a read key has these.
+  std::optional<bool> read;
+  std::optional<Timestamp> expiresAt;
+  std::optional<Digest> team;
+  std::vector<Identifier> otherSpellings;  ///< Of `subjectId`, under the server's other link keys.
 
   static void members(auto& r, auto& each) {
-    each("ephemeral", r.ephemeral)("keyId", r.keyId)("quota", r.quota)("subjectId", r.subjectId);
-    each("tenantId", r.tenantId);
+    each("ephemeral", r.ephemeral)("expiresAt", r.expiresAt)("keyId", r.keyId);
+    each("otherSpellings", r.otherSpellings)("quota", r.quota)("read", r.read)("subjectId", r.subjectId);
+    each("team", r.team)("tenantId", r.tenantId);
   }
 };
 

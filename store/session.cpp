@@ -325,16 +325,17 @@ std::optional<Session> readSession(const SessionFile& file,
     if (alsoVisit) alsoVisit(record);
   }));
   Session session = fold.take();
-  if (!file.from) return session;
-  session.tenant = file.from->tenant;
-  session.machine = file.from->machine;
-  if (const auto last = lastRecord(lines))
-    session.missingRecords = std::max<Count>(0, last->seq - session.records);
-  if (const auto& actor = file.from->actor) {
-    session.actorId = *actor;
-    for (ChangedFile& changed : session.fileChanges) changed.actorId = *actor;
-  }
+  if (file.from) attribute(session, *file.from, lastRecord(lines).value_or(Record()).seq);
   return session;
+}
+
+void attribute(Session& session, const Provenance& from, Count lastSeq) {
+  session.tenant = from.tenant;
+  session.machine = from.machine;
+  session.missingRecords = std::max<Count>(0, lastSeq - session.records);
+  if (!from.actor) return;
+  session.actorId = *from.actor;
+  for (ChangedFile& changed : session.fileChanges) changed.actorId = *from.actor;
 }
 
 }  // namespace tacet

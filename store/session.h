@@ -185,4 +185,7 @@ class SessionFold {
 std::optional<Session> readSession(const SessionFile& file,
                                    const std::function<void(const Record&)>& alsoVisit = {});
 
+/// Puts a delivered session down to its ingest key's tenant and person. `lastSeq` is its log's last record's.
+void attribute(Session& session, const Provenance& from, Count lastSeq);
+
 }  // namespace tacet

@@ -6,6 +6,7 @@
 #include "ops/query/index/index.h"
 #include "ops/query/missing_evidence.h"
 #include "ops/query/people.h"
+#include "ops/query/remote/remote_store.h"
 #include "ops/query/store_access.h"
 #include "ops/text/diagnostics.h"
 #include "store/ownership.h"
@@ -14,7 +15,11 @@
 namespace tacet {
 
 Invocation::Invocation(Given given) : Arguments(std::move(given)), settings_(loadSettings()) {
-  if (!settings_.dir.empty()) guardStore(Layout(settings_.dir));
+  if (has("--server")) {
+    RemoteStore::leaveOutLocalStore(settings_);
+  } else if (!settings_.dir.empty()) {
+    guardStore(Layout(settings_.dir));
+  }
 }
 
 const Store& Invocation::store() const {
@@ -54,6 +59,7 @@ Option contentOption() {
 
 ContentAccess Invocation::contentAccess() const {
   if (!has("--content")) return ContentAccess::Withheld;
+  if (has("--server")) throw usageError("a server serves no transcript's content; leave out --content");
   requireContentAccess(settings());
   return ContentAccess::Granted;
 }
@@ -64,7 +70,7 @@ int reportMissing(const MissingEvidence& missing) {
 }
 
 void printNoMatch(const Invocation& call, Index& index, const std::string& sentence) {
-  printLine(index.lastActive() || call.layout().isServers() ||
+  printLine(call.has("--server") || index.lastActive() || call.layout().isServers() ||
                     (wasEverUsed(call.layout()) && missingFromChanges(index, {}, {}).any())
                 ? sentence
                 : "No sessions in " + call.layout().root() + " yet. `tacet install` starts recording.");

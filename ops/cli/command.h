@@ -29,13 +29,15 @@ class Invocation : public Arguments {
  public:
   /// Root is kept from writing to another user's store from here on.
   explicit Invocation(Given given);
+  /// For a server that runs a question for a reader.
+  Invocation(Given given, Settings settings) : Arguments(std::move(given)), settings_(std::move(settings)) {}
 
   bool json() const { return has("--json"); }
 
   const Settings& settings() const { return trustworthy(settings_); }
   const Settings& settingsWithProblems() const { return settings_; }
   Layout layout() const { return Layout(settings().dir); }
-  std::vector<LinkKey> linkKeys() const { return knownLinkKeys(layout(), settings()); }
+  std::vector<LinkKey> linkKeys() const { return linkKeysToSearch(settings()); }
   /// Those of `--tenant`, if it is given.
   const People& people() const;
   /// Throws if `--content` is given and the settings forbid it.

@@ -3,6 +3,7 @@
 #include "config/text.h"
 #include "ops/cli/commands.h"
 #include "ops/cli/commands/spool.h"
+#include "ops/cli/remote_questions.h"
 
 namespace tacet {
 namespace {
@@ -14,6 +15,7 @@ tacet import --project ~/greeter
 tacet completions bash > ~/.local/share/bash-completion/completions/tacet
 tacet manual ~/.local/share/man/man1
 tacet sessions --since 7d --risk destructive
+tacet sessions --server https://tacet.example.com:4983
 tacet show last
 tacet events --status failed --follow
 tacet explain "git push --force"
@@ -73,6 +75,7 @@ tacet serve invitations revoke i_9d41c07a52be --reason "sent to the wrong addres
 tacet serve link-key show > link.key
 tacet serve link-key rotate --without dev-1 --reason "left the team"
 tacet serve key add --tenant acme --actor dev-1
+tacet serve key add --read --tenant acme --team payments --expires 90d
 tacet serve key list
 tacet serve key revoke 14e0f6444f0f --reason "the key leaked"
 tacet serve pause acme --reason "the disk is nearly full"
@@ -104,6 +107,7 @@ std::vector<Command> groupedCommands() {
   add("Run a team's server", {serveCommand(), fleetCommand()});
   add("Ask from a program", {mcpCommand(), queryCommand(), schemaCommand()});
   add("Set up your shell", {completionsCommand(), manualCommand()});
+  std::ranges::for_each(table, allowServer);
   return table;
 }
 

@@ -34,7 +34,12 @@ void declare(CLI::App& app, const std::vector<Command>& commands, const std::str
 
 int run(const CLI::App& app, const Command& command) {
   for (const Command& inner : command.subcommands) {
-    if (app.got_subcommand(inner.name)) return run(*app.get_subcommand(inner.name), inner);
+    if (!app.got_subcommand(inner.name)) continue;
+    if (const CLI::Option* server = app.get_option_no_throw("--server");
+        server != nullptr && server->count() > 0)
+      throw usageError("a read key changes nothing; run `" + command.name + " " + inner.name +
+                       "` on the server");
+    return run(*app.get_subcommand(inner.name), inner);
   }
   if (!command.run) {
     std::cerr << app.help();

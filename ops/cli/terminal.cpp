@@ -8,9 +8,12 @@
 
 #include "config/settings.h"
 #include "ops/text/diagnostics.h"
+#include "store/error.h"
 
 namespace tacet {
 namespace {
+
+thread_local CapturedOutput* captured = nullptr;
 
 std::string toned(const std::string& text, Tone tone) {
   static const bool kColour =
@@ -26,12 +29,30 @@ std::size_t widthOf(const std::string& text) {
   return std::ranges::count_if(text, [](unsigned char byte) { return (byte & 0xc0) != 0x80; });
 }
 
+CapturedOutput::CapturedOutput() {
+  captured = this;
+  divertErrors([this](std::string_view message) { items.push_back({.error = std::string(message)}); });
+}
+
+CapturedOutput::~CapturedOutput() {
+  captured = nullptr;
+  divertErrors({});
+}
+
 void printLine(std::string_view text, Tone tone) {
+  if (captured != nullptr) return captured->items.push_back({.line = Cell(std::string(text), tone)});
   std::puts(toned(printable(std::string(text)), tone).c_str());
 }
 
 void printJson(std::string_view json) {
+  if (captured != nullptr) return captured->items.push_back({.json = std::string(json)});
   std::puts(std::string(json).c_str());
+}
+
+void printServersJson(const std::string& json) {
+  if (std::ranges::any_of(json, [](unsigned char byte) { return byte < ' '; }))
+    throw Error("the server's answer is damaged");
+  printJson(json);
 }
 
 Table::Table(const std::vector<std::string>& headings) {
@@ -47,6 +68,7 @@ void Table::add(std::vector<Cell> row) {
 }
 
 void Table::print() const {
+  if (captured != nullptr) return captured->items.push_back({.table = rows_});
   // A row's last cell may run on under the columns after it.
   std::vector<std::size_t> widths;
   for (const auto& row : rows_) {

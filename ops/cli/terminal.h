@@ -21,6 +21,9 @@ void printLine(std::string_view text = {}, Tone tone = Tone::Plain);
 /// A finished JSON text and a newline.
 void printJson(std::string_view json);
 
+/// The same for a text that came over the network, which is checked first.
+void printServersJson(const std::string& json);
+
 void printJsonObject(const auto& writeMembers) {
   printJson(jsonObject(writeMembers));
 }
@@ -55,6 +58,25 @@ class Table {
 
  private:
   std::vector<std::vector<Cell>> rows_;
+};
+
+/// One thing that a command printed, or its end. Exactly one member is set.
+struct Printed {
+  std::optional<Cell> line;
+  std::optional<std::vector<std::vector<Cell>>> table;
+  std::optional<std::string> json;
+  std::optional<std::string> error;
+  std::optional<std::int64_t> status;
+};
+
+/// While it lives, it takes all that its thread prints through this file and `printError`.
+struct CapturedOutput {
+  CapturedOutput();
+  CapturedOutput(const CapturedOutput&) = delete;
+  CapturedOutput& operator=(const CapturedOutput&) = delete;
+  ~CapturedOutput();
+
+  std::vector<Printed> items;
 };
 
 Cell riskCell(std::optional<Risk> risk);

@@ -37,6 +37,11 @@ std::vector<Body> alreadyDone(const ServerState& state, std::span<const Body> re
 
 std::string addIngestKey(const Store& server, IngestKey& key) {
   std::string secret = key.mint();
+  addMintedKey(server, key);
+  return secret;
+}
+
+void addMintedKey(const Store& server, const IngestKey& key) {
   Notary notary(server);
   notary.key();
   ServerLedger(server).amend([&](const ServerState& /*state*/) -> std::vector<Body> {
@@ -47,7 +52,6 @@ std::string addIngestKey(const Store& server, IngestKey& key) {
   });
   IngestKeys(server.layout()).save(key);
   notary.sign();
-  return secret;
 }
 
 void revokeIngestKey(const Store& server, IngestKey& key, const std::optional<Reason>& reason) {

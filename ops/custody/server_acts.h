@@ -17,6 +17,8 @@ void enactAtOnce(const Store& server, const ServerLedger::Decision& decide);
 
 /// Fills in the key's id and hash, and returns its secret, which is kept nowhere.
 std::string addIngestKey(const Store& server, IngestKey& key);
+/// The same for a key of either kind that has been minted.
+void addMintedKey(const Store& server, const IngestKey& key);
 
 // These do nothing to what is revoked or retired already.
 void revokeIngestKey(const Store& server, IngestKey& key, const std::optional<Reason>& reason);

@@ -192,6 +192,8 @@ std::set<Digest> RequestContext::repositoriesAt(std::string_view place) {
   if (const auto digest = Digest::parse(place)) return namesOfProject(*digest);
   budget_.spend(kFolderCost);
   const std::string folder(place);
+  // A reader's folders are not this machine's, of which it may learn nothing.
+  if (currentScope() != nullptr) throw Error("on a server, a project is named by its digest");
   const auto repository = pathExists(folder) ? Repository::containing(resolvedPath(folder)) : std::nullopt;
   if (!repository) throw Error("a project is named by a folder in its git repository, or by its digest");
   budget_.spend(kQuestionCost + std::ssize(listed()) / kRowsPerCost);
@@ -220,8 +222,9 @@ std::optional<std::string> RequestContext::folderOf(const Digest& repository) {
 
 const Discovery* RequestContext::transcript(const SessionFile& file) {
   if (!hasContentAccess()) {
-    warn(settings_.contentAccess ? "content fields are null without --content"
-                                 : "content fields are null, since content_access is false");
+    warn(currentScope() != nullptr ? "content fields are null, since a server serves no content"
+         : settings_.contentAccess ? "content fields are null without --content"
+                                   : "content fields are null, since content_access is false");
     return nullptr;
   }
   if (file.from) {

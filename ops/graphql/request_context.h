@@ -13,6 +13,7 @@
 #include "ops/query/missing_evidence.h"
 #include "ops/query/people.h"
 #include "ops/query/policy_findings.h"
+#include "ops/query/scope.h"
 #include "ops/query/store_access.h"
 
 namespace tacet {
@@ -71,7 +72,9 @@ class RequestContext {
   /// Its top folder, if that holds the working folder.
   std::optional<std::string> folderOf(const Digest& repository);
 
-  bool hasContentAccess() const { return access_ == ContentAccess::Granted && settings_.contentAccess; }
+  bool hasContentAccess() const {
+    return access_ == ContentAccess::Granted && settings_.contentAccess && currentScope() == nullptr;
+  }
   // Null, with a warning that says why, without access or without the transcript.
   const Discovery* transcript(const SessionFile& file);
   std::shared_ptr<const SessionContent> content(const SessionFile& file);

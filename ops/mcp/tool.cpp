@@ -2,6 +2,8 @@
 
 #include "config/joining.h"
 #include "config/text.h"
+#include "ops/query/filter.h"
+#include "ops/query/remote/remote_store.h"
 
 namespace tacet {
 namespace {
@@ -54,7 +56,18 @@ Arguments::Given checked(const std::vector<Option>& options, Json arguments) {
   return given;
 }
 
+}  // namespace
+
+McpCall::McpCall(Given given) : Arguments(std::move(given)) {
+  if (RemoteStore::current() != nullptr) RemoteStore::leaveOutLocalStore(settings_);
+}
+
 std::vector<std::string> answerPage(const McpTool& tool, const McpCall& call, std::size_t pageBytes) {
+  if (RemoteStore* server = RemoteStore::current(); server != nullptr && !tool.needsTheClone) {
+    return server->list<std::vector<std::string>>("tool", "name", std::string(tool.name), "options",
+                                                  withProjectDigested(call, call.settings()), "pageBytes",
+                                                  pageBytes);
+  }
   Page page(call.value("--cursor"), pageBytes, call.number(kLimit, 1, kMaxLimit).value_or(kMaxLimit));
   std::vector<std::string> texts;
   JsonWriter out;
@@ -72,8 +85,6 @@ std::vector<std::string> answerPage(const McpTool& tool, const McpCall& call, st
   texts.push_back(out.take());
   return texts;
 }
-
-}  // namespace
 
 Option sessionIdOption() {
   return {"--sessionId", Takes::RequiredValue, "A session's id, a unique prefix, or `last`"};

@@ -14,11 +14,11 @@ namespace tacet {
 
 /// One call of a tool. The settings are read anew for each.
 struct McpCall : Arguments {
-  using Arguments::Arguments;
+  explicit McpCall(Given given);
 
   const Settings& settings() const { return trustworthy(settings_); }
   Layout layout() const { return Layout(settings().dir); }
-  std::vector<LinkKey> linkKeys() const { return knownLinkKeys(layout(), settings()); }
+  std::vector<LinkKey> linkKeys() const { return linkKeysToSearch(settings()); }
 
  private:
   Settings settings_ = loadSettings();
@@ -46,12 +46,16 @@ struct McpTool {
   std::function<void(const McpCall&, Page&, JsonWriter&)> answer;
   std::vector<Member> members;
   Dialect dialect = Dialect::Own;
+  bool needsTheClone = false;  ///< With `--server` it runs here, over lookups. The others run on the server.
 };
 
 Option sessionIdOption();
 
 void writeInputSchema(JsonWriter& out, const McpTool& tool);
 void writeOutputSchema(JsonWriter& out, const McpTool& tool);
+
+/// For arguments that have been checked.
+std::vector<std::string> answerPage(const McpTool& tool, const McpCall& call, std::size_t pageBytes);
 
 /// One page of the answer as a JSON text. A bare array that goes on or lacks evidence is followed by a
 /// second. Throws `Error`, in whose message options are spelled as arguments.

@@ -3,6 +3,8 @@
 #include "config/text.h"
 #include "ops/query/inventory.h"
 #include "ops/query/policy_findings.h"
+#include "ops/query/remote/remote_store.h"
+#include "ops/query/scope.h"
 #include "ops/query/session_lookup.h"
 #include "ops/query/verdicts.h"
 #include "ops/query/who.h"
@@ -94,11 +96,12 @@ void exportSession(const McpCall& call, Page& page, JsonWriter& out) {
 }
 
 void whoChangedFile(const McpCall& call, Page& page, JsonWriter& out) {
-  const Layout layout = call.layout();
-  Index index(layout);
-  const WhoChanged answer = whoChanged(index, knownLinkKeys(layout, call.settings()), *call.value("--path"),
-                                       partyFrom(call, call.settings()));
-  writeAllMissing(out.field("complete", !answer.missing.any()), page, answer.missing, [&](JsonWriter& rows) {
+  Index index(call.layout());
+  const WhoChanged answer =
+      whoChanged(index, call.linkKeys(), *call.value("--path"), partyFrom(call, call.settings()));
+  const RemoteStore* server = RemoteStore::current();
+  const bool complete = !answer.missing.any() && (server == nullptr || server->readsWholeTenant());
+  writeAllMissing(out.field("complete", complete), page, answer.missing, [&](JsonWriter& rows) {
     writePaged(rows, page, [&](JsonWriter& whole) {
       whole.key("changes").objects(answer.changes, std::bind_front(writeChange, std::ref(whole)));
     });
@@ -174,9 +177,24 @@ Verdict verdictOnStore(const McpCall& call) {
   const auto witness = keyArgument(call, "--witness", KeyRole::Witness, "tacet serve vkey");
   const Trust trust{.signer = keyArgument(call, "--key", KeyRole::Signer, "tacet key show"),
                     .witness = witness ? witness : configuredWitness(call.settings())};
-  Verdict verdict = verifyWithMachines(existingStore(call.settings()), trust, Decoding::Unsealed);
+  Verdict verdict = verdictInScope(existingStore(call.settings()), trust);
   if (witness) requireWitness(verdict);
   return verdict;
+}
+
+void lookUpTool(LookupCall& call) {
+  std::vector<McpTool> tools = ownTools();
+  std::ranges::move(veritioTools(), std::back_inserter(tools));
+  const auto tool = std::ranges::find(tools, call.argument<std::string>("name"), &McpTool::name);
+  if (tool == tools.end() || tool->needsTheClone) throw Error("the server has no such tool");
+  const McpCall given(call.options());
+  for (const Option& option : tool->options) {
+    if (option.takes == Takes::RequiredValue && !given.has(option.name))
+      throw usageError(option.name + " is required");
+  }
+  call.giveAll(answerPage(
+      *tool, given, std::clamp<Count>(call.argument<Count>("pageBytes"), kLeastPageBytes, kMostPageBytes)));
+  call.requireNoServersFiles();
 }
 
 std::vector<McpTool> ownTools() {
@@ -241,10 +259,12 @@ std::vector<McpTool> ownTools() {
          "session "
          "only "
          "noticed the change, and who made it is unknown."},
-        {"complete", "boolean", "False if any evidence is missing"},
+        {"complete", "boolean", "False if any evidence is missing, or only some people's may be read"},
         leftOut,
         unsearchable,
-        missing}},
+        missing},
+       McpTool::Dialect::Own,
+       true},
       {"stats",
        "Work out statistics",
        "Calls, error rates, durations, tokens and capabilities over the chosen sessions, and for each tool.",

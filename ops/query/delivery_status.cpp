@@ -1,5 +1,6 @@
 #include "ops/query/delivery_status.h"
 
+#include "ops/query/scope.h"
 #include "ops/text/wording.h"
 
 namespace tacet {
@@ -109,6 +110,8 @@ std::string serverLossPath(const Layout& layout) {
 }
 
 std::vector<const TargetSettings*> targetsInUse(const Settings& settings) {
+  // A server's queues hold every tenant's records.
+  if (currentScope() != nullptr) return {};
   auto targets = settings.targets();
   std::erase_if(targets, [&settings](const TargetSettings* target) {
     return !target->configured && !Queue(Layout(settings.dir), *target).used();

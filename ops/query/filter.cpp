@@ -6,16 +6,47 @@
 #include "hook/worktree/repository.h"
 #include "hook/worktree/root_commit.h"
 #include "ops/query/index/index.h"
+#include "ops/query/remote/remote_store.h"
+#include "ops/query/remote/wire_types.h"
 #include "ops/query/repository_names.h"
+#include "ops/query/scope.h"
 #include "ops/query/selection.h"
 #include "ops/query/session_lookup.h"
+#include "ops/query/store_access.h"
+#include "ops/text/wording.h"
 #include "store/file.h"
-#include "store/keys.h"
 
 namespace tacet {
 namespace {
 
 constexpr std::string_view kAnyReason = "any";
+constexpr const char* kRepositoriesOption = "--project-digests";
+constexpr const char* kRootTagOption = "--project-root-tag";
+
+/// Only its `repositories` and `rootTag` are set.
+Filter projectIn(const Arguments& given, const Settings& settings) {
+  Filter project{.rootTag = given.value(kRootTagOption)};
+  if (given.has(kRepositoriesOption)) project.repositories.emplace();
+  for (const std::string& text : given.values(kRepositoriesOption))
+    project.repositories->insert(wire::understood(Digest::parse(text)));
+  const auto folder = given.value("--project");
+  if (!folder) return project;
+  if (currentScope() != nullptr) throw usageError("a server is not told a project's folder");
+  const auto repository = pathExists(*folder) ? Repository::containing(resolvedPath(*folder)) : std::nullopt;
+  if (!repository) throw usageError("--project must be a folder in a git repository");
+  Index index{Layout(settings.dir)};
+  return repositoryFilter(index, *repository, linkKeysToSearch(settings));
+}
+
+/// Has the server read those options that are `known`.
+Filter fetchFilter(Arguments::Given options, const std::vector<Option>& known, FilterScope scope) {
+  std::erase_if(options, [&known](const auto& option) {
+    return std::ranges::count(known, option.first, &Option::name) == 0 && !isDigestedProject(option.first);
+  });
+  if (options.empty()) return {};
+  return RemoteStore::current()->one<Filter>("filter", "options", options, "ofEvents",
+                                             scope == FilterScope::Events);
+}
 
 /// A label is known if the policy has it, or some call does.
 Identifier reasonOrLabel(const std::string& given, const Settings& settings) {
@@ -90,6 +121,10 @@ Filter partyFrom(const Arguments& given, const Settings& settings) {
   const auto team = given.value("--team");
   Filter party{.tenant = tenantFrom(given), .ofTeam = team && !actor};
   if (!actor && !team) return party;
+  if (RemoteStore::current() != nullptr) {
+    return fetchFilter(withProjectDigested(given.without("--project"), settings), withPartyOptions(),
+                       FilterScope::Sessions);
+  }
   const Layout layout(settings.dir);
   const People people = People::of(settings, party.tenant);
   std::vector<const RosterRow*> rows;
@@ -149,7 +184,24 @@ std::vector<Option> filterOptions(FilterScope scope) {
   return options;
 }
 
+Arguments::Given withProjectDigested(const Arguments& given, const Settings& settings) {
+  Arguments::Given options = given.without("--project").all();
+  for (auto& [name, values] : options) std::ranges::transform(values, values.begin(), nameAsUtf8);
+  const Filter project = projectIn(given, settings);
+  if (!project.repositories) return options;
+  std::ranges::transform(*project.repositories, std::back_inserter(options[kRepositoriesOption]),
+                         &Digest::text);
+  if (project.rootTag) options[kRootTagOption] = {*project.rootTag};
+  return options;
+}
+
+bool isDigestedProject(std::string_view option) {
+  return option == kRepositoriesOption || option == kRootTagOption;
+}
+
 Filter filterFrom(const Arguments& given, const Settings& settings, FilterScope scope) {
+  if (RemoteStore::current() != nullptr)
+    return fetchFilter(withProjectDigested(given, settings), filterOptions(scope), scope);
   const Layout layout(settings.dir);
   const Period period = given.period();
   Filter filter = partyFrom(given, settings);
@@ -159,15 +211,9 @@ Filter filterFrom(const Arguments& given, const Settings& settings, FilterScope 
   filter.status = given.choice<CallStatus>("--status");
   filter.risk = given.choice<Risk>("--risk");
   if (const auto name = given.value("--session")) filter.log = findSession(layout, settings, *name).path;
-  if (const auto folder = given.value("--project")) {
-    const auto repository =
-        pathExists(*folder) ? Repository::containing(resolvedPath(*folder)) : std::nullopt;
-    if (!repository) throw usageError("--project must be a folder in a git repository");
-    Index index(layout);
-    Filter project = repositoryFilter(index, *repository, knownLinkKeys(layout, settings));
-    filter.repositories = std::move(project.repositories);
-    filter.rootTag = std::move(project.rootTag);
-  }
+  Filter project = projectIn(given, settings);
+  filter.repositories = std::move(project.repositories);
+  filter.rootTag = std::move(project.rootTag);
   if (const auto name = given.value("--tool")) {
     filter.tool = Identifier::parse(trimmed(*name));
     if (!filter.tool) throw usageError("--tool must be a tool's name, as `tacet stats` lists them");

@@ -79,4 +79,9 @@ std::vector<Option> filterOptions(FilterScope scope);
 Filter filterFrom(const Arguments& given, const Settings& settings,
                   FilterScope scope = FilterScope::Sessions);
 
+/// The options for a server, which is told a project by its digests and never by its folder.
+Arguments::Given withProjectDigested(const Arguments& given, const Settings& settings);
+/// Whether that is an option which `withProjectDigested` adds.
+bool isDigestedProject(std::string_view option);
+
 }  // namespace tacet

@@ -6,6 +6,7 @@
 #include "config/joining.h"
 #include "ops/query/index/index.h"
 #include "ops/query/missing_evidence.h"
+#include "ops/query/scope.h"
 #include "ops/query/store_access.h"
 #include "ops/team/arrival.h"
 #include "ops/team/replica.h"
@@ -54,7 +55,7 @@ std::optional<SessionFile> misdatedInLedger(const Layout& layout, const SessionF
 std::optional<SessionFile> misdatedArrival(const Layout& layout,
                                            const std::optional<std::vector<SessionFile>>& among) {
   std::multimap<std::optional<Timestamp>, Machine, std::greater<>> machines;
-  for (const Machine& machine : listMachines(layout)) machines.emplace(lastSeen(machine), machine);
+  for (const Machine& machine : machinesInScope(layout)) machines.emplace(lastSeen(machine), machine);
   std::set<std::string> wanted;
   for (const SessionFile& file : among.value_or(std::vector<SessionFile>())) wanted.insert(file.path);
   const Machine* sender = nullptr;

@@ -1,5 +1,6 @@
 #include "ops/query/ledger_history.h"
 
+#include "ops/query/scope.h"
 #include "store/log.h"
 #include "store/machine.h"
 #include "store/proof/ledger_audit.h"
@@ -9,10 +10,12 @@ namespace tacet {
 LedgerHistory::LedgerHistory(const Layout& layout, const Filter& filter,
                              const std::function<bool(const Provenance&)>& wanted) {
   read(layout, std::nullopt, filter);
-  for (const Machine& machine : listMachines(layout)) {
+  for (const Machine& machine : machinesInScope(layout)) {
     if (!wanted || wanted(machine.provenance())) read(machine.layout, machine.provenance(), filter);
   }
   keepErasuresOf(filter);
+  for (HistoryEntry& entry : entries)
+    entry.reasonWithheld = !entry.from && ActsInScope::withholdsReasonOf(entry.record);
   std::ranges::stable_sort(entries, {}, [](const HistoryEntry& entry) { return entry.record.at; });
 }
 
@@ -21,7 +24,10 @@ void LedgerHistory::read(const Layout& layout, const std::optional<Provenance>& 
   if (!file) return;
   StandingHolds holds;
   std::map<Runtime, Record> hooks;
+  std::optional<ActsInScope> own;
+  if (!from) own.emplace(layout);
   forEachRecord(LineReader(*file), [&](const Record& record, std::string_view /*line*/) {
+    if (own && !own->concern(record)) return;
     if (record.as<AuditCompleted>() != nullptr) lastAudit = std::max(lastAudit, {record.at});
     if (record.as<MachineCosigned>() != nullptr) return;
     if (record.as<SessionListed>() != nullptr || record.as<SessionSealed>() != nullptr) {

@@ -4,6 +4,7 @@
 
 #include "config/text.h"
 #include "hook/worktree/git.h"
+#include "ops/query/scope.h"
 #include "ops/text/wording.h"
 #include "store/file.h"
 
@@ -16,7 +17,9 @@ constexpr std::size_t kMostNamesListed = 200'000;
 }  // namespace
 
 LocalNames::LocalNames(std::vector<LinkKey> keys, const std::string& folder, Index* index)
-    : keys_(std::move(keys)), index_(index), repository_(Repository::containing(folder)) {
+    : keys_(std::move(keys)),
+      index_(index),
+      repository_(currentScope() == nullptr ? Repository::containing(folder) : std::nullopt) {
   if (!repository_) return;
   digests_ = digestsOfRepository(*repository_, keys_);
   if (const auto current = repository_->branch()) note(branches_, Linkable::Branch, *current, *current);

@@ -14,7 +14,8 @@ namespace tacet {
 
 /// Asks git only when a name is wanted, and for no more than it takes to find it. Each listing is made once,
 /// and is bounded in size and time, so make a new one for each answer. A name is users' text, and valid
-/// UTF-8. Outside a repository, for another repository, or when git fails, there is no name.
+/// UTF-8. Outside a repository, for another repository, or when git fails, there is no name. Nor is
+/// there within a scope, whose reader may not see this machine's files.
 class LocalNames {
  public:
   /// For the repository that holds `folder`. With an index, which must outlive this, also under its earlier

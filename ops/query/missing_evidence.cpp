@@ -3,6 +3,8 @@
 #include <limits>
 
 #include "ops/query/missing/findings.h"
+#include "ops/query/remote/remote_store.h"
+#include "ops/query/remote/wire_types.h"
 #include "ops/query/store_access.h"
 #include "store/proof/ledger_audit.h"
 
@@ -66,13 +68,7 @@ Reliance relianceOf(const Filter& filter, const std::vector<LinkKey>& keys) {
 }
 
 MissingEvidence gather(Index& index, const Filter& filter, const Reliance& reliance, Count mostPruned = 1) {
-  std::vector<Doubt> doubts = findDoubts(index, filter, reliance);
-  std::erase_if(doubts, [&filter](const Doubt& doubt) { return !mayConcern(doubt, filter); });
-  noteClosures(index, doubts);
-  std::ranges::stable_sort(doubts, {},
-                           [](const Doubt& doubt) { return std::pair(doubt.cause, doubt.scope.since); });
-  nameSessions(index.layout(), doubts, mostPruned);
-  return {std::move(doubts)};
+  return {doubtsAbout(index, filter, reliance, wire::bound(mostPruned))};
 }
 
 MissingEvidence gatherForList(Index& index, const Filter& filter, const Reliance& reliance) {
@@ -86,6 +82,20 @@ bool isLoss(const Doubt& doubt) {
 }
 
 }  // namespace
+
+std::vector<Doubt> doubtsAbout(Index& index, const Filter& filter, const Reliance& reliance,
+                               std::optional<Count> mostPruned) {
+  if (RemoteStore* server = RemoteStore::current())
+    return server->list<std::vector<Doubt>>("doubts", "filter", filter, "reliance", reliance, "mostPruned",
+                                            mostPruned);
+  std::vector<Doubt> doubts = findDoubts(index, filter, reliance);
+  std::erase_if(doubts, [&filter](const Doubt& doubt) { return !mayConcern(doubt, filter); });
+  noteClosures(index, doubts);
+  std::ranges::stable_sort(doubts, {},
+                           [](const Doubt& doubt) { return std::pair(doubt.cause, doubt.scope.since); });
+  nameSessions(index.layout(), doubts, mostPruned.value_or(std::numeric_limits<Count>::max()));
+  return doubts;
+}
 
 bool MissingEvidence::anyOpen() const {
   return std::ranges::any_of(doubts, [](const Doubt& doubt) { return !doubt.closed; });

@@ -2,6 +2,9 @@
 
 #include "config/joining.h"
 #include "config/text.h"
+#include "ops/query/remote/remote_store.h"
+#include "ops/query/remote/wire_types.h"
+#include "ops/query/scope.h"
 #include "ops/text/errors.h"
 #include "ops/text/wording.h"
 #include "store/file.h"
@@ -21,9 +24,11 @@ People::People(Roster roster) : roster_(std::move(roster)) {
 }
 
 People People::of(const Settings& settings, const std::optional<Identifier>& tenant) {
+  if (RemoteStore* server = RemoteStore::current())
+    return People(Roster(server->list<std::vector<RosterRow>>("people", "tenant", tenant)));
   const Layout layout(settings.dir);
   if (!pathExists(Roster::pathIn(layout))) return {};
-  Roster roster = Roster::load(layout, knownLinkKeys(layout, settings));
+  Roster roster = rosterInScope(layout, knownLinkKeys(layout, settings));
   return People(tenant ? roster.ofTenant(*tenant) : std::move(roster));
 }
 

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "ops/query/scope.h"
 #include "ops/team/ingest_keys.h"
 #include "ops/team/replica.h"
 
@@ -35,7 +36,7 @@ ReportScope::ReportScope(Index& index, Filter filter)
     : layout_(index.layout()),
       filter_(std::move(filter)),
       sessions_(index.sessions(filter_)),
-      machines_(listMachines(layout_)) {
+      machines_(machinesInScope(layout_)) {
   for (const ListedSession& any : index.sessions())
     chosen_[{any.file.id, machineIdOf(any.file.from)}] = false;
   people_ = filter_.actors.value_or(std::set<Identifier>());
@@ -160,7 +161,7 @@ ReportScope::Acts ReportScope::acts() const {
       const auto actor = entry.from && entry.from->actor ? entry.from->actor : named.actor;
       entry.actorWithheld = actor && !people_.contains(*actor);
       // The reason for an act on everyone may be about someone else.
-      entry.reasonWithheld = !named.session && !named.machine && (hold == nullptr || !hold->subjectId);
+      entry.reasonWithheld |= !named.session && !named.machine && (hold == nullptr || !hold->subjectId);
     }
     acts.history.entries.push_back(std::move(entry));
   }

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "config/text.h"
+#include "ops/query/scope.h"
 #include "ops/team/ingest_keys.h"
 #include "ops/text/errors.h"
 #include "ops/text/wording.h"
@@ -38,7 +39,7 @@ std::optional<SessionFacts> factsOf(const SessionFile& file) {
 
 std::vector<SessionFacts> factsOfAll(const Layout& layout) {
   std::vector<SessionFacts> all;
-  for (const SessionFile& file : listAllSessions(layout)) {
+  for (const SessionFile& file : sessionsInScope(layout)) {
     if (auto facts = factsOf(file)) all.push_back(std::move(*facts));
   }
   return all;
@@ -80,7 +81,7 @@ ActorSearch searchFor(const Layout& layout, const Settings& settings, std::strin
     search.linkKeyIds.insert(key.id());
   }
   bool hasKey = false;
-  for (const IngestKey& key : IngestKeys(layout).all()) {
+  for (const IngestKey& key : ingestKeysInScope(layout)) {
     if (!key.actor) continue;
     hasKey = hasKey || search.finds(*key.actor);
     if (key.linkKeyId && !search.linkKeyIds.contains(key.linkKeyId)) search.unmatchable.insert(*key.actor);
@@ -99,7 +100,7 @@ std::vector<const RosterRow*> rowsOfActor(const People& people, const Layout& la
   if (people.roster().rows().empty()) return {};
   if (const auto id = Identifier::parse(trimmed(name))) {
     if (people.roster().byActor(*id) != nullptr ||
-        std::ranges::count(IngestKeys(layout).all(), id, &IngestKey::actor) > 0)
+        std::ranges::count(ingestKeysInScope(layout), id, &IngestKey::actor) > 0)
       return {};
   }
   return people.called(name);
@@ -112,7 +113,7 @@ std::set<Identifier> spellingsOfActor(const Layout& layout, const Settings& sett
 
 bool namesPeopleUnderOtherKeys(const Layout& layout, const Settings& settings) {
   const std::vector<LinkKey> known = knownLinkKeys(layout, settings);
-  return std::ranges::any_of(IngestKeys(layout).all(), [&](const IngestKey& key) {
+  return std::ranges::any_of(ingestKeysInScope(layout), [&](const IngestKey& key) {
     return !key.revokedAt && key.linkKeyId && std::ranges::count(known, *key.linkKeyId, &LinkKey::id) == 0;
   });
 }

@@ -6,8 +6,12 @@
 #include "ops/query/index/index.h"
 #include "ops/query/last_session.h"
 #include "ops/query/missing_evidence.h"
+#include "ops/query/remote/remote_store.h"
+#include "ops/query/remote/wire_types.h"
+#include "ops/query/scope.h"
 #include "ops/query/store_access.h"
 #include "ops/text/errors.h"
+#include "ops/text/wording.h"
 #include "store/error.h"
 #include "store/file.h"
 #include "store/keys.h"
@@ -62,7 +66,7 @@ std::vector<SessionFile> sessionsOfParty(const Layout& layout, const Filter& par
 }  // namespace
 
 std::vector<SessionFile> listReadableSessions(const Layout& layout) {
-  std::vector<SessionFile> files = listAllSessions(layout);
+  std::vector<SessionFile> files = sessionsInScope(layout);
   if (!layout.isServers()) return files;
   std::set<std::string> indexed;
   for (LogExtent& log : Index(layout).extents()) indexed.insert(std::move(log.path));
@@ -79,6 +83,8 @@ void forEachSession(const Layout& layout, const std::function<void(const Session
 
 SessionFile findSession(const Layout& layout, const Settings& settings, std::string_view name,
                         const Filter& party) {
+  if (RemoteStore* server = RemoteStore::current())
+    return server->one<SessionFile>("session", "name", nameAsUtf8(name), "filter", party);
   SessionFile file = findLog(layout, settings, name, party);
   if (!file.from) return file;
   Index index(layout);
@@ -94,7 +100,7 @@ SessionFile findLog(const Layout& layout, const Settings& settings, std::string_
   if (name.empty()) throw usageError("name a session: its id, a unique prefix, or `last`");
   const bool narrowed = party.choosesSessions();
   if (name == "last" && !narrowed) return lastSession(layout, std::nullopt);
-  std::vector<SessionFile> files = narrowed ? sessionsOfParty(layout, party) : listAllSessions(layout);
+  std::vector<SessionFile> files = narrowed ? sessionsOfParty(layout, party) : sessionsInScope(layout);
   if (const auto at = name.rfind('@'); at != std::string_view::npos && layout.isServers()) {
     const std::string_view place = name.substr(at + 1);
     std::erase_if(files, [place](const SessionFile& file) {

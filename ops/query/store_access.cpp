@@ -1,8 +1,11 @@
 #include "ops/query/store_access.h"
 
+#include "ops/query/remote/remote_store.h"
+#include "ops/query/scope.h"
 #include "ops/text/errors.h"
 #include "store/error.h"
 #include "store/file.h"
+#include "store/keys.h"
 
 namespace tacet {
 
@@ -15,7 +18,7 @@ const Settings& trustworthy(const Settings& settings) {
 
 Layout existingStore(const Settings& settings) {
   Layout layout(settings.dir);
-  if (!pathExists(layout.root())) {
+  if (RemoteStore::current() == nullptr && !pathExists(layout.root())) {
     throw Error("there is no store at " + layout.root() +
                 "; set TACET_DIR, or run `tacet install` to record");
   }
@@ -24,11 +27,16 @@ Layout existingStore(const Settings& settings) {
 
 Layout usedStore(const Settings& settings) {
   Layout layout = existingStore(settings);
-  if (!wasEverUsed(layout)) {
+  if (RemoteStore::current() == nullptr && !wasEverUsed(layout)) {
     throw Error("there is no store in " + layout.root() +
                 "; set TACET_DIR, or run `tacet install` to record");
   }
   return layout;
+}
+
+std::vector<LinkKey> linkKeysToSearch(const Settings& settings) {
+  const RemoteStore* server = RemoteStore::current();
+  return server != nullptr ? server->linkKeys() : knownLinkKeys(Layout(settings.dir), settings);
 }
 
 bool wasEverUsed(const Layout& layout) {
@@ -37,6 +45,7 @@ bool wasEverUsed(const Layout& layout) {
 }
 
 void requireContentAccess(const Settings& settings) {
+  if (currentScope() != nullptr) throw usageError("a server serves no transcript's content");
   if (settings.contentAccess) return;
   throw usageError(
       "this would show a transcript's content, and content_access is false; `tacet doctor` shows where it is "

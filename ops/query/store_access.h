@@ -3,6 +3,7 @@
 // What a front checks before it reads a store.
 
 #include "config/settings.h"
+#include "store/digests.h"
 #include "store/layout.h"
 
 namespace tacet {
@@ -15,6 +16,9 @@ Layout existingStore(const Settings& settings);
 
 /// The same for a check, which an empty folder must not pass either.
 Layout usedStore(const Settings& settings);
+
+/// The link keys to search under: the store's, or those of the server that is being asked.
+std::vector<LinkKey> linkKeysToSearch(const Settings& settings);
 
 /// Whether the store has held anything, even if it is all gone now.
 bool wasEverUsed(const Layout& layout);

@@ -1,9 +1,35 @@
 #include "ops/query/timeline.h"
 
 #include "ops/query/record_text.h"
+#include "ops/query/remote/remote_store.h"
+#include "ops/query/remote/wire_types.h"
 #include "store/error.h"
 
 namespace tacet {
+namespace {
+
+/// As `readSession`, from the lines that a server sends.
+std::optional<Session> fetchSession(const SessionFile& file,
+                                    const std::function<void(const Record&)>& alsoVisit) {
+  const auto lines =
+      RemoteStore::current()->list<std::vector<std::string>>("log", "filter", Filter{.log = file.path});
+  if (lines.empty()) return std::nullopt;
+  SessionFold fold(file.id);
+  Count lastSeq = 0;
+  for (const std::string& line : lines) {
+    const auto record = decodeRecord(line);
+    fold.addUnread(record ? 0 : 1);
+    if (!record) continue;
+    fold.add(*record);
+    alsoVisit(*record);
+    lastSeq = record->seq;
+  }
+  Session session = fold.take();
+  if (file.from) attribute(session, *file.from, lastSeq);
+  return session;
+}
+
+}  // namespace
 
 bool TimelineEntry::risky() const {
   if (const auto* call = std::get_if<const ToolCall*>(&what)) return isRisky(**call);
@@ -13,10 +39,11 @@ bool TimelineEntry::risky() const {
 }
 
 Timeline::Timeline(const SessionFile& file) {
-  auto folded = readSession(file, [this](const Record& record) {
-    if (describeRecord(record).empty()) return;
-    entries.push_back({{record.seq, record.occurredAt()}, record});
-  });
+  auto folded =
+      (RemoteStore::current() != nullptr ? fetchSession : readSession)(file, [this](const Record& record) {
+        if (describeRecord(record).empty()) return;
+        entries.push_back({{record.seq, record.occurredAt()}, record});
+      });
   if (!folded)
     throw Error("the log of " + file.id.text() + " holds no record; run `tacet verify`",
                 Error::Failure::Damage);

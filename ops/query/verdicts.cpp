@@ -1,5 +1,6 @@
 #include "ops/query/verdicts.h"
 
+#include "ops/query/scope.h"
 #include "ops/team/replica_check.h"
 #include "ops/team/witness_protocol.h"
 #include "store/error.h"
@@ -9,8 +10,7 @@
 namespace tacet {
 
 Verdict verdictOn(const Settings& settings) {
-  return verifyWithMachines(Layout(settings.dir), {.witness = configuredWitness(settings)},
-                            Decoding::Unsealed);
+  return verdictInScope(Layout(settings.dir), {.witness = configuredWitness(settings)});
 }
 
 Verdict verdictOn(const Settings& settings, const SessionFile& file) {
@@ -51,8 +51,9 @@ void writeVerdict(JsonWriter& out, const Verdict& verdict) {
       .field("signer", verdict.signer)
       .field("authenticated", verdict.authenticated);
   out.field("witnessedAt", verdict.witnessedAt).field("unwitnessedRecords", verdict.unwitnessedRecords);
-  out.field("checkpointSize",
-            verdict.checkpoint ? std::optional(verdict.checkpoint->tree.size) : std::nullopt);
+  out.field("checkpointSize", verdict.checkpoint && currentScope() == nullptr
+                                  ? std::optional(verdict.checkpoint->tree.size)
+                                  : std::nullopt);
   out.key("erasures").objects(verdict.erasures, [&out](const Ledgered<SessionErased>& erased) {
     out.field("sessionId", erased.sessionId).field("at", erased.at).field("actorId", erased.actorId);
     out.field("cause", erased.cause).field("reason", erased.reason);

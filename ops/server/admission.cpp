@@ -36,6 +36,11 @@ bool hasOtherStore(const IngestKey& key, const Identifier& id, const ServerState
   return listed != nullptr && listed->machine && listed->machine != id;
 }
 
+std::string_view bearerIn(const WebRequest& request) {
+  std::string_view credentials = request.header("authorization");
+  return lowercased(takeUntil(credentials, ' ')) == "bearer" ? trimmed(credentials) : "";
+}
+
 }  // namespace
 
 WebReply otherStoreRefusal() {
@@ -44,13 +49,23 @@ WebReply otherStoreRefusal() {
 }
 
 std::optional<IngestKey> Admission::keyOf(const WebRequest& request) const {
-  std::string_view credentials = request.header("authorization");
-  if (lowercased(takeUntil(credentials, ' ')) != "bearer") return std::nullopt;
-  const auto key = keys_.authenticate(trimmed(credentials));
+  const std::string_view secret = bearerIn(request);
+  const auto key = isKeyOfTacet(secret) ? keys_.authenticate(secret) : std::nullopt;
   if (!key) return std::nullopt;
   return ledger_.ask([&key](const ServerState& state) {
     const bool stray = state.facts().migrated && state.key(key->id) == nullptr;
     return stray ? std::nullopt : std::optional(key->asLedgered(state));
+  });
+}
+
+std::optional<IngestKey> Admission::readKeyOf(const WebRequest& request) const {
+  const auto key = keys_.authenticate(bearerIn(request));
+  if (!key) return std::nullopt;
+  return ledger_.ask([&key](const ServerState& state) {
+    // Only the ledger says how little it may see.
+    const ListedKey* listed = state.key(key->id);
+    const bool reads = listed != nullptr && listed->description && listed->description->read == true;
+    return reads ? std::optional(key->asLedgered(state)) : std::nullopt;
   });
 }
 

@@ -17,8 +17,9 @@ class Admission {
 
   explicit Admission(ServerLedger& ledger) : ledger_(ledger), keys_(ledger.store().layout()) {}
 
-  /// Revoked ones too, but none that the ledger does not list.
+  // Revoked ones too, but none that the ledger does not list. The first gives only an ingest key.
   std::optional<IngestKey> keyOf(const WebRequest& request) const;
+  std::optional<IngestKey> readKeyOf(const WebRequest& request) const;
   bool paused(const Identifier& tenant) const;
 
   /// A new machine has its folder and is in the ledger on return. `store` is the one that the request names.

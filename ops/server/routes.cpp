@@ -1,6 +1,7 @@
 #include "ops/server/routes.h"
 
 #include "config/text.h"
+#include "ops/query/remote/remote_store.h"
 #include "ops/server/ingest_body.h"
 #include "ops/server/joining_routes.h"
 #include "ops/server/metrics_page.h"
@@ -20,7 +21,8 @@ namespace {
 constexpr std::string_view kIngestPath = "/api/ingest";
 constexpr std::string_view kWitnessPath = "/add-checkpoint";
 constexpr std::string_view kLatestPath = "/latest-checkpoint";
-constexpr std::array kRoutesWithKeys{kIngestPath, kWitnessPath, kLatestPath, kHoldingsPath, kLinkKeysPath};
+constexpr std::array kRoutesWithKeys{kIngestPath, kReadPath,     kWitnessPath,
+                                     kLatestPath, kHoldingsPath, kLinkKeysPath};
 
 WebReply paused(unsigned status, std::string_view code, std::string_view message) {
   return WebReply::refusal(status, code, message, "pause");
@@ -33,8 +35,8 @@ WebReply inASecond(unsigned status, std::string_view code, std::string_view mess
 }
 
 WebReply unauthorized() {
-  WebReply reply =
-      WebReply::refusal(401, "unknown_key", "send a key from `tacet serve key add` as a Bearer token");
+  WebReply reply = WebReply::refusal(401, "unknown_key",
+                                     "send an ingest key from `tacet serve key add` as a Bearer token");
   reply.headers["WWW-Authenticate"] = "Bearer";
   return reply;
 }
@@ -73,7 +75,7 @@ WebReply replyFor(const WitnessAnswer& answer) {
 
 }  // namespace
 
-ServerRoutes::ServerRoutes(const Settings& settings, SigningKey witness, Count maxRate)
+ServerRoutes::ServerRoutes(const Settings& settings, SigningKey witness, Count maxRate, Lookups lookups)
     : settings_(settings),
       layout_(settings.dir),
       keys_(layout_),
@@ -85,7 +87,8 @@ ServerRoutes::ServerRoutes(const Settings& settings, SigningKey witness, Count m
               [this](const LogSlice& slice) {
                 relay_.add({&slice, 1});
               }),
-      admission_(ledger_) {
+      admission_(ledger_),
+      reads_(settings, admission_, std::move(lookups), std::bind_front(&ServerRoutes::withinRate, this)) {
   ledger_.restoreFiles();
   ledger_.signIfFree(ServerLedger::Signing::Now);
   lookout_.emplace(settings, ledger_);
@@ -111,9 +114,9 @@ std::optional<WebReply> ServerRoutes::screen(const WebRequest& request) {
   if (isJoiningRoute(request)) return screenJoining(request);
   const bool reads = request.path == "/healthz" || request.path == "/metrics";
   if (!reads && std::ranges::count(kRoutesWithKeys, request.path) == 0) {
-    return WebReply::refusal(
-        404, "not_found",
-        "the routes are /api/ingest, /add-checkpoint, /latest-checkpoint, /holdings, /healthz and /metrics");
+    return WebReply::refusal(404, "not_found",
+                             "the routes are /api/ingest, /api/read, /add-checkpoint, /latest-checkpoint, "
+                             "/holdings, /healthz and /metrics");
   }
   if (reads ? request.method != "GET" && request.method != "HEAD" : request.method != "POST") {
     WebReply reply = WebReply::refusal(405, "wrong_method", reads ? "use GET" : "use POST");
@@ -121,6 +124,7 @@ std::optional<WebReply> ServerRoutes::screen(const WebRequest& request) {
     return reply;
   }
   if (reads) return request.path == "/metrics" ? metrics() : WebReply{200, "ok\n", "text/plain"};
+  if (request.path == kReadPath) return reads_.screen(request);
 
   // A head proves itself, and a restore may have taken away the key of the machine that shows it.
   if (const auto head = fromBase64(request.header(kServerHeadHeader)); head && !head->empty())
@@ -139,6 +143,7 @@ std::optional<WebReply> ServerRoutes::screen(const WebRequest& request) {
 
 WebReply ServerRoutes::answer(WebRequest& request) {
   if (isJoiningRoute(request)) return answerJoining(ledger_, request);
+  if (request.path == kReadPath) return reads_.answer(request);
   const auto key = admission_.keyOf(request);
   if (!key) return unauthorized();
   if (request.path == kLinkKeysPath) return handLinkKeys(ledger_, *key, request);

@@ -9,6 +9,7 @@
 #include "ops/server/admission.h"
 #include "ops/server/lookout.h"
 #include "ops/server/machine_turns.h"
+#include "ops/server/read_route.h"
 #include "ops/server/relay.h"
 #include "ops/team/ingest_keys.h"
 #include "ops/team/replica.h"
@@ -21,7 +22,7 @@ namespace tacet {
 class ServerRoutes {
  public:
   /// Each key may make `maxRate` requests a second.
-  ServerRoutes(const Settings& settings, SigningKey witness, Count maxRate);
+  ServerRoutes(const Settings& settings, SigningKey witness, Count maxRate, Lookups lookups);
   /// Signs what the ledger has gained.
   ~ServerRoutes();
 
@@ -56,6 +57,7 @@ class ServerRoutes {
   const Store store_;
   ServerLedger ledger_;
   const Admission admission_;
+  ReadRoute reads_;
   std::optional<Lookout> lookout_;
 
   MachineTurns turns_;

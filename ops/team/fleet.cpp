@@ -172,7 +172,8 @@ Fleet inspectFleet(const Settings& server, const FleetQuestion& question) {
   const ServerAudit audit(layout);
   const IngestKeys keys(layout);
   const auto asked = [&question](const auto& it) {
-    return (!question.tenant || it.tenant.text() == trimmed(*question.tenant)) &&
+    return (!question.readable || question.readable(it.tenant, it.actor)) &&
+           (!question.tenant || it.tenant.text() == trimmed(*question.tenant)) &&
            (!question.actors || (it.actor && question.actors->contains(*it.actor)));
   };
   std::vector<IngestKey> unused = keys.all(audit.state);

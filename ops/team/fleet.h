@@ -32,6 +32,8 @@ struct FleetQuestion {
   Timestamp silentBefore;  ///< A machine that was last heard from earlier is silent.
   Timestamp busyAfter;     ///< A machine heard from later, or a key made later, may still be delivering.
   std::vector<RosterRow> people;  ///< Those who should each have a machine.
+  /// By tenant and person, whether the asker may know of a machine or key. See `fleetInScope`.
+  std::function<bool(const Identifier&, const std::optional<Identifier>&)> readable;
 
   /// The whole fleet, over the past week, with three days' silence allowed and no grace.
   static FleetQuestion usual(Timestamp now);

@@ -4,14 +4,19 @@
 
 #include "config/settings.h"
 #include "config/text.h"
+#include "store/digests.h"
 #include "store/file.h"
 #include "store/hex.h"
 #include "store/json.h"
+#include "store/proof/base64.h"
 
 namespace tacet {
 namespace {
 
 constexpr std::string_view kPrefix = "tacet";
+/// Release 0.1.0 knows no read keys, and with this prefix it does not take one for an ingest key.
+constexpr std::string_view kReadPrefix = "tacet-read";
+constexpr std::string_view kPinPrefix = "sha256//";
 constexpr std::string_view kKeySuffix = ".json";
 
 const Identifier& defaultTenant() {
@@ -28,9 +33,18 @@ std::string thisMonth() {
 std::string IngestKey::mint() {
   id = Identifier::of(randomHex(6));
   createdAt = Timestamp::now();
-  std::string secret = std::string(kPrefix) + "_" + id.text() + "_" + randomHex(32);
+  std::string secret = std::string(read ? kReadPrefix : kPrefix) + "_" + id.text() + "_" + randomHex(32);
   hash = sha256(secret);
   return secret;
+}
+
+KeyDescribed IngestKey::description() const {
+  return {ephemeral, id,   quota,         actor, tenant, read ? std::optional(true) : std::nullopt,
+          expiresAt, team, otherSpellings};
+}
+
+Digest IngestKey::digestOfTeam(std::string_view name) const {
+  return LinkKey(hash.text()).digest(Linkable::Name, lowercased(trimmed(name)));
 }
 
 IngestKey IngestKey::asLedgered(const ServerState& state) const {
@@ -44,6 +58,10 @@ IngestKey IngestKey::asLedgered(const ServerState& state) const {
     key.actor = said->subjectId;
     key.ephemeral = said->ephemeral;
     key.quota = said->quota;
+    key.read = said->read == true;
+    key.expiresAt = said->expiresAt;
+    key.team = said->team;
+    key.otherSpellings = said->otherSpellings;
   }
   return key;
 }
@@ -52,9 +70,27 @@ bool isKeyOfTacet(std::string_view secret) {
   return takeUntil(secret, '_') == kPrefix && !secret.empty();
 }
 
+std::optional<ReadKeyText> ReadKeyText::parse(std::string_view text) {
+  const std::vector<std::string_view> parts = split(text, '_');
+  if (parts.size() < 3 || parts.size() > 4 || parts[0] != kReadPrefix || !Identifier::parse(parts[1]) ||
+      !Hash::parse(parts[2]))
+    return std::nullopt;
+  if (parts.size() == 3) return ReadKeyText{std::string(text)};
+  const auto pin = Hash::parse(parts[3]);
+  if (!pin) return std::nullopt;
+  return ReadKeyText{std::string(text.substr(0, text.rfind('_'))),
+                     std::string(kPinPrefix) + toBase64(pin->view())};
+}
+
+std::string ReadKeyText::text() const {
+  const auto hash = fromBase64As<Hash>(pin.starts_with(kPinPrefix) ? pin.substr(kPinPrefix.size()) : "");
+  return hash ? secret + "_" + hash->text() : secret;
+}
+
 void IngestKey::writeMembers(JsonWriter& out) const {
   out.field("id", id).field("tenantId", tenant).field("actorId", actor).field("ephemeral", ephemeral);
   out.field("quota", quota).field("createdAt", createdAt).field("revokedAt", revokedAt);
+  if (read) out.field("read", true).field("expiresAt", expiresAt);
 }
 
 std::string IngestKeys::pathOf(const IngestKey& key, std::string_view suffix) const {
@@ -62,8 +98,9 @@ std::string IngestKeys::pathOf(const IngestKey& key, std::string_view suffix) co
 }
 
 std::optional<IngestKey> IngestKeys::authenticate(std::string_view secret) const {
-  const Hash hash = sha256(secret);
-  if (takeUntil(secret, '_') != kPrefix) return std::nullopt;
+  const auto readKey = ReadKeyText::parse(secret);
+  const Hash hash = sha256(readKey ? readKey->secret : secret);
+  if (takeUntil(secret, '_') != kPrefix && !readKey) return std::nullopt;
   const auto id = Identifier::parse(takeUntil(secret, '_'));
   auto found = id ? key(*id) : std::nullopt;
   if (!found || CRYPTO_memcmp(found->hash.bytes.data(), hash.bytes.data(), hash.bytes.size()) != 0)
@@ -90,7 +127,9 @@ std::optional<IngestKey> IngestKeys::key(const Identifier& id) const {
                    root["quota"].integer(),
                    *createdAt,
                    Timestamp::parse(root["revokedAt"].text()),
-                   Identifier::parse(root["linkKeyId"].text())};
+                   Identifier::parse(root["linkKeyId"].text()),
+                   root["read"].boolean() == true,
+                   Timestamp::parse(root["expiresAt"].text())};
 }
 
 std::vector<Identifier> IngestKeys::ids() const {
@@ -108,6 +147,16 @@ std::vector<IngestKey> IngestKeys::all() const {
 }
 
 std::vector<IngestKey> IngestKeys::all(const ServerState& state) const {
+  std::vector<IngestKey> keys = ofBothKinds(state);
+  std::erase_if(keys, [](const IngestKey& key) { return key.read; });
+  return keys;
+}
+
+std::vector<IngestKey> IngestKeys::withReadKeys() const {
+  return ofBothKinds(ServerState(server_, ServerState::Reading::Cached));
+}
+
+std::vector<IngestKey> IngestKeys::ofBothKinds(const ServerState& state) const {
   std::map<Identifier, IngestKey> byId;
   for (const auto& [id, listed] : state.facts().keys) {
     if (listed.description) byId[id] = {.id = id, .createdAt = listed.addedAt};
@@ -129,7 +178,7 @@ void IngestKeys::save(const IngestKey& key) const {
     out.field("sha256", key.hash).fieldIfSet("linkKeyId", key.linkKeyId);
   });
   replaceFile(pathOf(key, kKeySuffix), out.text() + "\n", Durability::Synced);
-  if (key.tenant != defaultTenant()) return;
+  if (key.read || key.tenant != defaultTenant()) return;
   const std::string marker = defaultTenantsKeys() + "/" + key.id.text();
   if (!key.revokedAt) {
     replaceFile(marker, "", Durability::Synced);

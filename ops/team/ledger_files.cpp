@@ -36,7 +36,8 @@ bool fileAgrees(const Machine& machine, const Layout& server) {
 /// The key as its file should have it, if that differs. A key without a file lets nobody in.
 std::optional<IngestKey> corrected(const ServerState& state, const Identifier& id) {
   const auto facts = [](const IngestKey& key) {
-    return std::tuple(key.tenant, key.actor, key.ephemeral, key.quota, key.revokedAt.has_value());
+    return std::tuple(key.tenant, key.actor, key.ephemeral, key.quota, key.revokedAt.has_value(), key.read,
+                      key.expiresAt);
   };
   const auto file = unlessDamaged([&] { return IngestKeys(state.layout()).key(id); });
   if (!file) return std::nullopt;
@@ -105,7 +106,8 @@ void migrateKeys(const ServerState& state, std::vector<Body>& records) {
     if (state.facts().migrated && state.key(id) == nullptr) continue;
     ListedKey listed = state.key(id) != nullptr ? *state.key(id) : ListedKey();
     const auto key = listed.description ? std::nullopt : unlessDamaged([&] { return keys.key(id); });
-    if (!key) continue;
+    // Only the ledger said how little a read key may see.
+    if (!key || key->read) continue;
     listed.description = key->description();
     // Before the description, so that a write that is cut short never lets the key in again.
     if (key->revokedAt && !listed.revokedAt())

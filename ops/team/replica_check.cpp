@@ -308,18 +308,29 @@ Verdict verifyWithMachines(const Layout& layout, const Trust& trust, Decoding de
   Verdict verdict = verifyStore(layout, trust, decoding);
   const ServerState cached(layout, ServerState::Reading::Cached);
   if (!layout.isServers() && cached.facts().keys.empty() && cached.facts().restores.empty()) return verdict;
+  verifyMachines(
+      layout, trust, [](const Machine& /*machine*/) { return true; }, verdict);
+  return verdict;
+}
+
+void verifyMachines(const Layout& layout, const Trust& trust,
+                    const std::function<bool(const Machine&)>& wanted, Verdict& verdict) {
   const ServerAudit server(layout);
-  verdict.report(server.problems);
-  for (const Machine& machine : server.state.machinesWithFolders()) {
+  std::vector<Machine> machines = server.state.machinesWithFolders();
+  std::erase_if(machines, std::not_fn(wanted));
+  std::ranges::copy_if(server.problems, std::back_inserter(verdict.problems), [&](const Problem& problem) {
+    return !problem.machine || std::ranges::count(machines, *problem.machine, &Machine::id) > 0;
+  });
+  for (const Machine& machine : machines) {
     ReplicaFindings found = checkReplica(machine, server, trust.witness);
     found.awaitMissing(machine);
     for (Problem& problem : found.verdict.problems) problem.machine = machine.id;
     found.verdict.erasures.clear();
     verdict.absorb(found.verdict);
   }
-  for (const Machine& machine : missingMachines(server.state))
-    verdict.problems.push_back({.fault = Fault::MissingMachine, .machine = machine.id});
-  return verdict;
+  for (const Machine& machine : missingMachines(server.state)) {
+    if (wanted(machine)) verdict.problems.push_back({.fault = Fault::MissingMachine, .machine = machine.id});
+  }
 }
 
 }  // namespace tacet

@@ -54,5 +54,8 @@ std::vector<Machine> missingMachines(const ServerState& server);
 /// The store, and with it each machine's replica if it is a server's. `trust`'s signer and checkpoint are for
 /// the store itself.
 Verdict verifyWithMachines(const Layout& layout, const Trust& trust, Decoding decoding);
+/// Its second half: adds to `verdict` the replicas that are `wanted`, and what is wrong with the server.
+void verifyMachines(const Layout& layout, const Trust& trust,
+                    const std::function<bool(const Machine&)>& wanted, Verdict& verdict);
 
 }  // namespace tacet

@@ -44,6 +44,7 @@ class Arguments {
   bool has(std::string_view name) const { return given_.contains(name); }
   std::optional<std::string> value(std::string_view name) const;
   std::vector<std::string> values(std::string_view name) const;
+  const Given& all() const { return given_; }
   Arguments without(const std::string& name) const {
     Given rest = given_;
     rest.erase(name);

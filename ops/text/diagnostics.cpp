@@ -7,6 +7,11 @@
 #include "ops/text/wording.h"
 
 namespace tacet {
+namespace {
+
+thread_local std::function<void(std::string_view)> takeError;
+
+}  // namespace
 
 ProgressLine::~ProgressLine() {
   if (shown_.time_since_epoch().count() != 0) std::fputs("\r\033[K", stderr);
@@ -19,7 +24,12 @@ void ProgressLine::show(std::string_view text) {
   std::fprintf(stderr, "\r%.*s\033[K", static_cast<int>(text.size()), text.data());
 }
 
+void divertErrors(std::function<void(std::string_view)> take) {
+  takeError = std::move(take);
+}
+
 void printError(std::string_view message) {
+  if (takeError) return takeError(message);
   std::fflush(stdout);
   std::fprintf(stderr, "tacet: %s\n", printable(std::string(message)).c_str());
 }

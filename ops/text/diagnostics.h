@@ -3,6 +3,7 @@
 // What goes to stderr whichever front is running: a server's log, warnings and progress.
 
 #include <chrono>
+#include <functional>
 #include <string_view>
 
 namespace tacet {
@@ -24,5 +25,7 @@ class ProgressLine {
 
 /// After the program's name.
 void printError(std::string_view message);
+/// On this thread, `printError` calls that instead. An empty one ends it.
+void divertErrors(std::function<void(std::string_view)> take);
 
 }  // namespace tacet

@@ -13,6 +13,9 @@ namespace tacet {
 
 /// How much something matters. A terminal and a page each give it a colour.
 enum class Tone : std::uint8_t { Plain, Faint, Good, Caution, Bad };
+constexpr auto namesOf(Tone /*tag*/) {
+  return nameList("plain", "faint", "good", "caution", "bad");
+}
 
 /// `2026-12-25 16:46:05`, in UTC.
 std::string formatTime(Timestamp time);

@@ -1,6 +1,7 @@
 #include "ops/ui/pages.h"
 
 #include "config/text.h"
+#include "ops/query/scope.h"
 #include "ops/query/selection.h"
 #include "ops/query/store_access.h"
 #include "ops/query/verdicts.h"
@@ -180,8 +181,8 @@ WebPage spoolPage(const PageRequest& request) {
       "Spool", "spool",
       stacked({heading("Spool", "What waits to be delivered, and how each target last answered."),
                missingWarning(missingFrom(request.index, {}, {})),
-               deliveryCards(request.settings, listMachines(request.index.layout()), request.index.sessions(),
-                             request.people),
+               deliveryCards(request.settings, machinesInScope(request.index.layout()),
+                             request.index.sessions(), request.people),
                card("Operators' acts", actsTable(actsIn(history, LedgerTopic::Deliveries), kMostActs,
                                                  "Nobody has steered delivery by hand.", request.people))})};
 }

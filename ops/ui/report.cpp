@@ -5,6 +5,7 @@
 #include "ops/query/missing_evidence.h"
 #include "ops/query/record_text.h"
 #include "ops/query/report_scope.h"
+#include "ops/query/scope.h"
 #include "ops/query/verdicts.h"
 #include "ops/ui/assets.h"
 #include "ops/ui/view/ledger_acts.h"
@@ -34,6 +35,13 @@ Html narrowingOf(const Filter& filter) {
                                               : "",
                               filter.tenant ? "one tenant" : "", filter.repositories ? "one repository" : "",
                               filter.runtime ? nameOf(*filter.runtime) : ""});
+  if (const Scope* scope = currentScope()) {
+    return callout(
+        {"This report has only what its reader may see: {}the tenant {}. The verdict is on all of that.{}",
+         {scope->actors ? "some people of " : "", shown(scope->tenant),
+          limits.empty() ? limits : Html(" The rest is narrowed to: {}.", {limits})}},
+        Tone::Caution);
+  }
   return limits.empty()
              ? limits
              : callout({"This report is narrowed to: {}. It names nobody else. The verdict and the "

@@ -12,13 +12,17 @@
 namespace tacet {
 namespace {
 
-constexpr std::size_t kMaxResponseBytes = 64 << 10;
 constexpr curl_off_t kMaxRetryAfterSeconds = 1 << 30;
+
+struct BoundedBody {
+  std::string& body;
+  std::size_t mostBytes;
+};
 
 /// Taking less than was offered ends the transfer.
 std::size_t keepBody(char* bytes, std::size_t /*one*/, std::size_t count, void* target) {
-  auto& body = *static_cast<std::string*>(target);
-  count = std::min(count, kMaxResponseBytes - body.size());
+  auto& [body, mostBytes] = *static_cast<BoundedBody*>(target);
+  count = std::min(count, mostBytes - body.size());
   body.append(bytes, count);
   return count;
 }
@@ -86,7 +90,8 @@ HttpResponse HttpClient::post(const HttpRequest& request, std::chrono::milliseco
   curl_easy_setopt(curl, CURLOPT_POSTFIELDS, request.body.data());
   curl_easy_setopt(curl, CURLOPT_POSTFIELDSIZE_LARGE, static_cast<curl_off_t>(request.body.size()));
   curl_easy_setopt(curl, CURLOPT_TIMEOUT_MS, std::max<long>(1, timeout.count()));
-  curl_easy_setopt(curl, CURLOPT_WRITEDATA, &response.body);
+  BoundedBody kept{response.body, request.maxResponseBytes};
+  curl_easy_setopt(curl, CURLOPT_WRITEDATA, &kept);
   const CURLcode code = curl_easy_perform(curl);
   if (code != CURLE_OK && code != CURLE_WRITE_ERROR) return {.failure = Identifier::of(failureOf(code))};
 

@@ -16,6 +16,7 @@ struct HttpRequest {
   std::vector<std::string> headers;
   std::string body;
   std::string login;  ///< `user:password`, for Basic authentication.
+  std::size_t maxResponseBytes = 64 << 10;
 };
 
 struct HttpResponse {
@@ -23,7 +24,7 @@ struct HttpResponse {
   std::optional<Identifier> failure;
   std::int64_t status = 0;
   std::string contentType;
-  std::string body;  ///< Its first 64 KiB. The rest is not read.
+  std::string body;  ///< Up to the request's `maxResponseBytes`. The rest is not read.
   std::int64_t retryAfterMs = 0;
 
   bool successful() const { return status >= 200 && status < 300; }

@@ -2,6 +2,7 @@
 
 #include "ops/cli/command.h"
 #include "ops/cli/commands.h"
+#include "ops/cli/remote_questions.h"
 #include "ops/cli/terminal.h"
 #include "ops/query/missing_evidence.h"
 #include "ops/query/people.h"
@@ -121,7 +122,10 @@ int showCoverage(const Invocation& call) {
       printLine("Only the sessions of that person, team or tenant count as evidence here.", Tone::Caution);
     printCoverage(coverage, LocalNames(keys, ".", &index), call.people());
   }
-  if (coverage.count(Covered::Exact) < std::ssize(coverage.files)) reportMissing(coverage.missing);
+  if (coverage.count(Covered::Exact) < std::ssize(coverage.files)) {
+    noteNarrowScope();
+    reportMissing(coverage.missing);
+  }
   return coverage.fails() ? 1 : 0;
 }
 

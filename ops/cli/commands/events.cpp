@@ -19,6 +19,7 @@ namespace tacet {
 namespace {
 
 constexpr int kLookEveryMs = 250;
+constexpr int kAskServerEveryMs = 2000;
 constexpr Count kShownBeforeFollowing = 10;
 
 void writeEvent(JsonWriter& out, const ListedEvent& event) {
@@ -127,9 +128,9 @@ void printLines(const std::vector<ListedEvent>& events) {
 }
 
 /// Waits a moment. False once nobody reads the output any more.
-bool stillRead() {
+bool stillRead(int waitMs) {
   pollfd output{STDOUT_FILENO, 0, 0};
-  return std::fflush(stdout) == 0 && std::ferror(stdout) == 0 && ::poll(&output, 1, kLookEveryMs) <= 0;
+  return std::fflush(stdout) == 0 && std::ferror(stdout) == 0 && ::poll(&output, 1, waitMs) <= 0;
 }
 
 int listEvents(const Invocation& call) {
@@ -152,7 +153,7 @@ int listEvents(const Invocation& call) {
     if (!follow && !table.begun()) printNoMatch(call, feed.index(), "No event matches.");
   }
   const int status = reportMissing(missingFrom(feed.index(), filter, call.linkKeys()));
-  while (follow && stillRead()) {
+  while (follow && stillRead(call.has("--server") ? kAskServerEveryMs : kLookEveryMs)) {
     const std::vector<ListedEvent> events = feed.arrivals();
     if (events.empty()) continue;
     names = LocalNames(call.linkKeys(), ".", &feed.index());  // They may be about new files.

@@ -8,6 +8,7 @@
 #include "ops/custody/server_acts.h"
 #include "ops/query/filter.h"
 #include "ops/query/people.h"
+#include "ops/query/scope.h"
 #include "ops/query/selection.h"
 #include "ops/team/ingest_keys.h"
 #include "ops/team/replica_check.h"
@@ -64,7 +65,7 @@ int listFleet(const Invocation& call) {
                        [&](const RosterRow& row) {
                          return row.mayBeOf(party.tenant) && (!party.actors || row.isAmong(*party.actors));
                        });
-  const Fleet fleet = inspectFleet(call.settings(), question);
+  const Fleet fleet = fleetInScope(call.settings(), question);
   if (call.json()) {
     printJsonObject([&](JsonWriter& out) { fleet.writeMembers(out); });
   } else {

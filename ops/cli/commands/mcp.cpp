@@ -33,7 +33,7 @@ int serveMcp(const Invocation& call) {
   std::vector<McpTool> tools = ownTools();
   std::ranges::move(veritioTools(), std::back_inserter(tools));
   McpServer server(std::move(tools),
-                   call.number("--page-bytes", 4 << 10, 256 << 20).value_or(kDefaultPageBytes));
+                   call.number("--page-bytes", kLeastPageBytes, kMostPageBytes).value_or(kDefaultPageBytes));
   if (::isatty(STDIN_FILENO) != 0)
     printError(
         "waiting for an MCP client's messages; `claude mcp add tacet -- tacet mcp` registers this command");

@@ -5,9 +5,11 @@
 #include "ops/cli/command.h"
 #include "ops/cli/commands.h"
 #include "ops/cli/given_files.h"
+#include "ops/cli/remote_questions.h"
 #include "ops/cli/terminal.h"
 #include "ops/graphql/endpoint.h"
 #include "ops/graphql/schema_text.h"
+#include "ops/query/remote/remote_store.h"
 
 namespace tacet {
 namespace {
@@ -32,13 +34,32 @@ JsonDocument variablesOf(const Invocation& call) {
   }
 }
 
+struct QueryAnswer {
+  std::string json;
+  bool ran = false;
+  bool whole = false;
+
+  static void members(auto& r, auto& each) { each("json", r.json)("ran", r.ran)("whole", r.whole); }
+};
+
+QueryAnswer answerTo(const Settings& settings, ContentAccess access, const graphql::Request& request) {
+  const graphql::Response response = runGraphql(settings, access, request);
+  return {response.json(), static_cast<bool>(response.data), response.errors.empty()};
+}
+
 int query(const Invocation& call) {
-  const graphql::Response response =
-      runGraphql(call.settings(), call.contentAccess(),
-                 {queryOf(call), variablesOf(call).root(), call.value("--operation").value_or("")});
-  printJson(response.json());
-  if (!response.data) return 2;
-  return response.errors.empty() ? 0 : 1;
+  const ContentAccess access = call.contentAccess();
+  const std::string text = queryOf(call);
+  const JsonDocument variables = variablesOf(call);
+  const std::string operation = call.value("--operation").value_or("");
+  RemoteStore* server = RemoteStore::current();
+  const QueryAnswer answer =
+      server != nullptr
+          ? server->one<QueryAnswer>("graphql", "query", nameAsUtf8(text), "variables",
+                                     variables.root().canonical(), "operation", nameAsUtf8(operation))
+          : answerTo(call.settings(), access, {text, variables.root(), operation});
+  printServersJson(answer.json);
+  return !answer.ran ? 2 : answer.whole ? 0 : 1;
 }
 
 int printSchema(const Invocation& /*call*/) {
@@ -47,6 +68,14 @@ int printSchema(const Invocation& /*call*/) {
 }
 
 }  // namespace
+
+void lookUpGraphql(LookupCall& call) {
+  call.give(answerTo(
+      call.settings(), ContentAccess::Withheld,
+      {call.argument<std::string>("query"), JsonDocument(call.argument<std::string>("variables")).root(),
+       call.argument<std::string>("operation")}));
+  call.requireNoServersFiles();
+}
 
 Command queryCommand() {
   return {"query",

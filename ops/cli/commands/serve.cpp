@@ -4,6 +4,7 @@
 #include "hook/policy.h"
 #include "ops/cli/command.h"
 #include "ops/cli/commands.h"
+#include "ops/cli/remote_questions.h"
 #include "ops/cli/terminal.h"
 #include "ops/server/routes.h"
 #include "ops/team/server_pin.h"
@@ -89,7 +90,7 @@ int serve(const Invocation& call) {
   }
 
   const StopSignal stop(OnHangUp::Reload);
-  ServerRoutes routes(settings, std::move(witness), rate);
+  ServerRoutes routes(settings, std::move(witness), rate, allLookups());
   WebServer server(options, {[&](const WebRequest& request) { return routes.screen(request); },
                              [&](WebRequest& request) { return routes.answer(request); },
                              [&](const WebReply& reply) { routes.count(reply); }});

@@ -5,9 +5,15 @@
 #include "ops/custody/server_acts.h"
 #include "ops/query/missing_evidence.h"
 #include "ops/query/people.h"
+#include "ops/query/selection.h"
 #include "ops/team/ingest_keys.h"
+#include "ops/team/roster.h"
+#include "ops/team/server_pin.h"
 #include "ops/team/witness.h"
+#include "ops/text/diagnostics.h"
+#include "ops/text/moment.h"
 #include "store/error.h"
+#include "store/file.h"
 #include "store/server_records.h"
 
 namespace tacet {
@@ -19,7 +25,60 @@ Identifier tenantIn(const Invocation& call, std::string_view option) {
   return *tenant;
 }
 
+std::optional<Timestamp> expiryIn(const Invocation& call) {
+  const auto text = call.value("--expires");
+  if (!text) return std::nullopt;
+  const Timestamp now = Timestamp::now();
+  const auto age = parseAge(trimmed(*text));
+  const auto at = age ? std::optional(Timestamp{now.ms + *age}) : parseDateTime(trimmed(*text));
+  if (!at || at <= now || Timestamp::parse(at->text()) != at)
+    throw usageError("--expires must be a time to come: a date, or a span such as 90d");
+  return at;
+}
+
+/// The roster's name for the team that a read key is limited to.
+std::optional<std::string> teamOf(const IngestKey& key, const Roster& roster) {
+  for (const RosterRow& row : key.team ? std::span(roster.rows()) : std::span<const RosterRow>()) {
+    if (key.digestOfTeam(row.team) == key.team) return row.team;
+  }
+  return key.team ? std::optional<std::string>(abbreviated(key.team->text())) : std::nullopt;
+}
+
+int addReadKey(const Invocation& call) {
+  if (call.has("--ephemeral") || call.has("--quota"))
+    throw usageError("--ephemeral and --quota are for ingest keys");
+  if (call.has("--team") && call.has("--actor")) throw usageError("give --team or --actor, not both");
+  IngestKey key{.tenant = tenantIn(call, "--tenant"), .read = true, .expiresAt = expiryIn(call)};
+  const Store& store = call.store();
+  const auto team = call.value("--team");
+  if (team && call.people().roster().actorsOfTeam(*team).empty())
+    throw usageError("nobody of that tenant is in that team; `tacet serve roster import` says who is");
+  if (const auto actor = call.value("--actor")) {
+    const auto rows = rowsOfActor(call.people(), call.layout(), *actor);
+    const std::string person = rows.empty() ? std::string(trimmed(*actor)) : rows.front()->email;
+    if (person.empty()) throw usageError("--actor must name a person");
+    key.actor = store.linkKey().actor(person);
+    for (const LinkKey& other : call.linkKeys()) {
+      if (const Identifier spelled = other.actor(person); spelled != key.actor)
+        key.otherSpellings.push_back(spelled);
+    }
+  }
+  const ReadKeyText text{key.mint(), serverPin(call.layout()).value_or("")};
+  if (team) key.team = key.digestOfTeam(*team);
+  addMintedKey(store, key);
+  if (!pathExists(call.layout().root() + "/server/lock"))
+    printError(
+        "this server has never run, so the key pins no certificate; for a self-signed one, start it first");
+  call.answer(
+      [&](JsonWriter& out) { key.writeMembers(out.field("key", text.text()).field("team", team)); },
+      {"Added read key " + key.id.text() + ". Only its hash is kept, so this is the one time it is shown:",
+       "  TACET_READ_KEY=" + text.text()});
+  return 0;
+}
+
 int addKey(const Invocation& call) {
+  if (call.has("--read")) return addReadKey(call);
+  if (call.has("--team") || call.has("--expires")) throw usageError("--team and --expires go with --read");
   IngestKey key{.tenant = tenantIn(call, "--tenant"),
                 .ephemeral = call.has("--ephemeral"),
                 .quota = call.number("--quota", 1, Count{1} << 48)};
@@ -49,7 +108,7 @@ int revokeKey(const Invocation& call) {
   const auto id = Identifier::parse(name);
   auto key = keys.authenticate(name);
   if (!key && id) key = keys.key(*id);
-  for (const IngestKey& listed : key ? std::vector<IngestKey>() : keys.all()) {
+  for (const IngestKey& listed : key ? std::vector<IngestKey>() : keys.withReadKeys()) {
     if (listed.id == id) key = listed;
   }
   if (!key) throw Error("no key has that id; `tacet serve key list` lists them");
@@ -59,17 +118,29 @@ int revokeKey(const Invocation& call) {
 }
 
 int listKeys(const Invocation& call) {
-  const std::vector<IngestKey> keys = IngestKeys(call.layout()).all();
+  const std::vector<IngestKey> keys = IngestKeys(call.layout()).withReadKeys();
   reportMissing(missingFromActs(call.layout()));
+  const Roster& roster = call.people().roster();
   if (call.json()) {
-    printJsonObjects(keys, [](JsonWriter& out, const IngestKey& key) { key.writeMembers(out); });
+    printJsonObjects(keys, [&roster](JsonWriter& out, const IngestKey& key) {
+      key.writeMembers(out);
+      if (key.read) out.field("team", teamOf(key, roster));
+    });
     return 0;
   }
-  Table table({"ID", "TENANT", "PERSON", "STORES", "QUOTA", "ADDED (UTC)", "REVOKED"});
+  std::vector<std::string> headings{"ID", "TENANT", "PERSON", "STORES", "QUOTA", "ADDED (UTC)", "REVOKED"};
+  if (std::ranges::any_of(keys, &IngestKey::read)) headings.insert(headings.end(), {"READS", "EXPIRES"});
+  Table table(headings);
   for (const IngestKey& key : keys) {
+    const auto team = teamOf(key, roster);
+    const std::string reads = team ? "the team " + *team : key.actor ? "that person" : "the tenant";
     table.add({key.id.text(), key.tenant.text(), key.actor ? call.people().label(*key.actor, key.tenant) : "",
-               key.ephemeral ? "many" : "one", key.quota ? std::to_string(*key.quota) : "",
-               formatTime(key.createdAt), key.revokedAt ? formatTime(*key.revokedAt) : ""});
+               key.read        ? "none"
+               : key.ephemeral ? "many"
+                               : "one",
+               key.quota ? std::to_string(*key.quota) : "", formatTime(key.createdAt),
+               key.revokedAt ? formatTime(*key.revokedAt) : "", key.read ? reads : "",
+               key.expiresAt ? formatTime(*key.expiresAt) : ""});
   }
   keys.empty() ? printLine("No keys yet: `tacet serve key add --tenant NAME` makes one.") : table.print();
   return 0;
@@ -104,20 +175,24 @@ std::vector<Command> serveKeyCommands() {
       {"TENANT", Takes::RequiredValue, "As its keys name it"}, reason, jsonOption()};
   return {
       {.name = "key",
-       .summary = "Manage the keys that machines deliver with",
-       .subcommands = {{"add",
-                        "Make a key for one machine",
-                        {{"--tenant", Takes::RequiredValue, "The tenant that it writes as", "NAME"},
-                         {"--actor", Takes::Value, "The person whose sessions these are", "ID"},
-                         {"--ephemeral", Takes::Nothing, "Admit many stores, for CI jobs and containers"},
-                         {"--quota", Takes::Value, "Records a month, after which delivery is paused", "N"},
-                         jsonOption()},
-                        addKey},
-                       {"revoke",
-                        "Pause a key for good",
-                        {{"ID", Takes::RequiredValue, "From `key list`"}, reason, jsonOption()},
-                        revokeKey},
-                       {"list", "List the keys", {jsonOption()}, listKeys}}},
+       .summary = "Manage the keys that machines deliver with, and that readers ask with",
+       .subcommands =
+           {{"add",
+             "Make a key for one machine, or for a reader",
+             {{"--tenant", Takes::RequiredValue, "The tenant that it writes as, or reads", "NAME"},
+              {"--actor", Takes::Value, "The person whose sessions these are", "ID"},
+              {"--ephemeral", Takes::Nothing, "Admit many stores, for CI jobs and containers"},
+              {"--quota", Takes::Value, "Records a month, after which delivery is paused", "N"},
+              {"--read", Takes::Nothing, "Make a key that reads with --server, and writes nothing"},
+              {"--team", Takes::Value, "Let it read only this team of the roster", "NAME"},
+              {"--expires", Takes::Value, "End a read key then: a date, or a span such as 90d", "WHEN"},
+              jsonOption()},
+             addKey},
+            {"revoke",
+             "Pause a key for good",
+             {{"ID", Takes::RequiredValue, "From `key list`"}, reason, jsonOption()},
+             revokeKey},
+            {"list", "List the keys", {jsonOption()}, listKeys}}},
       {"pause", "Tell a tenant's machines to stop sending", ofTenant,
        [](const Invocation& call) { return pauseOrResume(call, ServerAct::TenantPaused); }},
       {"resume", "End a tenant's pause", ofTenant,

@@ -60,8 +60,7 @@ int listSessions(const Invocation& call) {
   const auto limit = call.number("--limit", 1, std::numeric_limits<std::int32_t>::max());
   const Filter filter = filterFrom(call, call.settings(), FilterScope::Events);
   Index index(call.layout());
-  std::vector<ListedSession> sessions = index.sessions(filter);
-  if (limit && *limit < std::ssize(sessions)) sessions.resize(*limit);
+  const std::vector<ListedSession> sessions = index.sessions(filter, limit);
 
   if (call.json()) {
     printJsonObjects(

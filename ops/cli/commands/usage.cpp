@@ -6,32 +6,18 @@
 #include "hook/worktree/repository.h"
 #include "ops/cli/command.h"
 #include "ops/cli/commands.h"
+#include "ops/cli/remote_questions.h"
 #include "ops/cli/terminal.h"
 #include "ops/clients/transcript_usage.h"
 #include "ops/custody/reconcile/repairs.h"
 #include "ops/query/index/index.h"
 #include "ops/query/missing_evidence.h"
+#include "ops/query/scope.h"
 #include "ops/query/session_json.h"
 #include "store/json_writer.h"
 
 namespace tacet {
 namespace {
-
-/// The store has only a digest of each project. The transcripts that are still here know their folders.
-std::map<std::string, std::string> projectNames(const Invocation& call) {
-  std::set<std::string> folders{resolvedPath(".")};
-  if (call.settings().contentAccess) {
-    for (const Transcript& transcript : discover(call.settings()).transcripts)
-      folders.insert(transcript.main().cwd);
-  }
-  std::map<std::string, std::string> names;
-  for (const LinkKey& key : call.linkKeys()) {
-    for (const std::string& folder : folders) {
-      if (folder.starts_with('/')) names.emplace(projectDigest(folder, key).text(), folder);
-    }
-  }
-  return names;
-}
 
 std::string depthText(std::optional<Count> tokens) {
   return tokens ? grouped(*tokens) : "n/a";
@@ -192,6 +178,23 @@ int usage(const Invocation& call) {
 }
 
 }  // namespace
+
+/// The store has only a digest of each project. The transcripts that are still here know their folders.
+std::map<std::string, std::string> projectNames(const Invocation& call) {
+  if (currentScope() != nullptr) return {};
+  std::set<std::string> folders{resolvedPath(".")};
+  if (call.settings().contentAccess) {
+    for (const Transcript& transcript : discover(call.settings()).transcripts)
+      folders.insert(transcript.main().cwd);
+  }
+  std::map<std::string, std::string> names;
+  for (const LinkKey& key : call.linkKeys()) {
+    for (const std::string& folder : folders) {
+      if (folder.starts_with('/')) names.emplace(projectDigest(folder, key).text(), folder);
+    }
+  }
+  return names;
+}
 
 Command usageCommand() {
   return {

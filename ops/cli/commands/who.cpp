@@ -2,13 +2,13 @@
 
 #include "ops/cli/command.h"
 #include "ops/cli/commands.h"
+#include "ops/cli/remote_questions.h"
 #include "ops/cli/terminal.h"
 #include "ops/query/local_names.h"
 #include "ops/query/people.h"
 #include "ops/query/record_text.h"
 #include "ops/text/diagnostics.h"
 #include "store/file.h"
-#include "store/keys.h"
 
 namespace tacet {
 namespace {
@@ -38,7 +38,7 @@ int findChanges(const Invocation& call) {
   const std::string path = call.value("PATH").value_or("");
   if (path.empty()) throw usageError("name a file");
   Index index(layout);
-  const std::vector<LinkKey> keys = knownLinkKeys(layout, call.settings());
+  const std::vector<LinkKey> keys = call.linkKeys();
   const Filter party = partyFrom(call, call.settings());
   const WhoChanged answer = whoChanged(index, keys, path, party);
 
@@ -57,6 +57,7 @@ int findChanges(const Invocation& call) {
           "that path is in no git repository; to ask about a project's file, run this in a clone of it");
   }
 
+  noteNarrowScope();
   reportMissing(answer.missing);
   return answer.fails() ? 1 : 0;
 }

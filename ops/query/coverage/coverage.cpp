@@ -47,6 +47,7 @@ class Matcher {
     std::set<std::string> blobs;
     for (const DiffedFile& file : diff_.files) blobs.insert({file.before, file.after});
     hashes_ = git_.hashBlobs(blobs);
+    expectChanges();
   }
 
   Coverage run() {
@@ -69,6 +70,18 @@ class Matcher {
   }
 
  private:
+  void expectChanges() {
+    std::set<Digest> paths;
+    for (const DiffedFile& file : diff_.files) {
+      for (const auto& [repository, path] : namer_.namesOf(file.path)) paths.insert(path);
+    }
+    std::set<Digest> contents;
+    for (const auto& [blob, hash] : hashes_) {
+      if (hash != sha256("")) contents.merge(digestsOf(hash));
+    }
+    index_.expectChanges(paths, contents);
+  }
+
   /// A rebase or an amendment changes when a commit was made, and keeps when it was first written.
   Timestamp authoredAt() const {
     Timestamp earliest = diff_.tipAt;

@@ -5,6 +5,8 @@
 #include "config/text.h"
 #include "ops/query/index/columns.h"
 #include "ops/query/index/conditions.h"
+#include "ops/query/remote/remote_store.h"
+#include "ops/query/remote/wire_types.h"
 #include "store/log.h"
 
 namespace tacet {
@@ -75,7 +77,13 @@ Index::Index(Layout layout) : tables_(std::move(layout)) {
 }
 
 void Index::catchUp() {
-  tables_.catchUp();
+  fetched_.clear();
+  if (RemoteStore::current() == nullptr) tables_.catchUp();
+}
+
+void Index::ask(const std::function<void()>& query) {
+  if (RemoteStore::current() != nullptr) throw usageError("that cannot be asked with --server");
+  tables_.read(query);
 }
 
 Statement Index::choose(FilterScope scope, const Filter& filter, const std::string& select,
@@ -84,14 +92,16 @@ Statement Index::choose(FilterScope scope, const Filter& filter, const std::stri
   return tables_.database().prepare(select + " WHERE " + conditions.text + " " + tail, conditions.values);
 }
 
-std::vector<ListedSession> Index::sessions(const Filter& filter) {
+std::vector<ListedSession> Index::sessions(const Filter& filter, std::optional<Count> most) {
+  if (RemoteStore* server = RemoteStore::current())
+    return server->list<std::vector<ListedSession>>("sessions", "filter", filter, "most", most);
   std::vector<ListedSession> found;
   ask([&] {
     found.clear();
     found.reserve(filter.log ? 1 : tables_.fileCount());
     for (auto row =
              choose(FilterScope::Sessions, filter, "SELECT * FROM sessions", "ORDER BY startedAt DESC, log");
-         row.step();) {
+         most != std::ssize(found) && row.step();) {
       Columns columns(row);
       if (const SessionFile* file = tables_.file(columns.take()))
         found.push_back({*file, summaryFrom(columns, *file)});
@@ -101,6 +111,7 @@ std::vector<ListedSession> Index::sessions(const Filter& filter) {
 }
 
 bool Index::hasSession(const Filter& filter) {
+  if (RemoteStore::current() != nullptr) return !sessions(filter, 1).empty();
   bool found = false;
   ask([&] { found = choose(FilterScope::Sessions, filter, "SELECT 1 FROM sessions", "LIMIT 1").step(); });
   return found;
@@ -123,10 +134,15 @@ std::optional<SessionFile> Index::lastActive() {
 std::vector<ListedEvent> Index::events(const Filter& filter, const EventPage& page) {
   using std::to_string;
   const bool newestFirst = page.order == Order::NewestFirst;
+  if (RemoteStore* server = RemoteStore::current()) {
+    return server->list<std::vector<ListedEvent>>("events", "filter", filter, "newestFirst", newestFirst,
+                                                  "limit", wire::bound(page.limit), "offset", page.offset,
+                                                  "after", page.after, "firstSeq", page.firstSeq);
+  }
   std::string tail = "AND seq >= " + to_string(page.firstSeq);
   if (const auto& after = page.after) {
     tail += std::string(" AND (at, log, seq) ") + (newestFirst ? "< (" : "> (") + to_string(after->at.ms) +
-            "," + to_string(after->log) + "," + to_string(after->seq) + ")";
+            "," + to_string(tables_.logAt(after->log)) + "," + to_string(after->seq) + ")";
   }
   tail += newestFirst ? " ORDER BY at DESC, log DESC, seq DESC" : " ORDER BY at, log, seq";
   tail += " LIMIT " + to_string(page.limit) + " OFFSET " + to_string(page.offset);
@@ -140,7 +156,7 @@ std::vector<ListedEvent> Index::events(const Filter& filter, const EventPage& pa
       Columns c(row);
       const EventCursor cursor{c.take<Timestamp>(), c.take(), c.take()};
       if (const SessionFile* file = tables_.file(cursor.log)) {
-        found.push_back({cursor,
+        found.push_back({{cursor.at, tables_.placeOf(cursor.log), cursor.seq},
                          *file,
                          c.maybe<Identifier>().value_or(Identifier()),
                          {},
@@ -188,6 +204,7 @@ std::vector<ListedUse> Index::uses(const Filter& filter, const std::set<UseKind>
 }
 
 std::vector<LogExtent> Index::extents() {
+  if (RemoteStore* server = RemoteStore::current()) return server->list<std::vector<LogExtent>>("extents");
   std::vector<LogExtent> found;
   ask([&] {
     found.clear();
@@ -287,11 +304,38 @@ Stats Index::stats(const Filter& filter) {
 }
 
 std::vector<Attribution> Index::changesTo(const std::set<Digest>& paths) {
-  return changesBy("path", paths);
+  return RemoteStore::current() != nullptr ? fetchChanges("changesTo", paths) : changesBy("path", paths);
 }
 
 std::vector<Attribution> Index::changesLeaving(const std::set<Digest>& contents) {
-  return changesBy("after", contents);
+  return RemoteStore::current() != nullptr ? fetchChanges("changesLeaving", contents)
+                                           : changesBy("after", contents);
+}
+
+void Index::expectChanges(const std::set<Digest>& paths, const std::set<Digest>& contents) {
+  if (RemoteStore::current() == nullptr) return;
+  changesTo(paths);
+  changesLeaving(contents);
+}
+
+std::vector<Attribution> Index::fetchChanges(const std::string& lookup, const std::set<Digest>& digests) {
+  constexpr std::size_t kMostInARequest = 5000;
+  auto& known = fetched_[lookup];
+  std::vector<Digest> wanted;
+  std::ranges::copy_if(digests, std::back_inserter(wanted),
+                       [&](const Digest& one) { return !known.contains(one); });
+  for (std::size_t done = 0; done < wanted.size(); done += kMostInARequest) {
+    const auto some = std::span(wanted).subspan(done, std::min(kMostInARequest, wanted.size() - done));
+    for (Attribution& change :
+         RemoteStore::current()->list<std::vector<Attribution>>(lookup, "digests", some)) {
+      const FileChange& made = change.file.change;
+      known[lookup == "changesTo" ? made.path : made.after.value_or(Digest())].push_back(std::move(change));
+    }
+  }
+  std::vector<Attribution> found;
+  for (const Digest& digest : digests) std::ranges::copy(known[digest], std::back_inserter(found));
+  std::ranges::stable_sort(found, {}, [](const Attribution& change) { return change.file.position.at; });
+  return found;
 }
 
 std::vector<Attribution> Index::changesBy(const std::string& column, const std::set<Digest>& digests) {
@@ -331,6 +375,8 @@ std::vector<Attribution> Index::changesBy(const std::string& column, const std::
 }
 
 std::set<Identifier> Index::sessionsThatMade(const std::vector<std::string>& commits) {
+  if (RemoteStore* server = RemoteStore::current())
+    return server->list<std::set<Identifier>>("sessionsThatMade", "commits", commits);
   std::set<Identifier> found;
   ask([&] {
     found.clear();
@@ -345,10 +391,14 @@ std::set<Identifier> Index::sessionsThatMade(const std::vector<std::string>& com
 }
 
 std::set<Digest> Index::repositoriesWithRoot(const Digest& root) {
+  if (RemoteStore* server = RemoteStore::current())
+    return server->list<std::set<Digest>>("repositoriesWithRoot", "root", root);
   return digestsFrom("SELECT DISTINCT repository FROM roots WHERE root = ?", {root});
 }
 
 std::set<Digest> Index::rootsOf(const Digest& repository) {
+  if (RemoteStore* server = RemoteStore::current())
+    return server->list<std::set<Digest>>("rootsOf", "repository", repository);
   return digestsFrom("SELECT DISTINCT root FROM roots WHERE repository = ?", {repository});
 }
 
@@ -371,6 +421,8 @@ std::map<Digest, Digest> Index::latestRepositoryNames() {
 }
 
 std::set<Digest> Index::repositoriesChangedIn(const Digest& worktree, Timestamp since) {
+  if (RemoteStore* server = RemoteStore::current())
+    return server->list<std::set<Digest>>("repositoriesChangedIn", "worktree", worktree, "since", since);
   return digestsFrom("SELECT DISTINCT repository FROM worktrees WHERE worktree = ? AND at >= ?",
                      {worktree, since});
 }

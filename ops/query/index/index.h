@@ -111,7 +111,8 @@ struct ActivitySpan {
   std::optional<UsageCounts> tokens;
 };
 
-/// For one thread. No lock is held between calls.
+/// For one thread. No lock is held between calls. With a `RemoteStore`, the questions that have a lookup go
+/// to it, and the others throw.
 class Index {
  public:
   /// Catches up.
@@ -120,7 +121,7 @@ class Index {
   const Layout& layout() const { return tables_.layout(); }
 
   /// Newest first.
-  std::vector<ListedSession> sessions(const Filter& filter = {});
+  std::vector<ListedSession> sessions(const Filter& filter = {}, std::optional<Count> most = {});
   bool hasSession(const Filter& filter);
   /// The one that was active most recently.
   /// One that is dated in the future only if there is no other.
@@ -140,6 +141,8 @@ class Index {
   std::vector<Attribution> changesTo(const std::set<Digest>& paths);
   /// The changes that left a file with one of these contents, oldest first.
   std::vector<Attribution> changesLeaving(const std::set<Digest>& contents);
+  /// For a question that will ask those two about each of many files. A server is then asked only once.
+  void expectChanges(const std::set<Digest>& paths, const std::set<Digest>& contents);
   std::set<Identifier> sessionsThatMade(const std::vector<std::string>& commits);
   /// The names that sessions gave to repositories with this root commit.
   std::set<Digest> repositoriesWithRoot(const Digest& root);
@@ -173,15 +176,18 @@ class Index {
   std::vector<HeldLog> heldLogs(const Filter& filter, const std::string& chosen,
                                 const std::vector<SqlValue>& values);
   /// `query` starts its answer afresh, as it is run again after a rebuild.
-  void ask(const std::function<void()>& query) { tables_.read(query); }
+  void ask(const std::function<void()>& query);
   std::set<Digest> digestsFrom(const std::string& query, const std::vector<SqlValue>& values);
   std::vector<Attribution> changesBy(const std::string& column, const std::set<Digest>& digests);
+  std::vector<Attribution> fetchChanges(const std::string& lookup, const std::set<Digest>& digests);
   /// Runs `select` over the rows of sessions, or the events, that the filter lets through. `tail` follows the
   /// condition.
   Statement choose(FilterScope scope, const Filter& filter, const std::string& select,
                    const std::string& tail = {});
 
   IndexTables tables_;
+  /// By lookup and digest, what a server has answered.
+  std::map<std::string, std::map<Digest, std::vector<Attribution>>> fetched_;
 };
 
 }  // namespace tacet

@@ -83,11 +83,12 @@ std::vector<HeldLog> Index::logsMarked(const Filter& filter, Mark kind) {
 }
 
 std::vector<HeldLog> Index::misdatedLogs(const Filter& filter) {
-  return heldLogs(filter,
-                  "SELECT log FROM sessions WHERE lastSeenAt > ? UNION SELECT chains.log FROM claims INDEXED "
-                  "BY misdated_claims CROSS JOIN "
-                  "chains ON logKey = claims.log AND chains.store = claims.store WHERE misdated",
-                  {Timestamp{Timestamp::now().ms + kDayMs}});
+  return heldLogs(
+      filter,
+      "SELECT log FROM sessions WHERE lastSeenAt > ? UNION SELECT chains.log FROM main.claims INDEXED "
+      "BY misdated_claims CROSS JOIN "
+      "chains ON logKey = claims.log AND chains.store = claims.store WHERE misdated",
+      {Timestamp{Timestamp::now().ms + kDayMs}});
 }
 
 std::vector<HeldLog> Index::repeatingLogs(const Filter& filter) {
@@ -128,12 +129,13 @@ std::vector<LogClaim> Index::claimsWithoutLogs(const std::optional<Identifier>& 
   std::vector<LogClaim> found;
   ask([&] {
     found.clear();
-    for (Statement row = tables_.database().prepare(
-             "SELECT * FROM claims INDEXED BY unsettled_claims WHERE NOT settled AND session = "
-             "coalesce(?, session) AND NOT EXISTS (SELECT 1 FROM chains WHERE logKey = claims.log AND store "
-             "= "
-             "claims.store) ORDER BY log, store",
-             {key});
+    for (Statement row =
+             tables_.database().prepare("SELECT claims.* FROM main.claims u INDEXED BY unsettled_claims "
+                                        "CROSS JOIN claims USING(log, store) "
+                                        "WHERE NOT u.settled AND u.session = coalesce(?, u.session) AND NOT "
+                                        "EXISTS (SELECT 1 FROM chains "
+                                        "WHERE logKey = u.log AND store = u.store) ORDER BY u.log, u.store",
+                                        {key});
          row.step();) {
       Columns columns(row);
       found.push_back(LogClaim::read(columns));

@@ -9,6 +9,8 @@
 #include "config/joining.h"
 #include "config/version.h"
 #include "ops/query/index/log_rows.h"
+#include "ops/query/index/scoped_views.h"
+#include "ops/query/scope.h"
 #include "ops/query/session_json.h"
 #include "ops/team/replica.h"
 #include "ops/text/diagnostics.h"
@@ -355,11 +357,13 @@ void IndexTables::withRepair(const std::function<void()>& work) {
 }
 
 void IndexTables::catchUp() {
+  scope_ = currentScope() != nullptr ? std::make_shared<const Scope>(*currentScope()) : nullptr;
   if (database_.moved()) database_ = openIndex(layout_);
   withRepair([this] { foldChangedLogs(); });
 }
 
 void IndexTables::read(const std::function<void()>& query) {
+  if (const Scope* now = currentScope(); now != nullptr && (!scope_ || *scope_ != *now)) catchUp();
   withRepair([&] {
     while (true) {
       if (!generation_) foldChangedLogs();
@@ -415,6 +419,8 @@ IndexTables::Changes IndexTables::compareWithLogs() {
 void IndexTables::foldChangedLogs() {
   generation_.reset();
   fileByLog_.clear();
+  if (narrowed_) dropScopedViews(database_);
+  narrowed_ = false;
   ensureSchema();
   const std::int64_t generation = generationOf(database_);
   auto [stale, gone] = compareWithLogs();
@@ -437,7 +443,31 @@ void IndexTables::foldChangedLogs() {
     writer.dropErasedReplicas(layout_);
     writer.commit();
   }
+  if (scope_) narrowToScope();
   generation_ = generation;
+}
+
+void IndexTables::narrowToScope() {
+  const auto included = [this](const std::optional<Provenance>& from) {
+    return from && scope_->includes(from->tenant, from->actor);
+  };
+  std::erase_if(fileByLog_, [&](const auto& entry) { return !included(entry.second->from); });
+  // Every scope rests on the server's own ledger.
+  std::erase_if(ledgers_, [&](const LedgerSource& ledger) { return ledger.from && !included(ledger.from); });
+  logsInScope_.clear();
+  for (const auto& [log, file] : fileByLog_) logsInScope_.push_back(log);
+  std::ranges::sort(logsInScope_);
+  narrowed_ = true;
+  createScopedViews(database_, logsInScope_, ledgers_);
+}
+
+std::int64_t IndexTables::placeOf(std::int64_t log) const {
+  return scope_ ? std::ranges::upper_bound(logsInScope_, log) - logsInScope_.begin() : log;
+}
+
+std::int64_t IndexTables::logAt(std::int64_t place) const {
+  if (!scope_ || logsInScope_.empty() || place < 1) return place;
+  return place > std::ssize(logsInScope_) ? logsInScope_.back() + 1 : logsInScope_[place - 1];
 }
 
 const SessionFile* IndexTables::file(std::int64_t log) const {

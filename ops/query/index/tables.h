@@ -4,6 +4,7 @@
 // so the index holds no rule of its own, and a rewritten log needs no special case.
 
 #include <functional>
+#include <memory>
 #include <set>
 #include <unordered_map>
 
@@ -13,6 +14,9 @@
 
 namespace tacet {
 
+struct Scope;
+
+/// Every machine is indexed, but only those of the scope under which it caught up can be read.
 class IndexTables {
  public:
   /// In memory if the store is absent, read-only or another user's, and once the file has proved unusable.
@@ -31,6 +35,9 @@ class IndexTables {
   const SessionFile* file(std::int64_t log) const;
   const std::vector<LedgerSource>& ledgers() const { return ledgers_; }
   std::size_t fileCount() const { return files_.size(); }
+  // A log's number as a reader is told it, and back. Within a scope it does not count other machines' logs.
+  std::int64_t placeOf(std::int64_t log) const;
+  std::int64_t logAt(std::int64_t place) const;
   /// The value of `logs.path`, which stays the same when the store is moved.
   std::string keyOf(const std::string& path) const { return path.substr(layout_.root().size()); }
 
@@ -46,6 +53,7 @@ class IndexTables {
   /// Lists `files_` afresh, and enters the unchanged ones in `fileByLog_`.
   Changes compareWithLogs();
   void foldChangedLogs();
+  void narrowToScope();
 
   Layout layout_;
   Database database_;
@@ -53,6 +61,9 @@ class IndexTables {
   std::vector<LedgerSource> ledgers_;
   std::vector<SessionFile> files_;
   std::unordered_map<std::int64_t, const SessionFile*> fileByLog_;
+  std::shared_ptr<const Scope> scope_;
+  std::vector<std::int64_t> logsInScope_;  ///< Rising.
+  bool narrowed_ = false;                  ///< The database may have views.
 };
 
 }  // namespace tacet

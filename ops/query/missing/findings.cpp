@@ -1,6 +1,7 @@
 #include "ops/query/missing/findings.h"
 
 #include "ops/query/ledger_clock.h"
+#include "ops/query/scope.h"
 #include "ops/query/store_access.h"
 #include "ops/team/arrival.h"
 #include "ops/team/ledger_files.h"
@@ -402,7 +403,9 @@ Identifier Doubt::id() const {
 }
 
 std::vector<Doubt> findDoubts(Index& index, const Filter& filter, const Reliance& reliance) {
-  return DoubtFinder(index, filter, reliance).run();
+  std::vector<Doubt> doubts = DoubtFinder(index, filter, reliance).run();
+  std::erase_if(doubts, [](const Doubt& doubt) { return doubt.from && !isInScope(doubt.from); });
+  return doubts;
 }
 
 void noteClosures(Index& index, std::vector<Doubt>& doubts) {

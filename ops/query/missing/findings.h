@@ -21,6 +21,11 @@ struct Reliance {
 /// With the filter's `log`, nothing is found but what that session lacks. The caller applies the rest.
 std::vector<Doubt> findDoubts(Index& index, const Filter& filter, const Reliance& reliance);
 
+/// Those that could concern the filter, with their closures and sessions: the one step that a server does for
+/// every account of missing evidence. It is in missing_evidence.cpp.
+std::vector<Doubt> doubtsAbout(Index& index, const Filter& filter, const Reliance& reliance,
+                               std::optional<Count> mostPruned);
+
 /// Fills in `closed` from the store's own ledger.
 void noteClosures(Index& index, std::vector<Doubt>& doubts);
 

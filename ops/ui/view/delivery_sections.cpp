@@ -1,4 +1,5 @@
 #include "ops/query/delivery_status.h"
+#include "ops/query/scope.h"
 #include "ops/team/replica.h"
 #include "ops/ui/view/parts.h"
 #include "ops/ui/view/sections.h"
@@ -102,9 +103,10 @@ Html deliveryCards(const Settings& settings, const std::vector<Machine>& machine
   for (const TargetSettings* target : targetsInUse(settings))
     cards += targetCard(settings, *target, concerns);
   if (!machines.empty()) cards += machinesCard(machines, sessions, people);
-  return !cards.empty() ? cards
-                        : card("Delivery", nothing("No target is set up, so nothing is queued or sent: the "
-                                                   "evidence is in this store alone."));
+  return !cards.empty() || currentScope() != nullptr
+             ? cards
+             : card("Delivery", nothing("No target is set up, so nothing is queued or sent: the "
+                                        "evidence is in this store alone."));
 }
 
 }  // namespace tacet

@@ -1,3 +1,4 @@
+#include "ops/query/scope.h"
 #include "ops/query/verdicts.h"
 #include "ops/ui/view/parts.h"
 #include "ops/ui/view/sections.h"
@@ -74,16 +75,18 @@ Html verdictBanner(const Verdict& verdict, const Html& aside) {
 Html verdictDetails(const Verdict& verdict, const Layout& layout) {
   const auto key = [](const std::string& text) { return Html(R"(<code class="key">{}</code>)", {text}); };
   const auto& checkpoint = verdict.checkpoint;
+  const bool whole = currentScope() == nullptr;
   Html html = problemsTable(verdict);
   html += facts(
       {{"Checked",
         dotted({amount(verdict.sessions, "session"), amount(verdict.records, "record"),
                 amount(verdict.ledgerRecords, "ledger record")}),
-        "(the whole store)"},
-       {"Checkpoint", checkpoint
-                          ? Html("{} under the root {}", {amount(checkpoint->tree.size, "ledger record"),
-                                                          key(toBase64(checkpoint->tree.root.view()))})
-                          : faint("none that holds")},
+        whole ? "(the whole store)" : "(all that this reader may see)"},
+       {"Checkpoint",
+        checkpoint ? Html("{} under the root {}", {whole ? amount(checkpoint->tree.size, "ledger record")
+                                                         : Html("the server's ledger"),
+                                                   key(toBase64(checkpoint->tree.root.view()))})
+                   : faint("none that holds")},
        {"Signer", verdict.signer ? key(verdict.signer->text()) : Html(),
         verdict.witnessedAt ? "" : "Anyone can make a key: compare it with one that you got beforehand."},
        {"Witness",
