@@ -85,6 +85,14 @@ Rotation rotateLinkKey(const Store& server, const std::vector<std::set<Identifie
         ++(listed->invitation ? done.fetchingKeys : done.otherKeys);
       }
     }
+    // A read key is handed the link keys too.
+    for (const auto& [id, listed] : state.facts().keys) {
+      const auto& said = listed.description;
+      if (!said || said->read != true || !leaves(said->subjectId) || listed.revokedAt()) continue;
+      records.emplace_back(ServerOperated{ServerAct::KeyRevoked, server.operatorId(), id, std::nullopt,
+                                          reason, said->tenantId});
+      done.revokedKeys.push_back(id);
+    }
     for (const auto& [id, invitation] : state.facts().invitations) {
       leaves(invitation.made.subjectId);
       if (stateOf(invitation, Timestamp::now()) != InvitationState::Open) continue;

@@ -375,6 +375,24 @@ TEST_F(Readers, TrustThePinnedCertificateOrAnAuthoritysAndNoOther) {
   EXPECT_EQ(ask(key, {{"sessions"}}, {{"TACET_READ_CA_FILE", project + "/cert.pem"}}).status, 0);
 }
 
+TEST_F(Readers, AreHandedNoLinkKeyOfOthersNorOneMadeAfterTheyLeft) {
+  variables.erase("TACET_LINK_KEY_FILE");
+  turn();
+  const std::string own(trimmed(readText(layout().linkKey())));
+  const JsonDocument made =
+      askServer({"serve", "invite", "--tenant", "acme", "--actor", "ann", "--url", url});
+  tacet({"join", std::string(made["invite"].text()), "--share-earlier"});
+  const std::string ofAnn = readKey({"--tenant", "acme", "--actor", "ann"});
+  const std::string ofBob = readKey({"--tenant", "acme", "--actor", "bob"});
+  EXPECT_THAT(lookUp(ofAnn, "welcome").body, HasSubstr(own));
+  for (const std::string& key : {ofBob, readKey({"--tenant", "globex"})})
+    EXPECT_THAT(lookUp(key, "welcome").body, AllOf(HasSubstr(std::string(64, 'a')), Not(HasSubstr(own))));
+
+  askServer({"serve", "link-key", "rotate", "--without", "ann", "--reason", "left"});
+  EXPECT_EQ(lookUp(ofAnn, "welcome").status, 403);
+  EXPECT_EQ(lookUp(ofBob, "welcome").status, 200);
+}
+
 TEST_F(Readers, AnIndexThatIsKeptFollowsTheScopeOfWhoeverAsksIt) {
   work("ann", "acme");
   work("cordelia", "globex");

@@ -5,8 +5,11 @@
 #include "ops/query/remote/wire_types.h"
 #include "ops/query/scope.h"
 #include "ops/query/session_lookup.h"
+#include "ops/team/shared_link_keys.h"
+#include "store/file.h"
 #include "store/keys.h"
 #include "store/log.h"
+#include "store/server_state.h"
 
 namespace tacet {
 namespace {
@@ -27,10 +30,27 @@ void lookUpDoubts(LookupCall& call) {
       doubtsAbout(call.index(), call.filter(), reliance, call.argument<std::optional<Count>>("mostPruned")));
 }
 
+/// The ids of the link keys that only machines outside the scope have shared.
+std::set<std::string> linkKeysOfOthers(const Layout& server) {
+  const std::string folder = sharedLinkKeysFolder(server) + "/";
+  std::set<std::string> ids;
+  for (const std::string& name : listFolder(folder)) ids.insert(readFile(folder + name).value_or(""));
+  if (ids.empty()) return ids;
+  for (const IngestKey& key : ingestKeysInScope(server))
+    ids.erase(readFile(folder + key.id.text()).value_or(""));
+  // A machine may give one of the team's as its own.
+  const ServerState state(server, ServerState::Reading::Cached);
+  for (const Identifier& id : state.facts().linkKeys) ids.erase(id.text());
+  return ids;
+}
+
 void welcomeReader(LookupCall& call) {
+  const Layout server(call.settings().dir);
+  const std::set<std::string> withheld = linkKeysOfOthers(server);
   wire::Welcome welcome{.wholeTenant = !currentScope()->actors};
-  for (const LinkKey& key : knownLinkKeys(Layout(call.settings().dir), call.settings()))
-    welcome.linkKeys.push_back(key.secret());
+  for (const LinkKey& key : knownLinkKeys(server, call.settings())) {
+    if (!withheld.contains(key.id().text())) welcome.linkKeys.push_back(key.secret());
+  }
   call.give(welcome);
 }
 
