@@ -3,6 +3,7 @@
 #include <openssl/crypto.h>
 
 #include "config/text.h"
+#include "ops/team/shared_link_keys.h"
 #include "ops/text/wording.h"
 #include "store/json.h"
 #include "store/keys.h"
@@ -117,7 +118,7 @@ std::optional<WebReply> keepOwnLinkKey(ServerLedger& ledger, const IngestKey& ke
   if (secret.size() != 64 || secret.find_first_not_of("0123456789abcdef") != std::string::npos)
     return WebReply::refusal(400, "malformed", "own must be 32 bytes in hex");
   const Layout& layout = ledger.store().layout();
-  const std::string note = layout.root() + "/server/shared-link-keys/" + key.id.text();
+  const std::string note = sharedLinkKeysFolder(layout) + "/" + key.id.text();
   const std::string id = LinkKey(secret).id().text();
   bool another = false;
   ledger.amend([&](const ServerState& /*state*/) -> std::vector<Body> {
