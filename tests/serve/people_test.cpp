@@ -130,6 +130,28 @@ TEST_F(TeamPeople, EachQuestionNamesThemAndNarrowsByPersonTeamAndTenant) {
   EXPECT_EQ(onServer({"fleet", "--check", "--team", "platform"}).status, 0);
 }
 
+TEST_F(TeamPeople, TheDashboardAndARemoteReaderSeeOneTeamsNames) {
+  setUpTeam();
+  const std::string page = root + "/page.html";
+  Process browse(
+      {"bash", "-c", R"sh(read -r line < <(exec "$0" ui --json --listen 127.0.0.1:0); trap "kill $!" EXIT
+                 url=$(jq -r .url <<<"$line"); curl -sfL -b '' -o "$1" "${url%%/\?*}/sessions?team=platform" \
+                 -H "Authorization: Bearer $(jq -r .token <<<"$line")")sh",
+       programPath("tacet"), page},
+      serverVariables, project);
+  ASSERT_EQ(browse.wait().status, 0);
+  EXPECT_THAT(readText(page), AllOf(HasSubstr("Dev &lt;One&gt;"), Not(HasSubstr("Dev Two"))));
+
+  variables["TACET_READ_KEY"] = addKey({"--read", "--tenant", "acme", "--team", "Platform"});
+  for (Strings question :
+       std::vector<Strings>{{"usage", "--by", "team"}, {"sessions", "--team", "web"}, {"fleet"}}) {
+    question.insert(question.end(), {"--server", url});
+    const RunResult result = tacet(question);
+    EXPECT_THAT(result.out + result.err, AllOf(HasSubstr(question[0] == "fleet" ? "Dev <One>" : "Platform"),
+                                               Not(HasSubstr("Web")), Not(HasSubstr("Dev T"))));
+  }
+}
+
 TEST_F(TeamPeople, OnlyTheRosterHoldsNamesAndAnErasureTakesTheRow) {
   setUpTeam();
   for (const std::string format : {"tacet", "csv"}) {
