@@ -49,7 +49,7 @@ const std::vector<Question> kEveryQuestion{
     {{"fleet", "--json"}},
     {{"query",
       R"({ sessions { id } hooksPaged(first: 1, sort: {field: recordedAt, direction: DESC}) { pageInfo { endCursor } }
-                    search(query: "Bash") { snippet hook { id } } projects { path } stats { totalSessions } })"}},
+                    search(query: "Bash") { snippet hook { id } } projects { sessionCount } stats { totalSessions } })"}},
     {{"mcp"}, toolCalls()},
 };
 
@@ -376,6 +376,7 @@ TEST_F(Readers, TrustThePinnedCertificateOrAnAuthoritysAndNoOther) {
 }
 
 TEST_F(Readers, AreHandedNoLinkKeyOfOthersNorOneMadeAfterTheyLeft) {
+  startServer();
   variables.erase("TACET_LINK_KEY_FILE");
   turn();
   const std::string own(trimmed(readText(layout().linkKey())));

@@ -65,8 +65,10 @@ int addReadKey(const Invocation& call) {
   }
   const ReadKeyText text{key.mint(), serverPin(call.layout()).value_or("")};
   if (team) key.team = key.digestOfTeam(*team);
+  // A server that has handed out a key and has no witness key is taken to have lost it.
+  witnessKeyOf(store);
   addMintedKey(store, key);
-  if (!pathExists(call.layout().root() + "/server/lock"))
+  if (text.pin.empty() && !pathExists(call.layout().root() + "/server/lock"))
     printError(
         "this server has never run, so the key pins no certificate; for a self-signed one, start it first");
   call.answer(
