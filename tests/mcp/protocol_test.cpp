@@ -138,7 +138,8 @@ TEST_F(Mcp, AWrongArgumentIsNamedSoThatTheModelCanMendIt) {
   EXPECT_EQ(refusal("get_session", "{}"), "sessionId is required");
   EXPECT_THAT(refusal("get_session", R"({"sessionId":7})"), StartsWith("sessionId must be a string"));
   EXPECT_THAT(refusal("get_session", R"({"sessionId":"../ledger"})"), StartsWith("no session matches"));
-  EXPECT_THAT(refusal("get_session", R"({"id":"last"})"), HasSubstr("takes sessionId, cursor, limit"));
+  EXPECT_THAT(refusal("get_session", R"({"id":"last"})"),
+              HasSubstr("takes sessionId, actor, team, tenant, cursor, limit"));
   EXPECT_THAT(refusal("list_sessions", R"({"since":"lately"})"), StartsWith("since must be a date"));
   EXPECT_THAT(refusal("list_sessions", R"({"limit":0})"), StartsWith("limit must be a whole number"));
   EXPECT_THAT(refusal("who_changed", R"({"path":"a\u0000b"})"), StartsWith("path must be"));
