@@ -21,9 +21,10 @@ struct SessionListed {
   static void members(auto& r, auto& each) { each("logId", r.logId)("sessionId", r.sessionId); }
 };
 
-enum class ErasureCause : std::uint8_t { Request, Retention };
+/// `Order` is that of the team's server.
+enum class ErasureCause : std::uint8_t { Request, Retention, Order };
 constexpr auto namesOf(ErasureCause /*tag*/) {
-  return nameList("request", "retention");
+  return nameList("request", "retention", "order");
 }
 
 /// Written before anything is destroyed. From here on the log must be gone, and nothing that the session did
@@ -64,10 +65,12 @@ struct HoldPlaced {
   Reason reason;
   std::optional<Identifier> sessionId;
   std::optional<Identifier> subjectId;
+  std::optional<Identifier>
+      serverId;  ///< Set if the hold is a server's, and so only that server's to release.
 
   static void members(auto& r, auto& each) {
-    each("actorId", r.actorId)("holdId", r.holdId)("reason", r.reason)("sessionId", r.sessionId);
-    each("subjectId", r.subjectId);
+    each("actorId", r.actorId)("holdId", r.holdId)("reason", r.reason)("serverId", r.serverId);
+    each("sessionId", r.sessionId)("subjectId", r.subjectId);
   }
 };
 
@@ -76,9 +79,22 @@ struct HoldReleased {
   Identifier actorId;
   Identifier holdId;
   Reason reason;
+  std::optional<Identifier> serverId;  ///< Set if that server ordered it.
 
   static void members(auto& r, auto& each) {
-    each("actorId", r.actorId)("holdId", r.holdId)("reason", r.reason);
+    each("actorId", r.actorId)("holdId", r.holdId)("reason", r.reason)("serverId", r.serverId);
+  }
+};
+
+/// The team's server ordered this log's erasure, and a hold keeps it for now.
+struct ErasureDeferred {
+  static constexpr std::string_view kAction = "ledger.erasure.deferred";
+  Identifier holdId;
+  Identifier logId;
+  Identifier sessionId;
+
+  static void members(auto& r, auto& each) {
+    each("holdId", r.holdId)("logId", r.logId)("sessionId", r.sessionId);
   }
 };
 
@@ -159,6 +175,7 @@ using WithLedgerRecords =
                  SealRefused, SignerAdopted, SignerRotated, ErasureFinished, HoldPlaced, HoldReleased,
                  ServerOperated, DoubtClosed, KeyDescribed, MachineDescribed, MachineCosigned, MachineFlagged,
                  RestoreNoticed, RestoreAcknowledged, FindingReviewed, AlertRaised, InvitationMade,
-                 InvitationUsed, InvitationRevoked, LinkKeyAdopted, LinkKeyHanded>;
+                 InvitationUsed, InvitationRevoked, LinkKeyAdopted, LinkKeyHanded, ErasureOrdered,
+                 ErasureDeferred>;
 
 }  // namespace tacet

@@ -101,6 +101,22 @@ struct MachineFlagged {
   }
 };
 
+/// The operator wants this log erased on its machine too.
+struct ErasureOrdered {
+  static constexpr std::string_view kAction = "ledger.erasure.ordered";
+  Identifier actorId;
+  Identifier logId;
+  Identifier machineId;
+  std::optional<Reason> reason;
+  Identifier sessionId;
+  Identifier tenantId;
+
+  static void members(auto& r, auto& each) {
+    each("actorId", r.actorId)("logId", r.logId)("machineId", r.machineId)("reason", r.reason);
+    each("sessionId", r.sessionId)("tenantId", r.tenantId);
+  }
+};
+
 /// A machine showed a head that this server signed and that its ledger lacks: the server was put back.
 struct RestoreNoticed {
   static constexpr std::string_view kAction = "ledger.restore.noticed";

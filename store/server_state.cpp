@@ -14,7 +14,8 @@ constexpr std::array kServersActions{
     MachineDescribed::kAction,    MachineFlagged::kAction,    RestoreNoticed::kAction,
     RestoreAcknowledged::kAction, ErasureFinished::kAction,   InvitationMade::kAction,
     InvitationUsed::kAction,      InvitationRevoked::kAction, LinkKeyAdopted::kAction,
-    LinkKeyHanded::kAction};
+    LinkKeyHanded::kAction,       HoldPlaced::kAction,        HoldReleased::kAction,
+    ErasureOrdered::kAction};
 /// More than any of their lines.
 constexpr std::size_t kServersLineBytes = 2048;
 
@@ -31,6 +32,20 @@ bool ListedMachine::unconfirmed() const {
 
 bool ListedMachine::flagged(std::string_view kind) const {
   return std::ranges::any_of(flags, [kind](const Flag& flag) { return flag.what.kind.text() == kind; });
+}
+
+bool ServerOrders::add(const Record& record) {
+  if (const auto* placed = record.as<HoldPlaced>()) {
+    holds[placed->holdId] = *placed;
+  } else if (const auto* lifted = record.as<HoldReleased>()) {
+    holds.erase(lifted->holdId);
+    released.insert(lifted->holdId);
+  } else if (const auto* order = record.as<ErasureOrdered>()) {
+    erasures[{order->tenantId, order->machineId}].push_back(*order);
+  } else {
+    return false;
+  }
+  return true;
 }
 
 ServerState::ServerState(Layout server, Reading reading) : layout_(std::move(server)) {
@@ -102,7 +117,7 @@ ListedMachine& ServerState::listed(const Identifier& tenant, const Identifier& i
 void ServerState::read(std::string_view line, std::int64_t offset) {
   const auto claims = [line](std::string_view action) { return hasAction(line, action); };
   const auto record = std::ranges::any_of(kServersActions, claims) ? decodeRecord(line) : std::nullopt;
-  if (!record) return;
+  if (!record || facts_.orders.add(*record)) return;
   if (const auto* erased = record->as<ErasureFinished>()) {
     facts_.erasedLogs.insert(erased->logId);
     return;

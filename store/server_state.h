@@ -67,6 +67,17 @@ struct ListedMachine {
   bool flagged(std::string_view kind) const;
 };
 
+/// What a server asks of its machines.
+struct ServerOrders {
+  std::map<Identifier, HoldPlaced> holds;  ///< Those in place, by id.
+  std::set<Identifier> released;
+  /// By tenant and machine, oldest first.
+  std::map<std::pair<Identifier, Identifier>, std::vector<ErasureOrdered>> erasures;
+
+  /// False for a record that is none of these.
+  bool add(const Record& record);
+};
+
 class ServerState {
  public:
   /// The ledger gains a record for each cosignature, so answers start from a cache that says which lines
@@ -100,6 +111,7 @@ class ServerState {
     bool migrated = false;                 ///< It describes a key or a machine.
     std::map<Identifier, ListedInvitation> invitations;
     std::vector<Identifier> linkKeys;  ///< The team's. The last is in use.
+    ServerOrders orders;               ///< Complete only if the whole ledger was read.
   };
   const Facts& facts() const { return facts_; }
 

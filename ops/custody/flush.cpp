@@ -2,9 +2,11 @@
 
 #include "ops/custody/membership.h"
 #include "ops/custody/server_comparison.h"
+#include "ops/custody/taking_orders.h"
 #include "ops/query/delivery_status.h"
 #include "spool/send/drain.h"
 #include "store/clock.h"
+#include "store/error.h"
 #include "store/jobs.h"
 #include "store/proof/verdict.h"
 
@@ -29,6 +31,7 @@ class Flush {
       report_.problems.emplace_back("another `tacet settle` did not end in time");
     }
     const auto onlySender = Job(store_.layout(), JobName::Send).claim(left());
+    // The ingest target is first, so the others are also sent what its orders add to the ledger.
     for (const TargetSettings* target : store_.settings().configuredTargets()) {
       if (target->active && onlySender) deliver(*target);
       const DeliveryStatus status(store_.settings(), *target);
@@ -50,6 +53,8 @@ class Flush {
     if (server_ && server_->failure)
       report_.problems.push_back("cannot tell whether the server still holds what it acknowledged (" +
                                  server_->failure->cause() + ")");
+    if (ordersFailure_ && !(server_ && server_->failure))
+      report_.problems.push_back("the server's orders could not be had (" + ordersFailure_->cause() + ")");
     return report_;
   }
 
@@ -60,6 +65,20 @@ class Flush {
   }
 
   enum class Next : std::uint8_t { Stop, Retry, Resend };
+
+  /// Whether that left records to send.
+  bool obey() {
+    if (report_.cosigning.state != Cosigning::Done || left().count() == 0) return false;
+    OrdersTaken taken;
+    attempted(report_.problems, [&] {
+      taken = takeOrders(
+          store_.settings(), [this]() -> const Store& { return store_; }, Taking::Everything, left());
+    });
+    store_.takeAppended();
+    ordersFailure_ = taken.failure;
+    report_.erasedOnOrder += taken.erased;
+    return taken.recorded;
+  }
 
   /// Once all is sent: has it cosigned, and makes sure that the server holds it.
   Next conclude(const Queue& queue) {
@@ -79,11 +98,13 @@ class Flush {
       return Next::Resend;
     }
     if (server_ && server_->unconfirmed && !std::exchange(resent_, true)) return Next::Resend;
+    if (obey()) return Next::Resend;
     const bool unanswered = server_ && server_->failure;
     const bool waiting = report_.cosigning.state == Cosigning::Waiting;
     if (!queue.entries().empty()) return Next::Stop;
     if (!unanswered && !waiting) removeFile(serverLossPath(store_.layout()));
-    const bool passing = waiting || (unanswered && server_->failure->disposition == Disposition::Retry);
+    const auto& failure = unanswered ? server_->failure : ordersFailure_;
+    const bool passing = waiting || (failure && failure->disposition == Disposition::Retry);
     return passing && report_.problems.empty() ? Next::Retry : Next::Stop;
   }
 
@@ -117,6 +138,7 @@ class Flush {
   const std::chrono::steady_clock::time_point deadline_;
   FlushReport report_;
   std::optional<ServerComparison> server_;
+  std::optional<Answer> ordersFailure_;
   bool resent_ = false;
 };
 

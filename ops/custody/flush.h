@@ -9,6 +9,7 @@ struct FlushReport : SettleReport {
   Count delivered = 0;  ///< Records.
   CosignOutcome cosigning{Cosigning::Waiting};
   std::optional<std::string> serverLoss;  ///< What the server was found to have lost, for a person.
+  Count erasedOnOrder = 0;                ///< Sessions.
 };
 
 /// Seals, sends all that each target lacks, even what tacet's server has acknowledged and lost, and has the

@@ -6,6 +6,7 @@
 #include "ops/custody/cosigning.h"
 #include "ops/custody/membership.h"
 #include "ops/custody/server_comparison.h"
+#include "ops/custody/taking_orders.h"
 #include "ops/query/delivery_status.h"
 #include "ops/text/errors.h"
 #include "spool/enqueue.h"
@@ -38,12 +39,24 @@ void witnessTheServer(const Settings& settings, Lane& lane) {
   if (found) takeInComparison(Layout(settings.dir), lane.queue, *found);
 }
 
+/// Whether that gave the lane more to send. A server that does not answer is asked again the next time.
+bool obeyTheServer(const Settings& settings) {
+  std::optional<Store> store;
+  const auto opened = [&]() -> const Store& { return store ? *store : store.emplace(settings); };
+  return takeOrders(settings, opened, Taking::Everything).recorded &&
+         enqueueAppended(*store, Origin::Capture).live;
+}
+
 void send(const Settings& settings, Lane& lane, bool background) {
   sendLive(lane.queue, lane.connection);
   if (&lane.target != &settings.ingest || (settings.witnessKey.empty() && settings.witnessUrl.empty()))
     return;
   if (background && !worthAsking(Layout(settings.dir), lane.queue)) return;
-  const CosignOutcome outcome = fetchCosignature(settings, lane.queue, lane.connection);
+  CosignOutcome outcome = fetchCosignature(settings, lane.queue, lane.connection);
+  if ((outcome.asked || !background) && maySend(lane.queue) && obeyTheServer(settings)) {
+    sendLive(lane.queue, lane.connection);
+    outcome = fetchCosignature(settings, lane.queue, lane.connection);
+  }
   if (outcome.asked && maySend(lane.queue)) witnessTheServer(settings, lane);
   if (outcome.asked && maySend(lane.queue)) followLinkKey(settings, lane.connection);
   if (outcome.state == Cosigning::Refused)

@@ -110,6 +110,10 @@ std::optional<ServerComparison> compareWithServer(const Settings& settings, Targ
   return found;
 }
 
+bool hasHeadOfServer(const Layout& layout) {
+  return pathExists(keptHeadPath(layout));
+}
+
 std::vector<Problem> problemsOfServer(const Settings& settings) {
   const Layout layout(settings.dir);
   TargetConnection connection(layout, settings.ingest);

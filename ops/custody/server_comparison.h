@@ -33,6 +33,9 @@ std::optional<ServerComparison> compareWithServer(
     const Settings& settings, TargetConnection& connection, Comparing extent,
     std::chrono::milliseconds limit = std::chrono::milliseconds::max());
 
+/// Whether the server has ever given one, which release 0.1.0 does not.
+bool hasHeadOfServer(const Layout& layout);
+
 /// For a verdict. Throws if the server does not answer.
 std::vector<Problem> problemsOfServer(const Settings& settings);
 

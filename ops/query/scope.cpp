@@ -140,6 +140,7 @@ bool ActsInScope::concern(const Record& record) {
   if (const auto* released = record.as<HoldReleased>()) return holds_.contains(released->holdId);
   if (const auto* erased = record.as<SessionErased>()) return erasedLogs_.contains(erased->logId);
   if (const auto* finished = record.as<ErasureFinished>()) return erasedLogs_.contains(finished->logId);
+  if (const auto* order = record.as<ErasureOrdered>()) return isOurs(order->machineId);
   if (const auto* closed = record.as<DoubtClosed>()) return isOurs(closed->machineId);
   if (const auto* review = record.as<FindingReviewed>()) return isOurs(review->machineId);
   if (const auto* act = record.as<ServerOperated>())

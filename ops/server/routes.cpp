@@ -21,8 +21,8 @@ namespace {
 constexpr std::string_view kIngestPath = "/api/ingest";
 constexpr std::string_view kWitnessPath = "/add-checkpoint";
 constexpr std::string_view kLatestPath = "/latest-checkpoint";
-constexpr std::array kRoutesWithKeys{kIngestPath, kReadPath,     kWitnessPath,
-                                     kLatestPath, kHoldingsPath, kLinkKeysPath};
+constexpr std::array kRoutesWithKeys{kIngestPath,   kReadPath,     kWitnessPath, kLatestPath,
+                                     kHoldingsPath, kLinkKeysPath, kOrdersPath};
 
 WebReply paused(unsigned status, std::string_view code, std::string_view message) {
   return WebReply::refusal(status, code, message, "pause");
@@ -116,7 +116,7 @@ std::optional<WebReply> ServerRoutes::screen(const WebRequest& request) {
   if (!reads && std::ranges::count(kRoutesWithKeys, request.path) == 0) {
     return WebReply::refusal(404, "not_found",
                              "the routes are /api/ingest, /api/read, /add-checkpoint, /latest-checkpoint, "
-                             "/holdings, /healthz and /metrics");
+                             "/holdings, /orders, /healthz and /metrics");
   }
   if (reads ? request.method != "GET" && request.method != "HEAD" : request.method != "POST") {
     WebReply reply = WebReply::refusal(405, "wrong_method", reads ? "use GET" : "use POST");
@@ -148,6 +148,7 @@ WebReply ServerRoutes::answer(WebRequest& request) {
   if (!key) return unauthorized();
   if (request.path == kLinkKeysPath) return handLinkKeys(ledger_, *key, request);
   if (request.path == kLatestPath) return latestCheckpoint(*key, request);
+  if (request.path == kOrdersPath) return orders_.answer(*key, request);
   if (request.path == kHoldingsPath) return holdings(*key, request);
   return request.path == kIngestPath ? ingest(*key, request) : addCheckpoint(*key, request);
 }

@@ -9,6 +9,7 @@
 #include "ops/server/admission.h"
 #include "ops/server/lookout.h"
 #include "ops/server/machine_turns.h"
+#include "ops/server/orders_route.h"
 #include "ops/server/read_route.h"
 #include "ops/server/relay.h"
 #include "ops/team/ingest_keys.h"
@@ -58,6 +59,7 @@ class ServerRoutes {
   ServerLedger ledger_;
   const Admission admission_;
   ReadRoute reads_;
+  OrdersRoute orders_{ledger_, admission_, witness_};
   std::optional<Lookout> lookout_;
 
   MachineTurns turns_;

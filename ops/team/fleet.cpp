@@ -60,6 +60,7 @@ void flag(MachineStatus& one, const ServerState& state, const std::map<Identifie
         "unflushed");
     return;
   }
+  add(!one.orders.erasures.empty(), "erasure_pending");
   const auto expected = linkKeys.find(one.machine.tenant);
   add(settled && !one.found.missing.empty(), "missing_ranges");
   add(one.gaps > 0, "gaps");
@@ -135,6 +136,10 @@ void writeMachine(JsonWriter& out, const MachineStatus& one) {
       .field("hooksDisabled", one.found.hooksDisabled)
       .field("linkKeyId", one.found.linkKeyId);
   out.field("erasureRequests", one.found.erasureRequests).field("flags", one.flags);
+  out.field("askedForOrdersAt", one.orders.askedAt).field("pendingHolds", one.orders.holds);
+  out.key("pendingErasures").objects(one.orders.erasures, [&out](const OpenOrders::Erasure& erasure) {
+    out.field("sessionId", erasure.session).field("state", erasure.state).field("holdId", erasure.hold);
+  });
 }
 
 }  // namespace
@@ -193,6 +198,7 @@ Fleet inspectFleet(const Settings& server, const FleetQuestion& question) {
     std::ranges::copy_if(audit.problems, std::back_inserter(one.found.verdict.problems),
                          [&machine](const Problem& problem) { return problem.machine == machine.id; });
     one.gaps = std::ranges::count_if(one.found.gaps, [&](Timestamp at) { return at >= question.since; });
+    one.orders = openOrdersOf(machine, audit.state.facts().orders, one.witnessedSize());
     usedKeys.insert(machine.keyId);
   }
   const auto linkKeys = expectedLinkKeys(fleet, server, audit.state);

@@ -4,6 +4,7 @@
 
 #include "config/settings.h"
 #include "ops/team/ingest_keys.h"
+#include "ops/team/orders.h"
 #include "ops/team/replica.h"
 #include "ops/team/replica_check.h"
 #include "ops/team/roster.h"
@@ -18,6 +19,7 @@ struct MachineStatus {
   std::optional<Timestamp> seen;
   Count gaps = 0;
   std::vector<std::string> flags;
+  OpenOrders orders;
 
   Count witnessedSize() const {
     return !machine.hosted && found.verdict.checkpoint ? found.verdict.checkpoint->tree.size : 0;

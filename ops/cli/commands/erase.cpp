@@ -10,15 +10,33 @@
 #include "ops/custody/erase/plan.h"
 #include "ops/custody/erase/replica_erasure.h"
 #include "ops/custody/roster_changes.h"
+#include "ops/custody/taking_orders.h"
 #include "ops/query/index/index.h"
 #include "ops/query/missing_evidence.h"
 #include "ops/query/people.h"
 #include "ops/text/diagnostics.h"
 #include "store/error.h"
 #include "store/json_writer.h"
+#include "store/machine.h"
 
 namespace tacet {
 namespace {
+
+ErasureReach reachOf(const Invocation& call) {
+  return call.has("--on-machines") ? ErasureReach::MachinesToo : ErasureReach::ThisStore;
+}
+
+/// Takes the holds of the team's server, if there is one. Says so, and returns false, if it cannot be asked.
+bool knowsServersHolds(const Invocation& call) {
+  const auto failure = takeOrders(
+                           call.settings(), [&call]() -> const Store& { return call.store(); }, Taking::Holds)
+                           .failure;
+  if (failure) {
+    printError("the team's server could not be asked for its holds (" + failure->cause() +
+               "), so only those that this machine has heard of are known");
+  }
+  return !failure;
+}
 
 void printPlan(const ErasurePlan& plan) {
   Table table({"SESSION", "LAST SEEN (UTC)", "RECORDS", "ACTION"});
@@ -27,7 +45,8 @@ void printPlan(const ErasurePlan& plan) {
     const auto& from = session.file.from;
     table.add({session.file.id.text() + (from ? " of " + from->tenant.text() : ""),
                session.records > 0 ? formatTime(session.lastSeenAt) : "n/a", session.records,
-               planned.taken() ? Cell("erase", Tone::Bad) : Cell("spare: " + planned.sparedFor)});
+               planned.taken() ? Cell(planned.onlyOnMachine ? "erase on its machine" : "erase", Tone::Bad)
+                               : Cell("spare: " + planned.sparedFor)});
   }
   if (!plan.empty()) table.print();
 }
@@ -65,6 +84,8 @@ bool confirmed(Count sessions, bool withRow) {
 
 void report(const Invocation& call, const ErasurePlan& plan, bool done, bool withRow) {
   const Count taken = std::ranges::count_if(plan, &PlannedErasure::taken);
+  const Count ordered = std::ranges::count_if(
+      plan, [](const PlannedErasure& planned) { return planned.taken() && planned.onlyOnMachine; });
   std::vector<Identifier> logs;
   for (const PlannedErasure& planned : plan) {
     if (done && planned.taken()) logs.insert(logs.end(), planned.logs.begin(), planned.logs.end());
@@ -72,21 +93,25 @@ void report(const Invocation& call, const ErasurePlan& plan, bool done, bool wit
   const std::vector<std::string> downstream = downstreamDeletions(call.settings(), logs);
   if (call.json()) {
     return printJsonObject([&](JsonWriter& out) {
-      out.field("erased", done ? taken : 0).key("sessions").objects(plan, [&](const PlannedErasure& planned) {
-        out.field("sessionId", planned.session.file.id).field("records", planned.session.records);
-        out.field("erased", done && planned.taken());
-        if (const auto& from = planned.session.file.from)
-          out.field("tenantId", from->tenant).field("machineId", from->machine);
-        out.field("sparedFor", planned.taken() ? std::nullopt : std::optional(planned.sparedFor));
-      });
+      out.field("erased", done ? taken - ordered : 0)
+          .key("sessions")
+          .objects(plan, [&](const PlannedErasure& planned) {
+            out.field("sessionId", planned.session.file.id).field("records", planned.session.records);
+            out.field("erased", done && planned.taken());
+            if (const auto& from = planned.session.file.from)
+              out.field("tenantId", from->tenant).field("machineId", from->machine);
+            out.field("sparedFor", planned.taken() ? std::nullopt : std::optional(planned.sparedFor));
+          });
       out.field("removedFromRoster", done && withRow);
-      out.field("beyondReach", beyondReach(call.settings())).field("downstream", downstream);
+      out.field("beyondReach", beyondReach(call.settings(), reachOf(call))).field("downstream", downstream);
     });
   }
   if (!done) return printLine("Nothing was erased.");
-  printLine("Erased " + counted(taken, "session") + (withRow ? " and the row on the roster" : "") +
+  if (ordered > 0)
+    printLine("Ordered machines to erase " + counted(ordered, "session") + " that this server had erased.");
+  printLine("Erased " + counted(taken - ordered, "session") + (withRow ? " and the row on the roster" : "") +
             ". Erasure cannot reach:");
-  for (const std::string& place : beyondReach(call.settings())) printLine("  " + place);
+  for (const std::string& place : beyondReach(call.settings(), reachOf(call))) printLine("  " + place);
   if (!downstream.empty()) printLine("To delete what was delivered:");
   for (const std::string& step : downstream) printLine("  " + step);
 }
@@ -105,7 +130,7 @@ std::optional<ErasurePlan> carryOut(const Invocation& call, ErasureCause cause,
   const Count taken = std::ranges::count_if(plan, &PlannedErasure::taken);
   const bool wanted = (taken > 0 || row.goesWith(plan)) && !call.has("--dry-run");
   const bool agreed = wanted && (call.has("--yes") || confirmed(taken, row.goesWith(plan)));
-  if (agreed && taken > 0) plan = executeErasure(call.store(), cause, reason, plan, makePlan);
+  if (agreed && taken > 0) plan = executeErasure(call.store(), cause, reason, plan, makePlan, reachOf(call));
   if (agreed && row.goesWith(plan)) removeFromRoster(call.settings(), row.party.tenant, *row.party.actors);
   report(call, plan, agreed, row.goesWith(plan));
   if (!wanted || agreed) return plan;
@@ -128,20 +153,50 @@ bool holdsAllOf(const Invocation& call, const Layout& layout, const Filter& filt
   return false;
 }
 
+/// With `--on-machines`: what was erased here without it.
+ErasurePlan leftOnMachines(const Invocation& call, const Layout& layout, const LedgerAudit& ledger,
+                           const Filter& party) {
+  if (!call.has("--on-machines")) return {};
+  const std::string name = call.value("--session").value_or("");
+  std::string_view machine = name;
+  const std::string_view id = takeUntil(machine, '@');
+  return planOnMachinesAlone(layout, ledger, [&](const SessionFile& session) {
+    const Provenance& from = session.from.value();
+    if (!party.actors) return session.id.text() == id && from.machine.text().starts_with(machine);
+    return from.actor && party.actors->contains(*from.actor) &&
+           (!party.tenant || from.tenant == party.tenant);
+  });
+}
+
+bool wasResumed(const Layout& server, const SessionFile& erased) {
+  return std::ranges::any_of(listAllSessions(server), [&erased](const SessionFile& held) {
+    return held.id == erased.id && held.from && held.from->machine == erased.from->machine;
+  });
+}
+
 int erase(const Invocation& call) {
   if (call.has("--session") == call.has("--actor")) throw usageError("give either --session or --actor");
   if (call.has("--session") && call.has("--tenant")) throw usageError("--tenant goes with --actor");
   const Layout layout = existingStore(call.settings());
+  if (call.has("--on-machines") && !layout.isServers())
+    throw usageError("--on-machines is for a server's folder");
+  knowsServersHolds(call);
   const RowErasure row =
       call.has("--actor") ? RowErasure(call, partyFrom(call, call.settings())) : RowErasure();
   const bool allHere = !call.has("--actor") || holdsAllOf(call, layout, row.party);
   bool complete = true;
   const auto makePlan = [&] {
     const LedgerAudit ledger = ledgerForErasure(layout);
+    ErasurePlan left = leftOnMachines(call, layout, ledger, row.party);
     if (const auto name = call.value("--session")) {
-      ErasurePlan one = planErasure(layout, {findErasable(layout, call.settings(), ledger, *name)}, ledger);
-      if (one.empty()) printError("that session has been erased already");
-      return one;
+      if (left.size() > 1 &&
+          left.front().session.file.from->machine != left.back().session.file.from->machine)
+        throw usageError("several machines have that session; give it as SESSION@MACHINE");
+      if (!left.empty() && !wasResumed(layout, left.front().session.file)) return left;
+      const SessionFacts named = findErasable(layout, call.settings(), ledger, *name);
+      std::ranges::move(planErasure(layout, {named}, ledger), std::back_inserter(left));
+      if (left.empty()) printError("that session has been erased already");
+      return left;
     }
     std::vector<SessionFacts> sessions = erasableSessions(layout);
     if (row.party.tenant) keepTenant(sessions, row.party.tenant->text());
@@ -149,9 +204,10 @@ int erase(const Invocation& call) {
         keepActor(sessions, layout, call.settings(), *call.value("--actor"), row.party.tenant);
     if (warning) printError(*warning);
     complete = !warning;
-    if (sessions.empty() && row.address.empty())
+    if (sessions.empty() && left.empty() && row.address.empty())
       throw Error("no session in the store ran for that person; `tacet sessions` lists them");
-    return planErasure(layout, std::move(sessions), ledger);
+    std::ranges::move(planErasure(layout, std::move(sessions), ledger), std::back_inserter(left));
+    return left;
   };
   const auto plan = carryOut(call, ErasureCause::Request, makePlan, row);
   if (plan && !std::ranges::all_of(*plan, &PlannedErasure::taken)) {
@@ -176,10 +232,11 @@ Timestamp cutoffOf(const Invocation& call) {
 int prune(const Invocation& call) {
   const Timestamp asked = cutoffOf(call);
   existingStore(call.settings());
+  const bool holdsUnknown = !knowsServersHolds(call);
 
   const auto makePlan = [&] {
     return planPruning(call.settings(), {asked, call.value("--tenant"), call.has("--include-undelivered"),
-                                         call.has("--trust-clock")});
+                                         call.has("--trust-clock"), holdsUnknown});
   };
   if (!call.json()) printLine("Looking for sessions last active before " + formatTime(asked) + " UTC.");
   return carryOut(call, ErasureCause::Retention, makePlan) ? 0 : 1;
@@ -195,13 +252,15 @@ std::vector<Option> withConsent(std::vector<Option> options) {
 }  // namespace
 
 Command eraseCommand() {
-  return {"erase", "Destroy a session or a person's sessions, and record that it was done",
-          withConsent({{"--session", Takes::Value, "An id, a unique prefix, or `last`", "ID"},
-                       {"--actor", Takes::Value, "Every session of this id, email address or name", "ID"},
-                       tenantOption(),
-                       {"--reason", Takes::RequiredValue,
-                        "Why. The ledger keeps it for good, so name nobody.", "TEXT"}}),
-          erase};
+  return {
+      "erase", "Destroy a session or a person's sessions, and record that it was done",
+      withConsent(
+          {{"--session", Takes::Value, "An id, a unique prefix, or `last`", "ID"},
+           {"--actor", Takes::Value, "Every session of this id, email address or name", "ID"},
+           tenantOption(),
+           {"--on-machines", Takes::Nothing, "On a server: order each machine to erase its copy too"},
+           {"--reason", Takes::RequiredValue, "Why. The ledger keeps it for good, so name nobody.", "TEXT"}}),
+      erase};
 }
 
 Command pruneCommand() {
@@ -210,7 +269,8 @@ Command pruneCommand() {
       withConsent({{"--older-than", Takes::RequiredValue,
                     "Last active before this age, such as 180d, or this date", "AGE"},
                    tenantOption(),
-                   {"--include-undelivered", Takes::Nothing, "Also what a target has not acknowledged"},
+                   {"--include-undelivered", Takes::Nothing,
+                    "Also what a target has not acknowledged, or while the server is away"},
                    {"--trust-clock", Takes::Nothing, "Although the clock has lately leapt a month or more"},
                    {"--reason", Takes::Value, "Why, for the ledger", "TEXT"}}),
       prune};

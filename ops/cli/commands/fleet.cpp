@@ -18,6 +18,24 @@
 namespace tacet {
 namespace {
 
+void printOpenOrders(const MachineStatus& one) {
+  const OpenOrders& open = one.orders;
+  for (const auto& [session, state, hold] : open.erasures) {
+    printLine(
+        "Not yet erased on its machine: " + session.text() + "@" + one.machine.id.text() + ", as " +
+            (one.machine.retiredAt ? "the machine is retired, and takes no orders"
+                                   : std::string(explain(state)) + (hold ? " (" + hold->text() + ")" : "")) +
+            ".",
+        Tone::Caution);
+  }
+  if (one.machine.retiredAt || one.machine.ephemeral) return;
+  for (const Identifier& hold : open.holds) {
+    printLine("Hold " + hold.text() + " is not yet on machine " + one.machine.id.text() + ", as " +
+                  std::string(explain(open.askedAt ? OrderState::Waiting : OrderState::NeverAsked)) + ".",
+              Tone::Caution);
+  }
+}
+
 void print(const std::vector<MachineStatus>& fleet, const std::vector<IngestKey>& unused,
            const People& people) {
   Table table({"MACHINE", "TENANT", "PERSON", "LAST SEEN (UTC)", "SESSIONS", "WITNESSED", "STATE"});
@@ -42,6 +60,7 @@ void print(const std::vector<MachineStatus>& fleet, const std::vector<IngestKey>
                   " has never been used.",
               Tone::Bad);
   }
+  std::ranges::for_each(fleet, printOpenOrders);
   for (const MachineStatus& one : fleet) {
     for (const Identifier& session : one.found.erasureRequests) {
       printLine("Erased on its machine, and still kept here: " + session.text() + "@" + one.machine.id.text(),

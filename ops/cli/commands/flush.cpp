@@ -28,10 +28,13 @@ int flush(const Invocation& call) {
           .field("deliveredRecords", done.delivered)
           .field("witnessed", witnessed)
           .field("problems", problems)
-          .field("serverHadLost", done.serverLoss);
+          .field("serverHadLost", done.serverLoss)
+          .field("erasedOnOrder", done.erasedOnOrder);
     });
   } else {
     if (done.serverLoss) printLine("The server had lost " + *done.serverLoss + ".", Tone::Caution);
+    if (done.erasedOnOrder > 0)
+      printLine("Erased " + counted(done.erasedOnOrder, "session") + " on the order of the team's server.");
     printLine("Delivered " + counted(done.delivered, "record") +
               (witnessed ? ", and the checkpoint is cosigned." : "."));
     for (const std::string& problem : problems) printError(problem);

@@ -7,6 +7,7 @@
 #include "ops/query/missing_evidence.h"
 #include "ops/query/people.h"
 #include "ops/query/session_lookup.h"
+#include "ops/team/orders.h"
 #include "ops/text/diagnostics.h"
 #include "store/error.h"
 #include "store/json_writer.h"
@@ -22,6 +23,7 @@ int print(const Invocation& call, const Holds& holds) {
     printJsonObjects(holds, [](JsonWriter& out, const Ledgered<HoldPlaced>& hold) {
       out.field("holdId", hold.holdId).field("sessionId", hold.sessionId).field("subjectId", hold.subjectId);
       out.field("at", hold.at).field("actorId", hold.actorId).field("reason", hold.reason);
+      out.field("serverId", hold.serverId);
     });
     return 0;
   }
@@ -84,13 +86,23 @@ int add(const Invocation& call) {
   return (!actor || reachesActor(layout, call.settings(), *actor)) && tooLate.empty() ? 0 : 1;
 }
 
+/// A server that was put back may have lost a hold that its machines still keep.
+bool isKeptByAMachine(const Layout& layout, const Identifier& hold) {
+  return std::ranges::any_of(listMachines(layout), [&hold](const Machine& machine) {
+    return OrderEvidence(machine.layout).holds.contains(hold);
+  });
+}
+
 int release(const Invocation& call) {
   const Reason reason = *call.reason("--reason");
   const Layout layout = existingStore(call.settings());
   Notary notary(call.store());
   const auto id = Identifier::parse(*call.value("HOLD"));
-  if (!id || !ledgerForErasure(layout).holds.contains(*id))
+  const StandingHolds holds = ledgerForErasure(layout).holds;
+  if (!id || !(holds.contains(*id) || isKeptByAMachine(layout, *id)))
     throw Error("no such hold is in place; `tacet hold list` shows them");
+  if (holds.contains(*id) && holds.at(*id).serverId)
+    throw Error("that hold is the team's server's, and only its operator can release it");
   notary.record(HoldReleased{call.store().operatorId(), *id, reason});
   call.answer([&](JsonWriter& out) { out.field("released", *id); }, {"Released " + id->text() + "."});
   return 0;

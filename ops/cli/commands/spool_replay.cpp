@@ -3,6 +3,7 @@
 #include "config/delivery.h"
 #include "ops/cli/commands/spool.h"
 #include "ops/custody/erase/erasure.h"
+#include "ops/custody/taking_orders.h"
 #include "ops/query/delivery_status.h"
 #include "ops/text/diagnostics.h"
 #include "ops/text/wording.h"
@@ -104,6 +105,18 @@ void describe(const DrainReport& done, const DrainPlan& plan, TargetReport& repo
   }
 }
 
+/// What this adds to the ledger is sent like any command's records.
+void obeyAfterDrain(const Invocation& call, const DrainReport& done, TargetReport& report) {
+  if (call.has("--dry-run") || done.stoppedBy == DrainStop::Retry || done.stoppedBy == DrainStop::Pause)
+    return;
+  const Count erased =
+      takeOrders(
+          call.settings(), [&call]() -> const Store& { return call.store(); }, Taking::Everything)
+          .erased;
+  if (erased > 0)
+    report.lines.push_back("Erased " + counted(erased, "session") + " on the order of the team's server.");
+}
+
 int drainBacklog(const Invocation& call) {
   const auto budget = [&call](std::string_view name, std::int64_t Spending::*part) {
     return call.number(name, 1, kLargestBudget.*part).value_or(kDefaultBudget.*part);
@@ -141,6 +154,7 @@ int drainBacklog(const Invocation& call) {
             !call.settings().witnessKey.empty())
           report.lines.emplace_back(
               "A drain asks for no cosignature. `tacet flush` does, as does the next turn.");
+        if (&target == &call.settings().ingest) obeyAfterDrain(call, done, report);
         return remains || done.rejectedBatches > 0 || done.stoppedBy == DrainStop::Pause ? 1 : 0;
       });
 }

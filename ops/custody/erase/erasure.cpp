@@ -8,6 +8,7 @@
 #include "ops/custody/erase/replica_erasure.h"
 #include "ops/custody/reconcile/settling.h"
 #include "ops/query/index/tables.h"
+#include "ops/team/orders.h"
 #include "ops/text/wording.h"
 #include "spool/purge.h"
 #include "store/error.h"
@@ -103,7 +104,8 @@ Count finishErasures(const Store& store, Notary& notary) {
 }
 
 ErasurePlan executeErasure(const Store& store, ErasureCause cause, const std::optional<Reason>& reason,
-                           const ErasurePlan& shown, const std::function<ErasurePlan()>& makePlan) {
+                           const ErasurePlan& shown, const std::function<ErasurePlan()>& makePlan,
+                           ErasureReach reach) {
   std::map<std::string, std::set<Identifier>> agreed;
   for (const PlannedErasure& planned : shown) {
     if (planned.taken()) agreed[planned.session.file.path] = planned.logs;
@@ -118,6 +120,12 @@ ErasurePlan executeErasure(const Store& store, ErasureCause cause, const std::op
   }
   Notary notary(store);
   ErasurePlan plan = makePlan();
+  const Identifier actor = cause == ErasureCause::Order ? Identifier::of(kServerAsActor) : store.operatorId();
+  std::set<std::pair<Identifier, Identifier>> reached;
+  for (const Machine& machine :
+       reach == ErasureReach::MachinesToo ? listMachines(store.layout()) : std::vector<Machine>()) {
+    if (!machine.hosted) reached.emplace(machine.tenant, machine.id);
+  }
   std::vector<Body> orders;
   for (PlannedErasure& planned : plan) {
     const Identifier& session = planned.session.file.id;
@@ -125,8 +133,12 @@ ErasurePlan executeErasure(const Store& store, ErasureCause cause, const std::op
       planned.sparedFor = "it changed meanwhile";
     if (!planned.taken()) continue;
     for (const Identifier& log : planned.logs) {
-      if (const auto& from = planned.session.file.from) markForErasure(store.layout(), *from, log);
-      SessionErased order{store.operatorId(), cause, log, reason, session};
+      const auto& from = planned.session.file.from;
+      if (from && reached.contains({from->tenant, from->machine}))
+        orders.emplace_back(ErasureOrdered{actor, log, from->machine, reason, session, from->tenant});
+      if (planned.onlyOnMachine) continue;
+      if (from) markForErasure(store.layout(), *from, log);
+      SessionErased order{actor, cause, log, reason, session};
       if (const SessionFacts& facts = planned.session; facts.whole && facts.log == log) {
         order.activeFrom = facts.startedAt;
         order.activeUntil = facts.lastSeenAt;
@@ -143,12 +155,16 @@ ErasurePlan executeErasure(const Store& store, ErasureCause cause, const std::op
   return plan;
 }
 
-std::vector<std::string> beyondReach(const Settings& settings) {
+std::vector<std::string> beyondReach(const Settings& settings, ErasureReach reach) {
   std::vector<std::string> places{"backups and exports", "metadata that was delivered",
                                   "the client's own transcript",
                                   "the ledger's session ids, times and people's ids"};
-  if (Layout(settings.dir).isServers())
-    places.insert(places.end(), {"each machine's own store", "the person of each ingest key and machine"});
+  if (Layout(settings.dir).isServers()) {
+    places.emplace_back(reach == ErasureReach::ThisStore
+                            ? "each machine's own store"
+                            : "a machine's own store, until it takes the order; `tacet fleet` shows that");
+    places.emplace_back("the person of each ingest key and machine");
+  }
   if (!settings.traceDir.empty() && !settings.traceDir.starts_with('/'))
     places.push_back("traces in each project's " + settings.traceDir);
   return places;

@@ -7,6 +7,7 @@
 #include "ops/query/ledger_clock.h"
 #include "ops/query/session_lookup.h"
 #include "ops/team/arrival.h"
+#include "ops/team/orders.h"
 #include "ops/team/replica.h"
 #include "ops/text/errors.h"
 #include "ops/text/wording.h"
@@ -166,10 +167,14 @@ ErasurePlan planErasure(const Layout& layout, std::vector<SessionFacts> sessions
     PlannedErasure planned{.logs = session.file.from ? std::set<Identifier>() : standing[session.file.id]};
     if (session.log) planned.logs.insert(*session.log);
     for (const auto& [log, records] : session.earlierLogs) planned.logs.insert(log);
-    if (const auto hold = addresses.mayCover(session.actors))
-      planned.sparedFor = "hold " + hold->text() + ", whose address cannot be ruled out under its link key";
+    planned.hold = addresses.mayCover(session.actors);
+    if (planned.hold)
+      planned.sparedFor =
+          "hold " + planned.hold->text() + ", whose address cannot be ruled out under its link key";
     for (const auto& [id, hold] : ledger.holds) {
-      if (covers(hold, session)) planned.sparedFor = "hold " + id.text();
+      if (!covers(hold, session)) continue;
+      planned.hold = id;
+      planned.sparedFor = "hold " + id.text() + (hold.serverId ? " of the team's server" : "");
     }
     for (const Identifier& log : planned.logs) {
       const auto listed = ledger.rules.logs.find(log);
@@ -179,6 +184,32 @@ ErasurePlan planErasure(const Layout& layout, std::vector<SessionFacts> sessions
     planned.session = std::move(session);
     if (!planned.logs.empty()) plan.push_back(std::move(planned));
   }
+  return plan;
+}
+
+ErasurePlan planOnMachinesAlone(const Layout& server, const LedgerAudit& ledger,
+                                const std::function<bool(const SessionFile&)>& wanted) {
+  const ServerState state(server, ServerState::Reading::Whole);
+  std::vector<SessionFacts> sessions;
+  for (const Machine& machine : state.machinesWithFolders()) {
+    std::vector<Identifier> logs = machine.hosted ? std::vector<Identifier>() : erasedLogs(machine);
+    for (const ErasureOrdered& order : erasuresFor(machine, state.facts().orders))
+      std::erase(logs, order.logId);
+    if (logs.empty()) continue;
+    const OrderEvidence shown(machine.layout);
+    for (const Identifier& log : logs) {
+      const auto listed = ledger.rules.logs.find(log);
+      if (listed == ledger.rules.logs.end() || shown.erased.contains(log)) continue;
+      const Identifier& id = listed->second.session;
+      SessionFacts session{.file = {id, replicaLogPath(machine.layout, log, id), machine.provenance()},
+                           .log = log};
+      if (machine.actor) session.actors = {*machine.actor};
+      // A copy that a backup has brought back is erased like any other.
+      if (wanted(session.file) && !pathExists(session.file.path)) sessions.push_back(std::move(session));
+    }
+  }
+  ErasurePlan plan = planErasure(server, std::move(sessions), ledger);
+  for (PlannedErasure& planned : plan) planned.onlyOnMachine = true;
   return plan;
 }
 
@@ -214,6 +245,8 @@ ErasurePlan planPruning(const Settings& settings, const Pruning& asked) {
       planned.sparedFor = "retention_min_days is " + std::to_string(settings.retentionMinDays);
     } else if (!asked.includeUndelivered && awaitsDelivery(settings, session)) {
       planned.sparedFor = "undelivered";
+    } else if (!asked.includeUndelivered && asked.holdsUnknown) {
+      planned.sparedFor = "the team's server may have a hold on it";
     }
   }
   return plan;

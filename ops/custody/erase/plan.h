@@ -15,6 +15,8 @@ struct PlannedErasure {
   SessionFacts session;
   std::set<Identifier> logs;  ///< The one in the store, and any that the ledger lists and the store has lost.
   std::string sparedFor;      ///< For a person. Empty if it is to be erased.
+  std::optional<Identifier> hold;  ///< If it is spared for one.
+  bool onlyOnMachine = false;      ///< The server has erased its own copy already.
 
   bool taken() const { return sparedFor.empty(); }
 };
@@ -42,11 +44,16 @@ std::set<Identifier> beyondHolding(const Layout& layout, std::span<const HoldPla
 /// Spares what is under a hold, or may be.
 ErasurePlan planErasure(const Layout& layout, std::vector<SessionFacts> sessions, const LedgerAudit& ledger);
 
+/// The sessions that this server has erased, and that their machines have neither erased nor been ordered to.
+ErasurePlan planOnMachinesAlone(const Layout& server, const LedgerAudit& ledger,
+                                const std::function<bool(const SessionFile&)>& wanted);
+
 struct Pruning {
   Timestamp lastActiveBefore;
   std::optional<std::string> tenant;
   bool includeUndelivered = false;
   bool trustClock = false;
+  bool holdsUnknown = false;  ///< The team's server could not be asked for its holds.
 };
 
 /// Also spares what `retention_min_days` keeps, what a target has not acknowledged, and what is old only

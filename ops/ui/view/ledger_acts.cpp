@@ -42,6 +42,28 @@ MaybeAct actOf(const SessionErased& body) {
       LedgerTopic::Erasures, {"{} session {}", {verb, idOf(body.sessionId)}}, body.actorId, body.reason};
 }
 
+MaybeAct actOf(const ErasureOrdered& body) {
+  return LedgerAct{LedgerTopic::Erasures,
+                   {"Ordered machine {} to erase session {}", {idOf(body.machineId), idOf(body.sessionId)}},
+                   body.actorId,
+                   body.reason};
+}
+
+MaybeAct actOf(const ErasureDeferred& body) {
+  return LedgerAct{
+      LedgerTopic::Erasures,
+      {"The ordered erasure of session {} waits for hold {}", {idOf(body.sessionId), idOf(body.holdId)}}};
+}
+
+/// Only the machine's word: the server's own ledger shows what it ordered.
+bool claimsAnOrder(const Record& record) {
+  const auto* erased = record.as<SessionErased>();
+  const auto* placed = record.as<HoldPlaced>();
+  const auto* released = record.as<HoldReleased>();
+  return (erased != nullptr && erased->cause == ErasureCause::Order) ||
+         (placed != nullptr && placed->serverId) || (released != nullptr && released->serverId);
+}
+
 MaybeAct actOf(const HoldPlaced& body) {
   const Html covered = body.sessionId   ? Html("session {}", {idOf(*body.sessionId)})
                        : body.subjectId ? Html("the sessions of {}", {shown(*body.subjectId)})
@@ -159,7 +181,12 @@ std::vector<LedgerAct> actsIn(const LedgerHistory& history, std::optional<Ledger
     MaybeAct act = std::visit([](const auto& body) { return actOf(body); }, record.body);
     if (!act || (topic && act->topic != topic)) continue;
     act->at = record.at;
-    if (from) {
+    if (from && claimsAnOrder(record)) {
+      act->machine = from->machine;
+      act->what += ", on that machine, which says that the server ordered it";
+      act->actor.reset();
+      act->reason.reset();
+    } else if (from) {
       act->machine = from->machine;
       act->tenant = from->tenant;
       if (act->actor && from->actor) act->actor = from->actor;
