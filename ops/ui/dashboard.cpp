@@ -4,9 +4,12 @@
 #include <sys/wait.h>
 
 #include <filesystem>
+#include <utility>
 
+#include "config/text.h"
 #include "hook/recorder.h"
 #include "ops/graphql/endpoint.h"
+#include "ops/query/remote/lookups.h"
 #include "ops/text/diagnostics.h"
 #include "ops/ui/assets.h"
 #include "ops/ui/view/parts.h"
@@ -18,6 +21,32 @@ namespace tacet {
 namespace {
 
 constexpr const char* kHtml = "text/html; charset=utf-8";
+constexpr std::size_t kMostTags = 10'000;
+
+std::string tagOf(const Hash& digest) {
+  return '"' + digest.text().substr(0, 16) + '"';
+}
+
+/// Who asks for which page.
+std::string viewOf(const WebRequest& request, const SignedIn* visitor) {
+  std::string view = urlEncoded(DashboardGuard::userOf(request)) + " " + urlEncoded(request.path);
+  for (const auto& [name, value] : request.query) view += " " + urlEncoded(name) + "=" + urlEncoded(value);
+  return sha256(view + "\n" + (visitor != nullptr ? visitor->description : "")).text();
+}
+
+WebPage failurePage(const std::string& cause) {
+  return {"Cannot be shown", "", heading("This cannot be shown", {}) += callout(prose(cause), Tone::Bad)};
+}
+
+/// Null if the route is no page.
+decltype(&overviewPage) pageAt(std::string_view route) {
+  if (route == "/") return overviewPage;
+  if (route == "/sessions") return sessionsPage;
+  if (route == "/session") return sessionPage;
+  if (route == "/findings") return findingsPage;
+  if (route == "/verdict") return verdictPage;
+  return route == "/spool" ? spoolPage : nullptr;
+}
 
 /// Changes with any file that a page shows, and each minute, since pages go by the clock too.
 std::string revisionOf(const Layout& layout) {
@@ -33,7 +62,7 @@ std::string revisionOf(const Layout& layout) {
       state.add(path + std::to_string(status.st_size) + ":" + std::to_string(changedNanoseconds(status)));
     }
   }
-  return '"' + state.finish().text().substr(0, 16) + '"';
+  return tagOf(state.finish());
 }
 
 /// The id in `/runs/<id>/events`.
@@ -49,7 +78,7 @@ std::optional<std::string_view> runIn(std::string_view route) {
 Dashboard::Dashboard(const Settings& settings, DashboardOptions options)
     : settings_(settings),
       options_(std::move(options)),
-      guard_(options_.token, options_.traceOrigin),
+      guard_(options_.token, options_.holder, options_.traceOrigin),
       traces_(settings) {}
 
 WebServer::Handlers Dashboard::handlers() {
@@ -85,47 +114,88 @@ WebReply Dashboard::answer(WebRequest& request) {
     const Count bytes = std::ssize(request.body);
     return record({std::move(request.body), bytes});
   }
-  const std::shared_lock working(children_);
-  if (route == "/") return render(overviewPage, request);
-  if (route == "/sessions") return render(sessionsPage, request);
-  if (route == "/session") return render(sessionPage, request);
-  if (route == "/findings") return render(findingsPage, request);
-  if (route == "/verdict") return render(verdictPage, request);
-  if (route == "/spool") return render(spoolPage, request);
   if (route == "/style.css") return {200, std::string(kStyleSheet), "text/css; charset=utf-8"};
   if (route == "/live.js") return {200, std::string(kLiveScript), "text/javascript; charset=utf-8"};
   if (route == "/icon.svg") return {200, std::string(kIcon), "image/svg+xml"};
+  const std::shared_lock working(children_);
+  return options_.holder == TokenHolder::Proxy ? answerSignedIn(request) : read(request, nullptr);
+}
+
+WebReply Dashboard::answerSignedIn(const WebRequest& request) {
+  const auto ask = [this, user = std::string(DashboardGuard::userOf(request))] {
+    return signIn(settings_, user, options_.tenant);
+  };
+  const auto outcome = ask();
+  if (const auto* refused = std::get_if<SignInRefused>(&outcome)) {
+    if (pageAt(DashboardGuard::routeOf(request)) == nullptr)
+      return WebReply::refusal(403, refused->code, refused->message);
+    return {403, documentOf(failurePage(std::string(refused->message)), guard_.base(), "").markup(), kHtml};
+  }
+  const auto& visitor = std::get<SignedIn>(outcome);
+  const ScopedReading reading(visitor.scope);
+  WebReply reply = read(request, &visitor);
+  if (LookupCall(settings_, {}).namesServersFiles(reply.body))
+    throw Error("an answer was withheld, since it names one of the server's files; run `tacet verify`");
+  if (reply.stream) {
+    // It ends with the access under which it began.
+    reply.stream = [ask, scope = visitor.scope,
+                    stream = std::move(reply.stream)]() -> std::optional<std::string> {
+      auto piece = stream();
+      if (!piece || piece->empty()) return piece;
+      const auto now = ask();
+      const auto* still = std::get_if<SignedIn>(&now);
+      return still != nullptr && still->scope == scope ? piece : std::nullopt;
+    };
+  }
+  return reply;
+}
+
+WebReply Dashboard::read(const WebRequest& request, const SignedIn* visitor) {
+  const std::string_view route = DashboardGuard::routeOf(request);
+  if (const PageMaker make = pageAt(route)) return render(make, request, visitor);
   if (route == "/graphql") return answerGraphql(settings_, options_.content, request.body);
   if (route == "/runs") return traces_.list();
   if (const auto run = runIn(route)) return traces_.events(*run, request.header("last-event-id"));
   return WebReply::refusal(404, "not_found", "there is nothing at this address");
 }
 
-WebReply Dashboard::render(PageMaker make, const WebRequest& request) {
+WebPage Dashboard::pageFor(PageMaker make, const WebRequest& request, unsigned& status) {
   const Layout layout(settings_.dir);
-  // Taken first, so that a change during the work is not missed.
-  const std::string revision = revisionOf(layout);
-  WebReply reply{304, "", kHtml, {{"ETag", revision}}};
-  if (request.header("if-none-match") == revision) return reply;
-
-  WebPage page;
   try {
-    const std::lock_guard lock(indexMutex_);
     if (index_) {
       index_->catchUp();
     } else {
       index_.emplace(layout);
     }
     LocalNames names(knownLinkKeys(layout, settings_), ".", &*index_);
-    page = make({settings_, request, *index_, names, People::of(settings_)});
-    reply.status = 200;
+    return make({settings_, request, *index_, names, People::of(settings_)});
   } catch (const Error& error) {
-    page = {"Cannot be shown", "",
-            heading("This cannot be shown", {}) += callout(prose(error.what()), Tone::Bad)};
-    reply.status = error.kind() == Error::Kind::Usage ? 400 : make == sessionPage ? 404 : 500;
+    status = error.kind() == Error::Kind::Usage ? 400 : make == sessionPage ? 404 : 500;
+    return failurePage(error.what());
   }
-  reply.body = documentOf(page, guard_.base(), revision).markup();
-  return reply;
+}
+
+WebReply Dashboard::render(PageMaker make, const WebRequest& request, const SignedIn* visitor) {
+  const auto unchanged = [](const std::string& tag) { return WebReply{304, "", kHtml, {{"ETag", tag}}}; };
+  const std::string_view shown = request.header("if-none-match");
+  // Taken first, so that a change during the work is not missed.
+  std::string tag = revisionOf(Layout(settings_.dir));
+  if (visitor == nullptr && shown == tag) return unchanged(tag);
+
+  const std::lock_guard lock(indexMutex_);
+  if (std::exchange(taggedRevision_, tag) != tag || tags_.size() >= kMostTags) tags_.clear();
+  const std::string view = viewOf(request, visitor);
+  if (const auto known = tags_.find(view); known != tags_.end() && shown == known->second)
+    return unchanged(known->second);
+
+  unsigned status = 200;
+  WebPage page = pageFor(make, request, status);
+  if (visitor != nullptr) {
+    page.content += nothing(visitor->description);
+    tags_[view] = tag = tagOf(sha256(page.content.markup()));
+    if (shown == tag) return unchanged(tag);
+  }
+  return {status, documentOf(page, guard_.base(), tag).markup(), kHtml, {{"ETag", tag}}};
 }
 
 WebReply Dashboard::record(Input input) {

@@ -2,10 +2,12 @@
 
 // What `tacet ui` answers.
 
+#include <map>
 #include <mutex>
 #include <shared_mutex>
 
 #include "hook/input.h"
+#include "ops/query/sign_in.h"
 #include "ops/query/store_access.h"
 #include "ops/ui/guard.h"
 #include "ops/ui/pages.h"
@@ -18,6 +20,9 @@ struct DashboardOptions {
   std::string traceOrigin;
   bool acceptsHooks = false;
   ContentAccess content = ContentAccess::Withheld;
+  /// Behind a proxy, each request is answered within the scope of its user.
+  TokenHolder holder = TokenHolder::Browser;
+  std::optional<Identifier> tenant;  ///< Whose people alone may sign in.
 };
 
 /// For many threads. It must outlive the server that is given its handlers.
@@ -33,7 +38,12 @@ class Dashboard {
 
   std::optional<WebReply> screen(const WebRequest& request) const;
   WebReply answer(WebRequest& request);
-  WebReply render(PageMaker make, const WebRequest& request);
+  WebReply answerSignedIn(const WebRequest& request);
+  /// `visitor` is null for whoever holds the token.
+  WebReply read(const WebRequest& request, const SignedIn* visitor);
+  WebReply render(PageMaker make, const WebRequest& request, const SignedIn* visitor);
+  /// Must be called under `indexMutex_`.
+  WebPage pageFor(PageMaker make, const WebRequest& request, unsigned& status);
   WebReply record(Input input);
 
   const Settings settings_;
@@ -42,6 +52,10 @@ class Dashboard {
   TraceServer traces_;
   std::mutex indexMutex_;
   std::optional<Index> index_;
+  /// A visitor's ETag is a digest of their page, since the store's revision would tell when others work.
+  /// These are the tags given under one revision, by a digest of visitor and address. Under `indexMutex_`.
+  std::string taggedRevision_;
+  std::map<std::string, std::string> tags_;
   /// Shared by whoever may have a child process to wait for.
   std::shared_mutex children_;
 };

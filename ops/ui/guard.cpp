@@ -4,6 +4,7 @@
 #include <openssl/crypto.h>
 
 #include "config/text.h"
+#include "store/proof/base64.h"
 
 namespace tacet {
 namespace {
@@ -22,6 +23,21 @@ bool namesLoopback(std::string_view host) {
   if (colon != std::string_view::npos && parseInteger(host.substr(colon + 1))) host = host.substr(0, colon);
   if (host.starts_with('[') && host.ends_with(']')) host = host.substr(1, host.size() - 2);
   return isLoopbackName(host);
+}
+
+/// A Bearer token, or the password of Basic authentication.
+std::string credentialIn(const WebRequest& request) {
+  std::string_view value = request.header("authorization");
+  const std::string scheme = lowercased(takeUntil(value, ' '));
+  if (scheme == "bearer") return std::string(trimmed(value));
+  const std::string login = scheme == "basic" ? fromBase64(trimmed(value)).value_or("") : "";
+  // The user's name may hold a colon, and the token cannot.
+  const auto colon = login.rfind(':');
+  return colon == std::string::npos ? "" : login.substr(colon + 1);
+}
+
+WebReply foreignOrigin() {
+  return WebReply::refusal(403, "wrong_origin", "a page of another origin may not use the dashboard");
 }
 
 }  // namespace
@@ -48,21 +64,39 @@ bool DashboardGuard::isTraceReader(const WebRequest& request) const {
 }
 
 bool DashboardGuard::hasToken(const WebRequest& request) const {
-  std::string_view bearer = request.header("authorization");
-  if (lowercased(takeUntil(bearer, ' ')) != "bearer") bearer = {};
   const auto isToken = [this](std::string_view given) {
     return given.size() == token_.size() && CRYPTO_memcmp(given.data(), token_.data(), given.size()) == 0;
   };
-  return isToken(trimmed(bearer)) || isToken(request.argument("token")) || isToken(tokenInPath(request.path));
+  if (isToken(credentialIn(request))) return true;
+  return holder_ == TokenHolder::Browser &&
+         (isToken(request.argument("token")) || isToken(tokenInPath(request.path)));
+}
+
+std::string_view DashboardGuard::userOf(const WebRequest& request) {
+  return trimmed(request.header("x-forwarded-email"));
+}
+
+std::optional<WebReply> DashboardGuard::refusalBehindProxy(const WebRequest& request) const {
+  if (!hasToken(request))
+    return WebReply::refusal(403, "proxy_needed",
+                             "this request did not come with the sign-in proxy's secret");
+  if (userOf(request).empty())
+    return WebReply::refusal(403, "user_needed", "the sign-in proxy sent no X-Forwarded-Email header");
+  const std::string host = lowercased(request.header("host"));
+  const std::string origin = lowercased(request.header("origin"));
+  if (request.headers.contains("origin") && origin != "https://" + host && origin != "http://" + host)
+    return foreignOrigin();
+  return std::nullopt;
 }
 
 std::optional<WebReply> DashboardGuard::refusal(const WebRequest& request) const {
+  if (holder_ == TokenHolder::Proxy) return refusalBehindProxy(request);
   const std::string host = lowercased(request.header("host"));
   if (!namesLoopback(host))
     return WebReply::refusal(403, "wrong_host", "the Host header must name localhost or a loopback address");
   if (request.headers.contains("origin") && lowercased(request.header("origin")) != "http://" + host &&
       !isTraceReader(request)) {
-    return WebReply::refusal(403, "wrong_origin", "a page of another origin may not use the dashboard");
+    return foreignOrigin();
   }
   if (hasToken(request)) return std::nullopt;
   WebReply reply = WebReply::refusal(

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "config/text.h"
+#include "ops/query/scope.h"
 #include "ops/query/session_lookup.h"
 #include "ops/text/wording.h"
 #include "store/json_writer.h"
@@ -80,11 +81,13 @@ WebReply TraceServer::list() {
   std::ranges::stable_sort(listed, std::greater(),
                            [](const auto& entry) { return entry.second->modifiedAt; });
   return {200, jsonObject([&](JsonWriter& out) {
-            out.field("dir", layout_.runs()).key("runs").objects(listed, [&out](const auto& entry) {
-              out.field("id", entry.first)
-                  .field("bytes", entry.second->bytes)
-                  .field("modifiedAt", entry.second->modifiedAt);
-            });
+            out.field("dir", currentScope() == nullptr ? layout_.runs() : "")
+                .key("runs")
+                .objects(listed, [&out](const auto& entry) {
+                  out.field("id", entry.first)
+                      .field("bytes", entry.second->bytes)
+                      .field("modifiedAt", entry.second->modifiedAt);
+                });
           })};
 }
 

@@ -82,11 +82,11 @@ Html verdictDetails(const Verdict& verdict, const Layout& layout) {
         dotted({amount(verdict.sessions, "session"), amount(verdict.records, "record"),
                 amount(verdict.ledgerRecords, "ledger record")}),
         whole ? "(the whole store)" : "(all that this reader may see)"},
-       {"Checkpoint",
-        checkpoint ? Html("{} under the root {}", {whole ? amount(checkpoint->tree.size, "ledger record")
-                                                         : Html("the server's ledger"),
-                                                   key(toBase64(checkpoint->tree.root.view()))})
-                   : faint("none that holds")},
+       {"Checkpoint", !checkpoint ? faint("none that holds")
+                      // The root changes whenever anyone's machine is cosigned.
+                      : !whole ? Html("of the server's ledger")
+                               : Html("{} under the root {}", {amount(checkpoint->tree.size, "ledger record"),
+                                                               key(toBase64(checkpoint->tree.root.view()))})},
        {"Signer", verdict.signer ? key(verdict.signer->text()) : Html(),
         verdict.witnessedAt ? "" : "Anyone can make a key: compare it with one that you got beforehand."},
        {"Witness",
