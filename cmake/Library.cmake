@@ -27,8 +27,8 @@ set(TACET_INSTALLED_HEADERS
   spool/acknowledged.h spool/batch.h spool/enqueue.h spool/entry.h spool/purge.h spool/queue.h spool/ranges.h
   spool/target_state.h
   store/digests.h store/enum_names.h store/error.h store/file.h store/hex.h store/jobs.h store/json.h
-  store/json_writer.h store/keys.h store/layout.h store/ledger_records.h store/line_reader.h store/log.h
-  store/machine.h store/platform.h store/proof_records.h store/record.h store/risk.h store/server_records.h
+  store/json_writer.h store/keys.h store/layout.h store/ledger_records.h store/line_reader.h store/line_runs.h
+  store/log.h store/machine.h store/platform.h store/proof_records.h store/record.h store/risk.h store/server_records.h
   store/session.h store/session_records.h store/sha256.h store/spool_records.h store/store.h store/timestamp.h
   store/transcript_records.h store/values.h store/vocabulary.h
   store/proof/base64.h store/proof/bundle_check.h store/proof/bundle_lines.h store/proof/chain_check.h

@@ -86,6 +86,7 @@ std::vector<Row> settingsTable(Settings& s) {
       {"retention_min_days", "", Number{&s.retentionMinDays, 36'500}},
       {"background", "", Flag{&s.background}},
       {"content_access", "", Flag{&s.contentAccess}},
+      {"line_evidence", "", Flag{&s.lineEvidence}},
       {"claude_root", "", Path{&s.claudeRoot}},
       {"codex_root", "", Path{&s.codexRoot}},
       {"hermes_root", "", Path{&s.hermesRoot}},

@@ -98,6 +98,7 @@ struct Settings {
 #undef TACET_MEMBER
   std::string pricesFile;       ///< Empty: no cost is estimated.
   TargetSettings read{"read"};  ///< For questions with `--server`, which gives the address. It is no target.
+  bool lineEvidence = false;
 
   std::vector<const TargetSettings*> targets() const;
   std::vector<const TargetSettings*> configuredTargets() const;

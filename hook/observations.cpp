@@ -1,5 +1,6 @@
 #include "hook/observations.h"
 
+#include "hook/lines/line_recorder.h"
 #include "hook/worktree/file_view.h"
 
 namespace tacet {
@@ -7,12 +8,14 @@ namespace {
 
 constexpr std::chrono::seconds kEditReadingTime{10};
 
-std::vector<EditedFile> observeEdits(const CallReport& call, const std::string& cwd, const LinkKey& key) {
+std::vector<EditedFile> observeEdits(const CallReport& call, const std::string& cwd, const LinkKey& key,
+                                     LineRecorder* lines) {
   const Deadline deadline = std::chrono::steady_clock::now() + kEditReadingTime;
   std::vector<EditedFile> files;
   for (const EditTarget& target : call.edits) {
     const Location location = locate(resolvedPath(target.path, cwd));
     const FileView view = viewFile(location.absolute, key, deadline);
+    if (lines != nullptr) lines->noteFile(location, view);
     EditedFile file = nameFile(location, key);
     file.state = view.state;
     file.content = view.content;
@@ -29,6 +32,10 @@ std::vector<EditedFile> observeEdits(const CallReport& call, const std::string& 
 }  // namespace
 
 Observations observe(const HookEvent& event, const LinkKey& key) {
+  return observe(event, key, nullptr);
+}
+
+Observations observe(const HookEvent& event, const LinkKey& key, LineRecorder* lines) {
   Observations observed;
   if (event.kind == EventKind::SessionStart) {
     if (const auto repository = Repository::containing(event.cwd)) {
@@ -38,7 +45,7 @@ Observations observe(const HookEvent& event, const LinkKey& key) {
   }
   const bool aroundACall = event.kind == EventKind::ToolRequest || event.kind == EventKind::ToolResult;
   if (aroundACall && !event.calls.empty())
-    observed.editedFiles = observeEdits(event.calls.front(), event.cwd, key);
+    observed.editedFiles = observeEdits(event.calls.front(), event.cwd, key, lines);
   return observed;
 }
 

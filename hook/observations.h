@@ -10,6 +10,8 @@
 
 namespace tacet {
 
+class LineRecorder;
+
 /// A file that an edit names, as it is on disk now.
 struct EditedFile {
   Digest path;
@@ -27,6 +29,8 @@ struct Observations {
 };
 
 Observations observe(const HookEvent& event, const LinkKey& key);
+/// The same, and each edited file is noted in `lines` unless that is null.
+Observations observe(const HookEvent& event, const LinkKey& key, LineRecorder* lines);
 
 /// The digests that name a file. It is not read.
 EditedFile nameFile(const Location& location, const LinkKey& key);

@@ -6,6 +6,7 @@
 #include "hook/clients/table.h"
 #include "hook/deliveries.h"
 #include "hook/event_context.h"
+#include "hook/lines/line_recorder.h"
 #include "hook/mapping.h"
 #include "hook/notice.h"
 #include "hook/reasons/reviewer.h"
@@ -61,8 +62,12 @@ void recordEvent(const Store& store, const Settings& settings, const Payload& pa
   // The slow work comes before the log's lock, which the session's other hooks may be waiting for.
   TurnWatch turn(store, session, std::chrono::milliseconds(settings.scanTimeoutMs),
                  {store.layout().root(), traceFolder});
-  std::vector<Body> records = turn.observe(event);
-  const Observations observed = observe(event, store.linkKey());
+  const auto lines = settings.lineEvidence
+                         ? std::make_unique<LineRecorder>(store.layout(), session, store.linkKey())
+                         : nullptr;
+  std::vector<Body> records = turn.observe(event, lines.get());
+  if (lines) lines->addTo(records);
+  const Observations observed = observe(event, store.linkKey(), lines.get());
   std::vector<Body> identities;
   attempted(report.warnings, [&] {
     identities = identifyRepositories(event, observed, turn.changedRepositories(), store, session);
@@ -75,9 +80,9 @@ void recordEvent(const Store& store, const Settings& settings, const Payload& pa
   if (event.occurrence)
     attempted(report.warnings, [&] { delivery.emplace(store.layout(), session, key, event); });
   if (!delivery || !delivery->isRepeat()) {
-    std::ranges::move(
-        mapEvent(event, {key, store.linkKey(), store.actor(), now, History(log.lines()), observed}),
-        std::back_inserter(records));
+    auto mapped = mapEvent(event, {key, store.linkKey(), store.actor(), now, History(log.lines()), observed});
+    if (lines) lines->addTo(mapped);
+    std::ranges::move(mapped, std::back_inserter(records));
   }
   std::ranges::move(identities, std::back_inserter(records));
   if (payload.gap) records.emplace_back(*payload.gap);
@@ -86,6 +91,7 @@ void recordEvent(const Store& store, const Settings& settings, const Payload& pa
 
   if (delivery) attempted(report.warnings, [&] { delivery->commit(); });
   attempted(report.warnings, [&] { turn.commit(log.length()); });
+  if (lines && event.kind == EventKind::SessionEnd) lines->forget();
   // A turn's end too, for a session whose start no hook saw.
   const Client& client = clientOf(event.runtime);
   if (!client.folderVariable.empty() && (event.kind == EventKind::SessionStart || endsATurn(event.kind))) {

@@ -12,6 +12,7 @@ add_library(tacet_store STATIC
   keys.cpp
   layout.cpp
   line_reader.cpp
+  line_runs.cpp
   log.cpp
   machine.cpp
   ownership.cpp

@@ -19,7 +19,7 @@ using AnyBody = WithLedgerRecords<Unrecognised, LogOpened, Gap, SessionStarted, 
                                   CapabilitiesListed, PromptRecorded, SkillTyped, ToolRequested, ToolCalled,
                                   TaskNotified, TurnEnded, SubagentStarted, SubagentStopped, EventObserved,
                                   FilesChanged, CommitCreated, UsageRecorded, CostReported, ContextCompacted,
-                                  AuditCompleted, RepositoryIdentified, ClientIdentified>;
+                                  AuditCompleted, RepositoryIdentified, ClientIdentified, LinesAdded>;
 
 /// Copying, moving and destroying are compiled once: inline, they double the compile time of every user.
 struct Body : AnyBody {

@@ -296,6 +296,17 @@ void SessionFold::apply(const FilesChanged& body) {
   }
 }
 
+void SessionFold::apply(const LinesAdded& body) {
+  auto& changes = session_.fileChanges;
+  const auto file = std::find_if(changes.rbegin(), changes.rend(), [&body](const ChangedFile& each) {
+    return each.change.path == body.path && each.change.after == body.after &&
+           each.change.before == body.before;
+  });
+  if (file == changes.rend()) return;
+  file->lines = body.runs;
+  file->movedFrom = body.movedFrom;
+}
+
 void SessionFold::apply(const CommitCreated& body) {
   if (std::ranges::find(session_.commits, body.commit) == session_.commits.end()) {
     session_.commits.push_back(body.commit);

@@ -64,6 +64,8 @@ struct ChangedFile {
   std::optional<Count> callSeq;  ///< The SEQ of the call that `toolCallId` names, if the log has that call.
   /// On one file of a change that is an act of its own, since no call accounts for it.
   std::optional<Risk> risk;
+  std::optional<LineRuns> lines;  ///< If it has line evidence.
+  std::vector<Digest> movedFrom;
 };
 
 struct SessionGap {
@@ -145,6 +147,7 @@ class SessionFold {
   void apply(const TurnEnded& body);
   void apply(const EventObserved& body);
   void apply(const FilesChanged& body);
+  void apply(const LinesAdded& body);
   void apply(const CommitCreated& body);
   void apply(const UsageRecorded& body);
   void apply(const CostReported& body) { session_.costs.push_back(body); }

@@ -9,6 +9,7 @@
 #include <string_view>
 #include <vector>
 
+#include "store/line_runs.h"
 #include "store/risk.h"
 #include "store/timestamp.h"
 #include "store/values.h"
@@ -308,6 +309,21 @@ struct FilesChanged {
     each("files", r.files)("linkKeyId", r.linkKeyId)("recovered", r.recovered)("repository", r.repository);
     each("risk", r.risk)("routine", r.routine)("source", r.source)("toolCallId", r.toolCallId);
     each("worktree", r.worktree);
+  }
+};
+
+/// Follows the `FilesChanged` that has the change with this path and these contents. It is a record of its
+/// own, so that a version which does not know it still reads the change.
+struct LinesAdded {
+  static constexpr std::string_view kAction = "change.lines.added";
+  Digest after;
+  std::optional<Digest> before;
+  std::vector<Digest> movedFrom;  ///< The paths of other files, from which lines came that are not in `runs`.
+  Digest path;
+  LineRuns runs;
+
+  static void members(auto& r, auto& each) {
+    each("after", r.after)("before", r.before)("movedFrom", r.movedFrom)("path", r.path)("runs", r.runs);
   }
 };
 

@@ -1,5 +1,7 @@
 #include "hook/worktree/git.h"
 
+#include <utility>
+
 #include "config/settings.h"
 #include "config/text.h"
 #include "hook/process.h"
@@ -40,6 +42,15 @@ void addStatusItem(std::string_view item, GitStatus& status) {
 /// Follows `git cat-file --batch`: a line "<id> <type> <size>", that many bytes and a newline.
 class BlobStream {
  public:
+  struct Piece {
+    std::size_t number;  ///< Of the object, among those that were asked for.
+    std::size_t size;    ///< Of all of it.
+    std::string_view bytes;
+    bool last;
+  };
+
+  explicit BlobStream(std::function<void(const Piece&)> visit) : visit_(std::move(visit)) {}
+
   void add(std::string_view chunk) {
     while (!chunk.empty()) {
       if (left_ == 0) {
@@ -51,27 +62,32 @@ class BlobStream {
       const auto part = chunk.substr(0, left_);
       chunk.remove_prefix(part.size());
       left_ -= part.size();
-      hasher_.add(left_ == 0 ? part.substr(0, part.size() - 1) : part);
-      if (left_ == 0) hashes[id_] = hasher_.finish();
+      visit_({headers_ - 1, size_, left_ == 0 ? part.substr(0, part.size() - 1) : part, left_ == 0});
     }
   }
 
-  std::map<std::string, Hash> hashes;
-
  private:
+  /// The line for an object that is not there ends in a word.
   void startBlob() {
-    std::string_view header = header_;
-    id_ = takeFields(header, 2)[0];
-    left_ = static_cast<std::size_t>(parseInteger(header).value_or(-1) + 1);
-    hasher_ = {};
+    left_ = static_cast<std::size_t>(parseInteger(header_.substr(header_.rfind(' ') + 1)).value_or(-1) + 1);
+    size_ = left_ - 1;
+    ++headers_;
     header_.clear();
   }
 
+  std::function<void(const Piece&)> visit_;
   std::string header_;
-  std::string id_;
+  std::size_t headers_ = 0;
+  std::size_t size_ = 0;
   std::size_t left_ = 0;
-  Sha256 hasher_;
 };
+
+void streamObjects(const Git& git, const std::vector<std::string>& names, BlobStream stream) {
+  std::string input;
+  for (const std::string& name : names) input.append(contains(name, "\n") ? "" : name).push_back('\n');
+  if (!input.empty())
+    git.run({"cat-file", "--batch"}, input, [&stream](std::string_view chunk) { stream.add(chunk); });
+}
 
 /// Of the settings that the environment gives git, only its trust in another user's checkout is passed on.
 void passOnTrust(std::vector<std::string>& arguments) {
@@ -180,14 +196,24 @@ std::map<std::string, std::string> Git::tree(const std::string& revision,
 }
 
 std::map<std::string, Hash> Git::hashBlobs(const std::set<std::string>& blobs) const {
-  std::string input;
-  for (const std::string& id : blobs) {
-    if (!id.empty()) input.append(id).push_back('\n');
-  }
-  BlobStream stream;
-  if (!input.empty())
-    run({"cat-file", "--batch"}, input, [&stream](std::string_view chunk) { stream.add(chunk); });
-  return std::move(stream.hashes);
+  const std::vector<std::string> ids(blobs.upper_bound(""), blobs.end());
+  std::map<std::string, Hash> hashes;
+  Sha256 hasher;
+  streamObjects(*this, ids, BlobStream([&](const BlobStream::Piece& piece) {
+    hasher.add(piece.bytes);
+    if (piece.last) hashes[ids.at(piece.number)] = std::exchange(hasher, {}).finish();
+  }));
+  return hashes;
+}
+
+void Git::readObjects(const std::vector<std::string>& names, std::size_t mostBytes,
+                      const std::function<void(std::size_t, std::string_view)>& visit) const {
+  std::string content;
+  streamObjects(*this, names, BlobStream([&](const BlobStream::Piece& piece) {
+    if (piece.size > mostBytes || piece.number >= names.size()) return;
+    content += piece.bytes;
+    if (piece.last) visit(piece.number, std::exchange(content, {}));
+  }));
 }
 
 void Git::listFiles(Listing listing, const std::function<void(std::string_view)>& visit) const {

@@ -64,6 +64,9 @@ class Git {
                                           const std::function<bool(const std::string&)>& wanted) const;
   /// SHA-256 of each blob's bytes. One that the repository lacks is left out.
   std::map<std::string, Hash> hashBlobs(const std::set<std::string>& blobs) const;
+  /// Visits each named object that is there and no larger than `mostBytes`, with its place among the names.
+  void readObjects(const std::vector<std::string>& names, std::size_t mostBytes,
+                   const std::function<void(std::size_t, std::string_view)>& visit) const;
 
   enum class Listing : std::uint8_t { Tracked, UntrackedAndIgnored };
   void listFiles(Listing listing, const std::function<void(std::string_view)>& visit) const;

@@ -8,6 +8,7 @@
 
 #include "config/settings.h"
 #include "config/text.h"
+#include "hook/lines/line_recorder.h"
 #include "hook/worktree/file_view.h"
 #include "store/file.h"
 
@@ -187,7 +188,8 @@ std::set<Digest> namesOf(const std::vector<NamedPath>& paths, const LinkKey& key
   return names;
 }
 
-std::vector<Sighting> sightFiles(const std::vector<NamedPath>& paths, const LinkKey& key) {
+std::vector<Sighting> sightFiles(const std::vector<NamedPath>& paths, const LinkKey& key,
+                                 LineRecorder* lines) {
   std::vector<Sighting> seen;
   std::uintmax_t room = kMaxSightedBytes;
   for (const NamedPath& named : paths) {
@@ -199,6 +201,7 @@ std::vector<Sighting> sightFiles(const std::vector<NamedPath>& paths, const Link
     if (!hasNoSize) room -= size;
     const FileView view = viewFile(file.absolute, key, Deadline::max());
     if (view.state == FileState::Unread) continue;
+    if (lines != nullptr) lines->noteFile(file, view);
     seen.push_back({file.repository->worktreeDigest(key), key.digest(Linkable::Path, file.name), view.content,
                     view.changedAt, view.modifiedAt});
   }

@@ -12,6 +12,8 @@
 
 namespace tacet {
 
+class LineRecorder;
+
 /// One event follows this many worktrees beside the agent's own.
 inline constexpr std::size_t kMaxOtherWorktrees = 8;
 
@@ -46,7 +48,8 @@ Worktrees worktreesReached(const NamedFiles& named, const std::optional<Reposito
 std::set<Digest> namesOf(const std::vector<NamedPath>& paths, const LinkKey& key);
 
 /// What the files hold now. Git's own, and those past a limit of number or size, are left out.
-std::vector<Sighting> sightFiles(const std::vector<NamedPath>& paths, const LinkKey& key);
+std::vector<Sighting> sightFiles(const std::vector<NamedPath>& paths, const LinkKey& key,
+                                 LineRecorder* lines = nullptr);
 
 bool isSubmodule(const Repository& repository);
 

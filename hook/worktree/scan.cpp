@@ -6,6 +6,7 @@
 #include <limits>
 
 #include "hook/change_records.h"
+#include "hook/lines/line_recorder.h"
 #include "hook/worktree/head_moves.h"
 #include "hook/worktree/stored_content.h"
 #include "store/file.h"
@@ -57,7 +58,12 @@ class Scan {
 
   Baseline takeBaseline() {
     readUntil_ = std::min(target_.deadline, Clock::now() + kBaselineReadingTime);
-    return look(readHeadMoves(git_, target_.key, status_.head, nullptr));
+    Baseline first = look(readHeadMoves(git_, target_.key, status_.head, nullptr));
+    for (const auto& [path, blob] : status_.dirty) {
+      if (target_.lines == nullptr || Clock::now() >= readUntil_) break;
+      target_.lines->noteFile(locationOf(path), first.files.at(digestOf(path)), LineRecorder::Ignored::No);
+    }
+    return first;
   }
 
   Baseline compare(std::vector<Body>& records) {
@@ -77,6 +83,7 @@ class Scan {
       found.commits.push_back({commit, timeOfCommit(commit.text())});
     CreditedWork work = target_.credit ? target_.credit(found) : creditAll(found);
     addRecords(work, records);
+    if (target_.lines != nullptr) noteVersions(found);
 
     const Count nested = std::ranges::count_if(next.nested, [this](const auto& entry) {
       const auto before = earlier_->nested.find(entry.first);
@@ -126,6 +133,25 @@ class Scan {
       records.emplace_back(Gap{.count = work.overwritten, .reason = GapReason::MayBeOverwritten});
   }
 
+  /// Also of the changes that were left to another session, since this one's next change starts from them.
+  void noteVersions(const FoundWork& found) const {
+    std::set<Digest> changed;
+    for (const FoundChange& each : found.changes) changed.insert(each.change.path);
+    std::vector<std::pair<Location, std::string>> blobs;
+    for (const auto& [path, file] : candidates_) {
+      if (changed.contains(file.path) && !file.was) blobs.emplace_back(locationOf(path), file.wasBlob);
+      if (changed.contains(file.path) && !file.now) blobs.emplace_back(locationOf(path), file.nowBlob);
+    }
+    target_.lines->noteBlobs(git_, std::move(blobs));
+    for (const auto& [path, file] : candidates_) {
+      if (!changed.contains(file.path) || !file.now || !file.now->content) continue;
+      const bool listed = status_.dirty.contains(path) || !file.nowBlob.empty();
+      target_.lines->noteFile(locationOf(path), *file.now,
+                              listed ? LineRecorder::Ignored::No : LineRecorder::Ignored::Perhaps);
+    }
+  }
+
+  Location locationOf(const std::string& path) const { return {absolute(path), target_.repository, path}; }
   std::string absolute(std::string_view path) const {
     return target_.repository.root() + "/" + std::string(path);
   }

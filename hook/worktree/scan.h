@@ -14,6 +14,8 @@
 
 namespace tacet {
 
+class LineRecorder;
+
 /// One scan records this many changes. The rest are counted in a gap.
 inline constexpr std::size_t kMaxChangesPerScan = 20'000;
 
@@ -83,6 +85,8 @@ struct ScanTarget {
   std::function<bool(const std::string&)> leavesOut;
   /// Says whose the work is. Without it, all of it is taken for the session's.
   std::function<CreditedWork(const FoundWork&)> credit;
+  LineRecorder* lines =
+      nullptr;  ///< Is told of each version of a file that a change may start from or leave.
 };
 
 /// Looks at the worktree and blames nobody. `earlier`, if any, saves reading unchanged files again.

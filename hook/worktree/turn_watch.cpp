@@ -7,6 +7,7 @@
 #include <cerrno>
 
 #include "hook/clients/table.h"
+#include "hook/lines/line_recorder.h"
 #include "hook/worktree/credit.h"
 #include "hook/worktree/git.h"
 #include "hook/worktree/places.h"
@@ -89,6 +90,11 @@ TurnWatch::TurnWatch(const Store& store, Identifier session, std::chrono::millis
       folder_(store.layout().sessionCache(session_) + "/baselines") {}
 
 std::vector<Body> TurnWatch::observe(const HookEvent& event) {
+  return observe(event, nullptr);
+}
+
+std::vector<Body> TurnWatch::observe(const HookEvent& event, LineRecorder* lines) {
+  lines_ = lines;
   const bool requests = event.kind == EventKind::ToolRequest;
   const auto matters = [requests](const CallReport& call) {
     return requests ? changesAnyFile(call.traits.category) : reachesOut(call);
@@ -120,7 +126,7 @@ void TurnWatch::beforeCall(const HookEvent& event, const CallReport& call,
   note_->copiesOut = call.reach.copiesOut;
   note_->appliesPatch = call.reach.appliesPatch;
   note_->onlyReads = call.reach.onlyReads;
-  note_->seen = sightFiles(named.written, key);
+  note_->seen = sightFiles(named.written, key, lines_);
   note_->places = {here ? here->worktreeDigest(key)
                         : key.digest(Linkable::Worktree, resolvedPath(event.cwd))};
   for (const Repository& other : reached.found) note_->places.insert(other.worktreeDigest(key));
@@ -149,7 +155,7 @@ void TurnWatch::afterCall(const HookEvent& event, const CallReport& call,
   const NamedFiles named = namedFiles(call.reach, event.cwd);
   if (reportsARun(event)) {
     const CallNote after{.present = namesOf(named.removed, store_.linkKey()),
-                         .seen = sightFiles(named.written, store_.linkKey())};
+                         .seen = sightFiles(named.written, store_.linkKey(), lines_)};
     if (!after.present.empty() || !after.seen.empty())
       note_ = std::make_shared<PendingNote>(PendingNote{after});
   }
@@ -243,6 +249,7 @@ void TurnWatch::restart(const std::optional<Repository>& here) {
   const auto earlier = here ? loadBaseline(baselinePath(*here)) : std::nullopt;
   // Removed first, so that a crash leaves no baseline from before the person's own edits.
   for (const std::string& name : listFolder(folder_)) removeFile(folder_ + "/" + name);
+  if (lines_ != nullptr) lines_->forget();
   if (here) startWatching(*here, earlier ? &*earlier : nullptr);
 }
 
@@ -444,7 +451,7 @@ ScanTarget TurnWatch::target(const Repository& repository, Look look) {
       return true;
     return path.ends_with('/') && leavesOutInner(path, look);
   };
-  return {repository, store_.linkKey(), deadline_, leavesOut};
+  return {repository, store_.linkKey(), deadline_, leavesOut, {}, lines_};
 }
 
 }  // namespace tacet

@@ -26,6 +26,8 @@ class TurnWatch {
   /// Does what the event calls for, before it is appended, and returns the records that this yields. Whatever
   /// goes wrong becomes a gap. From here until its end, other scans of the session wait.
   std::vector<Body> observe(const HookEvent& event);
+  /// The same, and the versions of files that it reads are noted in `lines` unless that is null.
+  std::vector<Body> observe(const HookEvent& event, LineRecorder* lines);
 
   /// Advances the baselines. Call it once those records are on disk, with the log's length.
   void commit(Count logLength);
@@ -80,6 +82,7 @@ class TurnWatch {
   std::shared_ptr<PendingNote> note_;
   std::vector<Repository> changed_;
   std::set<GapReason> reportedOnce_;  ///< Those among `records_`.
+  LineRecorder* lines_ = nullptr;
 };
 
 }  // namespace tacet

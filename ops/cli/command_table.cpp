@@ -24,6 +24,7 @@ tacet findings --since 7d --check
 tacet findings review f_3b1f0c9a27de --note "a test key, since rotated"
 tacet inventory --since 30d
 tacet who src/app.c
+tacet blame src/app.c --rev main
 tacet coverage main..topic
 tacet stats --since 30d --project .
 tacet usage --by model --since 7d
@@ -96,8 +97,8 @@ std::vector<Command> groupedCommands() {
   };
   add("Set up recording", {installCommand(), uninstallCommand(), doctorCommand(), importCommand()});
   add("See what agents did",
-      {sessionsCommand(), showCommand(), eventsCommand(), whoCommand(), coverageCommand(), statsCommand(),
-       usageCommand(), transcriptCommand(), explainCommand(), uiCommand()});
+      {sessionsCommand(), showCommand(), eventsCommand(), whoCommand(), blameCommand(), coverageCommand(),
+       statsCommand(), usageCommand(), transcriptCommand(), explainCommand(), uiCommand()});
   add("Review it against a policy", {findingsCommand(), inventoryCommand()});
   add("Check the evidence", {verifyCommand(), missingCommand(), auditCommand(), settleCommand()});
   add("Give evidence to an auditor",

@@ -18,6 +18,7 @@ Command explainCommand();
 Command findingsCommand();
 Command inventoryCommand();
 Command whoCommand();
+Command blameCommand();
 Command coverageCommand();
 Command statsCommand();
 Command uiCommand();

@@ -23,7 +23,7 @@ struct wire::Members<Printed> {
 namespace {
 
 constexpr auto kRunOnTheReader =
-    nameList("sessions", "show", "events", "who", "coverage", "report", "query", "mcp");
+    nameList("sessions", "show", "events", "who", "blame", "coverage", "report", "query", "mcp");
 constexpr auto kRunOnTheServer = nameList("stats", "usage", "findings", "inventory", "missing", "fleet");
 
 /// A server takes no option that could name one of its own files.

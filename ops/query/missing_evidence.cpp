@@ -13,7 +13,6 @@ namespace {
 
 /// Work may wait in a worktree while other commits are made, and for longer while none is.
 constexpr Count kBeforeBaseMs = kDayMs;
-constexpr Count kLongestUncommittedMs = 30 * kDayMs;
 /// Git keeps whole seconds.
 constexpr Count kGitTickMs = 1000;
 
@@ -55,6 +54,13 @@ bool isLongAfter(const Doubt& doubt, const CommitTimes& times) {
   const Count since = times.authoredAt.ms - ended;
   return since >= doubt.erasedAt->ms - times.authoredAt.ms &&
          (since > kBeforeBaseMs || ended < times.baseAt.ms + kGitTickMs);
+}
+
+Filter during(Filter filter, const CommitTimes& times) {
+  filter.since = {std::max(std::min(times.baseAt, times.authoredAt).ms - kBeforeBaseMs,
+                           times.authoredAt.ms - kLongestUncommittedMs)};
+  filter.until = {std::max(times.tipAt, times.authoredAt).ms + kGitTickMs};
+  return filter;
 }
 
 Reliance relianceOf(const Filter& filter, const std::vector<LinkKey>& keys) {
@@ -216,11 +222,13 @@ MissingEvidence allThatIsMissing(Index& index, const Filter& filter, const std::
 
 MissingEvidence missingFromCommits(Index& index, Filter filter, const CommitTimes& times,
                                    const std::vector<LinkKey>& keys) {
-  filter.since = {std::max(std::min(times.baseAt, times.authoredAt).ms - kBeforeBaseMs,
-                           times.authoredAt.ms - kLongestUncommittedMs)};
-  filter.until = {std::max(times.tipAt, times.authoredAt).ms + kGitTickMs};
-  MissingEvidence missing = missingFromChanges(index, filter, keys);
-  std::erase_if(missing.doubts, [&times](const Doubt& doubt) { return isLongAfter(doubt, times); });
+  return narrowedToCommits(missingFromChanges(index, during(std::move(filter), times), keys), times);
+}
+
+MissingEvidence narrowedToCommits(MissingEvidence missing, const CommitTimes& times) {
+  std::erase_if(missing.doubts, [&times, period = during({}, times)](const Doubt& doubt) {
+    return !mayConcern(doubt, period) || isLongAfter(doubt, times);
+  });
   return missing;
 }
 

@@ -68,6 +68,9 @@ MissingEvidence missingFromCalls(Index& index, const Filter& filter, const std::
 /// session has, are left to `missingFromCalls`.
 MissingEvidence allThatIsMissing(Index& index, const Filter& filter, const std::vector<LinkKey>& keys);
 
+/// Work is taken to wait no longer than this for its commit.
+inline constexpr Count kLongestUncommittedMs = 30 * kDayMs;
+
 /// When the work in some commits may have been done.
 struct CommitTimes {
   Timestamp baseAt;      ///< Zero if there is no base.
@@ -77,5 +80,7 @@ struct CommitTimes {
 /// From the answer to a question about those commits' files.
 MissingEvidence missingFromCommits(Index& index, Filter filter, const CommitTimes& times,
                                    const std::vector<LinkKey>& keys);
+/// The part of such an answer that bears on some of its commits.
+MissingEvidence narrowedToCommits(MissingEvidence missing, const CommitTimes& times);
 
 }  // namespace tacet

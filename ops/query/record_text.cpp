@@ -109,6 +109,11 @@ std::string sentence(const EventObserved& body) {
   return abbreviated(body.event.text()) + named(body.name) +
          (body.detail ? " (" + spelled(*body.detail) + ")" : "");
 }
+std::string sentence(const LinesAdded& body) {
+  Count lines = 0;
+  for (const Fingerprints& run : body.runs.runs()) lines += std::ssize(run) - 2;
+  return "fingerprints of " + counted(lines, "added line");
+}
 std::string sentence(const CommitCreated& body) {
   return "commit " + body.commit.text().substr(0, 12);
 }

@@ -27,6 +27,9 @@ inline constexpr std::array kTeamSettings{
     TeamSetting{"environment", "a label on each session"},
     TeamSetting{"workspace_id", "a label on each session"},
     TeamSetting{"retention_min_days", "`tacet prune` spares whatever is younger"},
+    TeamSetting{
+        "line_evidence",
+        "whether changes carry fingerprints of their lines, with which the team can test a guess at a line"},
 };
 
 /// Throws a usage error unless `key` is one of those, and `value` is right for it.

@@ -8,20 +8,6 @@ namespace {
 
 constexpr std::string_view kSubmoduleMode = "160000";
 
-std::string commitNamed(const Git& git, const std::string& name) {
-  const auto verified = [&git](const std::string& text) {
-    return gitAnswer(git, {"rev-parse", "--verify", "--quiet", text});
-  };
-  // In two steps, since `:/text` would take a suffix as more text.
-  const auto object = name.starts_with('-') ? std::nullopt : verified(name);
-  const auto commit = object && CommitId::parse(*object) ? verified(*object + "^{commit}") : std::nullopt;
-  if (commit) return *commit;
-  if (!gitAnswer(git, {"rev-parse", "--git-dir"}))
-    throw Error("git is not installed, or refuses this repository; `git status` says why");
-  throw usageError("'" + name +
-                   "' names no commit here; give one such as HEAD, or a range such as main..HEAD");
-}
-
 struct CommitHeader {
   std::optional<std::string> firstParent;
   Timestamp at;
@@ -96,6 +82,20 @@ std::optional<std::string> gitAnswer(const Git& git, const std::vector<std::stri
     return std::nullopt;
   }
   return std::string(trimmed(output));
+}
+
+std::string commitNamed(const Git& git, const std::string& name) {
+  const auto verified = [&git](const std::string& text) {
+    return gitAnswer(git, {"rev-parse", "--verify", "--quiet", text});
+  };
+  // In two steps, since `:/text` would take a suffix as more text.
+  const auto object = name.starts_with('-') ? std::nullopt : verified(name);
+  const auto commit = object && CommitId::parse(*object) ? verified(*object + "^{commit}") : std::nullopt;
+  if (commit) return *commit;
+  if (!gitAnswer(git, {"rev-parse", "--git-dir"}))
+    throw Error("git is not installed, or refuses this repository; `git status` says why");
+  throw usageError("'" + name +
+                   "' names no commit here; give one such as HEAD, or a range such as main..HEAD");
 }
 
 CommitDiff diffOf(const Git& git, const std::string& revisions) {

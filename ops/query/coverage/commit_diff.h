@@ -29,6 +29,9 @@ struct CommitDiff {
 /// Throws a usage error if `revisions` names no such thing.
 CommitDiff diffOf(const Git& git, const std::string& revisions);
 
+/// Its id. Throws a usage error if `name` names no commit.
+std::string commitNamed(const Git& git, const std::string& name);
+
 /// Git's whole output, trimmed. Nothing if it failed.
 std::optional<std::string> gitAnswer(const Git& git, const std::vector<std::string>& arguments);
 

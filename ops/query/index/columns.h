@@ -13,7 +13,7 @@ class Columns {
   template <class T>
   std::optional<T> maybe() {
     const int column = next_++;
-    if constexpr (std::same_as<T, Identifier> || std::same_as<T, Digest>) {
+    if constexpr (std::same_as<T, Identifier> || std::same_as<T, Digest> || std::same_as<T, LineRuns>) {
       const std::string_view text = row_.text(column);
       return text.empty() ? std::nullopt : std::optional(required(T::parse(text)));
     } else {

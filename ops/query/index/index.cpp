@@ -51,6 +51,14 @@ void readReview(Columns& row, ListedEvent& event) {
   event.asked = row.take<bool>();
 }
 
+void readLines(Columns& row, ChangedFile& file) {
+  file.lines = row.maybe<LineRuns>();
+  const std::string paths = row.text();
+  for (const std::string_view text : split(paths, ' ')) {
+    if (const auto path = Digest::parse(text)) file.movedFrom.push_back(*path);
+  }
+}
+
 /// Fills in the records, reading each log once. An event whose record has gone since is dropped.
 void readRecords(std::vector<ListedEvent>& events) {
   std::map<std::string_view, std::map<Count, ListedEvent*>> wanted;
@@ -346,7 +354,12 @@ std::vector<Attribution> Index::changesBy(const std::string& column, const std::
         "SELECT log, seq, at, action, after, before, path, repository, linkKey, source, toolCall, actor, "
         "callSeq, "
         "(SELECT branch FROM sessions WHERE log = changes.log AND repository = changes.repository), "
-        "(SELECT at FROM events WHERE log = changes.log AND seq = changes.callSeq) "
+        "(SELECT at FROM events WHERE log = changes.log AND seq = changes.callSeq), "
+        "(SELECT model FROM sessions WHERE log = changes.log), "
+        "(SELECT runtime FROM sessions WHERE log = changes.log), "
+        "CASE WHEN callSeq IS NULL THEN (SELECT at FROM events WHERE log = changes.log AND seq < changes.seq "
+        "AND action IN ('agent.prompt.recorded', 'evidence.log.opened') ORDER BY seq DESC LIMIT 1) END, "
+        "lines, movedFrom "
         "FROM changes WHERE " +
         column + " = ? ORDER BY log, seq");
     for (const Digest& digest : digests) {
@@ -366,7 +379,11 @@ std::vector<Attribution> Index::changesBy(const std::string& column, const std::
                          file->from ? std::optional(file->from->machine) : std::nullopt,
                          c.maybe<Digest>(),
                          c.maybe<Timestamp>(),
-                         file->from ? std::optional(file->from->tenant) : std::nullopt});
+                         file->from ? std::optional(file->from->tenant) : std::nullopt,
+                         c.maybe<Identifier>(),
+                         c.maybe<Runtime>(),
+                         c.maybe<Timestamp>()});
+        readLines(c, found.back().file);
       }
     }
   });

@@ -69,6 +69,9 @@ struct Attribution {
   std::optional<Digest> branch;      ///< The session's, if it last started in the file's repository.
   std::optional<Timestamp> callAt;   ///< When the call that made it began.
   std::optional<Identifier> tenant;  ///< On a server.
+  std::optional<Identifier> model;   ///< The session's.
+  std::optional<Runtime> runtime;
+  std::optional<Timestamp> turnAt;  ///< When its turn began, if no call is known to have made it.
 };
 
 /// How far a log has got.

@@ -45,7 +45,7 @@ CREATE INDEX risky_acts ON events(at) WHERE risky;
 CREATE TABLE uses(log, kind, name, actor, seq, at, lastAt, count, unknown, succeeded, failed, refused,
   PRIMARY KEY(log, kind, name)) WITHOUT ROWID;
 CREATE TABLE changes(log, seq, at, action, path, before, after, repository, linkKey, source, toolCall, actor,
-  callSeq);
+  callSeq, lines, movedFrom);
 CREATE INDEX changes_by_log ON changes(log);
 CREATE INDEX changes_by_path ON changes(path);
 CREATE INDEX changes_by_content ON changes(after);
@@ -268,11 +268,12 @@ class IndexWriter {
       uses.run({log, u.kind, u.name, u.actorId, u.first.seq, u.first.at, u.lastAt, u.count, unknown,
                 succeeded, failed, refused});
     }
-    Statement& changes = statement("INSERT INTO changes VALUES(?,?,?,?,?,?,?,?,?,?,?,?,?)");
-    for (const auto& [position, change, repository, linkKey, source, call, actor, callSeq, risk] :
-         rows.session.fileChanges) {
+    Statement& changes = statement("INSERT INTO changes VALUES(?,?,?,?,?,?,?,?,?,?,?,?,?,?,?)");
+    for (const auto& [position, change, repository, linkKey, source, call, actor, callSeq, risk, lines,
+                      movedFrom] : rows.session.fileChanges) {
       changes.run({log, position.seq, position.at, change.action, change.path, change.before, change.after,
-                   repository, linkKey, source, call, actor, callSeq});
+                   repository, linkKey, source, call, actor, callSeq, lines,
+                   joined(movedFrom, " ", &Digest::text)});
     }
     Statement& responses = statement("INSERT INTO responses VALUES(?,?,?,?,?,?,?,?,?)");
     for (const auto& [position, usage] : rows.session.responses) {

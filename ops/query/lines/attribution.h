@@ -78,6 +78,11 @@ class LineAttributor {
   /// not ask about a deleted file or a submodule.
   FileLines attribute(const LineQuestion& question);
 
+  /// For a single file. Git does its part while the index catches up.
+  static FileLines attributeOne(const Layout& layout, const std::vector<LinkKey>& keys,
+                                const Repository& repository, Deadline deadline, const Filter& party,
+                                const LineQuestion& question);
+
  private:
   class Work;
   std::unique_ptr<Work> work_;

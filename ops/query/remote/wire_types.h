@@ -97,6 +97,8 @@ struct Members<Attribution> {
     each("seq", file.position.seq)("at", file.position.at)("change", file.change);
     each("repository", file.repository)("linkKeyId", file.linkKeyId)("source", file.source);
     each("toolCallId", file.toolCallId)("actorId", file.actorId)("callSeq", file.callSeq)("risk", file.risk);
+    each("lines", file.lines)("movedFrom", file.movedFrom)("model", r.model).ifKnown("runtime", r.runtime);
+    each("turnAt", r.turnAt);
   }
 };
 

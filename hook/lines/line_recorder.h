@@ -1,0 +1,51 @@
+#pragma once
+
+// Gives changes their line evidence. Whoever reads a version of a file notes it here, and its fingerprints
+// wait in the session's cache until a change from or to that version is recorded. No text is kept. What
+// cannot be noted, for any reason, leaves the change with file evidence alone.
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "hook/lines/added_lines.h"
+#include "hook/lines/fingerprints.h"
+#include "hook/worktree/git.h"
+#include "hook/worktree/repository.h"
+#include "store/layout.h"
+#include "store/record.h"
+
+namespace tacet {
+
+/// For one event. The key must outlive it.
+class LineRecorder {
+ public:
+  LineRecorder(const Layout& layout, const Identifier& session, const LinkKey& key);
+
+  enum class Ignored : bool { No, Perhaps };
+  /// Notes what the file holds, or that it is absent. `view` is what was just seen of it.
+  void noteFile(const Location& file, const FileView& view, Ignored ignored = Ignored::Perhaps);
+  /// Notes blobs, each as a version of its file. They are kept for this event only.
+  void noteBlobs(const Git& git, std::vector<std::pair<Location, std::string>> blobs);
+
+  /// Puts a `LinesAdded` after each change whose two versions were noted.
+  void addTo(std::vector<Body>& records) const;
+
+  /// Empties the session's cache of fingerprints.
+  void forget() const;
+
+ private:
+  std::optional<ComparedFile> compared(const FileChange& change, ChangeSource source) const;
+  std::string pathOf(const Digest& path, const std::optional<Digest>& content) const;
+  std::optional<Fingerprints> noted(const Digest& path, const std::optional<Digest>& content) const;
+  bool hasTimeLeft();
+
+  std::string folder_;
+  const LinkKey& key_;
+  Fingerprinter fingerprinter_;
+  Deadline deadline_;                          ///< Counted from the first note.
+  std::map<std::string, Fingerprints> fresh_;  ///< By `pathOf`.
+};
+
+}  // namespace tacet

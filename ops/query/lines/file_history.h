@@ -1,0 +1,46 @@
+#pragma once
+
+// What git says of one file: where each line came into the history, and what the file has held.
+
+#include "hook/worktree/git.h"
+#include "hook/worktree/repository.h"
+#include "store/timestamp.h"
+
+namespace tacet {
+
+struct LineQuestion;
+
+/// A commit that added lines.
+struct LineOrigin {
+  std::string commit;  ///< Empty for the lines that are not committed.
+  Timestamp authoredAt;
+  Timestamp committedAt;
+  Timestamp madeBy;  ///< It was made before this, which is within a second of `committedAt`.
+  bool beforeBase = false;
+  std::string previous;  ///< Git's name for the file as it was before. Empty if it was new.
+};
+
+struct GitBlame {
+  std::vector<std::string> lines;
+  std::vector<std::size_t> originOf;  ///< For each line, its place in `origins`.
+  std::vector<LineOrigin> origins;
+  std::set<std::string> names;  ///< All that the file has had.
+};
+
+/// Throws as `LineAttributor::attribute` does.
+GitBlame blameWithGit(const Git& git, const Repository& repository, const LineQuestion& question);
+
+struct CommittedVersion {
+  std::string commit;
+  Timestamp at;
+  std::optional<Hash> content;
+};
+
+/// The latest hundred, newest first.
+std::vector<CommittedVersion> committedVersions(const Git& git, const LineQuestion& question,
+                                                std::optional<Timestamp> since);
+
+/// For each, when its first parent was committed. Zero if it has none.
+std::vector<Timestamp> parentTimes(const Git& git, const std::vector<LineOrigin>& origins);
+
+}  // namespace tacet
