@@ -90,7 +90,7 @@ TEST_F(Joining, OneCommandSetsAMachineUpOverTlsAndLeavingGivesItBackAsItWas) {
   writeText(config(), mine);
   writeText(clientSettings(), R"({"model":"mine"})");
   writes("before");
-  const std::string invitation = invite({"--actor", "dev-1", "--set", "environment=staging"});
+  const std::string invitation = invite({"--actor", "dev-1", "--set", "environment=staging", "--set", "line_evidence=true"});
 
   const RunResult told = tacet({"join", "--dry-run", invitation});
   EXPECT_THAT(told.out, HasSubstr("already recorded here: 1 session"));
@@ -106,6 +106,8 @@ TEST_F(Joining, OneCommandSetsAMachineUpOverTlsAndLeavingGivesItBackAsItWas) {
   writes("after");
   EXPECT_TRUE(tacet({"flush", "--json"}).json()["witnessed"].boolean().value());
   EXPECT_EQ(bodies<LogOpened>().at(0).environment.text(), "staging");
+  EXPECT_THAT(told.out, HasSubstr("fingerprints of their lines"));
+  EXPECT_THAT(tacet({"doctor"}).out, HasSubstr("line_evidence = true"));
   EXPECT_EQ(column(askServer({"sessions"}).root(), "actorId"), (Strings{"dev-1", "dev-1"}));
   const RunResult onTheServer = onServer({"who", "f", "--json"});
   EXPECT_EQ(changesIn(onTheServer), Strings{"after"});

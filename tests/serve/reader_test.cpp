@@ -51,6 +51,7 @@ const std::vector<Question> kEveryQuestion{
       R"({ sessions { id } hooksPaged(first: 1, sort: {field: recordedAt, direction: DESC}) { pageInfo { endCursor } }
                     search(query: "Bash") { snippet hook { id } } projects { sessionCount } stats { totalSessions } })"}},
     {{"mcp"}, toolCalls()},
+    {{"blame", "app.c", "--rev", "first"}},
 };
 
 /// Questions that fail, or that name what may be outside a scope.
@@ -73,6 +74,7 @@ const std::vector<Question> kProbes{
 class Readers : public TeamSandbox {
  protected:
   Readers() {
+    variables["TACET_LINE_EVIDENCE"] = "true";
     writeText(root + "/link.key", std::string(64, 'a'));
     variables["TACET_LINK_KEY_FILE"] = serverVariables["TACET_LINK_KEY_FILE"] = root + "/link.key";
     shell(
@@ -168,6 +170,7 @@ TEST_F(Readers, GetWhatTheServerPrintsAndNothingOfOthersChangesIt) {
   }
   EXPECT_THAT(alone[1], AllOf(HasSubstr("file app.c"), HasSubstr(", on topic"), HasSubstr("Dr ann")));
   EXPECT_THAT(alone[4], HasSubstr(R"("status":"exact")"));
+  EXPECT_THAT(alone[13], AllOf(HasSubstr("(work-ann Dr ann"), HasSubstr("1) by ann")));
   EXPECT_THAT(alone[7], HasSubstr("history_rewritten"));
   EXPECT_THAT(alone[11], AllOf(HasSubstr("work-ann"), Not(HasSubstr("errors"))));
 
@@ -349,7 +352,7 @@ TEST_F(Readers, AreLoggedAndLimitedAndSendOnlyDigests) {
   });
   url = listener.url();
   for (const Strings& arguments :
-       {Strings{"who", "app.c"}, Strings{"coverage"}, Strings{"stats", "--project", project},
+       {Strings{"who", "app.c"}, Strings{"blame", "app.c"}, Strings{"coverage"}, Strings{"stats", "--project", project},
         Strings{"sessions", "--project", project}})
     ask(key, {arguments});
   const std::string sent = joined(listener.requests(), "\n", &MockRequest::body);
