@@ -16,4 +16,5 @@ module.exports = [
   { ignores: ['ops/ui/assets/**'], languageOptions: { sourceType: 'commonjs', globals: globals.node } },
   { files: ['**/*.mjs'], languageOptions: { sourceType: 'module' } },
   { files: ['ops/ui/assets/*.js'], languageOptions: { sourceType: 'module', globals: globals.browser } },
+  { files: ['ops/ui/verifier/*.js'], languageOptions: { globals: globals.browser } },
 ];

@@ -17,7 +17,7 @@ namespace tacet {
 Invocation::Invocation(Given given) : Arguments(std::move(given)), settings_(loadSettings()) {
   if (has("--server")) {
     RemoteStore::leaveOutLocalStore(settings_);
-  } else if (!settings_.dir.empty()) {
+  } else if (!settings_.dir.empty() && !has("--bundle")) {
     guardStore(Layout(settings_.dir));
   }
 }

@@ -1,6 +1,7 @@
 // What `tacet --help` lists. A new command needs a place in a group and an example.
 
 #include "config/text.h"
+#include "ops/cli/bundle_questions.h"
 #include "ops/cli/commands.h"
 #include "ops/cli/commands/spool.h"
 #include "ops/cli/remote_questions.h"
@@ -109,6 +110,7 @@ std::vector<Command> groupedCommands() {
   add("Ask from a program", {mcpCommand(), queryCommand(), schemaCommand()});
   add("Set up your shell", {completionsCommand(), manualCommand()});
   std::ranges::for_each(table, allowServer);
+  std::ranges::for_each(table, allowBundle);
   return table;
 }
 

@@ -39,6 +39,10 @@ int run(const CLI::App& app, const Command& command) {
         server != nullptr && server->count() > 0)
       throw usageError("a read key changes nothing; run `" + command.name + " " + inner.name +
                        "` on the server");
+    if (const CLI::Option* bundle = app.get_option_no_throw("--bundle");
+        bundle != nullptr && bundle->count() > 0)
+      throw usageError("a bundle cannot be changed; run `" + command.name + " " + inner.name +
+                       "` on its store");
     return run(*app.get_subcommand(inner.name), inner);
   }
   if (!command.run) {

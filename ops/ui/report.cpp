@@ -7,6 +7,7 @@
 #include "ops/query/report_scope.h"
 #include "ops/query/scope.h"
 #include "ops/query/verdicts.h"
+#include "ops/text/errors.h"
 #include "ops/ui/assets.h"
 #include "ops/ui/view/ledger_acts.h"
 #include "ops/ui/view/parts.h"
@@ -28,11 +29,24 @@ Html periodOf(const Filter& filter, Timestamp now) {
   return filter.since ? Html("From {} {}", {shown(filter.since), until}) : Html("Everything {}", {until});
 }
 
-Html narrowingOf(const Filter& filter) {
+/// One person has an id under each link key. This is the one that the roster or their sessions have.
+Html personAskedAbout(const Filter& filter, const Sessions& sessions, const People& people) {
+  const std::set<Identifier>& ids = *filter.actors;
+  auto known = std::ranges::find_if(ids, [&](const Identifier& id) {
+    return people.find(id, filter.tenant) != nullptr ||
+           std::ranges::any_of(sessions,
+                               [&id](const ListedSession& one) { return one.summary.actorId == id; });
+  });
+  if (known == ids.end()) known = ids.begin();
+  if (known == ids.end()) return "one person";
+  return {"one person, {}", {personName(people, *known, filter.tenant)}};
+}
+
+Html narrowingOf(const Filter& filter, const Sessions& sessions, const People& people) {
   const Html limits = dotted({filter.log ? "one session" : "",
-                              filter.ofTeam   ? "one team"
-                              : filter.actors ? "one person"
-                                              : "",
+                              filter.ofTeam   ? Html("one team")
+                              : filter.actors ? personAskedAbout(filter, sessions, people)
+                                              : Html(),
                               filter.tenant ? "one tenant" : "", filter.repositories ? "one repository" : "",
                               filter.runtime ? nameOf(*filter.runtime) : ""});
   if (const Scope* scope = currentScope()) {
@@ -108,6 +122,23 @@ Html riskyCard(Index& index, Filter filter, const ReportScope& scope, const Peop
                        "recorded without reasons counts by its class. Hooks may show that permission "
                        "was asked for, but not who gave it.")}),
       amount(all, "act"));
+}
+
+Html commitsCard(Index& index, Filter filter, const ReportScope& scope, const People& people) {
+  filter.actions = {std::string(CommitCreated::kAction)};
+  const Count all = countOf(index, filter);
+  HtmlTable table{"Time (UTC)", "Commit", "Person", "Session"};
+  for (const ListedEvent& event : index.events(filter, {.order = Order::NewestFirst, .limit = kMostRows})) {
+    if (const auto* made = event.record.as<CommitCreated>()) {
+      table.add({shown(event.cursor.at), code(made->commit.text()),
+                 personName(people, scope.nameFor(event.actorId), tenantOf(event.file.from)),
+                 sessionName(event.file, Medium::Paper)});
+    }
+  }
+  return card("Commits",
+              stacked({table.html("No session was seen to make a commit in this period."),
+                       cutShort(all, "tacet events")}),
+              amount(all, "commit"));
 }
 
 /// A review is listed if it was made in the period, or is of one of the period's findings.
@@ -203,6 +234,8 @@ Html verdictCard(const Verdict& whole, const ReportScope& scope, const Layout& l
 Report makeReport(const Settings& settings, const Filter& filter) {
   const Layout layout(settings.dir);
   const Timestamp now = Timestamp::now();
+  if (filter.since > now)
+    throw usageError("the period begins in the future, so there is nothing to report yet; check --since");
   const Policy policy = loadPolicy(settings);
   Verdict verdict = verdictOn(settings);
   Index index(layout);
@@ -218,12 +251,12 @@ Report makeReport(const Settings& settings, const Filter& filter) {
   const Html content = stacked(
       {heading("Evidence report on AI coding agents", periodOf(filter, now),
                {R"(<span class="brand">{}tacet</span>)", {Html::trusted(kIcon)}}),
-       narrowingOf(filter), missingWarning(filter.choosesSessions() ? missing.withoutNames() : missing),
-       verdictBanner(verdict), statsTiles(stats), whoCard(sessions, people),
-       activityCharts(index, filter, sessions),
+       narrowingOf(filter, sessions, people),
+       missingWarning(filter.choosesSessions() ? missing.withoutNames() : missing), verdictBanner(verdict),
+       statsTiles(stats), whoCard(sessions, people), activityCharts(index, filter, sessions),
        card("What", toolsTable(stats, kMostToolsOnPaper) += capabilitiesTable(stats),
             "tools and capabilities"),
-       riskyCard(index, filter, scope, people),
+       riskyCard(index, filter, scope, people), commitsCard(index, filter, scope, people),
        findingsCards(policy, findingsUnder(policy, index, filter, keys), filter, scope, history, people),
        completenessCard(index, filter, sessions, stats, history, missing, people), erasuresCard(acts, people),
        deliveryCards(settings, scope.machines(), sessions, people,

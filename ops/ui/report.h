@@ -15,6 +15,7 @@ struct Report {
   MissingEvidence missing;
 };
 
+/// Throws a usage error for a period that has not begun.
 Report makeReport(const Settings& settings, const Filter& filter);
 
 }  // namespace tacet

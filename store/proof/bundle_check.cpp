@@ -1,11 +1,13 @@
 #include "store/proof/bundle_check.h"
 
+#include <algorithm>
 #include <set>
 #include <utility>
 
 #include "config/text.h"
 #include "store/proof/bundle_lines.h"
 #include "store/proof/ledger_rules.h"
+#include "store/proof/log_account.h"
 
 namespace tacet {
 namespace {
@@ -14,6 +16,9 @@ constexpr std::size_t kMostProblems = 100;
 
 class BundleCheck {
  public:
+  /// `before` has the numbers of the parts and logs that came earlier in the file.
+  BundleCheck(BundlePlace before, const BundleVisitor& visit) : place_(std::move(before)), visit_(visit) {}
+
   /// Returns whether there is any use in going on.
   bool add(std::string_view line) {
     if (header_ && !line.starts_with(kEntryStart)) return addRecord(line);
@@ -28,6 +33,9 @@ class BundleCheck {
   const std::optional<BundleHeader>& header() const { return header_; }
   /// As a manifest lists it.
   Hash outline() const { return Sha256(outline_).finish(); }
+
+  /// One for each seal.
+  const std::vector<LogAccount>& accounts() const { return accounts_; }
 
   BundleVerdict finish(bool readToEnd, const Trust& trust) {
     const auto& pinned = trust.signer;
@@ -90,6 +98,9 @@ class BundleCheck {
     const auto* seal = record.as<SessionSealed>();
     if (seal == nullptr) return fail(Fault::Incomplete, record.seq);
     verdict_.seals.push_back({*seal, record.seq, record.at});
+    if (!accounts_.empty()) ++place_.log;
+    accounts_.emplace_back();
+    place_.ledger = record.log;
     sealed_ = {seal->length, seal->head};
     chain_.emplace(seal->sessionId, std::span(&sealed_, 1));
     return true;
@@ -106,7 +117,10 @@ class BundleCheck {
       }
       chain_->startAfter(opened->log, {opened->seq - 1, *opened->prev});
     }
-    chain_->add(line);
+    if (const auto record = chain_->add(line)) {
+      accounts_.back().add(*record, line);
+      if (visit_) visit_(place_, *record, line);
+    }
     return true;
   }
 
@@ -122,6 +136,9 @@ class BundleCheck {
     chain_.reset();
   }
 
+  BundlePlace place_;
+  const BundleVisitor& visit_;
+  std::vector<LogAccount> accounts_;
   std::optional<BundleHeader> header_;
   std::optional<Checkpoint> checkpoint_;
   Sha256 outline_;
@@ -135,7 +152,7 @@ class BundleCheck {
 /// A whole file: perhaps a manifest, and then its parts.
 class ExportCheck {
  public:
-  explicit ExportCheck(const Trust& trust) : trust_(trust) {}
+  ExportCheck(const Trust& trust, const BundleVisitor& visit) : trust_(trust), visit_(visit) {}
 
   /// Returns whether there is any use in going on.
   bool add(std::string_view line) {
@@ -147,7 +164,7 @@ class ExportCheck {
     }
     if (line.starts_with(kBundleStart) && part_->isPart()) {
       finishPart(true);
-      part_.emplace();
+      part_.emplace(BundlePlace{++partsRead_, whole_->seals.size()}, visit_);
     }
     return part_->add(line) && !(whole_ && whole_->problems.size() > kMostProblems);
   }
@@ -159,8 +176,9 @@ class ExportCheck {
     if (!readToEnd && whole_->problems.size() >= kMostProblems) whole_->problems.back().cutShort = true;
     if (reader_) {
       if (readToEnd) passOver(reader_->manifest().parts.size(), *whole_);
+      if (whole_->ok() && reader_->manifest().scope) holdClaimsToRecords();
       whole_->manifest = reader_->manifest();
-      whole_->manifestAuthenticated = authenticated();
+      whole_->manifestAuthenticated = authenticated() || ownSignerVouchedFor_;
     }
     return std::move(*whole_);
   }
@@ -176,12 +194,35 @@ class ExportCheck {
     }
   }
 
-  /// Under a manifest, only the manifest can say that the part is witnessed.
+  /// For a file that is otherwise good, so that its parts are the manifest's.
+  void holdClaimsToRecords() {
+    const Manifest& manifest = reader_->manifest();
+    std::vector<ManifestGap> gaps;
+    std::vector<ManifestCommit> commits;
+    for (std::size_t i = 0; i < std::min(accounts_.size(), manifest.sessions.size()); ++i) {
+      const auto& [part, account] = accounts_[i];
+      const ManifestSession& listed = manifest.sessions[i];
+      const SessionSealed& seal = whole_->seals[i];
+      // What stayed behind may be what brought the session into the scope.
+      if (listed.sessionId != seal.sessionId || listed.logId != seal.logId || listed.records != seal.length ||
+          (listed.unsealed == 0 && !account.fits(manifest, manifest.parts[part]))) {
+        return whole_->problems.push_back({seal.sessionId, {}, Fault::ManifestMismatch});
+      }
+      gaps.insert(gaps.end(), account.gaps.begin(), account.gaps.end());
+      commits.insert(commits.end(), account.commits.begin(), account.commits.end());
+    }
+    if (accounts_.size() != manifest.sessions.size() || gaps != manifest.gaps || commits != manifest.commits)
+      whole_->problems.push_back({.fault = Fault::ManifestMismatch});
+  }
+
+  /// Under a witness's manifest, only that can say that the part is witnessed. A signer's manifest is of its
+  /// own store alone.
   bool holdToManifest(BundleVerdict& part) {
     const auto& header = part_->header();
     if (!reader_) return !header->exportId;
     const Manifest& manifest = reader_->manifest();
-    part.witnessedAt.reset();
+    const bool own = manifest.signer.role == KeyRole::Signer;
+    if (!own) part.witnessedAt.reset();
     const auto awaited = std::span(manifest.parts).subspan(nextListed_);
     const auto listed = std::ranges::find(awaited, part_->outline(), &ManifestPart::outline);
     if (listed == awaited.end() || header->exportId != manifest.id || header->logs != listed->sessions ||
@@ -191,6 +232,10 @@ class ExportCheck {
     passOver(nextListed_ + static_cast<std::size_t>(listed - awaited.begin()), part);
     ++nextListed_;
     if (authenticated() && part.checkpoint) part.witnessedAt = listed->cosignedAt;
+    // A part whose checkpoint does not hold has failed already.
+    if (!own || !part.signer) return true;
+    if (manifest.signer != part.signer || manifest.parts.size() != 1) return false;
+    ownSignerVouchedFor_ = part.authenticated || part.witnessedAt;
     return true;
   }
 
@@ -198,6 +243,7 @@ class ExportCheck {
     BundleVerdict part = part_->finish(readToEnd, trust_);
     if (readToEnd && part_->header() && !holdToManifest(part))
       part.problems.push_back({.fault = Fault::ManifestMismatch});
+    for (const LogAccount& account : part_->accounts()) accounts_.emplace_back(partsRead_, account);
     if (!part.witnessedAt) part.unwitnessedRecords = part.records;
     for (const SessionSealed& seal : part.seals) {
       if (part.checkpoint && !logs_.emplace(part.checkpoint->origin, seal.logId).second)
@@ -215,10 +261,14 @@ class ExportCheck {
   }
 
   const Trust& trust_;
+  const BundleVisitor& visit_;
   bool begun_ = false;
+  bool ownSignerVouchedFor_ = false;
+  std::size_t partsRead_ = 0;
+  std::vector<std::pair<std::size_t, LogAccount>> accounts_;  ///< Each with the number of its part.
   std::optional<ManifestReader> reader_;
   std::size_t nextListed_ = 0;
-  std::optional<BundleCheck> part_{std::in_place};
+  std::optional<BundleCheck> part_{std::in_place, BundlePlace(), visit_};
   std::optional<BundleVerdict> whole_;
   std::set<std::pair<std::string, Identifier>> logs_;  ///< By origin.
 };
@@ -232,7 +282,11 @@ bool isBundle(const File& file) {
 }
 
 BundleVerdict verifyBundle(const File& file, const Trust& trust) {
-  ExportCheck check(trust);
+  return verifyBundle(file, trust, {});
+}
+
+BundleVerdict verifyBundle(const File& file, const Trust& trust, const BundleVisitor& visit) {
+  ExportCheck check(trust, visit);
   bool going = true;
   bool first = true;
   const auto add = [&](std::string_view saved) {

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "store/error.h"
+#include "store/proof/log_account.h"
 
 namespace tacet {
 namespace {
@@ -150,20 +151,33 @@ void Exporter::writeBundle(const LineSink& write) const {
   }
 }
 
-ManifestPart Exporter::joinExport(const Manifest& manifest) {
+void Exporter::joinExport(Manifest& manifest) {
   exportId_ = manifest.id;
   Note& note = ledger_.verdict.checkpoint->note;
-  ManifestPart part{.sessions = std::ssize(logs_), .cosignedAt = note.cosignedAt(manifest.signer)};
+  ManifestPart part{.sessions = std::ssize(logs_)};
+  if (manifest.signer.role == KeyRole::Witness) part.cosignedAt = note.cosignedAt(manifest.signer);
   if (part.cosignedAt)
     std::erase_if(note.signatures,
                   [&](const NoteSignature& line) { return line.name == manifest.signer.name; });
-  if (!logs_.empty() && logs_.front().file.from) part.machine = logs_.front().file.from->machine;
+  if (const auto from = logs_.empty() ? std::nullopt : logs_.front().file.from) {
+    part.machine = from->machine;
+    part.tenantId = from->tenant;
+    part.actorId = from->actor;
+  }
   Sha256 outline;
   const LineSink add = [&outline](std::string_view line) { outline.add(line).add("\n"); };
   writeHead(part.sessions, std::nullopt, add);
   for (const Log& log : logs_) add(entryFor(seals_.at(log.id).back()));
   part.outline = outline.finish();
-  return part;
+  manifest.parts.push_back(part);
+  for (const Log& log : logs_) {
+    LogAccount account;
+    forEachSealed(log,
+                  [&account](const Record& record, std::string_view line) { account.add(record, line); });
+    manifest.sessions.push_back({log.file.id, log.id, log.sealed, log.unsealed});
+    manifest.gaps.insert(manifest.gaps.end(), account.gaps.begin(), account.gaps.end());
+    manifest.commits.insert(manifest.commits.end(), account.commits.begin(), account.commits.end());
+  }
 }
 
 void Exporter::writeDisclosure(const Log& log, const Opening& opening, const LineSink& write) const {

@@ -39,9 +39,10 @@ class Exporter {
   /// Holds the log against every seal on the way.
   void forEachSealed(const Log& log, const RecordVisitor& visit) const;
   void writeBundle(const LineSink& write) const;
-  /// From here on the bundle is a part of that export. Its signer's cosignature is taken off the checkpoint
-  /// and stated in the result, so that the part is not witnessed once it is taken from the manifest.
-  ManifestPart joinExport(const Manifest& manifest);
+  /// From here on the bundle is a part of that export, which lists it with its sessions, gaps and commits. A
+  /// cosignature by the manifest's signer is taken off the checkpoint and stated there, so that the part is
+  /// not witnessed once it is taken from the manifest.
+  void joinExport(Manifest& manifest);
   /// The records from the opened one to the first seal after it.
   void writeDisclosure(const Log& log, const Opening& opening, const LineSink& write) const;
 

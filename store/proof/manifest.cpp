@@ -1,6 +1,7 @@
 #include "store/proof/manifest.h"
 
 #include <functional>
+#include <type_traits>
 #include <utility>
 
 #include "store/json.h"
@@ -22,10 +23,98 @@ std::string manifestHead(Count statements, const Signature& signature, const Ver
   return out.take();
 }
 
+struct StatementWriter {
+  JsonWriter& out;
+
+  template <class T>
+  StatementWriter& operator()(std::string_view name, const std::optional<T>& member) {
+    out.fieldIfSet(name, member);
+    return *this;
+  }
+  template <class T>
+  StatementWriter& operator()(std::string_view name, const T& member) {
+    out.field(name, member);
+    return *this;
+  }
+};
+
+struct StatementReader {
+  Json statement;
+  bool whole = true;
+
+  template <class T>
+  StatementReader& operator()(std::string_view name, std::optional<T>& member) {
+    return statement[name].present() ? (*this)(name, member.emplace()) : *this;
+  }
+  template <class T>
+  StatementReader& operator()(std::string_view name, T& member) {
+    const Json value = statement[name];
+    std::optional<T> read;
+    if constexpr (std::is_same_v<T, bool>) {
+      read = value.boolean();
+    } else if constexpr (std::is_same_v<T, Count>) {
+      if (value.integer() >= 0 && value.canonical() == std::to_string(*value.integer()))
+        read = value.integer();
+    } else {
+      read = T::parse(value.text());
+    }
+    if (read) member = *read;
+    whole = whole && read.has_value();
+    return *this;
+  }
+};
+
+template <class T>
+void writeStatement(JsonWriter& out, const T& statement) {
+  StatementWriter writer{out};
+  T::members(statement, writer);
+}
+
+template <class T>
+bool readStatement(Json json, T& statement) {
+  StatementReader reader{json};
+  T::members(statement, reader);
+  return reader.whole;
+}
+
+/// Each kind of statement of which there may be several.
+void forEachList(auto& manifest, const auto& visit) {
+  visit("part", manifest.parts);
+  visit("missing", manifest.missing);
+  visit("person", manifest.people);
+  visit("session", manifest.sessions);
+  visit("gap", manifest.gaps);
+  visit("commit", manifest.commits);
+  visit("left_out", manifest.leftOut);
+  visit("erasure", manifest.erasures);
+  visit("hold", manifest.holds);
+  visit("finding", manifest.findings);
+}
+
 }  // namespace
 
-void ManifestLack::writeMembers(JsonWriter& out) const {
-  out.field("cause", cause).field("closed", closed).field("doubts", doubts).field("records", records);
+void Manifest::writeStatements(JsonWriter& out) const {
+  const auto list = [&out](std::string_view name, const auto& all) {
+    out.key(name).objects(all, [&out](const auto& statement) { writeStatement(out, statement); });
+  };
+  list("missing", missing);
+  if (!scope) return out.key("scope").value(nullptr);
+  out.key("scope").object([&] {
+    writeStatement(out, *scope);
+    list("people", people);
+  });
+  out.key("checked").object([&] {
+    list("sessions", sessions);
+    list("gaps", gaps);
+    list("commits", commits);
+  });
+  out.key("stated").object([&] {
+    list("parts", parts);
+    list("leftOut", leftOut);
+    list("erasures", erasures);
+    list("holds", holds);
+    list("findings", findings);
+  });
 }
 
 std::vector<std::string> Manifest::signedBy(const SigningKey& key) const {
@@ -37,14 +126,11 @@ std::vector<std::string> Manifest::signedBy(const SigningKey& key) const {
     statements.add(lines.emplace_back(out.take())).add("\n");
   };
   state("export", [this](JsonWriter& out) { out.field("id", id).field("at", at); });
-  for (const ManifestPart& part : parts) {
-    state("part", [&part](JsonWriter& out) {
-      out.field("outline", part.outline).field("sessions", part.sessions);
-      out.fieldIfSet("machineId", part.machine).fieldIfSet("cosignedAt", part.cosignedAt);
-    });
-  }
-  for (const ManifestLack& lack : missing)
-    state("missing", [&lack](JsonWriter& out) { lack.writeMembers(out); });
+  if (scope) state("scope", [this](JsonWriter& out) { writeStatement(out, *scope); });
+  forEachList(*this, [&state](std::string_view kind, const auto& all) {
+    for (const auto& statement : all)
+      state(kind, [&statement](JsonWriter& out) { writeStatement(out, statement); });
+  });
   lines.front() =
       manifestHead(std::ssize(lines) - 1, key.sign(manifestMessage(signer, statements.finish())), signer);
   return lines;
@@ -87,21 +173,13 @@ bool ManifestReader::addStatement(std::string_view line) {
     if (!id || !at || std::exchange(named_, true)) return false;
     manifest_.id = *id;
     manifest_.at = *at;
-  } else if (kind == "part") {
-    const auto outline = Hash::parse(statement["outline"].text());
-    const auto sessions = statement["sessions"].integer();
-    if (!outline || !sessions) return false;
-    manifest_.parts.push_back({*outline, *sessions, Identifier::parse(statement["machineId"].text()),
-                               Timestamp::parse(statement["cosignedAt"].text())});
-  } else if (kind == "missing") {
-    const auto cause = Identifier::parse(statement["cause"].text());
-    const auto closed = statement["closed"].boolean();
-    const auto doubts = statement["doubts"].integer();
-    const auto records = statement["records"].integer();
-    if (!cause || !closed || !doubts || !records) return false;
-    manifest_.missing.push_back({*cause, *closed, *doubts, *records});
   }
-  return kind.has_value();
+  if (kind == "scope") return !manifest_.scope && readStatement(statement, manifest_.scope.emplace());
+  bool whole = kind.has_value();
+  forEachList(manifest_, [&](std::string_view listed, auto& all) {
+    if (kind == listed) whole = readStatement(statement, all.emplace_back());
+  });
+  return whole;
 }
 
 }  // namespace tacet

@@ -1,12 +1,13 @@
 #pragma once
 
-// The signed list at the start of a server's export, which ties its parts together. It is a head and then one
+// The signed account at the start of an export, which ties its parts together. It is a head and then one
 // statement a line, so that it can grow past any line's length. See docs/reference/bundle.md.
 
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "store/proof/manifest_statements.h"
 #include "store/proof/verdict.h"
 
 namespace tacet {
@@ -15,31 +16,25 @@ class JsonWriter;
 
 inline constexpr std::string_view kManifestStart = R"({"manifest":"tacet.v1",)";
 
-struct ManifestPart {
-  Hash outline;  ///< Of the part's header and entries, which fix its records.
-  Count sessions = 0;
-  std::optional<Identifier> machine;
-  std::optional<Timestamp>
-      cosignedAt;  ///< When the manifest's signer, as a witness, cosigned its checkpoint.
-};
-
-/// Evidence that the exporter knew it lacked, for one cause. It names nobody.
-struct ManifestLack {
-  Identifier cause;
-  bool closed = false;  ///< An operator had decided to go on without it.
-  Count doubts = 0;
-  Count records = 0;  ///< As far as they could be counted.
-
-  void writeMembers(JsonWriter& out) const;
-};
-
 struct Manifest {
   Identifier id;  ///< Each part's header repeats it.
   Timestamp at;
   VerifierKey signer;
   std::vector<ManifestPart> parts;  ///< In the file's order.
   std::vector<ManifestLack> missing;
+  std::optional<ManifestScope> scope;
+  std::vector<ManifestPerson> people;
+  // These three are in the file's order, and a verifier holds them against the records.
+  std::vector<ManifestSession> sessions;
+  std::vector<ManifestGap> gaps;
+  std::vector<ManifestCommit> commits;
+  std::vector<ManifestOmission> leftOut;
+  std::vector<ManifestErasure> erasures;
+  std::vector<ManifestHold> holds;
+  std::vector<ManifestFinding> findings;
 
+  /// The members `missing`, `scope`, `checked` and `stated`, into an object that the caller has opened.
+  void writeStatements(JsonWriter& out) const;
   /// Its lines, without their newlines. `key` is the signer's.
   std::vector<std::string> signedBy(const SigningKey& key) const;
 };

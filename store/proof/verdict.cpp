@@ -63,7 +63,7 @@ std::string_view explain(Fault fault) {
       return "the file holds more or less than it declares";
     case Fault::ManifestMismatch:
       return "what is here is not what the manifest lists: a part of it, or the manifest, was removed, "
-             "repeated, moved or replaced";
+             "repeated, moved or replaced, or the manifest misstates the records";
     case Fault::WrongOpening:
       return "the disclosed key and hash do not give the recorded digest";
     case Fault::WrongText:

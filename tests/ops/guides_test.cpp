@@ -51,6 +51,8 @@ GuideScript scriptOf(std::string_view page) {
       script.text += "meanwhile " + call[1].str() + "\n";
     } else if (line == "```console") {
       readConsoleBlock(page, script);
+    } else if (line.starts_with("<!-- script: ")) {
+      while (!page.empty() && takeUntil(page, '\n') != "```") continue;
     } else if (trimmed(line).starts_with("```")) {
       EXPECT_THAT(std::string(takeUntil(page, '\n')), ::testing::StartsWith("# Not run by the tests: "));
       while (!page.empty() && trimmed(takeUntil(page, '\n')) != "```") continue;

@@ -4,6 +4,7 @@
 #include "ops/custody/export/csv.h"
 #include "store/digests.h"
 #include "store/line_reader.h"
+#include "store/proof/manifest.h"
 #include "store/proof/vevb.h"
 #include "tests/proof/proof_sandbox.h"
 
@@ -51,6 +52,40 @@ TEST_F(Exporting, ChoosesByTimeAndActor) {
   EXPECT_THAT(exported({"--until", between}), ElementsAre("early"));
   EXPECT_THAT(exported({"--until", today}), ElementsAre("early", "late"));
   EXPECT_THAT(exported({"--actor", "DEV@example.invalid", "--since", "1h"}), ElementsAre("late"));
+}
+
+TEST_F(Exporting, AMachineSignsTheManifestOfItsOwnPeriod) {
+  const std::string pinned = key();
+  sealedSession("a");
+  succeed({"key", "rotate"});
+  sealedSession("b");
+  succeed({"export", "--since", "1d", "-o", "bundle"});
+  const JsonDocument found = verdict({"bundle", "--key", pinned});
+  EXPECT_EQ(found["manifest"]["sessions"].integer(), 2);
+  EXPECT_EQ(found["manifest"]["authenticated"].boolean(), true);
+  EXPECT_EQ(verdict({"bundle"})["manifest"]["authenticated"].boolean(), false);
+  EXPECT_EQ(tacet({"stats", "--bundle", "bundle", "--key", pinned}).out, tacet({"stats"}).out);
+
+  ManifestReader reader;
+  Strings lines = linesOf(project + "/bundle");
+  for (const std::string& line : lines) {
+    if (reader.wantsMore()) reader.add(line);
+  }
+  Manifest forged = reader.manifest();
+  for (const KeyRole role : {KeyRole::Signer, KeyRole::Witness}) {
+    const SigningKey forger = SigningKey::generate(forged.signer.name, role);
+    forged.signer = forger.verifier();
+    std::ranges::copy(forged.signedBy(forger), lines.begin());
+    writeLines(project + "/forged", lines);
+    const int status = role == KeyRole::Signer ? 1 : 0;
+    EXPECT_EQ(run({"node", sourcePath("scripts/verify-bundle.js"), "forged", pinned}).status, status);
+    EXPECT_EQ(verdict({"forged", "--key", pinned})["manifest"]["authenticated"].boolean(), false);
+    EXPECT_THAT(fail({"sessions", "--bundle", "forged", "--key", pinned}, status),
+                HasSubstr(status == 1 ? "does not verify" : "your key did not sign its manifest"));
+  }
+
+  shell("rm $TACET_DIR/keys/signing.key");
+  EXPECT_THAT(tacet({"export", "--all", "-o", "bundle"}).err, HasSubstr("no manifest"));
 }
 
 TEST_F(Exporting, AFailedExportLeavesNoFileAndHarmsNone) {

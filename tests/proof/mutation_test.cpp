@@ -8,6 +8,7 @@
 #include "config/text.h"
 #include "store/log.h"
 #include "tests/proof/proof_sandbox.h"
+#include "tests/support/verify_page.h"
 
 namespace tacet::test {
 namespace {
@@ -86,7 +87,7 @@ class Mutation : public ProofSandbox {
     return column(run(arguments).json().root(), "ok");
   }
 
-  void expectBothVerifiersCatchEachMutation(const std::string& name, int count) {
+  void expectAllVerifiersCatchEachMutation(const std::string& name, int count) {
     const JsonDocument first = verdict({name, "--key", pinned});
     const JsonDocument second = run({"node", sourcePath("scripts/verify-bundle.js"), name, pinned}).json();
     ASSERT_EQ(first["ok"].boolean(), true);
@@ -103,6 +104,14 @@ class Mutation : public ProofSandbox {
       EXPECT_THAT(reasons({files.back(), "--key", pinned}), Not(isEmpty())) << mutator.lastChange();
     }
     EXPECT_EQ(secondOpinions(files), Strings(count, "false"));
+
+    REQUIRE_OR_SKIP(verifyPageObstacle().empty(), verifyPageObstacle());
+    Strings given{pinned, name};
+    for (const std::string& file : files) given.insert(given.end(), {pinned, file});
+    Strings titles = column(run(verifyPageCommand(given)).json()["shown"], "title");
+    ASSERT_EQ(std::ssize(titles), count + 1);
+    EXPECT_EQ(titles.front(), "Verified: sealed");
+    EXPECT_EQ(std::ranges::count(titles, "Not verified"), count);
   }
 
   std::string pinned;
@@ -144,16 +153,16 @@ TEST_F(Mutation, SealsForgedToFitARewrittenLogAreCaught) {
   }
 }
 
-TEST_F(Mutation, BothVerifiersCatchEveryChangeToABundle) {
+TEST_F(Mutation, AllVerifiersCatchEveryChangeToABundle) {
   succeed({"export", "--all", "-o", "bundle"});
-  expectBothVerifiersCatchEachMutation("bundle", 150);
+  expectAllVerifiersCatchEachMutation("bundle", 150);
   variables["TACET_DIR"] = root + "/another";
   EXPECT_EQ(run({"node", sourcePath("scripts/verify-bundle.js"), "bundle", key()}).status, 1);
 }
 
-TEST_F(Mutation, BothVerifiersCatchEveryChangeToADisclosure) {
+TEST_F(Mutation, AllVerifiersCatchEveryChangeToADisclosure) {
   succeed({"prove", "a", "3", "prompt", "-o", "disclosure"}, "CANARY_PROMPT");
-  expectBothVerifiersCatchEachMutation("disclosure", 60);
+  expectAllVerifiersCatchEachMutation("disclosure", 60);
 }
 
 class HonestHistory : public ProofSandbox {

@@ -65,6 +65,24 @@ TEST_F(AuditorsReport, ClaimsNoTimeThatHasNotComeYet) {
   recordSession();
   EXPECT_THAT(report({"--until", "2999-01-01"}),
               AllOf(HasSubstr("before the period&#39;s end"), Not(HasSubstr("2999-01"))));
+  const RunResult future = tacet({"report", "--since", "2999-01-01", "-o", "future.html"});
+  EXPECT_EQ(future.status, 2);
+  EXPECT_THAT(future.err, HasSubstr("in the future"));
+  EXPECT_FALSE(pathExists(project + "/future.html"));
+}
+
+TEST_F(AuditorsReport, NamesItsPersonAndListsTheirCommits) {
+  for (const char* name : {"ann", "bob"}) {
+    variables["TACET_ACTOR_ID"] = session = name;
+    recordSession();
+    LogWriter(logPath(), Identifier::of(session), Identifier::of("local"))
+        .append(std::vector<Body>{CommitCreated{*CommitId::parse(std::string(40, name[0])), Digest()}},
+                Timestamp::now());
+  }
+  const std::string page = report({"--actor", "ann"});
+  EXPECT_THAT(page.substr(page.find("narrowed to: one person, "), 120), HasSubstr("ann"));
+  EXPECT_THAT(cardOf(page, "Commits"),
+              AllOf(HasSubstr(std::string(40, 'a')), Not(HasSubstr(std::string(40, 'b')))));
 }
 
 TEST_F(AuditorsReport, SaysThatSessionsUnderAnotherLinkKeyMayBeMissing) {

@@ -25,7 +25,9 @@ constexpr auto namesOf(Format /*tag*/) {
   return nameList("tacet", "vevb", "csv");
 }
 
-std::vector<SessionFile> chooseSessions(const Invocation& call, const Layout& layout) {
+/// Nothing if sessions are named. An age is read once, so that the manifest states the period that chose
+/// them.
+std::optional<Filter> scopeOfExport(const Invocation& call) {
   const Period period = call.period();
   const bool filtered = call.has("--all") || call.has("--actor") || call.has("--team") ||
                         call.has("--tenant") || period.since || period.until;
@@ -33,26 +35,30 @@ std::vector<SessionFile> chooseSessions(const Invocation& call, const Layout& la
     throw usageError(
         "either name sessions, or choose them with --since, --until, --actor, --team, --tenant or --all");
   }
+  return filtered ? std::optional(filterFrom(call, call.settings())) : std::nullopt;
+}
 
+std::vector<SessionFile> chooseSessions(const Invocation& call, const Layout& layout,
+                                        const std::optional<Filter>& scope) {
   std::vector<SessionFile> chosen;
   for (const std::string& name : call.values("SESSION"))
     chosen.push_back(findSession(layout, call.settings(), name));
-  if (!filtered) return chosen;
+  if (!scope) return chosen;
   std::vector<SessionFacts> all = factsOfAll(layout);
-  const Filter party = partyFrom(call, call.settings());
   std::erase_if(all, [&](const SessionFacts& session) {
-    const auto isAsked = [&](const Identifier& actor) { return party.actors->contains(actor); };
-    return (party.tenant && session.tenant != party.tenant) ||
-           (party.actors && std::ranges::none_of(session.actors, isAsked)) ||
-           session.lastSeenAt < period.since || (period.until && session.startedAt >= period.until);
+    const auto isAsked = [&](const Identifier& actor) { return scope->actors->contains(actor); };
+    return (scope->tenant && session.tenant != scope->tenant) ||
+           (scope->actors && std::ranges::none_of(session.actors, isAsked)) ||
+           session.lastSeenAt < scope->since || (scope->until && session.startedAt >= scope->until);
   });
   for (const SessionFacts& session : all) chosen.push_back(session.file);
   return chosen;
 }
 
-MissingEvidence missingFromExport(const Invocation& call, const std::vector<SessionFile>& sessions) {
+MissingEvidence missingFromExport(const Invocation& call, const std::optional<Filter>& scope,
+                                  const std::vector<SessionFile>& sessions) {
   Index index(call.layout());
-  if (!call.has("SESSION")) return missingFrom(index, filterFrom(call, call.settings()), call.linkKeys());
+  if (scope) return missingFrom(index, *scope, call.linkKeys());
   MissingEvidence missing;
   for (const SessionFile& session : sessions) missing.merge(missingFrom(index, session));
   return missing;
@@ -108,8 +114,9 @@ int exportSessions(const Invocation& call) {
   if (call.has("--names") && format != Format::Csv)
     throw usageError("--names goes with --format csv; a bundle holds only what was recorded");
   const Layout layout = existingStore(call.settings());
-  const std::vector<SessionFile> sessions = chooseSessions(call, layout);
-  const MissingEvidence missing = missingFromExport(call, sessions);
+  const std::optional<Filter> scope = scopeOfExport(call);
+  const std::vector<SessionFile> sessions = chooseSessions(call, layout, scope);
+  const MissingEvidence missing = missingFromExport(call, scope, sessions);
   const bool complete = reportMissing(missing) == 0;
   if (sessions.empty()) throw Error("no session matches; `tacet sessions` lists them");
   OutputFile output(*call.value("--output"), layout);
@@ -127,11 +134,11 @@ int exportSessions(const Invocation& call) {
   if (exporters.size() == 1) vouchers.signer = exporters.front().signer();
   switch (*format) {
     case Format::Tacet: {
-      const WrittenExport written = writeExport(layout, sealed, missing, write);
+      const WrittenExport written = writeExport(call.settings(), scope, sealed, missing, write);
       vouchers.witness = written.cosigned;
-      if (written.lacksManifest) {
-        printError("it has no manifest, so a part could be cut off unnoticed: " + layout.witnessKey() +
-                   " is missing or damaged. Export on the server itself, or restore that file from a backup");
+      if (written.lackedKey) {
+        printError("it has no manifest, so sessions could be cut out unnoticed: " + *written.lackedKey +
+                   " is missing or damaged. Export where the keys are, or restore that file from a backup");
       }
       break;
     }

@@ -1,11 +1,12 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "config/joining.h"
 #include "config/text.h"
 #include "ops/cli/command.h"
 #include "ops/cli/commands.h"
 #include "ops/cli/given_files.h"
+#include "ops/cli/given_proof.h"
+#include "ops/cli/manifest_report.h"
 #include "ops/cli/terminal.h"
 #include "ops/cli/verdict_report.h"
 #include "ops/custody/cosigning.h"
@@ -14,57 +15,11 @@
 #include "ops/team/replica_check.h"
 #include "ops/team/uncosigned.h"
 #include "ops/team/witness_protocol.h"
-#include "store/proof/base64.h"
 #include "store/proof/bundle_check.h"
 #include "store/proof/vevb.h"
 
 namespace tacet {
 namespace {
-
-/// A bare public key, as Veritio gives it, has no name.
-std::optional<VerifierKey> keyIn(std::string_view saved) {
-  const std::string_view text = trimmed(withoutBom(saved));
-  if (text.starts_with("PRIVATE+KEY+"))
-    throw usageError("--key is a private key; give the one that `tacet key show` prints");
-  if (auto key = VerifierKey::parse(text)) {
-    if (key->role == KeyRole::Witness) throw usageError("--key is a witness's key; give it with --witness");
-    return key;
-  }
-  auto bare = PublicKey::parse(lowercased(text));
-  if (!bare) bare = fromBase64As<PublicKey>(text);
-  return bare ? std::optional(VerifierKey{.key = *bare}) : std::nullopt;
-}
-
-std::optional<VerifierKey> pinnedKey(const Invocation& call) {
-  const auto given = call.value("--key");
-  if (!given) return std::nullopt;
-  auto key = keyIn(*given);
-  if (!key && isReadable(*given)) key = keyIn(readGivenFile(*given, kMaxNoteBytes));
-  if (!key)
-    throw usageError(
-        "--key must be the line that `tacet key show` prints, or a UTF-8 file that holds only that");
-  return key;
-}
-
-std::optional<VerifierKey> namedKey(const Invocation& call) {
-  auto key = pinnedKey(call);
-  if (key && key->name.empty())
-    throw usageError("a bare key checks only a vevb-1 bundle; give the line that `tacet key show` prints");
-  return key;
-}
-
-std::optional<VerifierKey> witnessKey(const Invocation& call) {
-  const auto given = call.value("--witness");
-  if (!given) return configuredWitness(call.settingsWithProblems());
-  auto key = VerifierKey::parse(trimmed(*given));
-  if (!key && isReadable(*given))
-    key = VerifierKey::parse(trimmed(withoutBom(readGivenFile(*given, kMaxNoteBytes))));
-  if (key && key->role == KeyRole::Signer)
-    throw usageError("--witness is a signer's key; give it with --key");
-  if (key) return key;
-  throw usageError(
-      "--witness must be the line that `tacet serve vkey` prints, or a UTF-8 file that holds only that");
-}
 
 std::optional<Checkpoint> keptCheckpoint(const Invocation& call, const std::vector<Problem>& ofServer) {
   if (call.has("--online")) {
@@ -143,44 +98,6 @@ int checkStore(const Invocation& call, const Layout& layout) {
                 counted(trust.kept->tree.size, "ledger record") + ".");
   };
   return conclude(call, verdict, {"store", {}, print});
-}
-
-void printManifest(const BundleVerdict& verdict) {
-  const auto& manifest = verdict.manifest;
-  if (!manifest) {
-    // Only a file of several parts has no one signer.
-    return printLine(
-        "It has no manifest, so it does not show whether sessions or machines were taken out of it.",
-        verdict.signer ? Tone::Plain : Tone::Caution);
-  }
-  printLine("It holds what its manifest lists: " + counted(std::ssize(manifest->parts), "part") +
-            ", exported at " + formatTime(manifest->at) + " UTC.");
-  for (const ManifestLack& lack : manifest->missing) {
-    printLine("The server says that it lacks evidence: " + lack.cause.text() + ", " +
-                  counted(lack.doubts, "case") +
-                  (lack.records > 0 ? ", " + counted(lack.records, "record") : "") +
-                  (lack.closed ? ", closed by an operator." : "."),
-              Tone::Caution);
-  }
-  if (!verdict.manifestAuthenticated) {
-    printLine(
-        "The manifest's signer is unauthenticated: anyone can make a key. Give the server's with --witness.",
-        Tone::Caution);
-  }
-}
-
-void writeManifest(JsonWriter& out, const BundleVerdict& verdict) {
-  const auto& manifest = verdict.manifest;
-  if (!manifest) return out.value(nullptr);
-  Count sessions = 0;
-  for (const ManifestPart& part : manifest->parts) sessions += part.sessions;
-  out.object([&] {
-    out.field("id", manifest->id).field("at", manifest->at).field("signer", manifest->signer);
-    out.field("authenticated", verdict.manifestAuthenticated);
-    out.field("parts", manifest->parts.size()).field("sessions", sessions);
-    out.key("missing").objects(manifest->missing,
-                               [&out](const ManifestLack& lack) { lack.writeMembers(out); });
-  });
 }
 
 void printContents(const BundleVerdict& verdict, bool textGiven) {
@@ -267,11 +184,8 @@ int verify(const Invocation& call) {
   }
   forbid(call, "--checkpoint", "a store");
   forbid(call, "--online", "a store");
-  const auto file = std::filesystem::is_regular_file(*path) ? File::openToRead(*path) : std::nullopt;
-  if (!file && (*path == "-" || pathExists(*path)))
-    throw usageError("cannot check a pipe or a device; save it to a file first");
-  if (!file) throw usageError("there is no file at " + *path);
-  return isBundle(*file) ? checkBundle(call, *file) : checkVevb(call, *file);
+  const File file = openGivenProof(*path);
+  return isBundle(file) ? checkBundle(call, file) : checkVevb(call, file);
 }
 
 }  // namespace

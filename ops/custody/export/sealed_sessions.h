@@ -9,18 +9,21 @@ namespace tacet {
 struct SealedSessions {
   std::vector<Exporter> stores;      ///< The store itself and each machine, if it has something sealed.
   std::vector<std::string> leftOut;  ///< For a person.
+  std::vector<ManifestOmission> omissions;  ///< The same, for a manifest.
+  Count recordsLeftOut = 0;
 };
 
 SealedSessions sealedOf(const Layout& layout, const std::vector<SessionFile>& sessions);
 
 struct WrittenExport {
-  bool cosigned = false;       ///< The witness's key alone vouches for all of it.
-  bool lacksManifest = false;  ///< For want of that key's private half, as in a copy of a server's folder.
+  bool cosigned = false;  ///< The witness's key alone vouches for all of it.
+  /// The file of the private key that would have signed a manifest, if that key is not at hand.
+  std::optional<std::string> lackedKey;
 };
 
-/// Writes tacet's own format, under a manifest if any of it is a machine's. The manifest says what was
-/// missing or left out.
-WrittenExport writeExport(const Layout& layout, SealedSessions& sealed, const MissingEvidence& missing,
-                          const LineSink& write);
+/// Writes tacet's own format. `chosenBy` is nothing for sessions that were named, which get a manifest only
+/// if some are a machine's. A server's witness signs it, or else the store's own signer.
+WrittenExport writeExport(const Settings& settings, const std::optional<Filter>& chosenBy,
+                          SealedSessions& sealed, const MissingEvidence& missing, const LineSink& write);
 
 }  // namespace tacet

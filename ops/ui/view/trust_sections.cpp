@@ -131,7 +131,8 @@ Html howToCheck(const Layout& layout) {
                     "Hold `tacet fleet` against your own list of machines, to see that none is missing."))
               : Html(),
        paragraph(prose("A bundle from `tacet export` proves its own sessions, with tacet or with the short "
-                       "verifier that comes with it.")),
+                       "verifier that comes with it. `verify.html` does the same in a browser, and draws a "
+                       "report from the verified records.")),
        commands("tacet verify evidence.tacet " + trusted),
        commands(std::string("node verify-bundle.js evidence.tacet ") +
                 (server ? "witness.vkey" : "signer.vkey"))});
