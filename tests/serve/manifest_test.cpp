@@ -1,6 +1,6 @@
 #include "store/proof/manifest.h"
 
-#include "config/text.h"
+#include "config/joining.h"
 #include "store/log.h"
 #include "tests/serve/ingest_sandbox.h"
 #include "tests/support/verify_page.h"

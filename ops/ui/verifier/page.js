@@ -93,14 +93,14 @@ async function takeKeyFile() {
 }
 
 /**
- * An export is JSON, or else far longer than a key.
+ * A key is short, and neither looks nor is named like an export.
  * @param {File[]} files
  */
 async function takeDropped(files) {
   let hasKey = false;
   for (const file of files) {
     const start = await file.slice(0, 64).text().catch(() => '{');
-    const isKey = file.size < 1024 && !start.trimStart().startsWith('{');
+    const isKey = file.size < 1024 && !file.name.endsWith('.tacet') && !start.trimStart().startsWith('{');
     const one = new DataTransfer();
     one.items.add(file);
     (isKey ? keyFileInput : exportInput).files = one.files;
