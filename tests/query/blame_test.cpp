@@ -49,7 +49,7 @@ TEST_F(Blame, NamesTheSessionPersonModelAndCallOfEachLineAndKeepsNoText) {
   turn("echo 'quokka three' >>f");
   EXPECT_EQ(blame(), "--AAA----A");
   byHand("sed -i 's/quokka two/by hand/' f; git commit -qam work");
-  EXPECT_EQ(blame(), "--AA-----A");
+  EXPECT_EQ(blame(), "--A------A");
   EXPECT_EQ(blame({"f", "--rev", "HEAD~"}), "------");
   const JsonDocument answer = tacet({"blame", "f", "--json"}).json();
   EXPECT_EQ(answer["path"].text(), "f");
@@ -100,6 +100,14 @@ TEST_F(Blame, APersonsUncommittedLinesAndCopiesAreNotTheAgents) {
   turn("sed -i '1a new 1\\nnew 2' f");
   byHand("sed -n 2,3p f >>f; git commit -qam both");
   EXPECT_EQ(blame(), "-AA--------");
+}
+
+TEST_F(Blame, ALineWithoutItsNeighboursCountsOnlyInItsOwnPlace) {
+  editInATurn("f", "sed -i '2a new 1\\nnew 2\\nnew 3' f");
+  byHand("sed -i 's/new [13]/mine/' f");
+  EXPECT_EQ(blame(), "---A-----");
+  byHand("sed -i '/new 2/d; 6a new 2' f");
+  EXPECT_EQ(blame(), "-----?---");
 }
 
 TEST_F(Blame, AnEditThatWasRevertedIsNotCreditedWithWhatAPersonTypesLater) {

@@ -90,7 +90,8 @@ TEST_F(Joining, OneCommandSetsAMachineUpOverTlsAndLeavingGivesItBackAsItWas) {
   writeText(config(), mine);
   writeText(clientSettings(), R"({"model":"mine"})");
   writes("before");
-  const std::string invitation = invite({"--actor", "dev-1", "--set", "environment=staging", "--set", "line_evidence=true"});
+  const std::string invitation =
+      invite({"--actor", "dev-1", "--set", "environment=staging", "--set", "line_evidence=true"});
 
   const RunResult told = tacet({"join", "--dry-run", invitation});
   EXPECT_THAT(told.out, HasSubstr("already recorded here: 1 session"));

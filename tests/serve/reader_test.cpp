@@ -352,8 +352,8 @@ TEST_F(Readers, AreLoggedAndLimitedAndSendOnlyDigests) {
   });
   url = listener.url();
   for (const Strings& arguments :
-       {Strings{"who", "app.c"}, Strings{"blame", "app.c"}, Strings{"coverage"}, Strings{"stats", "--project", project},
-        Strings{"sessions", "--project", project}})
+       {Strings{"who", "app.c"}, Strings{"blame", "app.c"}, Strings{"coverage"},
+        Strings{"stats", "--project", project}, Strings{"sessions", "--project", project}})
     ask(key, {arguments});
   const std::string sent = joined(listener.requests(), "\n", &MockRequest::body);
   EXPECT_THAT(sent, AllOf(HasSubstr("changesLeaving"), HasSubstr("--project-digests")));

@@ -219,10 +219,10 @@ class LineAttributor::Work {
     std::vector<Attribution> changes = changesNamed(index_, names);
     std::set<Digest> known;
     for (const auto& [repository, path] : names) known.insert(path);
-    std::set<Digest> more = uncommittedNames(question, blame, changes, known);
-    for (std::size_t done = 0; done < changes.size() || !more.empty(); more.clear()) {
-      for (; done < changes.size(); ++done)
-        more.insert(changes[done].file.movedFrom.begin(), changes[done].file.movedFrom.end());
+    while (true) {
+      std::set<Digest> more = uncommittedNames(question, blame, changes, known);
+      for (const Attribution& change : changes)
+        more.insert(change.file.movedFrom.begin(), change.file.movedFrom.end());
       std::erase_if(more, [&known](const Digest& path) { return !known.insert(path).second; });
       if (more.empty()) break;
       for (Attribution& change : index_.changesTo(more)) {

@@ -13,6 +13,8 @@ namespace {
 constexpr std::size_t kMostStretches = 2'000'000;
 /// A neighbour that is recorded this often lets one line in a thousand match by chance.
 constexpr int kCommonNeighbour = 64;
+/// Among this many lines, one recorded line in five hundred has a twin by chance.
+constexpr int kMostRivals = 128;
 /// A line that the file has more often than this says nothing without a neighbour.
 constexpr std::size_t kCommonLine = 3;
 
@@ -93,6 +95,7 @@ class LineMatcher {
       for (const Stretch& stretch : stretches_) placeShifted(stretch, fit);
       if (fit != Fit::Yes) continue;
       for (const Stretch& stretch : stretches_) doubtTies(stretch);
+      placeBetweenAnchors();
     }
     for (const Hunk& hunk : hunks_) placeAlone(hunk);
     return std::move(matches_);
@@ -212,6 +215,50 @@ class LineMatcher {
         match.sure = false;
       }
     }
+  }
+
+  /// Where the file has a line of a hunk, if that is certain.
+  static std::optional<int> anchorOf(const Hunk& hunk, int at) {
+    if (hunk.isAdded(at)) return hunk.lines[at].foundAt;
+    const auto places = hunk.file->placesOf(hunk.lines[at].print);
+    return places.size() == 1 ? std::optional(hunk.file->lines[places.front()]) : std::nullopt;
+  }
+
+  /// A line that has lost both neighbours is still borne out if the file has it once, and just where the rest
+  /// of its change says that it should be.
+  void placeBetweenAnchors() {
+    std::vector<std::pair<Hunk*, int>> waiting;
+    std::optional<int> last;
+    const auto settle = [&](std::optional<int> next) {
+      for (const auto& [hunk, at] : std::exchange(waiting, {})) {
+        if (last || next)
+          placeBetween(*hunk, at, last.value_or(-1), next.value_or(static_cast<int>(originOf_.size())));
+      }
+      last = next;
+    };
+    for (std::size_t i = 0; i < hunks_.size(); ++i) {
+      Hunk& hunk = hunks_[i];
+      for (int at = 0; at < hunk.size(); ++at) {
+        if (const auto anchor = anchorOf(hunk, at)) {
+          settle(anchor);
+        } else if (hunk.isAdded(at)) {
+          waiting.emplace_back(&hunk, at);
+        }
+      }
+      if (i + 1 == hunks_.size() || hunks_[i + 1].change != hunk.change) settle(std::nullopt);
+    }
+  }
+
+  void placeBetween(Hunk& hunk, int at, int after, int before) {
+    const auto places = hunk.file->placesOf(hunk.lines[at].print);
+    if (places.size() != 1) return;
+    const int line = hunk.file->lines[places.front()];
+    if (line <= after || line >= before) return;
+    int rivals = 0;
+    for (int other = after + 1; other < before && rivals <= kMostRivals; ++other)
+      rivals += static_cast<int>(fitOf(hunk, other) == Fit::Yes && !matches_[other].change);
+    if (rivals <= kMostRivals && claim({.hunk = &hunk, .length = 1}, line, Fit::Yes))
+      hunk.lines[at].foundAt = line;
   }
 
   /// Both neighbours of a line may have changed since, so one that is found nowhere else may still be this.

@@ -1,7 +1,8 @@
 #pragma once
 
 // Finds recorded lines in a file. Sixteen bits prove nothing alone, so a line needs a neighbour that matches
-// too. The longest stretches are placed first, and a recorded line is used once, so a copy is not credited.
+// too, or to lie between others that do. The longest stretches are placed first, and a recorded line is used
+// once, so a copy is not credited.
 
 #include <optional>
 #include <span>
