@@ -26,7 +26,7 @@ tacet findings review f_3b1f0c9a27de --note "a test key, since rotated"
 tacet inventory --since 30d
 tacet who src/app.c
 tacet blame src/app.c --rev main
-tacet coverage main..topic
+tacet coverage main..topic --check
 tacet stats --since 30d --project .
 tacet usage --by model --since 7d
 tacet transcript show last --brief

@@ -231,6 +231,8 @@ class ReplicaCheck {
     verdict.records += held.records;
     verdict.unsealedRecords += heldAfter(ledger_.covered(log).length);
     verdict.unwitnessedRecords += heldAfter(ledger_.witnessedLength(log));
+    if (held.last > ledger_.witnessedLength(log))
+      found_.firstUnwitnessed[file.path] = ledger_.witnessedLength(log) + 1;
     noteHoles(log, claim, held);
   }
 

@@ -27,6 +27,9 @@ struct ReplicaFindings {
   bool clockIsOff = false;                  ///< By its ledger's last record, against the server's.
   Timestamp latestSessionAt;                ///< When it began.
 
+  /// By path, for each log with records that no cosignature covers, the first of them.
+  std::map<std::string, Count> firstUnwitnessed;
+
   /// Adds the missing ranges to the verdict, unless the machine is retired and will never deliver them.
   void awaitMissing(const Machine& machine);
 };

@@ -9,7 +9,7 @@ namespace {
 constexpr std::string_view kSubmoduleMode = "160000";
 
 struct CommitHeader {
-  std::optional<std::string> firstParent;
+  std::vector<std::string> parents;
   Timestamp at;
 };
 
@@ -21,7 +21,7 @@ CommitHeader headerOf(const Git& git, const std::string& commit) {
   for (const std::string_view line : split(*text, '\n')) {
     const auto words = split(line, ' ');
     if (words.size() < 2) break;
-    if (words[0] == "parent" && !header.firstParent) header.firstParent = words[1];
+    if (words[0] == "parent") header.parents.emplace_back(words[1]);
     if (words[0] != "committer") continue;
     constexpr std::int64_t kLatestSecond = std::int64_t{1} << 40;
     header.at = {
@@ -98,6 +98,14 @@ std::string commitNamed(const Git& git, const std::string& name) {
                    "' names no commit here; give one such as HEAD, or a range such as main..HEAD");
 }
 
+bool lacksCommits(const Git& git, const CommitDiff& diff, std::string_view edges) {
+  return std::ranges::any_of(diff.commits, [&](const std::string& commit) {
+    if (!contains(edges, commit)) return false;
+    const std::vector<std::string> parents = headerOf(git, commit).parents;
+    return std::ranges::any_of(parents, [&diff](const std::string& parent) { return parent != diff.base; });
+  });
+}
+
 CommitDiff diffOf(const Git& git, const std::string& revisions) {
   CommitDiff diff;
   const auto dots = revisions.starts_with(":/") ? std::string::npos : revisions.find("..");
@@ -115,7 +123,7 @@ CommitDiff diffOf(const Git& git, const std::string& revisions) {
   }
   const CommitHeader tip = headerOf(git, diff.tip);
   diff.tipAt = tip.at;
-  if (!diff.base) diff.base = tip.firstParent;
+  if (!diff.base && !tip.parents.empty()) diff.base = tip.parents.front();
   if (diff.base) diff.baseAt = headerOf(git, *diff.base).at;
 
   const std::string commits =
@@ -123,6 +131,12 @@ CommitDiff diffOf(const Git& git, const std::string& revisions) {
   for (const std::string_view commit : split(commits, '\n')) diff.commits.emplace_back(commit);
   listFiles(git, diff);
   findRenames(git, diff);
+  if (diff.base && diff.commits.size() > 1) {
+    git.runForItems({"log", "-z", "--format=", "--no-show-signature", "--name-only", "--no-renames",
+                     "--diff-filter=D", *diff.base + ".." + diff.tip, "--"},
+                    [&diff](std::string_view name) { diff.passingNames.emplace(name); });
+    for (const DiffedFile& file : diff.files) diff.passingNames.erase(file.path);
+  }
   return diff;
 }
 

@@ -23,6 +23,8 @@ struct CommitDiff {
   Timestamp tipAt;
   std::vector<std::string> commits;
   std::vector<DiffedFile> files;
+  /// Of files that one of the commits made and a later one renamed or deleted, which `files` cannot show.
+  std::set<std::string> passingNames;
 };
 
 /// A commit against its first parent; `A..B` and `A...B` as B against the last commit that both have.
@@ -31,6 +33,9 @@ CommitDiff diffOf(const Git& git, const std::string& revisions);
 
 /// Its id. Throws a usage error if `name` names no commit.
 std::string commitNamed(const Git& git, const std::string& name);
+
+/// Whether a shallow clone, whose last commits are the lines of `edges`, lacks some of those in the range.
+bool lacksCommits(const Git& git, const CommitDiff& diff, std::string_view edges);
 
 /// Git's whole output, trimmed. Nothing if it failed.
 std::optional<std::string> gitAnswer(const Git& git, const std::vector<std::string>& arguments);

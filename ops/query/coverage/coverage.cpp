@@ -1,7 +1,9 @@
 #include "ops/query/coverage/coverage.h"
 
 #include "config/text.h"
+#include "ops/query/coverage/added_lines.h"
 #include "ops/query/coverage/conversions.h"
+#include "ops/query/remote/remote_store.h"
 #include "ops/query/repository_names.h"
 #include "ops/query/who.h"
 #include "ops/text/wording.h"
@@ -38,6 +40,7 @@ class Matcher {
         repository_(repository),
         namer_(index, repository, keys),
         sieve_(index, party),
+        attributor_(index, keys, repository, deadline, party),
         deadline_(deadline),
         git_(repository.root(), deadline_),
         diff_(diffOf(git_, revisions)),
@@ -52,7 +55,10 @@ class Matcher {
 
   Coverage run() {
     Coverage coverage{.base = diff_.base, .tip = diff_.tip, .madeIn = facts_.madeIn};
-    coverage.missing = missingFromCommits(index_, place_, {diff_.baseAt, authoredAt(), diff_.tipAt}, keys_);
+    const Timestamp authored = authoredAt();
+    coverage.missing = missingFromCommits(index_, place_, {diff_.baseAt, authored, diff_.tipAt}, keys_);
+    // After a rebase, or a merge of the base, the work is older than the base.
+    begunAt_ = authored < diff_.baseAt ? Timestamp{authored.ms - kDayMs} : diff_.baseAt;
     for (const auto& [file, session] : index_.sessions(place_)) {
       ++coverage.sessions;
       if (session.gaps + session.unreadRecords + session.missingRecords > 0) ++coverage.incompleteSessions;
@@ -66,20 +72,59 @@ class Matcher {
       weighMissing(covered, coverage.missing);
       coverage.files.push_back(std::move(covered));
     }
+    attributeAddedLines(coverage, attributor_, git_);
+    coverage.commits = std::ssize(diff_.commits);
+    coverage.involved = involvedIn(coverage);
+    const RemoteStore* server = RemoteStore::current();
+    coverage.narrowScope = place_.actors || (server != nullptr && !server->readsWholeTenant());
+    coverage.historyHidesSessions = isShallow(repository_) && historyHidesSessions();
     return coverage;
   }
 
  private:
+  void involve(const Attribution& change) {
+    Count& last = lastSeqs_[{change.sessionId, change.machine}];
+    last = std::max(last, change.file.position.seq);
+  }
+
+  std::vector<InvolvedSession> involvedIn(const Coverage& coverage) {
+    for (const CoveredFile& covered : coverage.files) {
+      if (covered.judgement.evidence) involve(*covered.judgement.evidence);
+      for (const LineRange& range : covered.ranges) {
+        if (range.change) involve(*range.change);
+      }
+    }
+    for (const std::string& name : diff_.passingNames) {
+      for (const Attribution& change :
+           contributions({}, sieve_(changesNamed(index_, namer_.namesOf(name))), facts_, begunAt_))
+        involve(change);
+    }
+    std::vector<InvolvedSession> involved;
+    for (const auto& [session, last] : lastSeqs_) involved.push_back({session.first, session.second, last});
+    for (const Identifier& session : facts_.madeIn) involved.push_back({session});
+    return involved;
+  }
+
+  /// Without its first commit, a repository is known only by the name of its remote.
+  bool historyHidesSessions() const {
+    if (lacksCommits(git_, diff_, readFile(repository_.commonFolder() + "/shallow").value_or("")))
+      return true;
+    return std::ranges::any_of(sieve_(index_.changesTo(changedPaths_)), [this](const Attribution& change) {
+      return change.file.repository && !place_.repositories->contains(*change.file.repository);
+    });
+  }
+
   void expectChanges() {
-    std::set<Digest> paths;
-    for (const DiffedFile& file : diff_.files) {
-      for (const auto& [repository, path] : namer_.namesOf(file.path)) paths.insert(path);
+    std::set<std::string> names = diff_.passingNames;
+    for (const DiffedFile& file : diff_.files) names.insert(file.path);
+    for (const std::string& name : names) {
+      for (const auto& [repository, path] : namer_.namesOf(name)) changedPaths_.insert(path);
     }
     std::set<Digest> contents;
     for (const auto& [blob, hash] : hashes_) {
       if (hash != sha256("")) contents.merge(digestsOf(hash));
     }
-    index_.expectChanges(paths, contents);
+    index_.expectChanges(changedPaths_, contents);
   }
 
   /// A rebase or an amendment changes when a commit was made, and keeps when it was first written.
@@ -128,7 +173,13 @@ class Matcher {
     std::vector<Attribution> changes = sieve_(changesNamed(index_, names));
     bool heldBefore = dropWhatTheBaseHeld(file, transition, changes);
     CoveredFile covered{file, judge(transition, changes, facts_)};
-    if (covered.judgement.status == Covered::Exact || transition.deleted) return covered;
+    const auto involveContributors = [&] {
+      for (const Attribution& change : contributions(transition, changes, facts_, begunAt_)) involve(change);
+    };
+    if (covered.judgement.status == Covered::Exact || transition.deleted) {
+      involveContributors();
+      return covered;
+    }
     if (!hashOf(file.after))
       return {file, {Covered::Unknown, covered.judgement.evidence}, CoverageNote::BlobMissing};
 
@@ -136,6 +187,7 @@ class Matcher {
     std::ranges::stable_sort(changes, {}, [](const Attribution& change) { return change.file.position.at; });
     heldBefore = dropWhatTheBaseHeld(file, transition, changes) || heldBefore;
     covered.judgement = judge(transition, changes, facts_);
+    involveContributors();
     if (heldBefore && covered.judgement.status != Covered::Exact &&
         covered.judgement.status != Covered::Unknown)
       return {file, {}, CoverageNote::HeldBefore};
@@ -236,6 +288,7 @@ class Matcher {
   const Repository& repository_;
   StoredNamer namer_;
   PartySieve sieve_;
+  LineAttributor attributor_;
   Deadline deadline_;
   Git git_;
   CommitDiff diff_;
@@ -243,13 +296,17 @@ class Matcher {
   CommitFacts facts_;
   std::map<std::string, Hash> hashes_;
   std::optional<std::set<Digest>> pathsInTip_;
+  std::set<Digest> changedPaths_;
+  Timestamp begunAt_;
+  std::map<std::pair<Identifier, std::optional<Identifier>>, Count> lastSeqs_;  ///< By session and machine.
 };
 
 void writeFile(JsonWriter& out, const CoveredFile& covered) {
-  const auto& [file, judgement, note, closed] = covered;
+  const auto& [file, judgement, note, closed, lines, ranges] = covered;
   out.field("path", nameAsUtf8(file.path)).field("action", file.action);
   out.field("renamedFrom", file.renamedFrom ? std::optional(nameAsUtf8(*file.renamedFrom)) : std::nullopt);
   out.field("status", judgement.status).field("note", note);
+  lines ? lines->write(out.key("lines")) : out.key("lines").value(nullptr);
   if (const auto& evidence = judgement.evidence) {
     const ChangedFile& change = evidence->file;
     out.field("sessionId", evidence->sessionId)
@@ -268,6 +325,19 @@ void writeFile(JsonWriter& out, const CoveredFile& covered) {
 
 }  // namespace
 
+void LineCounts::write(JsonWriter& out) const {
+  out.object([&] { out.field("added", added).field("agent", agent).field("unknown", unknown); });
+}
+
+LineCounts Coverage::lines() const {
+  LineCounts all;
+  for (const CoveredFile& file : files) {
+    const LineCounts its = file.lines.value_or(LineCounts());
+    all = {all.added + its.added, all.agent + its.agent, all.unknown + its.unknown};
+  }
+  return all;
+}
+
 Count Coverage::count(Covered status) const {
   return std::ranges::count(files, status, [](const CoveredFile& file) { return file.judgement.status; });
 }
@@ -278,18 +348,17 @@ bool Coverage::fails() const {
   });
 }
 
-void Coverage::write(JsonWriter& out) const {
-  out.object([&] {
-    out.field("base", base).field("commit", tip).field("committedIn", madeIn);
-    out.key("files").objects(files, [&out](const CoveredFile& file) { writeFile(out, file); });
-    out.key("totals").object([&] {
-      for (const std::string_view name : kNames<Covered>) out.field(name, count(*enumNamed<Covered>(name)));
-    });
-    out.field("sessions", sessions)
-        .field("incompleteSessions", incompleteSessions)
-        .field("unsearchable", missing.unsearchable());
-    missing.writeMember(out);
+void Coverage::writeMembers(JsonWriter& out) const {
+  out.field("base", base).field("commit", tip).field("committedIn", madeIn);
+  out.key("files").objects(files, [&out](const CoveredFile& file) { writeFile(out, file); });
+  out.key("totals").object([&] {
+    for (const std::string_view name : kNames<Covered>) out.field(name, count(*enumNamed<Covered>(name)));
   });
+  out.field("sessions", sessions)
+      .field("incompleteSessions", incompleteSessions)
+      .field("unsearchable", missing.unsearchable());
+  lines().write(out.key("lines"));
+  missing.writeMember(out);
 }
 
 Coverage coverageOf(Index& index, const std::vector<LinkKey>& keys, const Repository& repository,

@@ -4,6 +4,8 @@
 
 #include "ops/query/coverage/commit_diff.h"
 #include "ops/query/coverage/judgement.h"
+#include "ops/query/coverage/session_checks.h"
+#include "ops/query/lines/attribution.h"
 #include "ops/query/local_names.h"
 #include "ops/query/missing_evidence.h"
 
@@ -30,11 +32,21 @@ constexpr auto namesOf(CoverageNote /*tag*/) {
                   "evidence_missing", "shallow_clone");
 }
 
+struct LineCounts {
+  Count added = 0;
+  Count agent = 0;
+  Count unknown = 0;
+
+  void write(JsonWriter& out) const;
+};
+
 struct CoveredFile {
   DiffedFile file;
   Judgement judgement;
   std::optional<CoverageNote> note;
   bool closed = false;  ///< It is unknown only for doubts that an operator has closed.
+  std::optional<LineCounts> lines = LineCounts();  ///< Nothing if git could not read the file.
+  std::vector<LineRange> ranges;  ///< Of the added lines. Those without evidence may be left out.
 };
 
 struct Coverage {
@@ -45,10 +57,16 @@ struct Coverage {
   Count sessions = 0;            ///< Recorded in this repository.
   Count incompleteSessions = 0;  ///< Those of them with gaps, or with unreadable or missing records.
   MissingEvidence missing;
+  Count commits = 0;
+  /// Those that an answer names, that made a commit, or whose change may have gone into one.
+  std::vector<InvolvedSession> involved;
+  bool narrowScope = false;           ///< Only some people's sessions were searched.
+  bool historyHidesSessions = false;  ///< A clone that is not shallow could show more as involved.
 
+  LineCounts lines() const;
   Count count(Covered status) const;
   bool fails() const;
-  void write(JsonWriter& out) const;
+  void writeMembers(JsonWriter& out) const;
 };
 
 /// See `diffOf` for `revisions`. Throws if it is not done in time.

@@ -55,6 +55,33 @@ class Judge {
     return last == changes.rend() ? nullptr : &*last;
   }
 
+  /// Back from what was committed, each change to the one that left what it found.
+  std::vector<Attribution> contributions(const std::vector<Attribution>& changes, Timestamp since) const {
+    std::vector<Attribution> found;
+    const Attribution* last = source(changes, startsFromBase(changes));
+    for (auto i = last == nullptr ? -1 : last - changes.data(); i >= 0; --i) {
+      const Attribution& change = changes[static_cast<std::size_t>(i)];
+      if (!found.empty() && change.file.change.after != found.back().file.change.before) continue;
+      found.push_back(change);
+      if (startsFromBase({change})) return found;
+      if (!change.file.change.before) break;
+    }
+    // The rest of that chain may be older than the base.
+    found.clear();
+    bool begun = false;
+    for (const Attribution& change : changes) {
+      if (!inTime(change) && !madeIt(change)) continue;
+      begun = begun || startsFromBase({change});
+      if (isBuiltOn(change) && change.file.position.at.ms < commit_.baseAt.ms + 1000) {
+        std::erase_if(found, [&change](const Attribution& old) { return old.sessionId == change.sessionId; });
+        begun = false;
+      } else if (begun || change.file.position.at >= since) {
+        found.push_back(change);
+      }
+    }
+    return found;
+  }
+
  private:
   /// Git keeps whole seconds.
   bool inTime(const Attribution& change) const {
@@ -95,6 +122,15 @@ Judgement judge(const Transition& file, std::vector<Attribution> changes, const 
   const FileChange& made = touch->file.change;
   const bool unread = !made.after && made.action != FileAction::Deleted && !file.deleted;
   return {unread ? Covered::Unknown : Covered::Changed, *touch};
+}
+
+std::vector<Attribution> contributions(const Transition& file, std::vector<Attribution> changes,
+                                       const CommitFacts& commit, Timestamp since) {
+  const Judge rules(file, commit);
+  rules.dropLaterWork(changes);
+  std::vector<Attribution> found = rules.contributions(changes, since);
+  std::erase_if(found, [](const Attribution& change) { return !isOwnWork(change.file.source); });
+  return found;
 }
 
 }  // namespace tacet

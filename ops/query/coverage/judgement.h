@@ -34,4 +34,9 @@ struct Judgement {
 /// without evidence, that the change which matters may be anyone's.
 Judgement judge(const Transition& file, std::vector<Attribution> changes, const CommitFacts& commit);
 
+/// The changes that may have gone into the commits, beside the one that `judge` names. Where contents lead
+/// from the base to the commit they decide, and otherwise all count that were made from `since` on.
+std::vector<Attribution> contributions(const Transition& file, std::vector<Attribution> changes,
+                                       const CommitFacts& commit, Timestamp since);
+
 }  // namespace tacet

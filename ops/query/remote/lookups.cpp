@@ -1,6 +1,7 @@
 #include "ops/query/remote/lookups.h"
 
 #include "config/text.h"
+#include "ops/query/coverage/session_checks.h"
 #include "ops/query/people.h"
 #include "ops/query/remote/wire_types.h"
 #include "ops/query/scope.h"
@@ -159,6 +160,7 @@ Lookups queryLookups() {
              c.index().repositoriesChangedIn(c.argument<Digest>("worktree"), c.argument<Timestamp>("since")));
        }},
       {"doubts", lookUpDoubts},
+      {"checkedSessions", lookUpCheckedSessions},
   };
 }
 

@@ -1,0 +1,58 @@
+#include "ops/query/coverage/added_lines.h"
+
+#include "config/text.h"
+
+namespace tacet {
+namespace {
+
+/// How many lines were added to each file that kept its name through all the commits. Empty if git cannot
+/// say.
+std::map<std::string, Count> addedInPlace(const Coverage& coverage, const Git& git) {
+  std::vector<std::string> count{"diff-tree",      "-r",        "-z", "--root",
+                                 "--no-commit-id", "--numstat", "-w", "--no-renames"};
+  if (coverage.base) count.push_back(*coverage.base);
+  count.insert(count.end(), {coverage.tip, "--"});
+  std::map<std::string, Count> added;
+  try {
+    git.runForItems(count, [&added](std::string_view item) {
+      const Count lines = parseInteger(takeUntil(item, '\t')).value_or(0);  // A binary file has a dash.
+      takeUntil(item, '\t');
+      added[std::string(item)] = lines;
+    });
+    if (!coverage.base) return added;
+    git.runForItems({"log", "-z", "--format=", "--no-show-signature", "--name-only", "--find-renames",
+                     "--diff-filter=R", *coverage.base + ".." + coverage.tip, "--"},
+                    [&added](std::string_view path) { added.erase(std::string(path)); });
+  } catch (const GitError&) {
+    return {};
+  }
+  return added;
+}
+
+}  // namespace
+
+void attributeAddedLines(Coverage& coverage, LineAttributor& attributor, const Git& git) {
+  const std::map<std::string, Count> added = addedInPlace(coverage, git);
+  for (CoveredFile& covered : coverage.files) {
+    const DiffedFile& file = covered.file;
+    if (file.after.empty()) continue;
+    // A blame for each file is slow, and most files of a large commit have no evidence to match.
+    const auto inPlace = added.find(file.path);
+    if (covered.judgement.status == Covered::None && !covered.note && !file.renamedFrom &&
+        inPlace != added.end()) {
+      covered.lines = LineCounts{.added = inPlace->second};
+      continue;
+    }
+    try {
+      FileLines lines = attributor.attribute({file.path, coverage.tip, coverage.base});
+      LineCounts counts{0, lines.count(LineStatus::Agent), lines.count(LineStatus::Unknown)};
+      counts.added = counts.agent + counts.unknown + lines.count(LineStatus::None);
+      covered.lines = counts;
+      covered.ranges = std::move(lines.ranges);
+    } catch (const GitError&) {
+      covered.lines.reset();
+    }
+  }
+}
+
+}  // namespace tacet
