@@ -2,6 +2,7 @@
 
 // verify.html in real Chromium.
 
+#include "config/settings.h"
 #include "store/file.h"
 #include "tests/support/sandbox.h"
 
@@ -18,6 +19,8 @@ inline std::string verifyPageObstacle() {
 inline Strings verifyPageCommand(const Strings& keysAndFiles) {
   Strings command{"node", sourcePath("tests/peers/verify-page.js"), "/usr/bin/chromium",
                   programPath("../share/tacet/verify.html")};
+  if (const auto folder = processVariable("TACET_TEST_SCREENSHOTS"))
+    command.insert(command.begin(), {"env", "TACET_TEST_SCREENSHOTS=" + *folder});
   command.insert(command.end(), keysAndFiles.begin(), keysAndFiles.end());
   return command;
 }

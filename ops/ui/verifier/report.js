@@ -86,7 +86,7 @@ function recordCards(sessions, personOf) {
       [short(tool), own.length, ...['succeeded', 'failed', 'refused', 'unknown'].map((status) => ending(own, status))], 'The records hold no call.')),
     card('Risky calls', table(['Time (UTC)', 'Person', 'Tool', 'Class', 'Reasons', 'Outcome', 'Session', 'Record'], risky, (call) =>
       [time(call.at), short(personOf(call.session)), short(call.tool), RISKS[call.risk], call.reasons.map(plain).join(', '), call.status, short(call.session.id), call.seq],
-    'No call in the records has a reason for review or a risky class.')),
+    'No call in the records is marked as risky.')),
     card('Commits', table(['Time (UTC)', 'Commit', 'Person', 'Session'], commits, ({ at, commit, session }) =>
       [time(at), element('code', commit), short(personOf(session)), short(session.id)], 'The records show no commit.')),
     card('Gaps', table(['Time (UTC)', 'What tacet could not observe', 'Session', 'Record'], gaps, ({ at, reason, session, seq }) =>
@@ -108,9 +108,9 @@ function actCards({ scope, stated: { findings, erasures, holds } }) {
   const placeOf = ({ machineId }) => (machineId ? ` on machine ${machineId}` : '');
   const openFirst = [...findings].sort((a, b) => Number('reviewedAt' in a) - Number('reviewedAt' in b) || newestFirst(a, b));
   return [
-    card('Findings and their reviews', table(['Time (UTC)', 'Rule', 'Subject', 'Session', 'Times', 'Review'], openFirst, (finding) =>
-      [time(finding.at), plain(finding.rule), short(finding.subject), short(finding.sessionId), finding.count, reviewOf(finding)], 'The signer states no finding.'),
-    element('p.note', scope.policy ? `Under the policy file whose SHA-256 is ${scope.policy}.` : "Under tacet's default policy.")),
+    card('Findings and their reviews', table(['Time (UTC)', 'Rule', 'Subject', 'Session', 'Record', 'Times', 'Review'], openFirst, (finding) =>
+      [time(finding.at), plain(finding.rule), short(finding.subject), short(finding.sessionId), finding.seq, finding.count, reviewOf(finding)], 'The signer states no finding.'),
+    element('p.note', 'A call counts even if it was refused or failed. ', scope.policy ? `Under the policy file whose SHA-256 is ${scope.policy}.` : "Under tacet's default policy.")),
     card('Erasures', table(['Time (UTC)', 'Session', 'Cause', 'By', 'Reason'], erasures, (/** @type {Statement} */ erasure) =>
       [time(erasure.at), short(erasure.sessionId) + placeOf(erasure), erasure.cause, short(erasure.actorId), erasure.reason], 'The signer lists no erasure.'),
     scope.unplacedErasures > 0 && element('p', `Not listed: ${counted(scope.unplacedErasures, 'erasure')} of sessions that may have been in the scope.`)),

@@ -55,7 +55,7 @@ function meaningOf(verdict) {
       ? "The server whose key you gave vouched for these records. Since then nobody without that key, not even a machine's owner, has changed, removed or reordered one."
       : 'The machine whose key you gave signed these records. Nobody without its signing key has changed, removed or reordered one.',
     opening && `The ${opening.field} of record ${opening.seq} is the text whose SHA-256 is ${opening.sha256}.`,
-    manifest && 'No session was added to the export or taken out after it was made.',
+    manifest && 'Nobody without that key has added a session to the export, or taken one out.',
     manifest?.scope && "The sessions, gaps and commits that the export's manifest lists are exactly those in the records.",
   );
   const unproved = bullets(
