@@ -47,7 +47,16 @@ const utf8 = new TextEncoder();
 const HEX = Array.from({ length: 256 }, (_, byte) => byte.toString(16).padStart(2, '0'));
 
 /** @param {(Bytes | string)[]} parts */
-const join = (...parts) => Uint8Array.from(parts.flatMap((part) => [...(typeof part === 'string' ? utf8.encode(part) : part)]));
+function join(...parts) {
+  const pieces = parts.map((part) => (typeof part === 'string' ? utf8.encode(part) : part));
+  const whole = new Uint8Array(pieces.reduce((length, piece) => length + piece.length, 0));
+  let at = 0;
+  for (const piece of pieces) {
+    whole.set(piece, at);
+    at += piece.length;
+  }
+  return whole;
+}
 
 /** @param {Bytes} bytes */
 const toHex = (bytes) => bytes.reduce((text, byte) => text + HEX[byte], '');
@@ -58,7 +67,7 @@ const toBase64 = (bytes) => btoa(bytes.reduce((text, byte) => text + String.from
 /** @param {string} text */
 function fromHex(text) {
   need(typeof text === 'string' && /^(?:[0-9a-f]{2})*$/.test(text), 'a value is not hex');
-  return Uint8Array.from(text.match(/../g) ?? [], (pair) => parseInt(pair, 16));
+  return new Uint8Array(text.length / 2).map((_, i) => parseInt(text.slice(2 * i, 2 * i + 2), 16));
 }
 
 /** @param {string} text */
@@ -290,8 +299,10 @@ function* readManifest(reading) {
  * @param {Entry} record
  */
 function addToAccount(account, { action, at, data, seq, session: sessionId, tenant }) {
-  const times = [...account.times, at, data?.recovered?.at].filter(IS.time).sort();
-  account.times = [times[0], times[times.length - 1]];
+  for (const time of [at, data?.recovered?.at].filter(IS.time)) {
+    const [earliest = time, latest = time] = account.times;
+    account.times = [time < earliest ? time : earliest, time > latest ? time : latest];
+  }
   account.tenant ??= tenant;
   if (action === 'evidence.gap.recorded' && IS.id(data?.reason)) account.gaps.push({ sessionId, seq, reason: data.reason });
   if (action === 'change.commit.created' && IS.id(data?.commit)) account.commits.push({ sessionId, seq, commit: data.commit });
