@@ -27,8 +27,11 @@ std::vector<DeliveryStatus::Concern> concernsOf(const DeliveryStatus& status, co
     for (const Entry& entry : files.entries()) {
       if (entry.state == Quarantine && advice.empty()) advice = adviceOnRefusal(entry.mark);
     }
-    concerns.push_back({"quarantined", counted(batches, "batch", "batches") + " in quarantine" + advice,
-                        "`tacet spool quarantine` lists the causes."});
+    concerns.push_back(
+        {"quarantined", counted(batches, "batch", "batches") + " in quarantine" + advice,
+         "`tacet spool quarantine` lists the causes. Mend them, and run `tacet spool quarantine "
+         "requeue --all --target " +
+             target.name + "`." + (target.takesOnlyAlerts() ? "" : " " + drain)});
   }
   if (const Count batches = status.queue.backlog; batches > 0) {
     concerns.push_back({"backlog", counted(batches, "batch", "batches") + " of backlog",

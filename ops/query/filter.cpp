@@ -148,12 +148,17 @@ Filter partyFrom(const Arguments& given, const Settings& settings) {
 
 Filter partyFrom(const std::function<std::string(const std::string& name)>& argument,
                  const Settings& settings) {
+  return partyFrom(argumentsNamed(withPartyOptions(), argument), settings);
+}
+
+Arguments argumentsNamed(const std::vector<Option>& options,
+                         const std::function<std::string(const std::string& name)>& argument) {
   Arguments::Given given;
-  for (const Option& option : withPartyOptions()) {
+  for (const Option& option : options) {
     if (const std::string text = argument(option.name.substr(2)); !trimmed(text).empty())
       given[option.name] = {text};
   }
-  return partyFrom(Arguments(std::move(given)), settings);
+  return Arguments(std::move(given));
 }
 
 Filter repositoryFilter(Index& index, const Repository& repository, const std::vector<LinkKey>& keys) {

@@ -68,6 +68,10 @@ std::optional<Identifier> tenantFrom(const Arguments& given);
 Filter partyFrom(const std::function<std::string(const std::string& name)>& argument,
                  const Settings& settings);
 
+/// Any options from such a front.
+Arguments argumentsNamed(const std::vector<Option>& options,
+                         const std::function<std::string(const std::string& name)>& argument);
+
 enum class FilterScope : std::uint8_t { Sessions, Events };
 
 /// `--since`, `--until`, `--actor`, `--team`, `--tenant`, `--runtime`, `--project` and `--session`; for

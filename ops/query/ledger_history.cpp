@@ -1,5 +1,7 @@
 #include "ops/query/ledger_history.h"
 
+#include <limits>
+
 #include "ops/query/scope.h"
 #include "store/log.h"
 #include "store/machine.h"
@@ -17,6 +19,27 @@ LedgerHistory::LedgerHistory(const Layout& layout, const Filter& filter,
   for (HistoryEntry& entry : entries)
     entry.reasonWithheld = !entry.from && ActsInScope::withholdsReasonOf(entry.record);
   std::ranges::stable_sort(entries, {}, [](const HistoryEntry& entry) { return entry.record.at; });
+}
+
+LedgerHistory LedgerHistory::within(const Layout& layout, const Filter& filter) {
+  LedgerHistory history(layout, filter);
+  std::erase_if(history.entries, [](const HistoryEntry& entry) { return entry.bearing != Bearing::Within; });
+  return history;
+}
+
+LedgerHistory LedgerHistory::ofStandingHolds(const Layout& layout) {
+  LedgerHistory history(layout, {.since = Timestamp{std::numeric_limits<Count>::max()}});
+  std::set<Identifier> own;
+  for (HistoryEntry& entry : history.entries) {
+    entry.bearing = Bearing::Within;
+    if (const auto* hold = entry.record.as<HoldPlaced>(); hold != nullptr && !entry.from)
+      own.insert(hold->holdId);
+  }
+  std::erase_if(history.entries, [&own](const HistoryEntry& entry) {
+    const auto* hold = entry.record.as<HoldPlaced>();
+    return hold == nullptr || (entry.from && hold->serverId && own.contains(hold->holdId));
+  });
+  return history;
 }
 
 void LedgerHistory::read(const Layout& layout, const std::optional<Provenance>& from, const Filter& filter) {

@@ -34,6 +34,11 @@ struct LedgerHistory {
   explicit LedgerHistory(const Layout& layout, const Filter& filter = {},
                          const std::function<bool(const Provenance&)>& wanted = {});
 
+  /// Only what was done in the filter's period.
+  static LedgerHistory within(const Layout& layout, const Filter& filter);
+  /// The holds that stand now, however old. A machine's copy of one of the server's is left out.
+  static LedgerHistory ofStandingHolds(const Layout& layout);
+
   std::vector<HistoryEntry> entries;  ///< Oldest first, without the bookkeeping of listings and seals.
   Count gaps = 0;                     ///< Events that could be put down to no session.
   std::optional<Timestamp> lastAudit;

@@ -69,6 +69,7 @@ void writeSummary(JsonWriter& out, const SessionSummary& summary) {
   writeIdentity(out, summary);
   out.field("toolCalls", summary.toolCalls).field("errors", summary.errors);
   out.field("filesChanged", summary.filesChanged).field("gaps", summary.gaps);
+  out.fieldIfSet("apiErrors", summary.apiErrors);
 }
 
 void writeSession(JsonWriter& out, const Session& session) {

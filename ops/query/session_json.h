@@ -31,6 +31,10 @@ struct SessionSummary {
   std::optional<Digest> repository;
   std::optional<Digest> branch;
   Count records = 0;
+  /// Turns that an API error ended. Only the index counts them, and it leaves this unset if there is none.
+  std::optional<Count> apiErrors;
+
+  Count allErrors() const { return errors + apiErrors.value_or(0); }
 };
 
 /// These write members, into an object that the caller has opened.

@@ -1,11 +1,14 @@
 #include "ops/query/usage.h"
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 #include <set>
 #include <utility>
 
+#include "config/joining.h"
 #include "ops/query/session_lookup.h"
+#include "ops/text/wording.h"
 
 namespace tacet {
 namespace {
@@ -79,6 +82,10 @@ bool hasReportedCost(const SessionUsage& session, const SessionUsage::Response& 
          });
 }
 
+Timestamp timeOfReading(const auto& body, const Session& session) {
+  return body.recovered ? body.recovered->at : session.lastSeenAt;
+}
+
 SessionUsage usageOf(const Session& session, const std::map<Digest, Digest>& latestNames) {
   SessionUsage usage{.sessionId = session.id.text(), .actorId = session.actorId.text()};
   if (session.machine) usage.tenant = session.tenant.text();
@@ -91,19 +98,58 @@ SessionUsage usageOf(const Session& session, const std::map<Digest, Digest>& lat
                                reading.counts, reading.contextDepth, reading.costMicroUsd,
                                reading.inherited.value_or(false)});
   }
-  const auto timeOf = [&session](const auto& body) {
-    return body.recovered ? body.recovered->at : session.lastSeenAt;
-  };
-  for (const CostReported& cost : session.costs) {
-    usage.costs.push_back({textOrEmpty(cost.model), timeOf(cost), cost.since, cost.microUsd});
-  }
+  usage.costs = costsOf(session);
   for (const ContextCompacted& compaction : session.compactions) {
-    usage.compactions.push_back({timeOf(compaction), compaction.peakDepth});
+    usage.compactions.push_back({timeOfReading(compaction, session), compaction.peakDepth});
   }
   return usage;
 }
 
 }  // namespace
+
+std::vector<SessionUsage::Cost> costsOf(const Session& session) {
+  std::vector<SessionUsage::Cost> costs;
+  costs.reserve(session.costs.size());
+  for (const CostReported& cost : session.costs)
+    costs.push_back({textOrEmpty(cost.model), timeOfReading(cost, session), cost.since, cost.microUsd});
+  return costs;
+}
+
+std::optional<Count> UsageRow::cost() const {
+  if (!estimatedMicroUsd) return microUsd;
+  return microUsd.value_or(0) + std::llround(std::min(*estimatedMicroUsd, 1e18));
+}
+
+std::string dollars(std::optional<Count> microUsd) {
+  if (!microUsd) return "n/a";
+  const Count cents = (*microUsd + 5000) / 10'000;
+  return "$" + grouped(cents / 100) + "." + std::to_string(100 + cents % 100).substr(1);
+}
+
+std::string costText(const UsageRow& row) {
+  return (row.estimatedMicroUsd ? "~" : "") + dollars(row.cost());
+}
+
+std::vector<std::string> costNotes(const UsageReport& report, bool estimating) {
+  std::vector<std::string> notes;
+  if (report.total.estimatedMicroUsd) {
+    notes.push_back(
+        "~ marks an estimate from the price list, for responses whose cost no client reported. Clients "
+        "reported " +
+        (report.total.microUsd ? dollars(report.total.microUsd) : "nothing") + ".");
+  }
+  if (!report.unpricedModels.empty()) {
+    notes.push_back(
+        "The cost leaves out models that have no price: " +
+        joined(report.unpricedModels, ", ",
+               [](const std::string& model) { return model.empty() ? std::string("unknown") : model; }) +
+        ".");
+  }
+  if (!estimating && report.total.microUsd && report.sessionsWithoutCost > 0)
+    notes.push_back("The cost leaves out " + counted(report.sessionsWithoutCost, "session") +
+                    " that reported none.");
+  return notes;
+}
 
 void UsageTally::add(SessionUsage session) {
   std::vector<SessionUsage::Response> responses = std::exchange(session.responses, {});

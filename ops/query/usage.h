@@ -54,6 +54,8 @@ struct SessionUsage {
   bool asked = true;  ///< If not, it is there only to claim its responses from those who copied them.
 };
 
+std::vector<SessionUsage::Cost> costsOf(const Session& session);
+
 /// Of the sessions that share a history with nothing to mark the copies, the least owns it.
 struct Seniority {
   Timestamp firstResponseAt;
@@ -78,6 +80,9 @@ struct UsageRow {
   std::optional<Count> microUsd;            ///< Only as far as the client reported it.
   std::optional<double> estimatedMicroUsd;  ///< For the other responses, as far as their models have prices.
   std::string name;  ///< Of the person, if all its sessions are of one who is on the roster.
+
+  /// What was reported and what was estimated, in millionths of a dollar.
+  std::optional<Count> cost() const;
 };
 
 struct UsageQuestion {
@@ -102,6 +107,13 @@ struct UsageReport {
   Count sessionsWithoutCost = 0;         ///< They have tokens in the total, and nothing in its reported cost.
   std::set<std::string> unpricedModels;  ///< Of responses that are in neither cost. Empty stands for unknown.
 };
+
+/// `$1,234.50`, or `n/a`.
+std::string dollars(std::optional<Count> microUsd);
+/// An estimate, or a sum with one in it, begins with `~`.
+std::string costText(const UsageRow& row);
+/// Sentences on what the cost is made of, and what it leaves out.
+std::vector<std::string> costNotes(const UsageReport& report, bool estimating);
 
 /// Counts a response once, at its largest reading, for the session that made it rather than a fork's copy.
 class UsageTally {

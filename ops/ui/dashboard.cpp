@@ -38,28 +38,46 @@ WebPage failurePage(const std::string& cause) {
   return {"Cannot be shown", "", heading("This cannot be shown", {}) += callout(prose(cause), Tone::Bad)};
 }
 
+/// As they are now, for the store that the dashboard was started on.
+Settings presentSettings(const Settings& atStart) {
+  Settings settings = loadSettings();
+  settings.dir = atStart.dir;
+  return settings;
+}
+
 /// Null if the route is no page.
 decltype(&overviewPage) pageAt(std::string_view route) {
   if (route == "/") return overviewPage;
   if (route == "/sessions") return sessionsPage;
   if (route == "/session") return sessionPage;
+  if (route == "/acts") return actsPage;
+  if (route == "/fleet") return fleetPage;
   if (route == "/findings") return findingsPage;
   if (route == "/verdict") return verdictPage;
   return route == "/spool" ? spoolPage : nullptr;
 }
 
-/// Changes with any file that a page shows, and each minute, since pages go by the clock too.
-std::string revisionOf(const Layout& layout) {
+/// Changes with any file that a page shows or goes by, and each minute, since pages go by the clock too.
+std::string revisionOf(const Settings& settings) {
+  const Layout layout(settings.dir);
   Sha256 state;
   state.add(std::to_string(Timestamp::now().ms / 60'000));
+  const auto addFile = [&state](const std::string& path) {
+    if (struct stat status{}; ::stat(path.c_str(), &status) == 0)
+      state.add(path + std::to_string(status.st_size) + ":" + std::to_string(changedNanoseconds(status)));
+  };
+  for (const std::string& path :
+       {userConfigFile(), std::string(kManagedConfigFile), settings.policyFile, settings.pricesFile})
+    addFile(path);
+  for (const SettingProblem& problem : settings.problems) state.add(problem.message);
   std::error_code ignored;
   for (std::filesystem::recursive_directory_iterator entry(layout.root(), ignored); entry != end(entry);
        entry.increment(ignored)) {
     const std::string& path = entry->path().native();
     if (path == layout.cache() || path == layout.keys() || path == layout.runs()) {
       entry.disable_recursion_pending();
-    } else if (struct stat status{}; ::stat(path.c_str(), &status) == 0) {
-      state.add(path + std::to_string(status.st_size) + ":" + std::to_string(changedNanoseconds(status)));
+    } else {
+      addFile(path);
     }
   }
   return tagOf(state.finish());
@@ -95,9 +113,12 @@ WebServer::Handlers Dashboard::handlers() {
 }
 
 std::optional<WebReply> Dashboard::screen(const WebRequest& request) const {
-  if (auto refusal = guard_.refusal(request)) return refusal;
-  if (request.method == "OPTIONS") return WebReply{204};
   const std::string_view route = DashboardGuard::routeOf(request);
+  if (auto refusal = guard_.refusal(request)) {
+    if (refusal->status != 401 || pageAt(route) == nullptr) return refusal;
+    return WebReply{401, lockedDocument().markup(), kHtml, refusal->headers};
+  }
+  if (request.method == "OPTIONS") return WebReply{204};
   if (route == "/hook" && !options_.acceptsHooks) {
     return WebReply::refusal(404, "hooks_not_accepted", "start `tacet ui` with --accept-hooks");
   }
@@ -129,7 +150,9 @@ WebReply Dashboard::answerSignedIn(const WebRequest& request) {
   if (const auto* refused = std::get_if<SignInRefused>(&outcome)) {
     if (pageAt(DashboardGuard::routeOf(request)) == nullptr)
       return WebReply::refusal(403, refused->code, refused->message);
-    return {403, documentOf(failurePage(std::string(refused->message)), guard_.base(), "").markup(), kHtml};
+    return {403,
+            documentOf(failurePage(std::string(refused->message)), {request, guard_.base()}, "").markup(),
+            kHtml};
   }
   const auto& visitor = std::get<SignedIn>(outcome);
   const ScopedReading reading(visitor.scope);
@@ -159,27 +182,33 @@ WebReply Dashboard::read(const WebRequest& request, const SignedIn* visitor) {
   return WebReply::refusal(404, "not_found", "there is nothing at this address");
 }
 
-WebPage Dashboard::pageFor(PageMaker make, const WebRequest& request, unsigned& status) {
-  const Layout layout(settings_.dir);
+WebPage Dashboard::pageFor(PageMaker make, const WebRequest& request, const Settings& settings,
+                           unsigned& status) {
+  const Layout layout(settings.dir);
   try {
     if (index_) {
       index_->catchUp();
     } else {
       index_.emplace(layout);
     }
-    LocalNames names(knownLinkKeys(layout, settings_), ".", &*index_);
-    return make({settings_, request, *index_, names, People::of(settings_)});
+    LocalNames names(knownLinkKeys(layout, settings), ".", &*index_);
+    return make({settings, request, *index_, names, People::of(settings)});
   } catch (const Error& error) {
     status = error.kind() == Error::Kind::Usage ? 400 : make == sessionPage ? 404 : 500;
-    return failurePage(error.what());
+    WebPage page = failurePage(error.what());
+    if (!PageAddress("", request).arguments().empty())
+      page.content +=
+          paragraph(link("." + std::string(DashboardGuard::routeOf(request)), "Take the filters away"));
+    return page;
   }
 }
 
 WebReply Dashboard::render(PageMaker make, const WebRequest& request, const SignedIn* visitor) {
   const auto unchanged = [](const std::string& tag) { return WebReply{304, "", kHtml, {{"ETag", tag}}}; };
   const std::string_view shown = request.header("if-none-match");
+  const Settings settings = presentSettings(settings_);
   // Taken first, so that a change during the work is not missed.
-  std::string tag = revisionOf(Layout(settings_.dir));
+  std::string tag = revisionOf(settings);
   if (visitor == nullptr && shown == tag) return unchanged(tag);
 
   const std::lock_guard lock(indexMutex_);
@@ -189,13 +218,16 @@ WebReply Dashboard::render(PageMaker make, const WebRequest& request, const Sign
     return unchanged(known->second);
 
   unsigned status = 200;
-  WebPage page = pageFor(make, request, status);
+  WebPage page = pageFor(make, request, settings, status);
   if (visitor != nullptr) {
     page.content += nothing(visitor->description);
     tags_[view] = tag = tagOf(sha256(page.content.markup()));
     if (shown == tag) return unchanged(tag);
   }
-  return {status, documentOf(page, guard_.base(), tag).markup(), kHtml, {{"ETag", tag}}};
+  return {status,
+          documentOf(page, {request, guard_.base(), Layout(settings.dir).isServers()}, tag).markup(),
+          kHtml,
+          {{"ETag", tag}}};
 }
 
 WebReply Dashboard::record(Input input) {

@@ -43,10 +43,10 @@ class Dashboard {
   WebReply read(const WebRequest& request, const SignedIn* visitor);
   WebReply render(PageMaker make, const WebRequest& request, const SignedIn* visitor);
   /// Must be called under `indexMutex_`.
-  WebPage pageFor(PageMaker make, const WebRequest& request, unsigned& status);
+  WebPage pageFor(PageMaker make, const WebRequest& request, const Settings& settings, unsigned& status);
   WebReply record(Input input);
 
-  const Settings settings_;
+  const Settings settings_;  ///< At the start. Pages read them anew.
   const DashboardOptions options_;
   const DashboardGuard guard_;
   TraceServer traces_;

@@ -2,10 +2,10 @@
 
 #include "config/text.h"
 #include "ops/query/scope.h"
-#include "ops/query/selection.h"
 #include "ops/query/store_access.h"
 #include "ops/query/verdicts.h"
-#include "ops/text/moment.h"
+#include "ops/query/worst_acts.h"
+#include "ops/ui/filter_form.h"
 #include "ops/ui/view/parts.h"
 #include "store/keys.h"
 
@@ -13,213 +13,251 @@ namespace tacet {
 namespace {
 
 constexpr std::size_t kOverviewRows = 8;
-constexpr std::size_t kSessionsPerPage = 50;
+constexpr std::size_t kListRows = 50;
 constexpr std::size_t kMostActs = 100;
-
-std::optional<Timestamp> sinceIn(const WebRequest& request) {
-  const std::string_view text = trimmed(request.argument("since"));
-  if (text.empty()) return std::nullopt;
-  if (const auto since = parseMoment(text, Timestamp::now())) return since;
-  throw usageError("`since` must be a date, or an age such as 30d");
-}
 
 Html unusedCard() {
   return card("No sessions", nothing("Nothing has been recorded yet. `tacet install` registers the hook, and "
                                      "`tacet doctor` checks the set-up."));
 }
 
-Filter partyOfPage(const PageRequest& request) {
-  return partyFrom([&request](const std::string& name) { return std::string(request.web.argument(name)); },
-                   request.settings);
+std::vector<LinkKey> linkKeysOf(const PageRequest& request) {
+  return knownLinkKeys(Layout(request.settings.dir), request.settings);
 }
 
-/// To follow another argument in an address.
-std::string partyArguments(const WebRequest& request) {
-  std::string text;
-  for (const std::string name : {"actor", "team", "tenant"}) {
-    if (const std::string_view value = request.argument(name); !value.empty())
-      text += "&" + name + "=" + urlEncoded(value);
-  }
-  return text;
+Html everyFilter(const PageRequest& request, const PageAddress& here) {
+  return filterForm(request, here, filterOptions(FilterScope::Events));
 }
 
-/// On a server. It keeps the page's argument `kept`.
-Html partyForm(const PageRequest& request, std::string_view address, const std::string& kept) {
-  if (!Layout(request.settings.dir).isServers()) return {};
-  const auto box = [&request](const std::string& name, const char* label) {
-    return Html(R"(<input type="search" name="{}" value="{}" aria-label="{}" placeholder="{}">)",
-                {name, request.web.argument(name), label, label});
-  };
-  const Html hidden = kept.empty() ? Html()
-                                   : Html(R"(<input type="hidden" name="{}" value="{}">)",
-                                          {kept, request.web.argument(kept)});
-  return {R"(<form action="{}" class="party">{}{}{}{}<button>Narrow</button></form>)",
-          {address, hidden, box("actor", "Person"),
-           request.people.roster().rows().empty() ? Html() : box("team", "Team"), box("tenant", "Tenant")}};
+/// All that narrows a page about the whole store. It chooses among the operators' acts.
+std::vector<Option> periodOptions() {
+  std::vector<Option> options = filterOptions(FilterScope::Sessions);
+  std::erase_if(options,
+                [](const Option& option) { return option.name != "--since" && option.name != "--until"; });
+  return options;
 }
 
-std::vector<LinkKey> linkKeysFor(const PageRequest& request, const Filter& filter) {
-  return filter.actors ? knownLinkKeys(Layout(request.settings.dir), request.settings)
-                       : std::vector<LinkKey>();
+Html actsOfPeriod(const PageRequest& request, std::optional<LedgerTopic> topic, std::string_view ifEmpty) {
+  const Period period = argumentsOf(request.web, periodOptions()).period();
+  const LedgerHistory history =
+      LedgerHistory::within(Layout(request.settings.dir), {.since = period.since, .until = period.until});
+  return actsTable(actsIn(history, topic), kMostActs,
+                   period.since || period.until ? "There is none in this period." : ifEmpty, request.people);
 }
 
-Html periodTabs(const WebRequest& request) {
-  const auto period = [&request](const char* label, const std::string& age) {
-    return Tab{label, "./?since=" + age + partyArguments(request), request.argument("since") == age};
-  };
-  return tabs(
-      {period("24 hours", "24h"), period("7 days", "7d"), period("30 days", "30d"), period("All", "")});
+/// Says so if `tacet stats` gives other figures.
+Html countingNote(Index& index, const Filter& filter, const Stats& within) {
+  if (!filter.since && !filter.until) return {};
+  const Count calls = filter.choosesCalls() ? within.calls.calls : index.stats(filter).calls.calls;
+  if (calls == within.calls.calls) return {};
+  return nothing(
+      "These figures count what happened in the period. `tacet stats` counts its sessions whole, and gives " +
+      grouped(calls) + " tool calls.");
+}
+
+Html searchForm(const PageAddress& here, std::string_view words) {
+  return {
+      R"(<form action="sessions" role="search">{}<input type="search" name="words" value="{}" aria-label="Search" placeholder="Person, project, branch, tenant, tool…"></form>)",
+      {here.with("words", "").with("in", "").hiddenFields(), words}};
+}
+
+Html matchTabs(const SessionList& list, const PageAddress& here) {
+  std::vector<Tab> fields;
+  fields.reserve(list.matches.size());
+  for (const auto& [field, count] : list.matches)
+    fields.push_back({{"{} {}", {nameOf(field), faint(count)}},
+                      here.with("in", nameOf(field)).text(),
+                      field == list.field});
+  return fields.empty() ? Html() : Html(R"(<div class="matches">Found in {}</div>)", {tabs(fields)});
 }
 
 }  // namespace
 
+Filter PageRequest::filter() const {
+  return filterFrom(argumentsOf(web, filterOptions(FilterScope::Events)), settings, FilterScope::Events);
+}
+
 WebPage overviewPage(const PageRequest& request) {
-  Filter filter = partyOfPage(request);
-  filter.since = sinceIn(request.web);
-  const std::vector<ListedSession> sessions = request.index.sessions(filter);
-  Html content =
-      heading("Overview", "What the agents did, and nothing of what was said.", periodTabs(request.web));
+  const Filter filter = request.filter();
+  Html content = heading("Overview", "What the agents did, and nothing of what was said.");
   if (!wasEverUsed(Layout(request.settings.dir))) return {"Overview", "./", content += unusedCard()};
-  content += partyForm(request, "./", "since");
-  content += verdictBanner(verdictOn(request.settings),
-                           deliveryBadge(request.settings) += link("verdict", "Details"));
-  const MissingEvidence missing = missingFrom(request.index, filter, linkKeysFor(request, filter));
-  content += missingWarning(missing);
-  if (sessions.empty()) {
-    content += card("No sessions", nothing(filter.choosesSessions() ? "No session matches."
-                                           : filter.since ? "The store holds no session of this period."
-                                                          : "The store holds no session."));
+  const auto to = [&request](const char* route) { return PageAddress(route, request.web); };
+  const SessionList list(request.index, request.settings, {filter}, request.names, request.people);
+  content += stacked({everyFilter(request, to("./")),
+                      verdictBanner(verdictOn(request.settings),
+                                    deliveryBadge(request.settings) += link(to("verdict").text(), "Details")),
+                      missingWarning(list.missing)});
+  if (list.rows.empty()) {
+    content += card("No sessions",
+                    nothing(filter.choosesSessions() || filter.choosesCalls() ? "No session matches."
+                            : filter.since || filter.until ? "The store holds no session of this period."
+                                                           : "The store holds no session."));
     return {"Overview", "./", content};
   }
-  const Stats stats = request.index.stats(filter);
-  Filter onlyRisky = filter;
-  onlyRisky.risky = true;
-  const auto risky = request.index.events(onlyRisky, {.order = Order::NewestFirst, .limit = kOverviewRows});
-  const auto latest = std::span(sessions).first(std::min(kOverviewRows, sessions.size()));
+  const Stats stats = request.index.stats(filter, Counting::WithinPeriod);
+  const auto latest = std::span(list.rows).first(std::min(kOverviewRows, list.rows.size()));
   content += stacked(
-      {statsTiles(stats), activityCharts(request.index, filter, sessions),
-       columns({card("Tools", toolsTable(stats, kOverviewRows)),
-                card("Latest risky acts", riskyActsTable(risky, Medium::Screen, request.people))}),
-       card("Latest sessions", sessionsTable(latest, missing, &request.names, request.people),
-            link(filter.choosesSessions() ? "sessions?words=" + partyArguments(request.web) : "sessions",
-                 "All sessions")),
+      {statsTiles(stats), countingNote(request.index, filter, stats),
+       activityCharts(request.index, filter, request.index.sessions(filter)),
+       columns({costCard(list.costs, link(to("sessions").with("sort", "cost").text(), "Costliest sessions")),
+                card("Tools", toolsTable(stats, kOverviewRows))}),
+       card("Worst risky acts",
+            riskyActsTable(worstActs(request.index, filter, kOverviewRows), Medium::Screen, request.people,
+                           list.missing),
+            link(to("acts").text(), {"All {}", {countRiskyActs(request.index, filter)}})),
+       card("Latest sessions", sessionRowsTable(latest, list.missing, request.names, request.people),
+            link(to("sessions").text(), "All sessions")),
        card("Capabilities", capabilitiesTable(stats))});
   return {"Overview", "./", content};
 }
 
 WebPage sessionsPage(const PageRequest& request) {
-  const std::string words(trimmed(request.web.argument("words")));
-  Filter filter = partyOfPage(request);
-  // The index holds no names.
-  if (!filter.actors && !rowsOfActor(request.people, Layout(request.settings.dir), words).empty()) {
-    filter = partyFrom(
-        [&](const std::string& name) {
-          return name == "actor" ? words : std::string(request.web.argument(name));
-        },
-        request.settings);
-  } else if (!words.empty()) {
-    filter.words = words;
-  }
-  const std::vector<ListedSession> sessions = request.index.sessions(filter);
-  const MissingEvidence missing = missingFrom(request.index, filter, linkKeysFor(request, filter));
-  const Paging paging(request.web, sessions.size(), kSessionsPerPage);
-  const Html search(
-      R"(<form action="sessions" role="search"><input type="search" name="words" value="{}" aria-label="Search" placeholder="Session, person, tool, model or risk"></form>)",
-      {words});
-  return {"Sessions", "sessions",
-          stacked({heading("Sessions", "Newest first.", search), partyForm(request, "sessions", "words"),
-                   missingWarning(missing),
-                   card(counted(std::ssize(sessions), "session"),
-                        sessionsTable(std::span(sessions).subspan(paging.skipped, paging.count), missing,
-                                      &request.names, request.people),
-                        paging.links("sessions?words=" + urlEncoded(words) + partyArguments(request.web)))})};
+  const PageAddress here =
+      PageAddress("sessions", request.web).keeping(request.web, {"words", "in", "sort", "order"});
+  const Arguments given = argumentsOf(request.web, {{"--in"}, {"--sort"}});
+  const SessionQuestion question{request.filter(), std::string(trimmed(request.web.argument("words"))),
+                                 given.choice<SearchField>("--in"),
+                                 given.choice<SessionColumn>("--sort").value_or(SessionColumn::Active),
+                                 request.web.argument("order") == "reversed"};
+  const SessionList list(request.index, request.settings, question, request.names, request.people);
+  const auto sortLink = [&](SessionColumn column, std::string_view title) {
+    const bool current = column == question.sort;
+    const bool rises = question.reversed != (column == SessionColumn::Person);
+    return link(here.with("sort", nameOf(column))
+                    .with("order", current && !question.reversed ? "reversed" : "")
+                    .text(),
+                {"{}{}",
+                 {title, !current ? ""
+                         : rises  ? " ↑"
+                                  : " ↓"}});
+  };
+  const Paging paging(request.web, list.rows.size(), kListRows);
+  const Count absent =
+      std::ranges::count_if(list.rows, [](const SessionRow& row) { return row.absence.has_value(); });
+  Html table = matchTabs(list, here) +=
+      sessionRowsTable(std::span(list.rows).subspan(paging.skipped, paging.count), list.missing,
+                       request.names, request.people, sortLink, question.sort);
+  if (list.rows.empty() && !question.words.empty())
+    table += nothing(currentScope() == nullptr ? "A project is found by its name only if `tacet ui` runs "
+                                                 "inside it. Elsewhere, give a branch's whole name."
+                                               : "Projects and branches cannot be searched by name here.");
+  for (const std::string& note : list.costs.notes) table += nothing(note);
+  return {
+      "Sessions", "sessions",
+      stacked(
+          {heading("Sessions",
+                   question.filter.since || question.filter.until
+                       ? "Those that were active in the period. Tokens and cost are the period's; "
+                         "other counts are the whole session's."
+                       : "Choose a column to sort by it.",
+                   searchForm(here, question.words)),
+           everyFilter(request, here), missingWarning(list.missing),
+           card(counted(std::ssize(list.rows) - absent, "session") +
+                    (absent > 0 ? ", and " + grouped(absent) + " missing" : ""),
+                table,
+                dotted({list.costs.total.cost() ? costText(list.costs.total) : "", paging.links(here)}))})};
+}
+
+WebPage actsPage(const PageRequest& request) {
+  const PageAddress here("acts", request.web);
+  Filter filter = request.filter();
+  filter.risky = true;
+  const Count all = countRiskyActs(request.index, filter);
+  const Paging paging(request.web, all, kListRows);
+  std::vector<ListedEvent> acts =
+      worstActs(request.index, filter, static_cast<Count>(paging.skipped + paging.count));
+  acts.erase(acts.begin(), acts.begin() + static_cast<Count>(std::min(paging.skipped, acts.size())));
+  const MissingEvidence missing = missingFrom(request.index, filter, linkKeysOf(request));
+  return {"Risky acts", "acts",
+          stacked({heading("Risky acts", "The most severe first, and then the newest."),
+                   everyFilter(request, here), missingWarning(missing),
+                   card(counted(all, "risky act"),
+                        riskyActsTable(acts, Medium::Screen, request.people, missing), paging.links(here))})};
 }
 
 WebPage findingsPage(const PageRequest& request) {
-  const Layout layout(request.settings.dir);
+  const PageAddress here("findings", request.web);
   const Policy policy = loadPolicy(request.settings);
   const Html title =
       heading("Findings", {"What broke {}, and who has looked at it.", {policyInForce(policy)}});
-  if (!wasEverUsed(layout)) return {"Findings", "findings", stacked({title, unusedCard()})};
-  const Filter party = partyOfPage(request);
-  const PolicyFindings answer = findingsUnder(policy, request.index, party, linkKeysFor(request, party));
+  if (!wasEverUsed(Layout(request.settings.dir)))
+    return {"Findings", "findings", stacked({title, unusedCard()})};
+  const PolicyFindings answer = findingsUnder(policy, request.index, request.filter(), linkKeysOf(request));
   const std::vector<PolicyFinding> open = newestOpen(answer);
-  const Paging paging(request.web, open.size(), kSessionsPerPage);
+  const Paging paging(request.web, open.size(), kListRows);
   Html table = openFindingsTable(std::span(open).subspan(paging.skipped, paging.count), answer.missing,
                                  Medium::Screen, request.people);
   if (!open.empty()) table += nothing("To record a review, run `tacet findings review FINDING --note TEXT`.");
   return {"Findings", "findings",
-          stacked({title, partyForm(request, "findings", ""), missingWarning(answer.missing),
+          stacked({title, everyFilter(request, here), missingWarning(answer.missing),
                    card("Open findings", table,
-                        dotted({amount(std::ssize(open), "finding"),
-                                paging.links("findings?" + partyArguments(request.web))})),
-                   card("Reviews",
-                        actsTable(actsIn(LedgerHistory(layout), LedgerTopic::Reviews), kMostActs,
-                                  "No review is in the ledger.", request.people),
-                        "newest first")})};
+                        dotted({amount(std::ssize(open), "finding"), paging.links(here)})),
+                   card("Reviews", actsOfPeriod(request, LedgerTopic::Reviews, "No review is in the ledger."),
+                        "all of the period's, newest first")})};
 }
 
 WebPage verdictPage(const PageRequest& request) {
   const Layout layout(request.settings.dir);
-  const Html title = heading("Verdict", "Worked out from the logs themselves, never from the index.");
+  const Html title = heading(
+      "Verdict",
+      "Worked out from the logs themselves, never from the index. A period narrows only the ledger's acts.");
   if (!wasEverUsed(layout)) return {"Verdict", "verdict", stacked({title, unusedCard()})};
   const Verdict verdict = verdictOn(request.settings);
-  const LedgerHistory history(layout);
+  const std::vector<LedgerAct> holds = actsIn(LedgerHistory::ofStandingHolds(layout));
   return {"Verdict", "verdict",
-          stacked({title, verdictBanner(verdict), missingWarning(missingFrom(request.index, {}, {})),
+          stacked({title, filterForm(request, {"verdict", request.web}, periodOptions()),
+                   verdictBanner(verdict), missingWarning(missingFrom(request.index, {}, {})),
                    card("What was checked", verdictDetails(verdict, layout)),
-                   card("Ledger",
-                        actsTable(actsIn(history), kMostActs, "No operator's act or gap is in the ledger.",
-                                  request.people),
+                   card("Holds that stand",
+                        actsTable(holds, holds.size(), "No hold is in place.", request.people)),
+                   card("Ledger", actsOfPeriod(request, {}, "No operator's act or gap is in the ledger."),
                         "operators' acts, newest first"),
                    card("How to check it yourself", howToCheck(layout))})};
 }
 
 WebPage spoolPage(const PageRequest& request) {
-  const LedgerHistory history{Layout(request.settings.dir)};
-  return {
-      "Spool", "spool",
-      stacked({heading("Spool", "What waits to be delivered, and how each target last answered."),
-               missingWarning(missingFrom(request.index, {}, {})),
-               deliveryCards(request.settings, machinesInScope(request.index.layout()),
-                             request.index.sessions(), request.people),
-               card("Operators' acts", actsTable(actsIn(history, LedgerTopic::Deliveries), kMostActs,
-                                                 "Nobody has steered delivery by hand.", request.people))})};
+  return {"Spool", "spool",
+          stacked({heading("Spool",
+                           "What waits to be delivered, and how each target last answered. A period narrows "
+                           "only the operators' acts."),
+                   filterForm(request, {"spool", request.web}, periodOptions()),
+                   missingWarning(missingFrom(request.index, {}, {})),
+                   deliveryCards(request.settings, {}, {}, request.people),
+                   card("Operators' acts", actsOfPeriod(request, LedgerTopic::Deliveries,
+                                                        "Nobody has steered delivery by hand."))})};
 }
 
-Html documentOf(const WebPage& page, std::string_view base, std::string_view revision) {
-  const auto section = [&page](const char* label, const char* address) {
-    return Tab{label, address, page.section == address};
-  };
+Html documentOf(const WebPage& page, const PageFrame& frame, std::string_view revision) {
+  std::vector<Tab> sections;
+  for (const auto& [label, route] : {std::pair("Overview", "./"),
+                                     {"Sessions", "sessions"},
+                                     {"Risks", "acts"},
+                                     {"Findings", "findings"},
+                                     {"Fleet", "fleet"},
+                                     {"Verdict", "verdict"},
+                                     {"Spool", "spool"}}) {
+    if (frame.onServer || route != std::string_view("fleet"))
+      sections.push_back({label, PageAddress(route, frame.request).text(), page.section == route});
+  }
   return {R"(<!doctype html>
 <html lang="en"><head><meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">
 <base href="{}/"><title>{} · tacet</title><link rel="icon" href="icon.svg"><link rel="stylesheet" href="style.css">
 <script type="module" src="live.js"></script></head>
-<body data-revision="{}"><header class="top"><div><a class="brand" href="./"><img src="icon.svg" alt="">tacet</a>{}
-<span id="status" role="status"></span></div></header>
+<body data-revision="{}" data-source="{}"><header class="top"><div><a class="brand" href="./"><img src="icon.svg" alt="">tacet</a>{}
+<span id="status" role="status"></span></div></header><p id="stale" role="alert" hidden></p>
 <main>{}</main></body></html>
 )",
-          {base, page.title, revision,
-           tabs({section("Overview", "./"), section("Sessions", "sessions"), section("Findings", "findings"),
-                 section("Verdict", "verdict"), section("Spool", "spool")}),
-           page.content}};
+          {frame.base, page.title, revision, page.source, tabs(sections), page.content}};
 }
 
-Paging::Paging(const WebRequest& request, std::size_t items, std::size_t perPage)
-    : pages(std::max<std::size_t>(1, (items + perPage - 1) / perPage)),
-      page(std::clamp<Count>(parseInteger(request.argument("page")).value_or(1), 1,
-                             static_cast<Count>(pages))),
-      skipped((page - 1) * perPage),
-      count(std::min(perPage, items - skipped)) {}
-
-Html Paging::links(const std::string& address) const {
-  if (pages == 1) return {};
-  const auto to = [&address](std::size_t other, const char* label) {
-    return link(address + "&page=" + std::to_string(other), label);
-  };
-  return dotted({page > 1 ? to(page - 1, "Newer") : Html(),
-                 "page " + std::to_string(page) + " of " + std::to_string(pages),
-                 page < pages ? to(page + 1, "Older") : Html()});
+Html lockedDocument() {
+  return Html::trusted(R"(<!doctype html>
+<html lang="en"><head><meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">
+<meta name="color-scheme" content="light dark"><title>Address needed · tacet</title></head>
+<body><h1>This address does not open the dashboard</h1>
+<p>Open the address that <code>tacet ui</code> printed. It makes a new one each time that it starts, unless you give it
+<code>--token-file</code>.</p></body></html>
+)");
 }
 
 }  // namespace tacet

@@ -2,7 +2,7 @@
 
 // The dashboard's pages. Addresses in them are relative to a base that carries the token.
 
-#include "ops/http/server.h"
+#include "ops/ui/page_address.h"
 #include "ops/ui/view/sections.h"
 
 namespace tacet {
@@ -13,35 +13,36 @@ struct PageRequest {
   Index& index;
   LocalNames& names;
   const People& people;
+
+  /// As a command reads its options.
+  Filter filter() const;
 };
 
 struct WebPage {
   std::string title;
   std::string_view section;  ///< The address of the tab that it is under.
   Html content;
+  std::string source;  ///< Where an open page asks for its updates, if not at its own address.
 };
 
 // These throw a usage error for an address that makes no sense.
 WebPage overviewPage(const PageRequest& request);
 WebPage sessionsPage(const PageRequest& request);
 WebPage sessionPage(const PageRequest& request);
+WebPage actsPage(const PageRequest& request);
 WebPage findingsPage(const PageRequest& request);
+WebPage fleetPage(const PageRequest& request);
 WebPage verdictPage(const PageRequest& request);
 WebPage spoolPage(const PageRequest& request);
 
-/// `revision` names the state of the store that it shows.
-Html documentOf(const WebPage& page, std::string_view base, std::string_view revision);
-
-/// The part of a long list that `page` in the address asks for, counted from the newest end.
-struct Paging {
-  Paging(const WebRequest& request, std::size_t items, std::size_t perPage);
-  /// Empty if all fits on one page. `address` has a query string.
-  Html links(const std::string& address) const;
-
-  std::size_t pages;
-  std::size_t page;  ///< From 1.
-  std::size_t skipped;
-  std::size_t count;
+struct PageFrame {
+  const WebRequest& request;
+  std::string base;
+  bool onServer = false;
 };
+/// `revision` names the state of the store that it shows.
+Html documentOf(const WebPage& page, const PageFrame& frame, std::string_view revision);
+/// For a browser without the token, which can fetch no style sheet either.
+Html lockedDocument();
 
 }  // namespace tacet

@@ -264,9 +264,8 @@ Report makeReport(const Settings& settings, const Filter& filter) {
        steering.empty() ? Html()
                         : card("Operators' acts on delivery", actsTable(steering, kMostRows, "", people)),
        verdictCard(verdict, scope, layout, history, people), card("How to check it", howToCheck(layout)),
-       card("Sessions",
-            sessionsTable(std::span(sessions).first(std::min(kMostRows, sessions.size())), missing, nullptr,
-                          people) += cutShort(std::ssize(sessions), "tacet sessions"))});
+       card("Sessions", sessionsTable(std::span(sessions).first(std::min(kMostRows, sessions.size())),
+                                      missing, people) += cutShort(std::ssize(sessions), "tacet sessions"))});
   Html page(R"(<!doctype html>
 <html lang="en"><head><meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">

@@ -1,3 +1,4 @@
+#include "config/text.h"
 #include "ops/query/record_text.h"
 #include "ops/query/session_lookup.h"
 #include "ops/query/timeline.h"
@@ -9,6 +10,8 @@ namespace tacet {
 namespace {
 
 constexpr std::size_t kRowsPerPage = 300;
+/// The newest page grows to this while it is open, so that no row leaves it.
+constexpr std::size_t kMostLiveRows = 1000;
 constexpr std::size_t kMostTools = 8;
 constexpr std::size_t kMostDepthColumns = 120;
 
@@ -25,6 +28,7 @@ struct Row {
   Html bar;
   std::set<Strand> strands;
   const TimelineEntry* entry = nullptr;
+  std::string id;
 };
 
 Row rowOf(const ToolCall& call, const Session& session) {
@@ -61,41 +65,78 @@ Row rowOf(const TimelineEntry& entry, const Session& session, LocalNames& names)
   const auto& record = std::get<Record>(entry.what);
   Row row{faint(describeRecord(record))};
   if (const auto* ended = record.as<TurnEnded>(); ended != nullptr && ended->error)
-    row.strands = {Strand::Errors};
+    row = {.what = describeRecord(record), .outcome = badge("error", Tone::Bad), .strands = {Strand::Errors}};
   return row;
 }
 
-Html timelineCard(const PageRequest& request, const SessionFile& file, const Timeline& timeline) {
+std::vector<Row> rowsOf(const Timeline& timeline, LocalNames& names) {
   std::vector<Row> rows;
+  std::map<Count, Count> uses;
   for (const TimelineEntry& entry : timeline.entries) {
-    rows.emplace_back(rowOf(entry, timeline.session, request.names)).entry = &entry;
-    if (entry.risky()) rows.back().strands.insert(Strand::Risks);
+    Row& row = rows.emplace_back(rowOf(entry, timeline.session, names));
+    row.entry = &entry;
+    // One record may have changed many files.
+    const Count earlier = uses[entry.position.seq]++;
+    row.id = "seq-" + std::to_string(entry.position.seq) + (earlier > 0 ? "-" + std::to_string(earlier) : "");
+    if (entry.risky()) row.strands.insert(Strand::Risks);
   }
+  return rows;
+}
 
+/// Pages are counted from the newest end. `seq` in the address asks for the one with that row.
+Paging pagingOf(const WebRequest& request, const std::vector<Row>& rows) {
+  const auto row = std::ranges::find(rows, "seq-" + std::string(request.argument("seq")), &Row::id);
+  if (row == rows.end()) return {request, rows.size(), kRowsPerPage};
+  return {(rows.end() - row - 1) / static_cast<Count>(kRowsPerPage) + 1, rows.size(), kRowsPerPage};
+}
+
+struct TimelineCard {
+  Html html;
+  /// Holds the first row in place, however many are recorded after it.
+  PageAddress pinned;
+};
+
+TimelineCard timelineCard(const PageRequest& request, const SessionFile& file, const Timeline& timeline) {
+  std::vector<Row> rows = rowsOf(timeline, request.names);
   const auto only = enumNamed<Strand>(request.web.argument("only"));
-  std::vector<Tab> choices{{{"all {}", {faint(std::ssize(rows))}}, addressOf(file), !only}};
+  const PageAddress whole = PageAddress("session", request.web).with("id", fullNameOf(file));
+  const PageAddress here = whole.with("only", only ? nameOf(*only) : "");
+  std::vector<Tab> choices{{{"all {}", {faint(std::ssize(rows))}}, whole.text(), !only}};
   for (const Strand strand : {Strand::Risks, Strand::Errors, Strand::Files, Strand::Gaps}) {
     const Count count =
         std::ranges::count_if(rows, [strand](const Row& row) { return row.strands.contains(strand); });
     choices.push_back({{"{} {}", {nameOf(strand), faint(count)}},
-                       addressOf(file) + "&only=" + std::string(nameOf(strand)),
+                       whole.with("only", nameOf(strand)).text(),
                        only == strand});
   }
   std::erase_if(rows, [only](const Row& row) { return only && !row.strands.contains(*only); });
 
-  const Paging paging(request.web, rows.size(), kRowsPerPage);
+  const Paging paging = pagingOf(request.web, rows);
+  const auto pin = [&request](const char* name, std::size_t otherwise, std::size_t most) {
+    const auto given = parseInteger(request.web.argument(name));
+    return std::min(given >= 0 ? static_cast<std::size_t>(*given) : otherwise, most);
+  };
+  const std::size_t first = pin("from", rows.size() - paging.skipped - paging.count, rows.size());
+  const std::size_t room = pin("rows", paging.page == 1 ? kMostLiveRows : paging.count, kMostLiveRows);
+  const auto listed = std::span(rows).subspan(first, std::min(room, rows.size() - first));
   HtmlTable table{"~>SEQ", "Time (UTC)", "What", "Outcome", "Risk", "~>Duration", "~"};
-  for (const Row& row : std::span(rows).subspan(rows.size() - paging.skipped - paging.count, paging.count)) {
+  for (const Row& row : listed) {
     const auto& [position, what, risk] = *row.entry;
     const auto* call = std::get_if<const ToolCall*>(&what);
     Html risks = call != nullptr ? reasonBadges((*call)->reasons, (*call)->labels) : Html();
     if (risk) risks += row.entry->risky() ? badge(*risk) : badge(nameOf(*risk), Tone::Faint);
     table.add({faint(position.seq),
                timeline.withinOneDay() ? formatTime(position.at).substr(11) : shown(position.at), row.what,
-               row.outcome, risks, row.duration, row.bar});
+               row.outcome, risks, row.duration, row.bar},
+              row.id);
   }
-  return card("Timeline", table.html("There is nothing of this kind."),
-              paging.links(std::ranges::find(choices, true, &Tab::current)->address) += tabs(choices));
+  Html body = table.html("There is nothing of this kind.");
+  if (const auto later = static_cast<Count>(rows.size() - first - listed.size()); later > 0)
+    body += paragraph(link(here.text(), {"{}: go to the newest", {amount(later, "later row")}}));
+  Html pages = first > 0 || paging.page > 1 ? paging.links(here, "Newer", "Older") : Html();
+  return {card("Timeline", body, pages += tabs(choices)), here.with("page", std::to_string(paging.page))
+                                                              .with("from", std::to_string(first))
+                                                              .with("rows", std::to_string(room))};
 }
 
 /// The main agent's, since a subagent has a context of its own.
@@ -135,17 +176,24 @@ Html contextCard(const Timeline& timeline) {
               "at each response");
 }
 
-Html sessionTiles(const SessionSummary& summary, const Session& session, const Stats& stats) {
+Html sessionTiles(const SessionSummary& summary, const Session& session, const Stats& stats,
+                  const UsageRow& spent) {
   const UsageCounts tokens = session.usage();
   const bool measured = !session.responses.empty();
   return tiles({{"Length", formatDuration(summary.lastSeenAt.ms - summary.startedAt.ms),
                  amount(summary.prompts, "prompt")},
                 {"Tool calls", summary.toolCalls, amount(stats.calls.unknown, "unknown outcome")},
-                {"Errors", summary.errors, "failed or refused"},
+                {"Errors", summary.allErrors(),
+                 summary.apiErrors ? Html("with {}", {amount(*summary.apiErrors, "API error")})
+                                   : Html("failed or refused")},
                 {"Files changed", summary.filesChanged, amount(std::ssize(session.commits), "commit")},
                 {"Gaps", summary.gaps, "in what was observed"},
                 {"Tokens", measured ? compact(tokens.total()) : "n/a",
-                 measured ? compact(tokens.output) + " output" : "not measured"}});
+                 measured ? compact(tokens.output) + " output" : "not measured"},
+                {"Cost", costText(spent),
+                 !spent.cost()             ? "not known"
+                 : spent.estimatedMicroUsd ? "estimated"
+                                           : "as reported"}});
 }
 
 }  // namespace
@@ -155,7 +203,12 @@ WebPage sessionPage(const PageRequest& request) {
       findSession(Layout(request.settings.dir), request.settings, request.web.argument("id"));
   const Timeline timeline(file);
   const Session& session = timeline.session;
-  const SessionSummary summary(session);
+  const std::vector<ListedSession> listed = request.index.sessions({.log = file.path});
+  SessionSummary summary(session);
+  if (!listed.empty()) summary.apiErrors = listed.front().summary.apiErrors;
+  const SessionCosts costs(request.index, request.settings, {file.path}, {.log = file.path});
+  const auto [timelineHtml, pinned] = timelineCard(request, file, timeline);
+  const bool digests = summary.repository && !request.names.project(summary.repository);
   const Stats stats = request.index.stats({.log = file.path});
   const Verdict verdict = verdictOn(request.settings, file);
   const MissingEvidence missing = missingFrom(request.index, file);
@@ -171,9 +224,11 @@ WebPage sessionPage(const PageRequest& request) {
           stacked({heading({"Session {}", {sessionName(file, Medium::Paper)}}, about, state),
                    verdict.ok() ? Html()
                                 : card("This page may differ from what was recorded", problemsTable(verdict)),
-                   missingWarning(missing), sessionTiles(summary, session, stats),
+                   missingWarning(missing), sessionTiles(summary, session, stats, costs.total),
                    columns({contextCard(timeline), card("Tools", toolsTable(stats, kMostTools))}),
-                   timelineCard(request, file, timeline), card("Capabilities", capabilitiesTable(stats))})};
+                   digests ? digestHint() : Html(), timelineHtml,
+                   card("Capabilities", capabilitiesTable(stats))}),
+          pinned.text()};
 }
 
 }  // namespace tacet

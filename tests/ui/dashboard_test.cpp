@@ -55,8 +55,8 @@ TEST_F(Ui, EveryRouteNeedsTheTokenALoopbackHostAndItsOwnOrigin) {
   const std::string log = readText(logPath());
   const httplib::Headers::value_type bearer{"Authorization", "Bearer " + token};
   for (const std::string& route :
-       Strings{"/", "/sessions", "/session?id=last", "/findings", "/verdict", "/spool", "/live.js", "/runs",
-               "/runs/cc-" + session + "/events", "/graphql", "/hook"}) {
+       Strings{"/", "/sessions", "/session?id=last", "/findings", "/verdict", "/spool", "/acts", "/fleet",
+               "/live.js", "/runs", "/runs/cc-" + session + "/events", "/graphql", "/hook"}) {
     const auto status = [&](const httplib::Headers& headers) {
       const bool posted = route == "/graphql" || route == "/hook";
       return replyIn(posted ? client().Post(route, headers, payload("Stop"), "application/json")
@@ -165,7 +165,9 @@ TEST_F(Ui, AWrongAddressIsExplainedAndStaysText) {
   startUi();
   EXPECT_THAT(get("/session?id=%3Cmarquee%3E").body,
               AllOf(HasSubstr("no session matches &#60;marquee"), Not(HasSubstr("<marquee"))));
-  EXPECT_EQ(get("/?since=soon").status, 400);
+  for (const char* route : {"/?since=soon", "/sessions?sort=x", "/acts?risk=x", "/spool?until=x"})
+    EXPECT_EQ(get(route).status, 400) << route;
+  EXPECT_EQ(get("/session?id=last&from=9999&rows=-1&seq=x").status, 200);
   EXPECT_THAT(get("/sessions?page=-9").body, HasSubstr(session));
   EXPECT_EQ(get("/nowhere").status, 404);
   EXPECT_EQ(get("/runs/none/events").status, 404);
@@ -344,7 +346,7 @@ TEST_F(Ui, AServersFolderShowsItsMachinesUnderTheirKeysNames) {
 
   const auto both = AllOf(HasSubstr("build_bot"), HasSubstr("review_bot"));
   EXPECT_THAT(get("/").body, AllOf(both, HasSubstr("Verified: sealed")));
-  EXPECT_THAT(get("/spool").body, AllOf(both, HasSubstr(">other_store<")));
+  EXPECT_THAT(get("/fleet").body, AllOf(both, HasSubstr(">other_store<")));
   EXPECT_THAT(report(),
               AllOf(both, HasSubstr("Nothing vouches for the machines"), HasSubstr("--require witnessed")));
   variables["TACET_WITNESS_VKEY"] = announced["witness"].text();

@@ -16,8 +16,17 @@ using ::testing::Not;
 
 const std::string kSecret = "0123456789abcdef0123456789abcdef";
 const Strings kWorkers{"annabel", "bartholomew", "cordelia", "desdemona"};
-const Strings kPages{"/",        "/sessions", "/sessions?words=Bash", "/session?id=last", "/findings",
-                     "/verdict", "/spool"};
+const Strings kPages{"/",
+                     "/sessions",
+                     "/sessions?words=Bash",
+                     "/session?id=last",
+                     "/findings",
+                     "/verdict",
+                     "/spool",
+                     "/fleet",
+                     "/acts",
+                     "/sessions?words=Dr&sort=cost",
+                     "/?since=7d"};
 
 const std::string kEveryField = R"({ sessions { id actorId actorName team machine editedFiles }
   hooks { id sessionId } hooksPaged { pageInfo { endCursor } } errors { toolName } stats { totalSessions }
@@ -158,7 +167,7 @@ TEST_F(SignIn, EveryRouteShowsEachVisitorTheirScopeAndNothingElse) {
       const bool inScope = std::ranges::count(visible, name) > 0;
       EXPECT_EQ(seen["/session?id=" + name.substr(0, 4)].status, inScope ? 200 : 404);
       EXPECT_EQ(seen["/runs/cc-" + name + "/events"].status, inScope ? 200 : 404);
-      for (const char* route : {"/", "/sessions", "/findings", "/spool", "/graphql", "/runs"})
+      for (const char* route : {"/", "/sessions", "/findings", "/acts", "/fleet", "/graphql", "/runs"})
         EXPECT_EQ(contains(seen[route].body, name), inScope) << route;
       for (const auto& [route, reply] : seen) EXPECT_TRUE(inScope || !contains(reply.body, name)) << route;
     }

@@ -15,7 +15,8 @@ std::string cardOf(const std::string& page, const std::string& title) {
 
 Count rowsIn(const std::string& card) {
   Count rows = 0;
-  for (auto at = card.find("<tr><td"); at != std::string::npos; at = card.find("<tr><td", at + 1)) ++rows;
+  for (auto at = card.find("</td></tr>"); at != std::string::npos; at = card.find("</td></tr>", at + 1))
+    ++rows;
   return rows;
 }
 

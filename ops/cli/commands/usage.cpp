@@ -23,41 +23,6 @@ std::string depthText(std::optional<Count> tokens) {
   return tokens ? grouped(*tokens) : "n/a";
 }
 
-std::string dollars(std::optional<Count> microUsd) {
-  if (!microUsd) return "n/a";
-  const Count cents = (*microUsd + 5000) / 10'000;
-  return "$" + grouped(cents / 100) + "." + std::to_string(100 + cents % 100).substr(1);
-}
-
-/// An estimate, or a sum with one in it, begins with `~`.
-std::string costText(const UsageRow& row) {
-  if (!row.estimatedMicroUsd) return dollars(row.microUsd);
-  return "~" + dollars(row.microUsd.value_or(0) + std::llround(std::min(*row.estimatedMicroUsd, 1e18)));
-}
-
-void printCostNotes(const UsageReport& report, bool estimating) {
-  if (report.total.estimatedMicroUsd) {
-    printLine(
-        "~ marks an estimate from the price list, for responses whose cost no client reported. Clients "
-        "reported " +
-            (report.total.microUsd ? dollars(report.total.microUsd) : "nothing") + ".",
-        Tone::Caution);
-  }
-  if (!report.unpricedModels.empty()) {
-    printLine(
-        "The cost leaves out models that have no price: " +
-            joined(report.unpricedModels, ", ",
-                   [](const std::string& model) { return model.empty() ? std::string("unknown") : model; }) +
-            ".",
-        Tone::Caution);
-  }
-  if (!estimating && report.total.microUsd && report.sessionsWithoutCost > 0) {
-    printLine(
-        "The cost leaves out " + counted(report.sessionsWithoutCost, "session") + " that reported none.",
-        Tone::Caution);
-  }
-}
-
 void printTable(const UsageReport& report, UsageGrouping grouping, const std::string& zone, bool estimating,
                 const std::map<std::string, std::string>& names) {
   constexpr auto kHeadings = nameList("DAY", "SESSION", "MODEL", "PROJECT", "PERSON", "TEAM");
@@ -77,7 +42,7 @@ void printTable(const UsageReport& report, UsageGrouping grouping, const std::st
   }
   add("Total", report.total);
   table.print();
-  printCostNotes(report, estimating);
+  for (const std::string& note : costNotes(report, estimating)) printLine(note, Tone::Caution);
   if (report.compactions.empty()) return;
   const auto deepest = std::ranges::max_element(report.compactions, {}, &UsageReport::Compaction::peakDepth);
   printLine(counted(std::ssize(report.compactions), "compaction") + "; the deepest context before one was " +

@@ -7,6 +7,7 @@
 #include "ops/query/index/conditions.h"
 #include "ops/query/remote/remote_store.h"
 #include "ops/query/remote/wire_types.h"
+#include "ops/query/usage.h"
 #include "store/log.h"
 
 namespace tacet {
@@ -34,6 +35,8 @@ SessionSummary summaryFrom(Columns& row, const SessionFile& file) {
   s.repository = row.maybe<Digest>();
   s.branch = row.maybe<Digest>();
   s.records = row.take();
+  row.take();  // Its compactions.
+  if (const Count apiErrors = row.take(); apiErrors > 0) s.apiErrors = apiErrors;
   return s;
 }
 
@@ -57,6 +60,17 @@ void readLines(Columns& row, ChangedFile& file) {
   for (const std::string_view text : split(paths, ' ')) {
     if (const auto path = Digest::parse(text)) file.movedFrom.push_back(*path);
   }
+}
+
+void addCapability(Stats& stats, Mark kind, std::string_view name) {
+  if (kind == Mark::Available) stats.available.emplace(name);
+  if (kind == Mark::Used) stats.used.emplace(name);
+  if (kind == Mark::Lost) stats.lost.emplace(name);
+}
+
+void countAction(Stats& stats, std::string_view action) {
+  if (action == PromptRecorded::kAction) ++stats.turns;
+  if (action == ContextCompacted::kAction) ++stats.compactions;
 }
 
 /// Fills in the records, reading each log once. An event whose record has gone since is dropped.
@@ -266,7 +280,11 @@ std::map<Timestamp, ActivitySpan> Index::activity(const Filter& filter, Count st
   return stretches;
 }
 
-Stats Index::stats(const Filter& filter) {
+Stats Index::stats(const Filter& filter, Counting counting) {
+  const bool whole = counting == Counting::WholeSessions;
+  std::string during;
+  if (!whole && filter.since) during += " AND at >= " + std::to_string(filter.since->ms);
+  if (!whole && filter.until) during += " AND at < " + std::to_string(filter.until->ms);
   Stats stats;
   const auto forEach = [&](const std::string& select, const std::string& tail,
                            const std::function<void(Columns, const Statement&)>& visit) {
@@ -277,38 +295,78 @@ Stats Index::stats(const Filter& filter) {
     stats = {};
     forEach("SELECT prompts, compactions FROM sessions", "", [&](Columns c, const Statement&) {
       ++stats.sessions;
+      if (!during.empty()) return;
       stats.turns += c.take();
       stats.compactions += c.take();
     });
+    if (!during.empty()) {
+      forEach("SELECT action FROM events", during,
+              [&](Columns, const Statement& row) { countAction(stats, row.text(0)); });
+    }
     // The second spelling reads the index of all calls, which is the slower way to those of a few sessions.
     const bool few = filter.log || filter.actors || filter.repositories;
-    forEach("SELECT tool, status, durationMs FROM events", few ? "AND status NOT NULL" : "AND status > -1",
-            [&](Columns c, const Statement&) {
-              CallStats& tool = stats.tools[c.take<Identifier>()];
-              const auto status = c.take<CallStatus>();
-              tool.add(status, c.maybe<Count>());
-            });
-    forEach("SELECT latencyMs FROM turns", "",
+    for (auto row = choose(whole ? FilterScope::Sessions : FilterScope::Events, filter,
+                           "SELECT tool, status, durationMs FROM events",
+                           few ? "AND status NOT NULL" : "AND status > -1");
+         row.step();) {
+      Columns c(row);
+      CallStats& tool = stats.tools[c.take<Identifier>()];
+      const auto status = c.take<CallStatus>();
+      tool.add(status, c.maybe<Count>());
+    }
+    forEach("SELECT latencyMs FROM turns", during,
             [&](Columns c, const Statement&) { stats.turnLatency.add(c.take()); });
     // SQLite takes a group's other columns from the row that has the maximum.
     forEach(
         "SELECT input, cacheWrite, cacheRead, output, contextDepth, max(input + cacheWrite + cacheRead + "
         "output) FROM responses",
-        "GROUP BY id", [&](Columns c, const Statement&) {
+        whole ? "GROUP BY id" : "AND NOT inherited GROUP BY id HAVING 1" + during,
+        [&](Columns c, const Statement&) {
           stats.tokens = stats.tokens.value_or(UsageCounts()) += c.counts();
           stats.peakContext = std::max(stats.peakContext, c.maybe<Count>());
         });
     const std::string capabilities =
         "AND +kind BETWEEN " + numberOf(Mark::Available) + " AND " + numberOf(Mark::Lost);
-    forEach("SELECT DISTINCT kind, name FROM marks", capabilities, [&](Columns c, const Statement& row) {
-      const auto kind = c.take<Mark>();
-      if (kind == Mark::Available) stats.available.emplace(row.text(1));
-      if (kind == Mark::Used) stats.used.emplace(row.text(1));
-      if (kind == Mark::Lost) stats.lost.emplace(row.text(1));
-    });
+    forEach("SELECT DISTINCT kind, name FROM marks", capabilities,
+            [&](Columns c, const Statement& row) { addCapability(stats, c.take<Mark>(), row.text(1)); });
   });
   for (const auto& [name, tool] : stats.tools) stats.calls += tool;
   return stats;
+}
+
+std::map<std::string, SessionUsage> Index::usage(const Filter& filter) {
+  std::map<std::string, SessionUsage> found;
+  const auto forEach = [&](Statement row, const auto& visit) {
+    while (row.step()) {
+      Columns c(row);
+      const SessionFile* file = tables_.file(c.take());
+      if (file == nullptr) continue;
+      const auto [entry, isNew] = found.try_emplace(file->path);
+      if (isNew) entry->second.sessionId = file->id.text();
+      if (isNew && file->from) entry->second.tenant = file->from->tenant.text();
+      visit(c, entry->second);
+    }
+  };
+  ask([&] {
+    found.clear();
+    const std::string responses =
+        "SELECT log, id, coalesce(model, ''), at, input, cacheWrite, cacheRead, output, contextDepth, "
+        "microUsd, inherited FROM responses";
+    const std::string sharing =
+        " WHERE log IN (SELECT log FROM responses WHERE id IN (SELECT id FROM responses";
+    forEach(filter.choosesSessions() || filter.since
+                ? choose(FilterScope::Sessions, filter, responses + sharing, "))")
+                : tables_.database().prepare(responses),
+            [](Columns& c, SessionUsage& usage) {
+              usage.responses.push_back({c.text(), c.text(), c.take<Timestamp>(), c.counts(),
+                                         c.maybe<Count>(), c.maybe<Count>(), c.take<bool>()});
+            });
+    forEach(tables_.database().prepare("SELECT log, model, at, since, microUsd FROM costs"),
+            [](Columns& c, SessionUsage& usage) {
+              usage.costs.push_back({c.text(), c.take<Timestamp>(), c.take<Timestamp>(), c.take()});
+            });
+  });
+  return found;
 }
 
 std::vector<Attribution> Index::changesTo(const std::set<Digest>& paths) {

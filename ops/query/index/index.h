@@ -12,6 +12,7 @@
 namespace tacet {
 
 enum class Mark : std::uint8_t;
+struct SessionUsage;
 
 struct ListedSession {
   SessionFile file;
@@ -106,6 +107,9 @@ struct HeldLog {
   UnscannedCalls unscanned;  ///< If it has that mark.
 };
 
+/// What a period does to a session that reaches beyond it.
+enum class Counting : std::uint8_t { WholeSessions, WithinPeriod };
+
 /// What happened in one stretch of time.
 struct ActivitySpan {
   Count events = 0;
@@ -135,8 +139,10 @@ class Index {
   std::map<std::string, Count> countEvents(const Filter& filter);
   /// By the start of each stretch that has any. Stretches are counted from 1970, in UTC.
   std::map<Timestamp, ActivitySpan> activity(const Filter& filter, Count stretchMs);
-  /// Over whole sessions.
-  Stats stats(const Filter& filter);
+  /// Within the period, its calls, errors and tokens are the sums of `activity`.
+  Stats stats(const Filter& filter, Counting counting = Counting::WholeSessions);
+  /// By log, the responses and costs of the filter's sessions, and of others that bear on whose they are.
+  std::map<std::string, SessionUsage> usage(const Filter& filter);
   /// Those of the filter's sessions that overlap its period, oldest first.
   std::vector<ListedUse> uses(const Filter& filter, const std::set<UseKind>& kinds);
 

@@ -153,7 +153,7 @@ class RowMaker {
   }
 
   void endTurn() {
-    if (began_ && stopped_ >= began_) rows_.turnLatencies.push_back(stopped_->ms - began_->ms);
+    if (began_ && stopped_ >= began_) rows_.turnLatencies.emplace_back(*began_, stopped_->ms - began_->ms);
     began_ = stopped_ = std::nullopt;
   }
 
@@ -163,7 +163,11 @@ class RowMaker {
   void note(const CommitCreated& body) { mark(Mark::Commit, body.commit.text()); }
   void note(const Unrecognised& /*body*/) { ++unrecognised_; }
   void note(const Gap& body) { mark(Mark::Gap, std::string(nameOf(body.reason))); }
-  void note(const TurnEnded& /*body*/) { stopped_ = std::max(stopped_, {row().position.at}); }
+
+  void note(const TurnEnded& body) {
+    stopped_ = std::max(stopped_, {row().position.at});
+    if (body.error) ++rows_.apiErrors;
+  }
 
   void note(const RepositoryIdentified& body) {
     rows_.roots.emplace(body.repository, body.root);

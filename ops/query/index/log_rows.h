@@ -71,7 +71,9 @@ struct LogRows {
   /// The last change in each worktree and repository. None for another machine's log, whose paths are not
   /// ours.
   std::map<std::pair<Digest, Digest>, Timestamp> worktrees;
-  std::vector<Count> turnLatencies;  ///< From a turn's first request for a tool to its final stop.
+  /// When a turn first asked for a tool, and how long it was from then to its final stop.
+  std::vector<std::pair<Timestamp, Count>> turnLatencies;
+  Count apiErrors = 0;
   std::vector<Use> uses;
 
   /// Nothing if the log is gone or has no line yet.

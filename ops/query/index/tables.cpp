@@ -12,6 +12,7 @@
 #include "ops/query/index/scoped_views.h"
 #include "ops/query/scope.h"
 #include "ops/query/session_json.h"
+#include "ops/query/usage.h"
 #include "ops/team/replica.h"
 #include "ops/text/diagnostics.h"
 #include "store/file.h"
@@ -33,7 +34,7 @@ CREATE INDEX logs_by_session ON logs(session);
 CREATE INDEX empty_logs ON logs(size) WHERE size = 0;
 CREATE TABLE sessions(log INTEGER, runtime, actor, model, startedAt, lastSeenAt, ended, prompts,
   toolCalls, errors, filesChanged, gaps, unreadRecords, imported, missingRecords, repository, branch, records,
-  compactions, logId, lastSeq, PRIMARY KEY(startedAt DESC, log)) WITHOUT ROWID;
+  compactions, apiErrors, logId, lastSeq, PRIMARY KEY(startedAt DESC, log)) WITHOUT ROWID;
 CREATE UNIQUE INDEX sessions_by_log ON sessions(log);
 CREATE INDEX sessions_by_activity ON sessions(lastSeenAt, log);
 CREATE TABLE events(log, seq, at, action, tool, status, risk, durationMs, callSeq, reasons, risky, mode, asked,
@@ -49,15 +50,16 @@ CREATE TABLE changes(log, seq, at, action, path, before, after, repository, link
 CREATE INDEX changes_by_log ON changes(log);
 CREATE INDEX changes_by_path ON changes(path);
 CREATE INDEX changes_by_content ON changes(after);
-CREATE TABLE responses(log, id, at, input, cacheWrite, cacheRead, output, contextDepth, inherited,
-  PRIMARY KEY(log, id)) WITHOUT ROWID;
+CREATE TABLE responses(log, id, at, input, cacheWrite, cacheRead, output, contextDepth, inherited, model,
+  microUsd, PRIMARY KEY(log, id)) WITHOUT ROWID;
+CREATE TABLE costs(log, number, model, at, since, microUsd, PRIMARY KEY(log, number)) WITHOUT ROWID;
 CREATE TABLE marks(log, kind, name, PRIMARY KEY(log, kind, name)) WITHOUT ROWID;
 CREATE INDEX marks_by_name ON marks(kind, name);
 CREATE TABLE roots(log, repository, root, PRIMARY KEY(log, repository, root)) WITHOUT ROWID;
 CREATE INDEX roots_by_root ON roots(root, repository);
 CREATE TABLE worktrees(log, worktree, repository, at, PRIMARY KEY(log, worktree, repository)) WITHOUT ROWID;
 CREATE INDEX worktrees_by_name ON worktrees(worktree, repository, at);
-CREATE TABLE turns(log, number, latencyMs, PRIMARY KEY(log, number)) WITHOUT ROWID;
+CREATE TABLE turns(log, number, at, latencyMs, PRIMARY KEY(log, number)) WITHOUT ROWID;
 CREATE TABLE chains(log INTEGER PRIMARY KEY, logKey, store, lastSeq, head, brokenLinks, flawed);
 CREATE INDEX chains_by_key ON chains(logKey, store);
 CREATE INDEX flawed_chains ON chains(flawed) WHERE flawed;
@@ -220,7 +222,7 @@ class IndexWriter {
     statement("UPDATE claims SET settled = 0 WHERE log = (SELECT logKey FROM chains WHERE log = ?)")
         .run({log});
     for (const std::string table : {"sessions", "events", "changes", "responses", "marks", "roots",
-                                    "worktrees", "turns", "chains", "uses"}) {
+                                    "worktrees", "turns", "chains", "uses", "costs"}) {
       statement("DELETE FROM " + table + " WHERE log = ?").run({log});
     }
     statement("DELETE FROM words WHERE rowid = ?").run({log});
@@ -231,7 +233,7 @@ class IndexWriter {
     if (!read) return;
     const LogRows& rows = *read;
     const SessionSummary s(rows.session);
-    statement("INSERT INTO sessions VALUES(?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?)")
+    statement("INSERT INTO sessions VALUES(?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?)")
         .run({log,
               s.runtime,
               s.actorId,
@@ -251,6 +253,7 @@ class IndexWriter {
               s.branch,
               s.records,
               std::ssize(rows.session.compactions),
+              rows.apiErrors,
               rows.logId,
               rows.lastSeq});
     const bool flawed = s.unreadRecords > 0 || rows.brokenLinks > 0 || rows.lastSeq > s.records;
@@ -275,12 +278,15 @@ class IndexWriter {
                    repository, linkKey, source, call, actor, callSeq, lines,
                    joined(movedFrom, " ", &Digest::text)});
     }
-    Statement& responses = statement("INSERT INTO responses VALUES(?,?,?,?,?,?,?,?,?)");
+    Statement& responses = statement("INSERT INTO responses VALUES(?,?,?,?,?,?,?,?,?,?,?)");
     for (const auto& [position, usage] : rows.session.responses) {
       const auto& [input, cacheWrite, cacheRead, output] = usage.counts;
       responses.run({log, usage.responseId, position.at, input, cacheWrite, cacheRead, output,
-                     usage.contextDepth, usage.inherited.has_value()});
+                     usage.contextDepth, usage.inherited.has_value(), usage.model, usage.costMicroUsd});
     }
+    Count reading = 0;
+    for (const auto& [model, at, since, microUsd] : costsOf(rows.session))
+      statement("INSERT INTO costs VALUES(?,?,?,?,?,?)").run({log, ++reading, model, at, since, microUsd});
     for (const auto& [kind, name] : rows.marks)
       statement("INSERT INTO marks VALUES(?,?,?)").run({log, kind, name});
     for (const auto& [repository, root] : rows.roots)
@@ -288,8 +294,8 @@ class IndexWriter {
     for (const auto& [names, at] : rows.worktrees)
       statement("INSERT INTO worktrees VALUES(?,?,?,?)").run({log, names.first, names.second, at});
     Count turn = 0;
-    for (const Count ms : rows.turnLatencies)
-      statement("INSERT INTO turns VALUES(?,?,?)").run({log, ++turn, ms});
+    for (const auto& [at, ms] : rows.turnLatencies)
+      statement("INSERT INTO turns VALUES(?,?,?,?)").run({log, ++turn, at, ms});
     statement("INSERT INTO words(rowid, text) VALUES(?,?)").run({log, rows.words()});
   }
 

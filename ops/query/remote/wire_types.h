@@ -50,7 +50,7 @@ struct Members<ListedSession> {
     each("toolCalls", r.toolCalls)("errors", r.errors)("filesChanged", r.filesChanged)("gaps", r.gaps);
     each("unreadRecords", r.unreadRecords)("imported", r.imported)("machine", r.machine);
     each("missingRecords", r.missingRecords)("repository", r.repository)("branch", r.branch);
-    each("records", r.records);
+    each("records", r.records)("apiErrors", r.apiErrors);
   }
 };
 

@@ -133,6 +133,37 @@ Html activityCharts(Index& index, const Filter& filter, const std::vector<Listed
                                                     "transcript, after each turn or by `tacet audit`."))});
 }
 
+Html costCard(const SessionCosts& costs, const Html& aside) {
+  if (!costs.total.cost()) {
+    Html body = nothing(
+        "Not known. No client reported a cost, and none could be estimated from a list in `prices_file`.");
+    for (const std::string& note : costs.notes) body += nothing(note);
+    return card("Cost", body);
+  }
+  const Count first = costs.days.front().firstAt.ms;
+  const Stretch fitting = stretchFor(costs.days.back().firstAt.ms - first);
+  const auto [ms, name] = fitting.ms > kDay ? fitting : Stretch{kDay, "day"};
+  std::vector<ChartColumn> data;
+  for (const UsageRow& day : costs.days) {
+    while (std::ssize(data) <= day.firstAt.ms / ms - first / ms) {
+      const Timestamp start{(first / ms + std::ssize(data)) * ms};
+      data.push_back({tickOf(start, ms), "From " + formatTime(start), {0, 0}});
+    }
+    data.back().values[0] += day.microUsd.value_or(0);
+    data.back().values[1] += day.cost().value_or(0) - day.microUsd.value_or(0);
+  }
+  std::vector<ChartSeries> series{{"reported", "first"}, {"estimated", "fourth"}};
+  if (!costs.total.estimatedMicroUsd) series.pop_back();
+  for (ChartColumn& column : data) {
+    column.values.resize(series.size());
+    for (Count& value : column.values) value = (value + 5000) / 10'000;
+  }
+  const std::string per = " per " + std::string(name);
+  Html body = columnChart("Cost" + per, series, data, ChartUnit::Cents) += chartLegend(series);
+  for (const std::string& note : costs.notes) body += nothing(note);
+  return card("Cost", body, dotted({{"<b>{}</b> in all", {costText(costs.total)}}, per + ", UTC", aside}));
+}
+
 Html toolsTable(const Stats& stats, std::size_t most) {
   const auto ranked = stats.rankedTools();
   const Count busiest = ranked.empty() ? 0 : ranked.front().second.calls;
@@ -185,19 +216,23 @@ Html reasonBadges(const std::vector<CallReason>& reasons, const std::vector<Iden
   return all;
 }
 
-Html riskyActsTable(const std::vector<ListedEvent>& events, Medium medium, const People& people) {
+Html riskyActsTable(const std::vector<ListedEvent>& events, Medium medium, const People& people,
+                    const MissingEvidence& missing) {
   const bool paper = medium == Medium::Paper;
-  HtmlTable table{"Time (UTC)", "Risk", "Act", "~Outcome", "~For", "Session", "~>SEQ"};
+  HtmlTable table{"Time (UTC)", "Risk", "~Act", "Outcome", "~For", "Session", "~>SEQ"};
   for (const ListedEvent& event : events) {
     Html risk = reasonBadges(event.reasons, event.labels);
-    if (event.risk >= kRisky && (paper || risk.empty())) risk += badge(*event.risk);
+    if (event.risk >= kRisky && (paper || risk.empty() || event.risk == Risk::Destructive))
+      risk += badge(*event.risk);
     const Html allowance = paper ? faint(describeAllowance(event.mode, event.asked)) : Html();
     table.add({shown(event.cursor.at), risk, dotted({riskyActOf(event), allowance}),
                event.status ? badge(*event.status) : Html(),
-               paper ? personName(people, event.actorId, tenantOf(event.file.from)) : Html(),
-               sessionName(event.file, medium), paper ? Html(event.shownSeq()) : Html()});
+               personName(people, event.actorId, tenantOf(event.file.from)),
+               sessionName(event.file, medium, event.shownSeq()) += damageMark(event.file, missing),
+               event.shownSeq()});
   }
-  return table.html("No risky act was recorded.");
+  return table.html(missing.any() ? "No risky act is in the evidence that is here."
+                                  : "No risky act was recorded.");
 }
 
 }  // namespace tacet

@@ -4,6 +4,8 @@
 #include <cmath>
 #include <cstdio>
 
+#include "ops/query/usage.h"
+
 namespace tacet {
 namespace {
 
@@ -15,6 +17,10 @@ Html percent(double share) {
   std::array<char, 32> text{};
   std::snprintf(text.data(), text.size(), "%.2f%%", share * 100);
   return text.data();
+}
+
+std::string centsText(Count cents) {
+  return dollars(cents * 10'000);
 }
 
 double shareOf(Count part, double whole) {
@@ -32,12 +38,14 @@ double ceilingOver(double most) {
 }
 
 Html drawColumn(const std::vector<ChartSeries>& series, const ChartColumn& column, double left, double width,
-                double top) {
+                double top, ChartUnit unit) {
   std::vector<Html> tooltip{column.title};
   Html bars;
   double reached = 1;
   for (std::size_t i = 0; i < column.values.size(); ++i) {
-    tooltip.push_back({"{}: {}", {series[i].name, column.values[i]}});
+    tooltip.push_back(
+        {"{}: {}",
+         {series[i].name, unit == ChartUnit::Cents ? centsText(column.values[i]) : Html(column.values[i])}});
     if (column.values[i] <= 0) continue;
     const double height = std::max(shareOf(column.values[i], top), 0.004);
     reached -= height;
@@ -54,7 +62,7 @@ Html drawColumn(const std::vector<ChartSeries>& series, const ChartColumn& colum
 }  // namespace
 
 Html columnChart(std::string_view label, const std::vector<ChartSeries>& series,
-                 const std::vector<ChartColumn>& data) {
+                 const std::vector<ChartColumn>& data, ChartUnit unit) {
   double most = 0;
   for (const ChartColumn& column : data) {
     double sum = 0;
@@ -65,15 +73,19 @@ Html columnChart(std::string_view label, const std::vector<ChartSeries>& series,
   Html drawing;
   for (const double height : {0.0, 0.5, 1.0}) {
     const Html y = percent(1 - height);
+    const Count level = std::llround(top * height);
     drawing += {R"(<line x2="100%" y1="{}" y2="{}"/><text x="-8" y="{}" dy="4" text-anchor="end">{}</text>)",
-                {y, y, y, compact(std::llround(top * height))}};
+                {y, y, y,
+                 unit == ChartUnit::Things ? compact(level)
+                 : level % 100 == 0        ? "$" + compact(level / 100)
+                                           : centsText(level)}};
   }
   const std::size_t slots = std::max(data.size(), kLeastSlots);
   const std::size_t tickEvery = (slots + kTicks - 1) / kTicks;
   const double width = 1 / static_cast<double>(slots);
   for (std::size_t i = 0; i < data.size(); ++i) {
     const double left = width * static_cast<double>(i);
-    drawing += drawColumn(series, data[i], left, width, top);
+    drawing += drawColumn(series, data[i], left, width, top, unit);
     // A label at the very right would stick out.
     if (i % tickEvery != tickEvery / 3 || left + width / 2 > 0.9) continue;
     drawing += {R"(<text x="{}" y="100%" dy="18" text-anchor="middle">{}</text>)",

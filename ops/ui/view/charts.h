@@ -18,9 +18,11 @@ struct ChartColumn {
   bool marked = false;        ///< A line is drawn before it.
 };
 
+enum class ChartUnit : std::uint8_t { Things, Cents };
+
 /// `label` says what it shows to those who cannot see it.
 Html columnChart(std::string_view label, const std::vector<ChartSeries>& series,
-                 const std::vector<ChartColumn>& data);
+                 const std::vector<ChartColumn>& data, ChartUnit unit = ChartUnit::Things);
 Html chartLegend(const std::vector<ChartSeries>& series);
 
 /// A bar for a table's cell: `value` out of `most`, of which `bad` are errors.

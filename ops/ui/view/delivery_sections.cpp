@@ -18,7 +18,9 @@ Html stateOf(const DeliveryStatus& status) {
 Html explained(const DeliveryStatus::Concern& concern) {
   const Html message = concern.code == "setting" ? "delivery is off, as a setting is wrong" : concern.message;
   return {R"(<bdi class="sentence">{}</bdi>. {})",
-          {message, prose(concern.code == "setting" ? "`tacet doctor` names it." : concern.remedy)}};
+          {message, prose(concern.code == "setting"
+                              ? "`tacet doctor` names it. If it is a variable, mend it and start tacet again."
+                              : concern.remedy)}};
 }
 
 Html targetCard(const Settings& settings, const TargetSettings& target, Concerns concerns) {

@@ -5,8 +5,8 @@ namespace tacet {
 
 Html openFindingsTable(std::span<const PolicyFinding> findings, const MissingEvidence& missing, Medium medium,
                        const People& people) {
-  HtmlTable table{"Time (UTC)", "Subject", "~Rule", ">Count", "~Calls",
-                  "~For",       "Session", "~>SEQ", "Finding"};
+  HtmlTable table{"Time (UTC)", "Subject", "~Rule", "~>Count", "Calls",
+                  "~For",       "Session", "~>SEQ", "~Finding"};
   for (const PolicyFinding& finding : findings) {
     table.add(
         {shown(finding.at),
@@ -16,7 +16,7 @@ Html openFindingsTable(std::span<const PolicyFinding> findings, const MissingEvi
          finding.count,
          endingsOf(finding),
          personName(people, finding.actorId, tenantOf(finding.session.from)),
-         sessionName(finding.session, medium),
+         sessionName(finding.session, medium, finding.seq) += damageMark(finding.session, missing),
          finding.seq,
          code(finding.id.text())});
   }

@@ -168,15 +168,17 @@ Html HtmlTable::html(std::string_view ifEmpty) const {
     for (const auto& [sign, name] : {std::pair('~', "extra"), std::pair('>', "number")}) {
       if (!title.starts_with(sign)) continue;
       title.remove_prefix(1);
+      if (sign == '~' && !kept_.empty() && title.ends_with(kept_)) continue;
       classes.append(classes.empty() ? "" : " ").append(name);
     }
     const Html kind = classes.empty() ? Html() : Html(R"( class="{}")", {classes});
-    head += {"<th{}>{}</th>", {kind, title}};
+    head += {"<th{}>{}</th>", {kind, replaced_.contains(title) ? replaced_.at(title) : Html(title)}};
     for (std::size_t row = 0; row < rows_.size(); ++row)
       lines[row] += {"<td{}>{}</td>", {kind, rows_[row][column]}};
   }
   Html body;
-  for (const Html& line : lines) body += {"<tr>{}</tr>", {line}};
+  for (std::size_t row = 0; row < lines.size(); ++row)
+    body += {"<tr{}>{}</tr>", {ids_[row].empty() ? Html() : Html(R"( id="{}")", {ids_[row]}), lines[row]}};
   return {R"(<div class="table"><table><thead><tr>{}</tr></thead><tbody>{}</tbody></table></div>)",
           {head, body}};
 }

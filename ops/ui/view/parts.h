@@ -2,6 +2,7 @@
 
 // The small pieces that pages are made of. assets/style.css gives them their looks.
 
+#include <map>
 #include <optional>
 #include <vector>
 
@@ -74,12 +75,23 @@ class HtmlTable {
   /// over numbers. A column with no content is left out.
   HtmlTable(std::initializer_list<std::string_view> headings) : headings_(headings) {}
 
-  void add(std::vector<Html> cells) { rows_.push_back(std::move(cells)); }
+  /// An `id` lets a link lead to the row, and a live page keep it while others come and go.
+  void add(std::vector<Html> cells, std::string id = {}) {
+    rows_.push_back(std::move(cells));
+    ids_.push_back(std::move(id));
+  }
+  /// Shows something else, such as a link, in the place of a heading.
+  void replaceHeading(std::string_view title, Html with) { replaced_[title] = std::move(with); }
+  /// Keeps a column in a narrow window, whatever its heading says.
+  void keep(std::string_view title) { kept_ = title; }
   Html html(std::string_view ifEmpty = {}) const;
 
  private:
   std::vector<std::string_view> headings_;
   std::vector<std::vector<Html>> rows_;
+  std::vector<std::string> ids_;
+  std::map<std::string_view, Html> replaced_;
+  std::string_view kept_;
 };
 
 }  // namespace tacet

@@ -7,6 +7,7 @@
 #include "ops/query/missing_evidence.h"
 #include "ops/query/people.h"
 #include "ops/query/policy_findings.h"
+#include "ops/query/session_list.h"
 #include "ops/query/timeline.h"
 #include "ops/ui/view/ledger_acts.h"
 #include "store/machine.h"
@@ -24,12 +25,15 @@ Html missingWarning(const MissingEvidence& missing);
 Html statsTiles(const Stats& stats);
 /// Calls, errors and tokens over time, as three cards.
 Html activityCharts(Index& index, const Filter& filter, const std::vector<ListedSession>& sessions);
+/// Day by day.
+Html costCard(const SessionCosts& costs, const Html& aside);
 Html toolsTable(const Stats& stats, std::size_t most);
 Html capabilitiesTable(const Stats& stats);
 
 Html programsOf(const std::vector<Program>& programs);
 Html reasonBadges(const std::vector<CallReason>& reasons, const std::vector<Identifier>& labels);
-Html riskyActsTable(const std::vector<ListedEvent>& events, Medium medium, const People& people);
+Html riskyActsTable(const std::vector<ListedEvent>& events, Medium medium, const People& people,
+                    const MissingEvidence& missing = {});
 
 // finding_sections.cpp
 
@@ -43,7 +47,10 @@ Html policyInForce(const Policy& policy);
 
 /// Of its page.
 std::string addressOf(const SessionFile& file);
-Html sessionName(const SessionFile& file, Medium medium);
+/// On a screen it links to the session's page, and with `seq` to that row of it.
+Html sessionName(const SessionFile& file, Medium medium, std::optional<Count> seq = {});
+/// Empty unless the session's log is not whole, or not as it was written.
+Html damageMark(const SessionFile& file, const MissingEvidence& missing);
 /// The name on the roster, or else the id.
 Html personName(const People& people, const std::optional<Identifier>& actor,
                 const std::optional<Identifier>& tenant);
@@ -52,9 +59,16 @@ Html machineName(const Identifier& machine);
 Html sessionState(const SessionSummary& session, const Doubt* doubt);
 /// The project and its branch, or a digest if it is not the repository at hand.
 Html placeOf(const SessionSummary& session, LocalNames& names);
-/// With `names` it is for the screen, and without them for paper.
-Html sessionsTable(std::span<const ListedSession> sessions, const MissingEvidence& missing, LocalNames* names,
+/// Says how to see the names of a project that is shown as a digest.
+Html digestHint();
+/// For paper.
+Html sessionsTable(std::span<const ListedSession> sessions, const MissingEvidence& missing,
                    const People& people);
+/// Makes the heading of a column that can be sorted by.
+using SortLink = std::function<Html(SessionColumn, std::string_view title)>;
+Html sessionRowsTable(std::span<const SessionRow> rows, const MissingEvidence& missing, LocalNames& names,
+                      const People& people, const SortLink& sortLink = {},
+                      SessionColumn sorted = SessionColumn::Active);
 
 // trust_sections.cpp
 

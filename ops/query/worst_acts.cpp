@@ -1,0 +1,37 @@
+#include "ops/query/worst_acts.h"
+
+#include <algorithm>
+
+#include "ops/query/timeline.h"
+
+namespace tacet {
+
+std::vector<ListedEvent> worstActs(Index& index, Filter filter, Count most) {
+  filter.risky = true;
+  const std::optional<Risk> least = filter.risk;
+  std::vector<ListedEvent> acts;
+  // Each pass also meets the acts of those before it, which are then all in `acts`.
+  std::optional<Risk> taken;
+  const auto take = [&](std::optional<Risk> risk) {
+    filter.risk = risk;
+    if (std::ssize(acts) == most) return;
+    for (ListedEvent& act : index.events(filter, {.order = Order::NewestFirst, .limit = most})) {
+      if (std::ssize(acts) < most && (!taken || act.risk < taken)) acts.push_back(std::move(act));
+    }
+    taken = risk;
+  };
+  for (const Risk risk : {Risk::Destructive, Risk::Delete, Risk::Permission, kRisky}) {
+    if (risk > least) take(risk);
+  }
+  take(least);
+  return acts;
+}
+
+Count countRiskyActs(Index& index, Filter filter) {
+  filter.risky = true;
+  Count all = 0;
+  for (const auto& [action, count] : index.countEvents(filter)) all += count;
+  return all;
+}
+
+}  // namespace tacet

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "ops/query/index/index.h"
+
+namespace tacet {
+
+/// The first `most` of the filter's risky acts: the most severe class first, and within it the newest.
+std::vector<ListedEvent> worstActs(Index& index, Filter filter, Count most);
+Count countRiskyActs(Index& index, Filter filter);
+
+}  // namespace tacet
