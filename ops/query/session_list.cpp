@@ -5,6 +5,7 @@
 
 #include "config/text.h"
 #include "ops/query/scope.h"
+#include "ops/text/wording.h"
 #include "store/keys.h"
 
 namespace tacet {
