@@ -3,7 +3,9 @@
 #include "ops/cli/commands.h"
 #include "ops/cli/terminal.h"
 #include "ops/mcp/tools.h"
+#include "ops/query/filter.h"
 #include "ops/query/remote/remote_store.h"
+#include "ops/query/scope.h"
 #include "ops/text/diagnostics.h"
 
 namespace tacet {
@@ -93,9 +95,13 @@ void allowServer(Command& command) {
   if (!whole && std::ranges::count(kRunOnTheReader, command.name) == 0) return;
   command.run = [whole, local = command](const Invocation& call) {
     const auto url = call.value("--server");
-    if (!url) return local.run(call);
+    const auto runHere = [&] {
+      noteIfAboutNobody(call);
+      return local.run(call);
+    };
+    if (!url) return runHere();
     const RemoteStore server(call.settings(), *url, local.name);
-    return whole ? runOnServer(local, call) : local.run(call);
+    return whole ? runOnServer(local, call) : runHere();
   };
   command.options.push_back({"--server", Takes::Value, "Ask the team's server, with TACET_READ_KEY", "URL"});
 }
@@ -105,6 +111,12 @@ Lookups allLookups() {
   lookups.insert(
       {{"output", lookUpOutput}, {"report", lookUpReport}, {"graphql", lookUpGraphql}, {"tool", lookUpTool}});
   return lookups;
+}
+
+void noteIfAboutNobody(const Invocation& call) {
+  if (!call.has("--server") && !call.has("--actor") && !call.has("--tenant") && currentScope() == nullptr)
+    return;
+  if (const auto warning = whyAboutNobody(call, call.settings())) printError(*warning);
 }
 
 void noteNarrowScope() {

@@ -16,6 +16,8 @@ Lookups allLookups();
 
 /// For an answer that can say "nobody": warns if the read key sees only some people.
 void noteNarrowScope();
+/// Prints `whyAboutNobody`. Every command that takes `--server` does so before it runs.
+void noteIfAboutNobody(const Invocation& call);
 
 // Each is in the file of its command.
 void lookUpReport(LookupCall& call);

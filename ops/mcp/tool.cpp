@@ -69,15 +69,17 @@ std::vector<std::string> answerPage(const McpTool& tool, const McpCall& call, st
                                                   pageBytes);
   }
   Page page(call.value("--cursor"), pageBytes, call.number(kLimit, 1, kMaxLimit).value_or(kMaxLimit));
+  const auto warning = whyAboutNobody(call, call.settings());
   std::vector<std::string> texts;
   JsonWriter out;
   if (tool.dialect == McpTool::Dialect::VeritioList) {
     JsonWriter list;
     tool.answer(call, page, list);
     texts.push_back(list.take());
-    if (!page.nextCursor() && !page.besideTheList) return texts;
+    if (!page.nextCursor() && !page.besideTheList && !warning) return texts;
   }
   out.object([&] {
+    out.fieldIfSet("warning", warning);
     if (texts.empty()) tool.answer(call, page, out);
     if (page.besideTheList) page.besideTheList(out);
     page.writeContinuation(out);

@@ -89,14 +89,63 @@ void addReviewTraits(Filter& filter, const Arguments& given, const Settings& set
 }
 
 /// An id such as a login name may be someone else's in another tenant.
-std::optional<Identifier> tenantOfRows(const std::vector<const RosterRow*>& rows) {
+std::optional<Identifier> tenantOfTeam(const std::vector<const RosterRow*>& rows) {
+  const bool byId =
+      std::ranges::any_of(rows, [](const RosterRow* row) { return row->actor && !row->email.empty(); });
   std::set<std::optional<Identifier>> tenants;
-  for (const RosterRow* row : rows) tenants.insert(row->tenant);
-  if (tenants.size() > 1 &&
-      std::ranges::any_of(rows, [](const RosterRow* row) { return row->actor.has_value(); }))
-    throw usageError("several tenants have that person or team; give --tenant");
+  for (const RosterRow* row : rows) {
+    if (!byId || !row->email.empty()) tenants.insert(row->tenant);
+  }
+  if (tenants.size() > 1 && byId) throw usageError("several tenants have that team; give --tenant");
   return tenants.size() == 1 ? *tenants.begin() : std::nullopt;
 }
+
+/// Whether an ingest key, a row of the roster or a session is of those people and that tenant.
+bool matchesSomebody(const Settings& settings, const Filter& party) {
+  const Layout layout(settings.dir);
+  const auto hasKey = [&party](const IngestKey& key) {
+    return (!party.tenant || key.tenant == party.tenant) &&
+           (!party.actors || (key.actor && party.actors->contains(*key.actor)));
+  };
+  const auto isListed = [&party](const RosterRow& row) { return row.isAmong(*party.actors); };
+  return std::ranges::any_of(ingestKeysInScope(layout), hasKey) ||
+         (party.actors &&
+          std::ranges::any_of(People::of(settings, party.tenant).roster().rows(), isListed)) ||
+         Index(layout).hasSession({.actors = party.actors, .tenant = party.tenant});
+}
+
+/// An address is the same person's in every tenant, but the id on their row may be someone else's in another.
+std::optional<Identifier> tenantOfPerson(const Settings& settings, const People& everyone,
+                                         const std::vector<const RosterRow*>& rows,
+                                         const std::set<Identifier>& ids) {
+  for (const RosterRow* row : rows) {
+    if (!row->actor || !row->tenant) continue;
+    std::set<Identifier> others;
+    for (const IngestKey& key : ingestKeysInScope(Layout(settings.dir))) others.insert(key.tenant);
+    for (const RosterRow& listed : everyone.roster().rows())
+      others.insert(listed.tenants.begin(), listed.tenants.end());
+    others.erase(*row->tenant);
+    const auto isSomeoneElsesIn = [&](const Identifier& tenant) {
+      const RosterRow* there = everyone.roster().byActor(*row->actor, tenant);
+      return there != nullptr
+                 ? there->email != row->email
+                 : matchesSomebody(settings, {.actors = std::set{*row->actor}, .tenant = tenant});
+    };
+    if (std::ranges::none_of(others, isSomeoneElsesIn)) continue;
+    std::set<Identifier> rest = ids;
+    rest.erase(*row->actor);
+    if (std::ranges::any_of(others, [&](const Identifier& tenant) {
+          return matchesSomebody(settings, {.actors = rest, .tenant = tenant});
+        }))
+      throw usageError(
+          "that person is in several tenants, and their id is someone else's in one; give --tenant");
+    return row->tenant;
+  }
+  return std::nullopt;
+}
+
+constexpr const char* kMatchesNobody =
+    "no key or session here is known to be of that person or tenant; check the spelling";
 
 }  // namespace
 
@@ -138,17 +187,43 @@ Filter partyFrom(const Arguments& given, const Settings& settings) {
     if (team && std::ranges::none_of(rows, [&](const RosterRow* row) { return row->isAmong(own); }))
       throw usageError("that person is not in that team; give --actor or --team alone");
     party.actors = std::move(own);
-    rows = rowsOfActor(people, layout, *actor);
-    // An address is the same person's in every tenant.
-    if (std::ranges::none_of(rows, [](const RosterRow* row) { return row->actor.has_value(); })) rows.clear();
+    std::erase_if(rows, [&party](const RosterRow* row) { return !row->isAmong(*party.actors); });
   }
-  if (!party.tenant) party.tenant = tenantOfRows(rows);
+  if (party.tenant) return party;
+  // An id that is given as such is looked for in every tenant.
+  const auto id = Identifier::parse(trimmed(actor.value_or("")));
+  if (team) {
+    party.tenant = tenantOfTeam(rows);
+  } else if (!id || id->digested() || !party.actors->contains(*id)) {
+    party.tenant = tenantOfPerson(settings, people, rowsOfActor(people, layout, *actor), *party.actors);
+  }
   return party;
+}
+
+std::optional<std::string> whyAboutNobody(const Arguments& given, const Settings& settings) {
+  Arguments::Given options;
+  for (const Option& option : withPartyOptions()) {
+    if (const auto text = given.value(option.name)) options[option.name] = {nameAsUtf8(*text)};
+  }
+  if (RemoteStore* server = RemoteStore::current()) {
+    const auto warnings = server->list<std::vector<std::string>>("nobody", "options", options);
+    return warnings.empty() ? std::nullopt : std::optional(warnings.front());
+  }
+  if (currentScope() != nullptr && machinesInScope(Layout(settings.dir)).empty())
+    return "no machine is within this key's scope, so the answer says nothing of anyone; ask the operator";
+  if (options.empty() || matchesSomebody(settings, partyFrom(given, settings))) return std::nullopt;
+  return kMatchesNobody;
 }
 
 Filter partyFrom(const std::function<std::string(const std::string& name)>& argument,
                  const Settings& settings) {
-  return partyFrom(argumentsNamed(withPartyOptions(), argument), settings);
+  return requiringSomebody(partyFrom(argumentsNamed(withPartyOptions(), argument), settings), settings);
+}
+
+Filter requiringSomebody(Filter filter, const Settings& settings) {
+  if ((filter.actors || filter.tenant) && !matchesSomebody(settings, filter))
+    throw usageError(kMatchesNobody);
+  return filter;
 }
 
 Arguments argumentsNamed(const std::vector<Option>& options,

@@ -61,16 +61,25 @@ Filter repositoryFilter(Index& index, const Repository& repository, const std::v
 
 /// Those, and `--actor`, `--team` and `--tenant`, which every question takes.
 std::vector<Option> withPartyOptions(std::vector<Option> options = {});
-/// Reads those three into `actors` and `tenant`. People who were imported for one tenant imply it.
+/// Reads those three into `actors` and `tenant`. A team implies its tenant, and so does a person whose id is
+/// someone else's in another.
 Filter partyFrom(const Arguments& given, const Settings& settings);
 std::optional<Identifier> tenantFrom(const Arguments& given);
-/// The same from a front whose arguments have no dashes. An empty one counts as left out.
+/// The same from a front whose arguments have no dashes. An empty one counts as left out. Throws a usage
+/// error if they match nobody.
 Filter partyFrom(const std::function<std::string(const std::string& name)>& argument,
                  const Settings& settings);
 
 /// Any options from such a front.
 Arguments argumentsNamed(const std::vector<Option>& options,
                          const std::function<std::string(const std::string& name)>& argument);
+
+/// A warning if those three match nobody, or the reader's scope has no machine. An empty answer then clears
+/// nobody, so every front that takes options gives this with it.
+std::optional<std::string> whyAboutNobody(const Arguments& given, const Settings& settings);
+/// For a front with no place for a warning: throws a usage error if the filter's people or tenant match
+/// nobody.
+Filter requiringSomebody(Filter filter, const Settings& settings);
 
 enum class FilterScope : std::uint8_t { Sessions, Events };
 

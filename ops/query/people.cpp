@@ -67,9 +67,9 @@ std::vector<const RosterRow*> People::inTeam(std::string_view team) const {
   constexpr std::size_t kMostNamed = 20;
   std::vector<const RosterRow*> rows;
   std::set<std::string> teams;
-  for (const RosterRow& row : roster_.rows()) {
-    if (row.isInTeam(team)) rows.push_back(&row);
-    if (!row.team.empty()) teams.insert(row.team);
+  for (const RosterRow* row : roster_.withErased()) {
+    if (row->isInTeam(team)) rows.push_back(row);
+    if (!row->team.empty()) teams.insert(row->team);
   }
   if (!rows.empty()) return rows;
   if (teams.empty()) throw usageError("--team needs a roster with teams; see `tacet serve roster import`");

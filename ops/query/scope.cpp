@@ -30,12 +30,11 @@ Scope Scope::ofKey(const IngestKey& key, const Roster& roster) {
   std::set<Identifier> named(key.otherSpellings.begin(), key.otherSpellings.end());
   if (key.actor) named.insert(*key.actor);
   std::set<Identifier> actors = named;
-  for (const RosterRow& row : roster.rows()) {
+  for (const RosterRow* row : roster.withErased()) {
     const bool chosen =
-        key.team
-            ? !row.team.empty() && key.digestOfTeam(row.team) == key.team
-            : std::ranges::any_of(named, [&row](const Identifier& id) { return row.actorIds.contains(id); });
-    if (chosen && row.tenants.contains(key.tenant)) actors.insert(row.actorIds.begin(), row.actorIds.end());
+        key.team ? !row->team.empty() && key.digestOfTeam(row->team) == key.team : row->isAmong(named);
+    if (chosen && row->tenants.contains(key.tenant))
+      actors.insert(row->actorIds.begin(), row->actorIds.end());
   }
   return {key.tenant, std::move(actors)};
 }

@@ -71,9 +71,10 @@ ActorSearch searchFor(const Layout& layout, const Settings& settings, std::strin
   if (name.empty()) throw usageError("--actor needs an id, an email address or a name");
   const People people = People::of(settings, tenant);
   ActorSearch search{.byAddress = true};
+  const auto id = Identifier::parse(name);
   for (const RosterRow* row : rowsOfActor(people, layout, name)) {
     name = row->email;
-    if (row->actor) search.spellings.insert(*row->actor);
+    search.spellings.insert(row->actorIds.begin(), row->actorIds.end());
   }
   if (const auto plain = Identifier::parse(name)) return {.spellings = {*plain}};
   for (const LinkKey& key : knownLinkKeys(layout, settings)) {
@@ -86,7 +87,7 @@ ActorSearch searchFor(const Layout& layout, const Settings& settings, std::strin
     hasKey = hasKey || search.finds(*key.actor);
     if (key.linkKeyId && !search.linkKeyIds.contains(key.linkKeyId)) search.unmatchable.insert(*key.actor);
   }
-  if (!hasKey && !search.unmatchable.empty()) {
+  if (!id && !hasKey && !search.unmatchable.empty()) {
     throw Error(
         "cannot look for that address, since this server's keys name people under another link key; set "
         "TACET_LINK_KEY_FILE, or give the actorId from `tacet serve key list --json`");
@@ -98,12 +99,31 @@ ActorSearch searchFor(const Layout& layout, const Settings& settings, std::strin
 
 std::vector<const RosterRow*> rowsOfActor(const People& people, const Layout& layout, std::string_view name) {
   if (people.roster().rows().empty()) return {};
-  if (const auto id = Identifier::parse(trimmed(name))) {
-    if (people.roster().byActor(*id) != nullptr ||
-        std::ranges::count(ingestKeysInScope(layout), id, &IngestKey::actor) > 0)
-      return {};
+  const auto id = Identifier::parse(trimmed(name));
+  if (!id) return people.called(name);
+  std::set<std::string> addresses;
+  for (const RosterRow& row : people.roster().rows()) {
+    if (row.actorIds.contains(*id)) addresses.insert(row.email);
   }
+  if (addresses.size() > 1) throw usageError("several people have that id; give one of " + joined(addresses));
+  if (!addresses.empty()) return people.roster().byEmail(*addresses.begin());
+  if (std::ranges::count(ingestKeysInScope(layout), id, &IngestKey::actor) > 0) return {};
   return people.called(name);
+}
+
+std::string personForKey(const Settings& settings, const Identifier& tenant, std::string_view name) {
+  name = trimmed(name);
+  if (name.empty()) throw usageError("--actor must name a person");
+  const People people(
+      People::of(settings).roster().keeping([&](const RosterRow& row) { return row.mayBeOf(tenant); }));
+  const auto rows = rowsOfActor(people, Layout(settings.dir), name);
+  const auto id = Identifier::parse(name);
+  return rows.empty() || (id && people.roster().byActor(*id) != nullptr) ? std::string(name)
+                                                                         : rows.front()->email;
+}
+
+bool isIdOrAddress(std::string_view person) {
+  return Identifier::parse(person) || (contains(person, "@") && !contains(person, " "));
 }
 
 std::set<Identifier> spellingsOfActor(const Layout& layout, const Settings& settings, std::string_view name,

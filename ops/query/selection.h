@@ -30,11 +30,16 @@ struct SessionFacts {
 std::optional<SessionFacts> factsOf(const SessionFile& file);
 std::vector<SessionFacts> factsOfAll(const Layout& layout);
 
-/// The rows of the person with this address or name. An id that an ingest key or a row has is never taken for
-/// a name.
+/// The rows of the person with this id, address or name. An id that an ingest key or a row has is never taken
+/// for a name. Throws a usage error if it is several people's.
 std::vector<const RosterRow*> rowsOfActor(const People& people, const Layout& layout, std::string_view name);
 
-/// Each way that the link keys at hand would have recorded this person. A name is looked up on the roster,
+/// What a new key of that tenant is to name: for a name on the roster its address, and otherwise the text.
+std::string personForKey(const Settings& settings, const Identifier& tenant, std::string_view name);
+/// Any other text becomes a digest that no row of a roster can have.
+bool isIdOrAddress(std::string_view person);
+
+/// Every id of this person: the roster's, and their address under each link key at hand. They are looked up
 /// among that tenant's people if one is given.
 std::set<Identifier> spellingsOfActor(const Layout& layout, const Settings& settings, std::string_view name,
                                       const std::optional<Identifier>& tenant = {});

@@ -25,10 +25,12 @@ std::vector<RosterRow> storedRosterRows(const Layout& server) {
   for (const Json row : document->root().items()) {
     const auto access = enumNamed<RosterAccess>(row["access"].text());
     const auto tenant = Identifier::parse(row["tenantId"].text());
-    if (!access || row["email"].text().empty() || (!tenant && row["tenantId"].given())) throw damaged();
+    const auto actor = Identifier::parse(row["actor"].text());
+    if (!access || (row["email"].text().empty() && !(actor && tenant)) ||
+        (!tenant && row["tenantId"].given()))
+      throw damaged();
     rows.push_back({std::string(row["email"].text()), std::string(row["name"].text()),
-                    std::string(row["team"].text()), *access, Identifier::parse(row["actor"].text()),
-                    tenant});
+                    std::string(row["team"].text()), *access, actor, tenant});
   }
   return rows;
 }
@@ -70,10 +72,22 @@ void RosterRow::writeMembers(JsonWriter& out) const {
   out.field("actor", actor).field("tenantId", tenant);
 }
 
-Roster::Roster(std::vector<RosterRow> rows) : rows_(std::move(rows)) {
+Roster::Roster(std::vector<RosterRow> rows) {
+  for (RosterRow& row : rows) (row.email.empty() ? erased_ : rows_).push_back(std::move(row));
   for (std::size_t i = 0; i < rows_.size(); ++i) {
     for (const Identifier& actor : rows_[i].actorIds) rowsOfActor_.emplace(actor, i);
   }
+  std::erase_if(erased_, [this](const RosterRow& row) {
+    return row.actor && byActor(*row.actor, row.tenant) != nullptr;
+  });
+}
+
+std::vector<const RosterRow*> Roster::withErased() const {
+  std::vector<const RosterRow*> all;
+  all.reserve(rows_.size() + erased_.size());
+  for (const RosterRow& row : rows_) all.push_back(&row);
+  for (const RosterRow& row : erased_) all.push_back(&row);
+  return all;
 }
 
 Roster Roster::load(const Layout& server, const std::vector<LinkKey>& keys) {
@@ -81,6 +95,7 @@ Roster Roster::load(const Layout& server, const std::vector<LinkKey>& keys) {
   if (rows.empty()) return {};
   for (RosterRow& row : rows) {
     if (row.actor) row.actorIds.insert(*row.actor);
+    if (row.email.empty()) continue;
     for (const LinkKey& key : keys) row.actorIds.insert(key.actor(row.email));
   }
   placeInTenants(rows, IngestKeys(server).all());
@@ -99,6 +114,7 @@ void Roster::amend(const Layout& server, const std::function<void(std::vector<Ro
 Roster Roster::keeping(const std::function<bool(const RosterRow&)>& wanted) const {
   std::vector<RosterRow> kept;
   std::ranges::copy_if(rows_, std::back_inserter(kept), wanted);
+  std::ranges::copy_if(erased_, std::back_inserter(kept), wanted);
   return Roster(std::move(kept));
 }
 
@@ -130,8 +146,8 @@ std::vector<const RosterRow*> Roster::byEmail(std::string_view email) const {
 
 std::set<Identifier> Roster::actorsOfTeam(std::string_view team) const {
   std::set<Identifier> actors;
-  for (const RosterRow& row : rows_) {
-    if (row.isInTeam(team)) actors.insert(row.actorIds.begin(), row.actorIds.end());
+  for (const RosterRow* row : withErased()) {
+    if (row->isInTeam(team)) actors.insert(row->actorIds.begin(), row->actorIds.end());
   }
   return actors;
 }

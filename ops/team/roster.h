@@ -25,7 +25,7 @@ constexpr auto namesOf(RosterAccess /*tag*/) {
 }
 
 struct RosterRow {
-  std::string email;  ///< In lower case.
+  std::string email;  ///< In lower case. Empty in one of `Roster::erased`.
   std::string name;   ///< May be empty, as `team` may.
   std::string team;
   RosterAccess access = RosterAccess::Self;
@@ -64,6 +64,11 @@ class Roster {
   static void amend(const Layout& server, const std::function<void(std::vector<RosterRow>&)>& change);
 
   const std::vector<RosterRow>& rows() const { return rows_; }
+  /// What an erasure leaves of a row, so that its team still hears of it: `team`, `tenant`, and as `actor` an
+  /// id that an ingest key has.
+  const std::vector<RosterRow>& erased() const { return erased_; }
+  /// Those of `rows` and of `erased`.
+  std::vector<const RosterRow*> withErased() const;
   Roster keeping(const std::function<bool(const RosterRow&)>& wanted) const;
   /// All that a reader of that tenant may know of.
   Roster ofTenant(const Identifier& tenant) const;
@@ -77,6 +82,7 @@ class Roster {
 
  private:
   std::vector<RosterRow> rows_;
+  std::vector<RosterRow> erased_;
   std::multimap<Identifier, std::size_t> rowsOfActor_;
 };
 

@@ -74,7 +74,9 @@ Html matchTabs(const SessionList& list, const PageAddress& here) {
 }  // namespace
 
 Filter PageRequest::filter() const {
-  return filterFrom(argumentsOf(web, filterOptions(FilterScope::Events)), settings, FilterScope::Events);
+  return requiringSomebody(
+      filterFrom(argumentsOf(web, filterOptions(FilterScope::Events)), settings, FilterScope::Events),
+      settings);
 }
 
 WebPage overviewPage(const PageRequest& request) {

@@ -146,7 +146,8 @@ TEST_F(Missing, ALossTouchesOnlyItsRepositoryAndPeriod) {
   shell("echo person >b");
   EXPECT_EQ(coverageOf("b", 40), "none 0");
   EXPECT_EQ(tacet({"sessions", "--until", "2020-01-01"}).err, "");
-  EXPECT_EQ(tacet({"sessions", "--actor", "another"}).err, "");
+  EXPECT_EQ(tacet({"sessions", "--actor", "another"}).err,
+            "tacet: no key or session here is known to be of that person or tenant; check the spelling\n");
   EXPECT_EQ(tacet({"sessions", "--project", "."}).status, 1);
   moveToAnotherRepository();
   EXPECT_EQ(tacet({"who", "x"}).status, 0);

@@ -6,6 +6,7 @@ namespace {
 using ::testing::AllOf;
 using ::testing::ElementsAre;
 using ::testing::Not;
+using ::testing::UnorderedElementsAre;
 
 class TeamPeople : public TeamSandbox {
  protected:
@@ -45,6 +46,30 @@ class TeamPeople : public TeamSandbox {
                      {"--tenant", "acme"})
                   .status,
               0);
+  }
+
+  /// One person as `kim` and by address in acme, and by address in another tenant.
+  void setUpKim() {
+    deliver("k1", "acme", "kim");
+    deliver("k2", "acme", "kim@example.com");
+    deliver("k3", "other", "kim@example.com");
+    ASSERT_EQ(import("email,name,team,actor\nkim@example.com,Kim K,Pay,kim\n", {"--tenant", "acme"}).status,
+              0);
+  }
+
+  void deliver(const std::string& name, const std::string& tenant, const std::string& actor) {
+    join(name, tenant, addKey({"--tenant", tenant, "--actor", actor}));
+    send("Stop");
+    flush();
+  }
+
+  Strings sessionsOf(const std::string& actor) const {
+    return column(askServer({"sessions", "--actor", actor}).root(), "sessionId");
+  }
+
+  RunResult asReader(Strings question) const {
+    question.insert(question.end(), {"--server", url});
+    return tacet(question);
   }
 
   Strings filesWith(const std::string& text) const {
@@ -173,6 +198,122 @@ TEST_F(TeamPeople, OnlyTheRosterHoldsNamesAndAnErasureTakesTheRow) {
               true);
   EXPECT_THAT(listed("email"), ElementsAre("one@example.com"));
   EXPECT_THAT(filesWith("Dev T"), ElementsAre());
+}
+
+TEST_F(TeamPeople, AnIdAnAddressAndANameEachStandForTheWholePerson) {
+  setUpKim();
+  for (const std::string name : {"kim", "kim@example.com", "Kim K"}) {
+    EXPECT_THAT(sessionsOf(name), UnorderedElementsAre("k1", "k2", "k3")) << name;
+    EXPECT_THAT(
+        column(askServer({"erase", "--actor", name, "--reason", "r", "--dry-run"})["sessions"], "sessionId"),
+        UnorderedElementsAre("k1", "k2", "k3"))
+        << name;
+  }
+  const Strings holds =
+      column(askServer({"hold", "add", "--actor", "kim", "--reason", "case"}).root(), "holdId");
+  EXPECT_THAT(onServer({"prune", "--older-than", "0s", "--dry-run"}).out,
+              AllOf(HasSubstr("k2"), Not(HasSubstr(" erase\n"))));
+  ASSERT_GT(holds.size(), 1);
+  EXPECT_THAT(onServer({"hold", "release", holds[0], "--reason", "closed"}).err, HasSubstr(holds[1]));
+  const Strings later =
+      column(askServer({"hold", "add", "--actor", "Kim K", "--reason", "another"}).root(), "holdId");
+  EXPECT_EQ(onServer({"hold", "release", later[0], "--all-ids", "--reason", "closed"}).err, "");
+  EXPECT_THAT(column(askServer({"hold", "list"}).root(), "holdId"),
+              ::testing::UnorderedElementsAreArray(holds.begin() + 1, holds.end()));
+
+  addKey({"--read", "--tenant", "acme", "--actor", "kim@example.com"});
+  EXPECT_EQ(askServer({"serve", "link-key", "rotate", "--without", "kim"})["revokedKeys"].items().size(), 4);
+}
+
+TEST_F(TeamPeople, AnIdThatIsSomeoneElsesInAnotherTenantIsNotTakenForThePerson) {
+  setUpKim();
+  deliver("stranger", "third", "kim");
+  const RunResult both = onServer({"erase", "--actor", "Kim K", "--reason", "r", "--yes"});
+  EXPECT_EQ(both.status, 2);
+  EXPECT_THAT(both.err, HasSubstr("give --tenant"));
+  ASSERT_EQ(import("email,name,actor\nlee@example.com,Lee L,kim\n", {"--tenant", "third"}).status, 0);
+  EXPECT_THAT(sessionsOf("Lee L"), ElementsAre("stranger"));
+  EXPECT_THAT(onServer({"sessions", "--actor", "kim"}).err, HasSubstr("several people have that id"));
+}
+
+TEST_F(TeamPeople, AKeyOrInvitationForANameIsForThatPersonOrIsRefused) {
+  startServer();
+  ASSERT_EQ(import("email,name\nsam@example.com,Sam Roe\n").status, 0);
+  const auto invite = [this](const std::string& name) {
+    return onServer({"serve", "invite", "--tenant", "acme", "--url", url, "--actor", name});
+  };
+  EXPECT_EQ(invite("Sam Ro").status, 2);
+  const RunResult joining = tacet({"join", "--actor", "Sam Roe"}, invite("Sam Roe").out);
+  EXPECT_EQ(joining.status, 2);
+  EXPECT_THAT(joining.err, HasSubstr("not by a name"));
+  invite("sam@example.com");
+  const Strings invited = column(askServer({"serve", "invitations"}).root(), "actorId");
+  EXPECT_THAT(invited, ElementsAre(invited.at(1), invited.at(0)));
+  deliver("s1", "acme", "Sam Roe");
+  EXPECT_THAT(sessionsOf("sam@example.com"), ElementsAre("s1"));
+  EXPECT_THAT(onServer({"serve", "key", "add", "--tenant", "acme", "--actor", "Sam Ro"}).err,
+              HasSubstr("no roster can name"));
+}
+
+TEST_F(TeamPeople, ANameThatMatchesNobodyIsNeverACleanNone) {
+  deliver("one", "acme", "one");
+  variables["TACET_READ_KEY"] = addKey({"--read", "--tenant", "acme"});
+  const auto warns = HasSubstr("check the spelling");
+  for (Strings question :
+       std::vector<Strings>{{"who", "a.c"}, {"missing"}, {"usage"}, {"report", "-o", "-"}}) {
+    question.insert(question.end(), {"--actor", "one"});
+    EXPECT_THAT(onServer(question).err, Not(warns)) << question[0];
+    question.back() = "On E";
+    const RunResult result = onServer(question);
+    EXPECT_EQ(result.status, 0) << question[0];
+    EXPECT_THAT(result.err, warns) << question[0];
+    EXPECT_THAT(asReader(question).err, warns) << question[0];
+  }
+  EXPECT_THAT(onServer({"export", "--tenant", "acm", "-o", "-"}).err, warns);
+  EXPECT_THAT(onServer({"query", R"({ sessions(tenant: "acm") { id } })"}).out, warns);
+  EXPECT_THAT(
+      tacet(
+          {"mcp", "--server", url},
+          R"({"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"list_findings","arguments":{"actor":"on"}}})")
+          .out,
+      warns);
+}
+
+TEST_F(TeamPeople, AReadKeyWhoseScopeIsEmptyPassesNoCheck) {
+  deliver("one", "acme", "one@example.com");
+  ASSERT_EQ(import("email,team\none@example.com,Infra\n").status, 0);
+  const std::string ofTeam = addKey({"--read", "--tenant", "acme", "--team", "Infra"});
+  EXPECT_THAT(import("email,team\none@example.com,Platform\n").err,
+              HasSubstr("a team that the roster no longer has"));
+  const RunResult misspelt = onServer({"serve", "key", "add", "--read", "--tenant", "acm", "--json"});
+  EXPECT_THAT(misspelt.err, HasSubstr("reads nothing"));
+  for (const std::string& key : {ofTeam, std::string(misspelt.json()["key"].text())}) {
+    variables["TACET_READ_KEY"] = key;
+    for (const std::string question : {"findings", "fleet"}) {
+      const RunResult result = asReader({question, "--check"});
+      EXPECT_EQ(result.status, 1) << question;
+      EXPECT_THAT(result.err, HasSubstr("nothing was checked"));
+    }
+    EXPECT_THAT(asReader({"who", "a.c"}).err, HasSubstr("no machine is within this key's scope"));
+  }
+}
+
+TEST_F(TeamPeople, ATeamSeesItsMembersErasureUntilTheMachineHasDoneIt) {
+  deliver("nia", "acme", "nia@example.com");
+  const std::string rest = "email,name,team\nmax@example.com,Max M,Ops\n";
+  ASSERT_EQ(import(rest + "nia@example.com,Nia N,Ops\n").status, 0);
+  variables["TACET_READ_KEY"] = addKey({"--read", "--tenant", "acme", "--team", "Ops"});
+  askServer({"erase", "--actor", "Nia N", "--on-machines", "--reason", "asked", "--yes"});
+  EXPECT_THAT(filesWith("Nia N"), ElementsAre());
+  EXPECT_THAT(filesWith("nia@"), ElementsAre());
+  EXPECT_THAT(onServer({"sessions", "--team", "Ops"}).err, HasSubstr("1 session was erased"));
+  ASSERT_EQ(import(rest).status, 0);
+  EXPECT_THAT(onServer({"fleet", "--team", "Ops"}).out, HasSubstr("Not yet erased on its machine: nia@"));
+  EXPECT_THAT(asReader({"fleet"}).out, HasSubstr("Not yet erased on its machine: nia@"));
+  tacet({"settle"});
+  flush();
+  ASSERT_EQ(import(rest).status, 0);
+  EXPECT_EQ(JsonDocument(readText(root + "/server/server/roster.json")).root().items().size(), 1);
 }
 
 class Cost : public Sandbox {

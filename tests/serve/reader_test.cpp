@@ -254,7 +254,7 @@ TEST_F(Readers, NoOtherKeyReadsAndAReadKeyWritesNothing) {
 
   const Strings before = replicated();
   for (const std::string path :
-       {"/api/ingest", "/add-checkpoint", "/latest-checkpoint", "/holdings", "/link-keys"}) {
+       {"/api/ingest", "/add-checkpoint", "/latest-checkpoint", "/holdings", "/link-keys", "/orders"}) {
     for (const std::string& key : {good, revoked, expired, "tacet" + good.substr(good.find('_'))})
       EXPECT_EQ(postWith(key, path, bodyOf(linesOf(logPath()))).status, 401) << path;
   }

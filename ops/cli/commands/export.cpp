@@ -5,6 +5,7 @@
 #include "ops/cli/command.h"
 #include "ops/cli/commands.h"
 #include "ops/cli/given_files.h"
+#include "ops/cli/remote_questions.h"
 #include "ops/cli/terminal.h"
 #include "ops/custody/export/formats.h"
 #include "ops/custody/export/sealed_sessions.h"
@@ -35,6 +36,7 @@ std::optional<Filter> scopeOfExport(const Invocation& call) {
     throw usageError(
         "either name sessions, or choose them with --since, --until, --actor, --team, --tenant or --all");
   }
+  noteIfAboutNobody(call);
   return filtered ? std::optional(filterFrom(call, call.settings())) : std::nullopt;
 }
 

@@ -4,6 +4,7 @@
 #include "ops/custody/reviewing.h"
 #include "ops/query/index/index.h"
 #include "ops/query/people.h"
+#include "ops/query/scope.h"
 #include "store/error.h"
 
 namespace tacet {
@@ -31,13 +32,15 @@ void printPolicyFindings(const PolicyFindings& answer, const People& people) {
               Tone::Faint);
 }
 
-/// A mistyped name would pass every check.
+/// A mistyped name, or a read key whose scope is empty, would pass every check.
 void requireKnownParty(Index& index, const Filter& filter) {
   Filter party;
   party.actors = filter.actors;
   party.tenant = filter.tenant;
   if ((party.actors || party.tenant) && !index.hasSession(party))
     throw Error("no session is of that person or tenant, so nothing was checked; see `tacet sessions`");
+  if (currentScope() != nullptr && !index.hasSession(party))
+    throw Error("no session is within this key's scope, so nothing was checked");
 }
 
 int listPolicyFindings(const Invocation& call) {

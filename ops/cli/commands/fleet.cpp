@@ -40,6 +40,8 @@ int listFleet(const Invocation& call) {
   const FleetQuestion question = fleetQuestionFrom(call, call.settings(), call.people());
   usedStore(call.settings());
   const Fleet fleet = fleetInScope(call.settings(), question);
+  if (call.has("--check") && currentScope() != nullptr && fleet.machines.empty() && fleet.ok())
+    throw Error("no machine is within this key's scope, so nothing was checked");
   if (call.json()) {
     printJsonObject([&](JsonWriter& out) { fleet.writeMembers(out); });
   } else {

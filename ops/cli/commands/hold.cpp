@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <utility>
 
 #include "ops/cli/command.h"
 #include "ops/cli/commands.h"
@@ -30,6 +31,8 @@ int print(const Invocation& call, const Holds& holds) {
   Table table({"HOLD", "COVERS", "PLACED", "BY", "REASON"});
   for (const auto& hold : holds) {
     std::string scope = hold.subjectId ? "person " + call.people().label(*hold.subjectId) : "every session";
+    if (hold.subjectId && call.people().name(*hold.subjectId))
+      scope += ", as " + abbreviated(hold.subjectId->text());
     if (hold.sessionId) scope = "session " + hold.sessionId->text();
     table.add({hold.holdId.text(), scope, formatTime(hold.at), call.people().label(hold.actorId),
                hold.reason.text()});
@@ -81,6 +84,10 @@ int add(const Invocation& call) {
   if (!tooLate.empty() && call.has("--session")) throw Error(tooLate.front());
   notary.record(std::vector<Body>(placed.begin(), placed.end()));
   print(call, holds);
+  if (holds.size() > 1 && !call.json())
+    printLine(
+        "That is one hold for each id of the person. `tacet hold release HOLD --all-ids` lifts them "
+        "together.");
   std::ranges::for_each(tooLate, printError);
   const auto actor = call.value("--actor");
   return (!actor || reachesActor(layout, call.settings(), *actor)) && tooLate.empty() ? 0 : 1;
@@ -93,6 +100,19 @@ bool isKeptByAMachine(const Layout& layout, const Identifier& hold) {
   });
 }
 
+/// The holds that one `hold add` placed with this one, on the person's other ids.
+std::vector<Identifier> placedWith(const StandingHolds& holds, const Identifier& id) {
+  std::vector<Identifier> others;
+  const auto one = holds.find(id);
+  if (one == holds.end() || !one->second.subjectId) return others;
+  for (const auto& [other, hold] : holds) {
+    if (other != id && hold.subjectId && !hold.serverId && hold.at == one->second.at &&
+        hold.reason.text() == one->second.reason.text())
+      others.push_back(other);
+  }
+  return others;
+}
+
 int release(const Invocation& call) {
   const Reason reason = *call.reason("--reason");
   const Layout layout = existingStore(call.settings());
@@ -103,8 +123,26 @@ int release(const Invocation& call) {
     throw Error("no such hold is in place; `tacet hold list` shows them");
   if (holds.contains(*id) && holds.at(*id).serverId)
     throw Error("that hold is the team's server's, and only its operator can release it");
-  notary.record(HoldReleased{call.store().operatorId(), *id, reason});
-  call.answer([&](JsonWriter& out) { out.field("released", *id); }, {"Released " + id->text() + "."});
+  const auto listed = [](const std::vector<Identifier>& ids) {
+    return joined(ids, ", ", [](const Identifier& one) { return one.text(); });
+  };
+  std::vector<Identifier> remaining = placedWith(holds, *id);
+  std::vector<Identifier> lifted =
+      call.has("--all-ids") ? std::exchange(remaining, {}) : std::vector<Identifier>();
+  lifted.insert(lifted.begin(), *id);
+  std::vector<Body> records;
+  records.reserve(lifted.size());
+  for (const Identifier& hold : lifted)
+    records.emplace_back(HoldReleased{call.store().operatorId(), hold, reason});
+  notary.record(records);
+  call.answer(
+      [&](JsonWriter& out) {
+        out.field("released", *id).field("holdIds", lifted).field("remaining", remaining);
+      },
+      {"Released " + listed(lifted) + "."});
+  if (!remaining.empty())
+    printError("that person is still held under other ids, by " + listed(remaining) +
+               "; release one of those with --all-ids to lift them all");
   return 0;
 }
 
@@ -134,7 +172,10 @@ Command holdCommand() {
                add},
               {"release",
                "Lift a hold",
-               {{"HOLD", Takes::RequiredValue, "Its id"}, reason, jsonOption()},
+               {{"HOLD", Takes::RequiredValue, "Its id"},
+                {"--all-ids", Takes::Nothing, "Also those placed with it, on the person's other ids"},
+                reason,
+                jsonOption()},
                release},
               {"list", "List the holds in place", {jsonOption()}, listHolds},
           }};

@@ -13,6 +13,7 @@
 #include "ops/custody/membership.h"
 #include "ops/custody/recorded_act.h"
 #include "ops/doctor/checks.h"
+#include "ops/query/selection.h"
 #include "ops/text/diagnostics.h"
 #include "store/ownership.h"
 
@@ -152,8 +153,8 @@ int joinTeam(const Invocation& call) {
       Invitation::read(given == "-" ? readGivenFile(given, 4 * kMaxInvitationBytes) : given);
   std::optional<std::string> person;
   if (const auto named = call.value("--actor")) person = trimmed(*named);
-  if (person == "" || (!person && !invitation.actor))
-    throw usageError("--actor must say whose machine this is, by an id or an email address");
+  if (person ? !isIdOrAddress(*person) : !invitation.actor)
+    throw usageError("--actor must say whose machine this is, by an id or an email address, not by a name");
   if (::access(hookProgram().c_str(), X_OK) != 0)
     throw Error(hookProgram() + " is missing; install both programs into one folder");
   const Settings& settings = call.settingsWithProblems();

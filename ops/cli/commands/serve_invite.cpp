@@ -46,7 +46,12 @@ int invite(const Invocation& call) {
         "--actor must name the person, or else --uses the number of machines that will each say whose they "
         "are");
   Invitation invitation = invitationAskedFor(call);
-  if (actor) invitation.actor = call.store().linkKey().actor(trimmed(*actor));
+  if (actor) {
+    const std::string person = personForKey(call.settings(), invitation.tenant, *actor);
+    if (!isIdOrAddress(person))
+      throw usageError("--actor must be an id, an email address, or a name on that tenant's roster");
+    invitation.actor = call.store().linkKey().actor(person);
+  }
   invitation.witness = witnessKeyOf(call.store()).verifier().text();
   makeInvitation(call.store(), invitation, uses.value_or(1));
   call.answer(
@@ -158,7 +163,7 @@ std::vector<Command> serveInviteCommands() {
       {"invite",
        "Make an invitation for `tacet join`",
        {{"--tenant", Takes::RequiredValue, "The team's name", "NAME"},
-        {"--actor", Takes::Value, "The person's id or email address", "ID"},
+        {"--actor", Takes::Value, "The person's id, email address, or name on the roster", "ID"},
         {"--url", Takes::RequiredValue, "This server's address, as machines reach it", "URL"},
         {"--uses", Takes::Value, "For this many machines; without --actor, each says whose it is", "N"},
         {"--expires", Takes::Value, "After this long; 7d by default", "AGE"},

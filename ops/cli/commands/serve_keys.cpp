@@ -5,6 +5,7 @@
 #include "ops/custody/server_acts.h"
 #include "ops/query/missing_evidence.h"
 #include "ops/query/people.h"
+#include "ops/query/scope.h"
 #include "ops/query/selection.h"
 #include "ops/team/ingest_keys.h"
 #include "ops/team/roster.h"
@@ -38,10 +39,11 @@ std::optional<Timestamp> expiryIn(const Invocation& call) {
 
 /// The roster's name for the team that a read key is limited to.
 std::optional<std::string> teamOf(const IngestKey& key, const Roster& roster) {
-  for (const RosterRow& row : key.team ? std::span(roster.rows()) : std::span<const RosterRow>()) {
-    if (key.digestOfTeam(row.team) == key.team) return row.team;
+  if (!key.team) return std::nullopt;
+  for (const RosterRow* row : roster.withErased()) {
+    if (key.digestOfTeam(row->team) == key.team) return row->team;
   }
-  return key.team ? std::optional<std::string>(abbreviated(key.team->text())) : std::nullopt;
+  return abbreviated(key.team->text());
 }
 
 int addReadKey(const Invocation& call) {
@@ -54,9 +56,7 @@ int addReadKey(const Invocation& call) {
   if (team && call.people().roster().actorsOfTeam(*team).empty())
     throw usageError("nobody of that tenant is in that team; `tacet serve roster import` says who is");
   if (const auto actor = call.value("--actor")) {
-    const auto rows = rowsOfActor(call.people(), call.layout(), *actor);
-    const std::string person = rows.empty() ? std::string(trimmed(*actor)) : rows.front()->email;
-    if (person.empty()) throw usageError("--actor must name a person");
+    const std::string person = personForKey(call.settings(), key.tenant, *actor);
     key.actor = store.linkKey().actor(person);
     for (const LinkKey& other : call.linkKeys()) {
       if (const Identifier spelled = other.actor(person); spelled != key.actor)
@@ -68,6 +68,11 @@ int addReadKey(const Invocation& call) {
   // A server that has handed out a key and has no witness key is taken to have lost it.
   witnessKeyOf(store);
   addMintedKey(store, key);
+  const Scope scope = Scope::ofKey(key, call.people().roster());
+  if (std::ranges::none_of(IngestKeys(call.layout()).all(),
+                           [&scope](const IngestKey& one) { return scope.includes(one.tenant, one.actor); }))
+    printError(
+        "no ingest key is of that tenant, team or person yet, so this key reads nothing; check the spelling");
   if (text.pin.empty() && !pathExists(call.layout().root() + "/server/lock"))
     printError(
         "this server has never run, so the key pins no certificate; for a self-signed one, start it first");
@@ -85,8 +90,11 @@ int addKey(const Invocation& call) {
                 .ephemeral = call.has("--ephemeral"),
                 .quota = call.number("--quota", 1, Count{1} << 48)};
   if (const auto actor = call.value("--actor")) {
-    if (trimmed(*actor).empty()) throw usageError("--actor must name a person");
-    key.actor = call.store().linkKey().actor(trimmed(*actor));
+    const std::string person = personForKey(call.settings(), key.tenant, *actor);
+    if (!isIdOrAddress(person))
+      printError(
+          "that is no id, email address or name on the roster, so no roster can name this key's person");
+    key.actor = call.store().linkKey().actor(person);
     if (key.actor->digested()) key.linkKeyId = call.store().linkKey().id();
   }
   const std::string witness = witnessKeyOf(call.store()).verifier().text();

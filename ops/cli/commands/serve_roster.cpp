@@ -16,6 +16,23 @@ std::string countedPeople(Count people) {
   return counted(people, "person", "people");
 }
 
+/// A team that is renamed leaves its read keys with nothing to read.
+std::vector<std::string> keysWithoutTheirTeam(const Invocation& call) {
+  const auto tenant = tenantFrom(call);
+  const People people = People::of(call.settings());
+  std::vector<std::string> warnings;
+  for (const IngestKey& key : IngestKeys(call.layout()).withReadKeys()) {
+    const bool ended = key.revokedAt || (key.expiresAt && key.expiresAt <= Timestamp::now());
+    if (!key.team || ended || (tenant && key.tenant != tenant)) continue;
+    if (std::ranges::none_of(people.roster().rows(), [&key](const RosterRow& row) {
+          return row.tenants.contains(key.tenant) && key.digestOfTeam(row.team) == key.team;
+        }))
+      warnings.push_back("read key " + key.id.text() +
+                         " is for a team that the roster no longer has; revoke it, and make another");
+  }
+  return warnings;
+}
+
 int importRoster(const Invocation& call) {
   const auto tenant = tenantFrom(call);
   const std::string path = *call.value("FILE");
@@ -35,6 +52,7 @@ int importRoster(const Invocation& call) {
   const std::vector<IngestKey> keys = IngestKeys(call.layout()).all();
   if (tenant && !keys.empty() && std::ranges::count(keys, *tenant, &IngestKey::tenant) == 0)
     sheet.warnings.push_back("no key belongs to the tenant " + tenant->text() + " yet");
+  std::ranges::move(keysWithoutTheirTeam(call), std::back_inserter(sheet.warnings));
   call.answer(
       [&](JsonWriter& out) {
         out.field("people", people).field("teams", teams.size()).field("removed", removed);
@@ -74,7 +92,7 @@ int clearRoster(const Invocation& call) {
   const Count removed = replaceRoster(call.settings(), tenantFrom(call), {});
   call.answer([&](JsonWriter& out) { out.field("removed", removed); },
               {"Removed " + countedPeople(removed) + " from the roster. Their evidence stays."});
-  return 0;
+  return reportTroubles(keysWithoutTheirTeam(call), {});
 }
 
 }  // namespace

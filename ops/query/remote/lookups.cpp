@@ -128,6 +128,10 @@ Lookups queryLookups() {
   return {
       {"welcome", welcomeReader},
       {"filter", lookUpFilter},
+      {"nobody",
+       [](LookupCall& c) {
+         if (const auto warning = whyAboutNobody(Arguments(c.options()), c.settings())) c.give(*warning);
+       }},
       {"people",
        [](LookupCall& c) {
          c.giveAll(People::of(c.settings(), c.argument<std::optional<Identifier>>("tenant")).roster().rows());
