@@ -1,3 +1,4 @@
+find_library(CCTZ_LIBRARY cctz REQUIRED)
 find_package(CLI11 2.1 REQUIRED)
 find_package(Iconv REQUIRED)
 find_package(pegtl 3 REQUIRED)
@@ -22,7 +23,7 @@ function(tacet_layer folder)
   target_link_libraries(tacet_${folder} PUBLIC ${layer_USES} ${layer_LINKS})
 endfunction()
 
-tacet_layer(text LINKS tacet_capture tacet_sender tacet_proof Iconv::Iconv)
+tacet_layer(text LINKS tacet_capture tacet_sender tacet_proof Iconv::Iconv ${CCTZ_LIBRARY})
 tacet_layer(sql USES text LINKS SQLite::SQLite3)
 tacet_layer(http USES text LINKS PkgConfig::Microhttpd PkgConfig::GnuTLS)
 tacet_layer(team USES text)

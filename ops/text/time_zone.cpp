@@ -1,7 +1,7 @@
 #include "ops/text/time_zone.h"
 
+#include <chrono>
 #include <cstdlib>
-#include <ctime>
 #include <fstream>
 
 #include "config/text.h"
@@ -10,7 +10,7 @@
 namespace tacet {
 namespace {
 
-/// The C library takes a name that it does not know for UTC, and says nothing.
+/// cctz would open any path, and remembers every name that it is asked for. A reader chooses the name.
 bool isKnownZone(const std::string& name) {
   if (name.starts_with('/') || contains(name, ".") || name.find('\0') != std::string::npos) return false;
   const char* folder = std::getenv("TZDIR");
@@ -20,45 +20,22 @@ bool isKnownZone(const std::string& name) {
   return magic == "TZif";
 }
 
-std::int64_t zoneOffsetMs(Timestamp moment) {
-  const std::time_t seconds = moment.ms / 1000;
-  std::tm local{};
-  return ::localtime_r(&seconds, &local) != nullptr ? std::int64_t{local.tm_gmtoff} * 1000 : 0;
-}
-
 }  // namespace
 
-TimeZone::TimeZone(const std::string& name) : utc_(lowercased(name) == "utc") {
-  if (utc_) return;
-  if (!isKnownZone(name))
+TimeZone::TimeZone(const std::string& name) {
+  if (lowercased(name) != "utc" && !(isKnownZone(name) && cctz::load_time_zone(name, &zone_)))
     throw usageError("--timezone must be UTC or a name in the system's tzdata, such as Europe/Berlin");
-  static std::mutex turns;
-  turn_ = std::unique_lock(turns);
-  // The variable is never removed again, since that would move others while a thread may be reading them.
-  const char* own = std::getenv("TZ");
-  previous_ = own != nullptr ? own : ":/etc/localtime";
-  ::setenv("TZ", (":" + name).c_str(), 1);
-  ::tzset();
-}
-
-TimeZone::~TimeZone() {
-  if (utc_) return;
-  ::setenv("TZ", previous_.c_str(), 1);
-  ::tzset();
 }
 
 std::string TimeZone::dayOf(Timestamp moment) const {
-  return Timestamp{moment.ms + (utc_ ? 0 : zoneOffsetMs(moment))}.text().substr(0, 10);
+  const cctz::time_point<std::chrono::milliseconds> at{std::chrono::milliseconds(moment.ms)};
+  return Timestamp{moment.ms + std::int64_t{zone_.lookup(at).offset} * 1000}.text().substr(0, 10);
 }
 
 Timestamp TimeZone::whenClocksShow(Timestamp clock) const {
-  if (utc_) return clock;
   // A time that clocks show twice is the first, and one that they skip goes by the offset before the change.
-  const std::int64_t before = zoneOffsetMs({clock.ms - kDayMs});
-  const std::int64_t after = zoneOffsetMs({clock.ms + kDayMs});
-  const bool changed =
-      zoneOffsetMs({clock.ms - before}) != before && zoneOffsetMs({clock.ms - after}) == after;
-  return {clock.ms - (changed ? after : before)};
+  const auto at = zone_.lookup(cctz::civil_second(1970) + clock.ms / 1000).pre;
+  return {at.time_since_epoch().count() * 1000 + clock.ms % 1000};
 }
 
 }  // namespace tacet

@@ -2,22 +2,19 @@
 
 // The calendar of a place, from the system's time zone database.
 
-#include <mutex>
+#include <cctz/time_zone.h>
+
 #include <string>
 
 #include "store/timestamp.h"
 
 namespace tacet {
 
-/// The C library knows one zone at a time, so this makes a zone the process's own for as long as it lives.
-/// Threads take turns, and none may make two.
+/// Any thread may make and use one.
 class TimeZone {
  public:
   /// `UTC`, or a name such as `Europe/Berlin`. Throws a usage error if the system does not know it.
   explicit TimeZone(const std::string& name);
-  TimeZone(const TimeZone&) = delete;
-  TimeZone& operator=(const TimeZone&) = delete;
-  ~TimeZone();
 
   /// `2026-12-25`
   std::string dayOf(Timestamp moment) const;
@@ -25,9 +22,7 @@ class TimeZone {
   Timestamp whenClocksShow(Timestamp clock) const;
 
  private:
-  bool utc_;
-  std::unique_lock<std::mutex> turn_;
-  std::string previous_;
+  cctz::time_zone zone_ = cctz::utc_time_zone();
 };
 
 }  // namespace tacet

@@ -90,8 +90,6 @@ int serve(const Invocation& call) {
     options.privateKey = std::move(own.privateKey);
   }
 
-  // A reader's --timezone sets this. Adding a variable is not safe once there are threads.
-  ::setenv("TZ", ":/etc/localtime", 0);
   const StopSignal stop(OnHangUp::Reload);
   ServerRoutes routes(settings, std::move(witness), rate, allLookups());
   WebServer server(options, {[&](const WebRequest& request) { return routes.screen(request); },

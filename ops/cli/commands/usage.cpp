@@ -95,10 +95,8 @@ int usage(const Invocation& call) {
   const auto grouping = enumNamed<UsageGrouping>(call.value("--by").value_or("day"));
   if (!grouping) throw usageError("--by must be day, session, model, project, actor or team");
   const std::string zoneName(trimmed(call.value("--timezone").value_or("UTC")));
-  const Period period = [&] {
-    const TimeZone zone(zoneName);
-    return call.period(&zone);
-  }();
+  const TimeZone zone(zoneName);
+  const Period period = call.period(&zone);
   const bool direct = call.has("--from") || call.has("PATH");
   if (direct && (grouping == UsageGrouping::Actor || grouping == UsageGrouping::Team || call.has("--actor") ||
                  call.has("--team") || call.has("--tenant"))) {
@@ -125,8 +123,7 @@ int usage(const Invocation& call) {
     missing = missingFrom(index, filter, filter.actors ? call.linkKeys() : std::vector<LinkKey>());
     caveats = tallyStore(call.layout(), filter, call.people(), tally, index.latestRepositoryNames());
   }
-  const UsageReport report =
-      tally.report({*grouping, period, TimeZone(zoneName), prices ? &*prices : nullptr});
+  const UsageReport report = tally.report({*grouping, period, zone, prices ? &*prices : nullptr});
   if (call.json()) {
     printAsJson(report, *grouping, zoneName, caveats, missing);
   } else if (report.rows.empty()) {
