@@ -32,6 +32,7 @@
 /** @typedef {{lines: string[], read: number, pinned?: string, visit?: Visitor, manifest?: Manifest, seen: Set<string>, accounts: Account[]}} Reading */
 
 const MOST_BYTES = 500 * 2 ** 20;
+const LINE_LIMIT_BYTES = 2 ** 20;
 const KEY = /^([^\s+]+)\+[0-9a-f]{8}\+(\S{44})$/;
 
 /**
@@ -249,12 +250,14 @@ const IS = {
   flag: (value) => typeof value === 'boolean',
 };
 
+const FINDING = 'findingId:id rule:id subject:id sessionId:id machineId:id? seq:count at:time count:count reviewedAt:time? reviewedBy:id? note:text?';
+
 /** Each kind's members and their types. One with `?` may be left out. */
 const STATEMENTS = new Map(Object.entries({
   export: 'id:id at:time',
   scope: 'named:flag since:time? until:time? tenantId:id? party:id? policy:hash? unplacedErasures:count',
   part: 'outline:hash sessions:count machineId:id? cosignedAt:time? tenantId:id? actorId:id?',
-  missing: 'cause:id closed:flag doubts:count records:count',
+  missing: 'cause:id closed:flag doubts:count records:count sessionId:id? machineId:id?',
   person: 'actorId:id',
   session: 'sessionId:id logId:id records:count unsealed:count',
   gap: 'sessionId:id seq:count reason:id',
@@ -262,7 +265,8 @@ const STATEMENTS = new Map(Object.entries({
   left_out: 'sessionId:id machineId:id? cause:id',
   erasure: 'sessionId:id machineId:id? at:time cause:id actorId:id? reason:text?',
   hold: 'holdId:id machineId:id? at:time sessionId:id? subjectId:id? actorId:id? reason:text? releasedAt:time?',
-  finding: 'findingId:id rule:id subject:id sessionId:id machineId:id? seq:count at:time count:count reviewedAt:time? reviewedBy:id? note:text?',
+  finding: FINDING,
+  outside_review: FINDING,
 }));
 
 /**
@@ -378,7 +382,7 @@ function* checkPart(reading, part) {
     return { bundle, checkpoint, export: id, logs, opening: o && { field: o.field, key: o.key, seq: o.seq, sha256: o.sha256 }, signers };
   }, ['logs', 'signers']);
   const { opening } = header;
-  need(header.bundle === 'tacet.v1' && header.logs > 0 && header.signers > 0, 'this is not a tacet bundle');
+  need(header.bundle === 'tacet.v1' && (header.logs > 0 || manifest) && header.signers > 0, 'this is not a tacet bundle');
   need(opening === undefined || (opening.seq > 0 && header.logs === 1), 'a disclosure opens one log');
   need(header.export === manifest?.id, 'a part belongs to a manifest that is not here');
   const checkpoint = readCheckpoint(header.checkpoint);
@@ -443,7 +447,7 @@ function describe({ id, at, signer, byWitness, scope, lists }, { accounts, pinne
     missing: lists.missing,
     scope: { ...scope, people: lists.person },
     checked: { sessions: lists.session, gaps, commits },
-    stated: { parts, leftOut, erasures, holds, findings },
+    stated: { parts, leftOut, erasures, holds, findings, outsideReviews: lists.outside_review },
   };
 }
 
@@ -454,6 +458,12 @@ function describe({ id, at, signer, byWitness, scope, lists }, { accounts, pinne
  * @returns {Steps<Record<string, any>>}
  */
 function* check(bytes, pinned, visit) {
+  for (let start = 0; start < bytes.length;) {
+    const newline = bytes.indexOf(10, start);
+    const end = newline < 0 ? bytes.length : newline;
+    need(end - start < LINE_LIMIT_BYTES, 'a line is 1 MiB or longer');
+    start = end + 1;
+  }
   const text = new TextDecoder('utf-8', { fatal: true }).decode(bytes);
   const lines = text.split('\n').map((line) => /[^ \t\r](?:.*[^ \t\r])?/s.exec(line)?.[0] ?? '').filter(Boolean);
   need(/^\{"(?:bundle|manifest)":"tacet\.v1",/.test(lines[0]), "this is not a bundle in tacet's own format");

@@ -6,6 +6,7 @@
 #include "ops/cli/given_proof.h"
 #include "ops/cli/manifest_report.h"
 #include "ops/custody/export/unpacked_bundle.h"
+#include "ops/query/filter.h"
 #include "ops/query/missing/stated.h"
 #include "ops/text/diagnostics.h"
 #include "ops/text/errors.h"
@@ -47,6 +48,33 @@ void noteWhatItRestsOn(const Command& command, const Invocation& call, const Unp
   }
 }
 
+/// Whether the question names a time, a person or a tenant for which the sessions were not chosen.
+bool reachesPast(const Manifest& manifest, const Invocation& call, const Settings& settings) {
+  const ManifestScope& scope = *manifest.scope;
+  const auto [since, until] = call.period();
+  const Timestamp end = std::min(manifest.at, scope.until.value_or(manifest.at));
+  if (since && (since < scope.since || since >= end)) return true;
+  if (until && (until > end || until <= scope.since)) return true;
+  const Filter party = partyFrom(call, settings);
+  if (party.tenant && scope.tenantId && party.tenant != scope.tenantId) return true;
+  return party.actors && scope.party &&
+         std::ranges::none_of(manifest.people, [&party](const ManifestPerson& person) {
+           return party.actors->contains(person.actorId);
+         });
+}
+
+/// Says so if the answer is not good for all that was asked, and returns whether that fails it.
+bool reportUncovered(const Manifest* manifest, const Invocation& call, const Settings& settings) {
+  if (manifest != nullptr && manifest->scope && !manifest->scope->named) {
+    if (!reachesPast(*manifest, call, settings)) return false;
+    printError("the question reaches outside the bundle's scope, where the bundle can tell nothing");
+    return true;
+  }
+  if (!call.has("--since") && !call.has("--until")) return false;
+  printError("the bundle states no period, so it may lack sessions of the one that you ask about");
+  return call.has("--check");
+}
+
 int answerFromBundle(const Command& command, const Invocation& call, const std::string& path) {
   for (const char* option : {"--server", "--follow"}) {
     if (call.has(option)) throw usageError(std::string(option) + " cannot be used with --bundle");
@@ -56,11 +84,21 @@ int answerFromBundle(const Command& command, const Invocation& call, const std::
   const UnpackedBundle bundle(file, {.signer = namedKey(call), .witness = witnessKey(call)});
   requireVerified(call, path, bundle.verdict());
   noteWhatItRestsOn(command, call, bundle);
-  std::optional<StatedDoubts> stated;
-  if (bundle.manifest() != nullptr) stated.emplace(*bundle.manifest());
+  const Manifest* manifest = bundle.manifest();
+  const StatedDoubts stated(manifest);
   Settings settings = call.settings();
   settings.dir = bundle.store();
-  return command.run(Invocation(call.all(), std::move(settings)));
+  // A session that it holds is there whole, whatever the scope.
+  const bool ofOneSession = command.name == "show" || call.has("--session");
+  const bool uncovered = !ofOneSession && reportUncovered(manifest, call, settings);
+  if (uncovered && call.has("--check")) throw Error("nothing was checked");
+  Arguments::Given given = call.all();
+  if (command.name == "findings" && !ofOneSession && !uncovered && manifest != nullptr && manifest->scope) {
+    if (const auto& since = manifest->scope->since) given.try_emplace("--since", std::vector{since->text()});
+    if (const auto& until = manifest->scope->until) given.try_emplace("--until", std::vector{until->text()});
+  }
+  const int status = command.run(Invocation(std::move(given), std::move(settings)));
+  return std::max(status, uncovered ? 1 : 0);
 }
 
 }  // namespace

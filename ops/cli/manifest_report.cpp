@@ -1,7 +1,9 @@
 #include "ops/cli/manifest_report.h"
 
 #include <algorithm>
+#include <map>
 
+#include "config/text.h"
 #include "ops/cli/terminal.h"
 #include "ops/text/wording.h"
 
@@ -22,6 +24,36 @@ void printAccount(const Manifest& manifest) {
             counted(std::ssize(manifest.findings), "finding") + " (" + std::to_string(open) + " open).");
   if (const Count unplaced = manifest.scope->unplacedErasures; unplaced > 0)
     printLine("Not listed: " + counted(unplaced, "erasure") + " that may be in the scope.", Tone::Caution);
+}
+
+void printLacks(const Manifest& manifest) {
+  constexpr std::size_t kMostNames = 5;
+  std::map<std::pair<bool, Identifier>, std::vector<const ManifestLack*>> byCause;
+  for (const ManifestLack& lack : manifest.missing) byCause[{lack.closed, lack.cause}].push_back(&lack);
+  for (const auto& [key, lacks] : byCause) {
+    Count doubts = 0;
+    Count records = 0;
+    std::vector<std::string> names;
+    for (const ManifestLack* lack : lacks) {
+      doubts += lack->doubts;
+      records += lack->records;
+      if (lack->sessionId) {
+        names.push_back("session " + lack->sessionId->text() +
+                        (lack->machineId ? "@" + lack->machineId->text() : ""));
+      } else if (lack->machineId) {
+        names.push_back("machine " + lack->machineId->text());
+      }
+    }
+    if (names.size() > kMostNames) {
+      names.resize(kMostNames);
+      names.emplace_back("and more that --json lists");
+    }
+    printLine("The signer says that it lacks evidence: " + key.second.text() + ", " +
+                  counted(doubts, "case") + (records > 0 ? ", " + counted(records, "record") : "") +
+                  (names.empty() ? "" : " (" + joined(names) + ")") +
+                  (key.first ? ", closed by an operator." : "."),
+              Tone::Caution);
+  }
 }
 
 }  // namespace
@@ -48,13 +80,7 @@ void printManifest(const BundleVerdict& verdict) {
   printLine("It holds what its manifest lists: " + counted(std::ssize(manifest->parts), "part") +
             ", exported at " + formatTime(manifest->at) + " UTC.");
   if (manifest->scope) printAccount(*manifest);
-  for (const ManifestLack& lack : manifest->missing) {
-    printLine("The signer says that it lacks evidence: " + lack.cause.text() + ", " +
-                  counted(lack.doubts, "case") +
-                  (lack.records > 0 ? ", " + counted(lack.records, "record") : "") +
-                  (lack.closed ? ", closed by an operator." : "."),
-              Tone::Caution);
-  }
+  printLacks(*manifest);
   if (!verdict.manifestAuthenticated && manifest->signer.role == KeyRole::Witness) {
     printLine(
         "The manifest's signer is unauthenticated: anyone can make a key. Give the server's with --witness.",

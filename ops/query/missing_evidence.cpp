@@ -98,7 +98,7 @@ std::vector<Doubt> doubtsAbout(Index& index, const Filter& filter, const Relianc
   std::vector<Doubt> doubts = findDoubts(index, filter, reliance);
   std::erase_if(doubts, [&filter](const Doubt& doubt) { return !mayConcern(doubt, filter); });
   noteClosures(index, doubts);
-  if (!filter.log) std::ranges::copy(StatedDoubts::current(), std::back_inserter(doubts));
+  std::ranges::copy(StatedDoubts::about(index, filter), std::back_inserter(doubts));
   std::ranges::stable_sort(doubts, {},
                            [](const Doubt& doubt) { return std::pair(doubt.cause, doubt.scope.since); });
   nameSessions(index.layout(), doubts, mostPruned.value_or(std::numeric_limits<Count>::max()));

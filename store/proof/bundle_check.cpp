@@ -43,7 +43,7 @@ class BundleCheck {
     if (!readToEnd) return std::move(verdict_);
     if (!header_) return {{.problems = {{.fault = Fault::NotABundle}}}};
     verdict_.sessions = std::ssize(verdict_.seals);
-    if (verdict_.sessions == 0 || verdict_.sessions != header_->logs ||
+    if ((verdict_.sessions == 0 && !header_->exportId) || verdict_.sessions != header_->logs ||
         (header_->opening && verdict_.sessions != 1)) {
       fail(Fault::Incomplete);
     }
@@ -276,8 +276,14 @@ class ExportCheck {
 }  // namespace
 
 bool isBundle(const File& file) {
-  const std::string bytes = file.read(0, 4096);
-  const std::string_view start = trimmed(withoutBom(bytes));
+  constexpr std::size_t kChunkBytes = 4096;
+  std::string bytes = file.read(0, kChunkBytes);
+  std::int64_t next = std::ssize(bytes);
+  bytes = std::string(withoutBom(bytes));
+  for (; trimmed(bytes).empty() && next < file.size(); next += kChunkBytes)
+    bytes = file.read(next, kChunkBytes);
+  if (next < file.size()) bytes += file.read(next, kManifestStart.size());
+  const std::string_view start = trimmed(bytes);
   return start.starts_with(kBundleStart) || start.starts_with(kManifestStart);
 }
 

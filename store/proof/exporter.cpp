@@ -159,6 +159,8 @@ void Exporter::joinExport(Manifest& manifest) {
   if (part.cosignedAt)
     std::erase_if(note.signatures,
                   [&](const NoteSignature& line) { return line.name == manifest.signer.name; });
+  // A server's own ledger has no cosignature. With no session to vouch for, the manifest serves as one.
+  if (manifest.signer.role == KeyRole::Witness && logs_.empty()) part.cosignedAt = manifest.at;
   if (const auto from = logs_.empty() ? std::nullopt : logs_.front().file.from) {
     part.machine = from->machine;
     part.tenantId = from->tenant;

@@ -89,6 +89,7 @@ void forEachList(auto& manifest, const auto& visit) {
   visit("erasure", manifest.erasures);
   visit("hold", manifest.holds);
   visit("finding", manifest.findings);
+  visit("outside_review", manifest.outsideReviews);
 }
 
 }  // namespace
@@ -114,6 +115,7 @@ void Manifest::writeStatements(JsonWriter& out) const {
     list("erasures", erasures);
     list("holds", holds);
     list("findings", findings);
+    list("outsideReviews", outsideReviews);
   });
 }
 

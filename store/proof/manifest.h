@@ -32,6 +32,8 @@ struct Manifest {
   std::vector<ManifestErasure> erasures;
   std::vector<ManifestHold> holds;
   std::vector<ManifestFinding> findings;
+  /// Sessions leave whole, so they may have findings outside the period. These are the reviewed ones.
+  std::vector<ManifestFinding> outsideReviews;
 
   /// The members `missing`, `scope`, `checked` and `stated`, into an object that the caller has opened.
   void writeStatements(JsonWriter& out) const;

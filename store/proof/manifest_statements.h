@@ -26,15 +26,19 @@ struct ManifestPart {
   }
 };
 
-/// Evidence that the exporter knew it lacked, for one cause. It names nobody.
+/// Evidence that the exporter knew it lacked, for one cause.
 struct ManifestLack {
   Identifier cause;
   bool closed = false;  ///< An operator had decided to go on without it.
   Count doubts = 0;
   Count records = 0;  ///< As far as they could be counted.
+  // Where those are known, and cannot be of someone outside the scope.
+  std::optional<Identifier> sessionId;
+  std::optional<Identifier> machineId;
 
   static void members(auto& s, auto& each) {
     each("cause", s.cause)("closed", s.closed)("doubts", s.doubts)("records", s.records);
+    each("sessionId", s.sessionId)("machineId", s.machineId);
   }
 };
 

@@ -1,6 +1,7 @@
 #include "store/proof/manifest.h"
 
 #include "config/joining.h"
+#include "config/text.h"
 #include "store/log.h"
 #include "tests/serve/ingest_sandbox.h"
 #include "tests/support/verify_page.h"
@@ -9,6 +10,7 @@ namespace tacet::test {
 namespace {
 
 using ::testing::AllOf;
+using ::testing::Eq;
 using ::testing::Not;
 
 constexpr const char* kOddNote = "<img src=x> \"fine\" & =1";
@@ -98,6 +100,19 @@ class ExportManifest : public TeamSandbox {
     }
     titles_.emplace_back(result.status != 0 ? "Not verified" : key.empty() ? "Not verified yet" : "Verified");
     return result.json();
+  }
+
+  RunResult askBundle(Strings question, const std::string& file = "whole") const {
+    question.insert(question.end(), {"--bundle", file, "--witness", witness});
+    return tacet(question);
+  }
+
+  /// Later than all that has been recorded.
+  static std::string thisMoment() {
+    const Timestamp begun = Timestamp::now();
+    Timestamp now = begun;
+    while (now == begun) now = Timestamp::now();
+    return now.text();
   }
 
   const std::string commit = std::string(40, 'c');
@@ -245,31 +260,142 @@ TEST_F(ExportManifest, ABundleAnswersAsItsServerDoesAndLeavesNothingBehind) {
   variables["TMPDIR"] = root + "/scratch";
   variables["TACET_DIR"] = root + "/scratch/no-store";
   makeFolders(root + "/scratch");
-  const auto ask = [this](Strings question, const std::string& file = "whole") {
-    question.insert(question.end(), {"--bundle", file, "--witness", witness});
-    return tacet(question);
-  };
   for (Strings question : std::vector<Strings>{{"sessions"},
                                                {"show", "ann"},
                                                {"events", "--reason", "any"},
                                                {"stats", "--actor", "ann"},
                                                {"findings"}}) {
-    const RunResult answer = ask(question);
+    const RunResult answer = askBundle(question);
     EXPECT_EQ(answer.status, 0) << answer.err;
     EXPECT_EQ(answer.out, onServer(question).out);
   }
-  EXPECT_THAT(ask({"sessions"}).err, AllOf(HasSubstr("level witnessed"), HasSubstr("1 session was erased")));
+  EXPECT_THAT(askBundle({"sessions"}).err,
+              AllOf(HasSubstr("level witnessed"), HasSubstr("1 session was erased")));
 
   writeText(project + "/altered", edited(readText(project + "/whole"), "succeeded", "failed"));
-  const RunResult refused = ask({"sessions"}, "altered");
+  const RunResult refused = askBundle({"sessions"}, "altered");
   EXPECT_EQ(refused.status, 1);
   EXPECT_EQ(refused.out, "");
   EXPECT_THAT(refused.err, HasSubstr("does not verify"));
-  EXPECT_EQ(ask({"events", "--follow"}).status, 2);
+  EXPECT_EQ(askBundle({"events", "--follow"}).status, 2);
   EXPECT_EQ(tacet({"findings", "--bundle", "whole", "review", "f_", "--note", "no"}).status, 2);
   // A reader that has gone ends the command by a signal.
   shell("(" + programPath("tacet") + " events --bundle whole | true) 2>&1 | cat");
   EXPECT_EQ(listFolder(root + "/scratch"), Strings{});
+}
+
+TEST_F(ExportManifest, RecordsThatStayBehindFailTheirPeriodAndEachQuestionAboutTheirSession) {
+  const std::string before = thisMoment();
+  use("ann");
+  send("UserPromptSubmit", R"("prompt":"go on")");
+  ASSERT_EQ(tacet({"spool", "drain", "--backfill"}).status, 0);
+  EXPECT_EQ(onServer({"export", "--until", before, "-o", "whole"}).status, 0);
+  EXPECT_EQ(onServer({"export", "--all", "-o", "whole"}).status, 0);
+  const RunResult archived = onServer({"export", "--until", thisMoment(), "-o", "whole"});
+  EXPECT_EQ(archived.status, 1);
+  EXPECT_THAT(archived.err, HasSubstr("do not prune"));
+
+  for (const Strings& question :
+       {Strings{"show", "ann"}, {"events", "--session", "ann"}, {"findings", "--session", "ann"}})
+    EXPECT_THAT(askBundle(question).err, HasSubstr("1 record has not arrived (in session ann)"));
+  EXPECT_EQ(column(askBundle({"show", "ann", "--json"}).json()["missing"], "cause"), Strings{"undelivered"});
+  EXPECT_EQ(askBundle({"findings", "--check", "--session", "ann"}).status, 1);
+  EXPECT_EQ(askBundle({"findings", "--check", "--session", "bob"}).status, 0);
+}
+
+TEST_F(ExportManifest, NamesWhatIsLostUnlessThatMayBeSomeoneElses) {
+  const std::string machine(lastPartOf(
+      trimmed(shell("dirname $(dirname $(dirname ../server/machines/acme/*/sessions/*/cyd.jsonl))"))));
+  killServer();
+  shell("rm -r ../server/machines/acme/*/sessions/*/bob.jsonl ../server/machines/acme/" + machine);
+  EXPECT_EQ(onServer({"export", "--all", "-o", "whole"}).status, 1);
+  const JsonDocument verdict = verdictOn(readText(project + "/whole"), witness);
+  EXPECT_THAT(verdict["manifest"]["missing"].canonical(),
+              AllOf(HasSubstr(R"("sessionId":"bob")"), HasSubstr(machine)));
+  EXPECT_THAT(tacet({"verify", "whole"}).out,
+              AllOf(HasSubstr("(session bob@"), HasSubstr("(machine " + machine)));
+  const RunResult asked = askBundle({"show", "bob"});
+  EXPECT_EQ(asked.status, 1);
+  EXPECT_THAT(asked.err, AllOf(HasSubstr("its log is lost (bob); ask whoever made the export"),
+                               Not(HasSubstr("tacet missing"))));
+  onServer({"export", "--actor", "ann", "-o", "narrowed"});
+  EXPECT_THAT(readText(project + "/narrowed"), AllOf(Not(HasSubstr(R"("bob")")), Not(HasSubstr(machine))));
+  REQUIRE_OR_SKIP(verifyPageObstacle().empty(), verifyPageObstacle());
+  const JsonDocument seen = expectThePageToAgree();
+  EXPECT_THAT(std::string(seen["shown"].at(0)["cards"]["Missing or left out"].text()),
+              AllOf(HasSubstr("are lost\tbob"), HasSubstr("gone from the server\t\t" + machine)));
+}
+
+TEST_F(ExportManifest, ALaptopsResumedSessionIsNotClearedWhileItsEarlierLogIsLost) {
+  removeFile(logPath());
+  const std::string since = thisMoment();
+  turn();
+  for (const Strings& scope : {Strings{"--since", "1d"}, {"--since", since}}) {
+    EXPECT_EQ(tacet({"export", scope[0], scope[1], "-o", "own"}).status, 1);
+    for (const Strings& question : {Strings{"show", "cyd", "--bundle", "own"},
+                                    {"findings", "--check", "--session", "cyd", "--bundle", "own"}}) {
+      const RunResult answer = tacet(question);
+      EXPECT_EQ(answer.status, 1);
+      EXPECT_THAT(answer.err, HasSubstr("its log is lost (cyd)"));
+    }
+  }
+}
+
+TEST_F(ExportManifest, ASessionThatStraddlesThePeriodKeepsItsReviewsAndCountsOnlyWhatIsInside) {
+  liveThroughAPeriod();
+  const std::string since = thisMoment();
+  use("ann");
+  turn();
+  flush();
+  variables.erase("TACET_WITNESS_VKEY");
+  askServer({"export", "--since", since, "-o", "whole"});
+  const JsonDocument verdict = verdictOn(readText(project + "/whole"), witness);
+  EXPECT_EQ(verdict["manifest"]["findings"].integer(), 0);
+  EXPECT_EQ(askBundle({"findings", "--json"}).json().root().canonical(), "[]");
+  EXPECT_EQ(askBundle({"findings", "--check", "--since", since}).status, 0);
+  EXPECT_THAT(askBundle({"findings", "--session", "ann"}).out,
+              AllOf(HasSubstr(kOddNote), Eq(onServer({"findings", "--session", "ann"}).out)));
+  for (const Strings& question :
+       {Strings{"findings", "--check", "--since", "2001-01-01", "--until", "2001-02-01"},
+        {"findings", "--check", "--until", thisMoment()},
+        {"sessions", "--since", "1d"}}) {
+    const RunResult answer = askBundle(question);
+    EXPECT_EQ(answer.status, 1);
+    EXPECT_THAT(answer.err, HasSubstr("outside the bundle's scope"));
+  }
+  REQUIRE_OR_SKIP(verifyPageObstacle().empty(), verifyPageObstacle());
+  const JsonDocument seen = expectThePageToAgree();
+  const Json shown = seen["shown"].at(0);
+  for (const char* figure : {"Risky calls", "Commits", "Gaps"}) {
+    EXPECT_EQ(shown["figures"][figure].text(), "0") << figure;
+    EXPECT_THAT(std::string(shown["cards"][figure].text()), HasSubstr("Not listed: 1 "));
+  }
+}
+
+TEST_F(ExportManifest, APeriodWhoseSessionsAreAllErasedStillHasOne) {
+  askServer({"erase", "--actor", "cyd", "--reason", "request 18", "--yes"});
+  askServer({"prune", "--older-than", thisMoment(), "--yes"});
+  askServer({"export", "--since", "1d", "-o", "whole"});
+  const std::string text = readText(project + "/whole");
+  const JsonDocument verdict = verdictOn(text, witness);
+  EXPECT_EQ(verdict["level"].text(), "witnessed");
+  EXPECT_EQ(verdict["manifest"]["sessions"].integer(), 0);
+  EXPECT_EQ(verdict["manifest"]["erasures"].integer(), 3);
+  EXPECT_THAT(askBundle({"sessions"}).err, HasSubstr("1 session was erased (cyd)"));
+  const std::string part = text.substr(text.find(R"({"bundle":)"));
+  const std::string id(verdict["manifest"]["id"].text());
+  EXPECT_EQ(verdictOn(edited(part, R"("export":")" + id + R"(",)", ""), "")["ok"].boolean(), false);
+  REQUIRE_OR_SKIP(verifyPageObstacle().empty(), verifyPageObstacle());
+  EXPECT_THAT(std::string(expectThePageToAgree()["shown"].at(0)["cards"]["Erasures"].text()),
+              HasSubstr("request 18"));
+}
+
+TEST_F(ExportManifest, EachVerifierPassesOverBlanksUpToTheLongestLine) {
+  const std::string whole = joined(exported(), "");
+  const std::size_t room = kMaxLineBytes - 1 - whole.find('\n');
+  EXPECT_EQ(verdictOn(std::string(room, ' ') + whole, witness)["ok"].boolean(), true);
+  EXPECT_EQ(verdictOn(edited(whole, "\n", std::string(room + 1, ' ') + "\n"), witness)["ok"].boolean(),
+            false);
 }
 
 TEST_F(ExportManifest, TheGuidesScriptsKeepItInWriteOnceStorageBeforeItIsPruned) {

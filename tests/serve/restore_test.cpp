@@ -415,7 +415,8 @@ TEST_F(Restore, AnErasedLogThatComesBackIsNotExportedAndTheAuditorIsTold) {
   EXPECT_EQ(column(verdict["logs"], "sessionId"), Strings{"ann"});
   EXPECT_THAT(column(verdict["manifest"]["missing"], "cause"),
               ::testing::IsSupersetOf({"deleted", "left_out"}));
-  EXPECT_THAT(onServer({"verify", "bundle"}).out, HasSubstr("lacks evidence: deleted, 1 case, 5 records."));
+  EXPECT_THAT(onServer({"verify", "bundle"}).out,
+              HasSubstr("lacks evidence: deleted, 1 case, 5 records (session lost@"));
   const RunResult second = run({"node", sourcePath("scripts/verify-bundle.js"), "bundle", witness});
   EXPECT_EQ(second.json()["manifest"].canonical(), verdict["manifest"].canonical());
 }

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cctype>
+#include <set>
 
 #include "config/text.h"
 #include "ops/cli/command.h"
@@ -10,6 +11,7 @@
 #include "ops/custody/export/formats.h"
 #include "ops/custody/export/sealed_sessions.h"
 #include "ops/query/index/index.h"
+#include "ops/query/index/ledger_rows.h"
 #include "ops/query/missing_evidence.h"
 #include "ops/query/selection.h"
 #include "ops/query/session_lookup.h"
@@ -57,10 +59,26 @@ std::vector<SessionFile> chooseSessions(const Invocation& call, const Layout& la
   return chosen;
 }
 
+/// Sessions leave whole, so a log of theirs that is gone counts even if it was from outside the period.
+MissingEvidence earlierLogsOf(Index& index, const std::vector<SessionFile>& sessions) {
+  std::set<std::pair<std::string, Identifier>> chosen;
+  for (const SessionFile& session : sessions) chosen.emplace(storeKeyOf(session.from), session.id);
+  MissingEvidence gone = allThatIsMissing(index, {}, {});
+  std::erase_if(gone.doubts, [&chosen](const Doubt& doubt) {
+    return (doubt.cause != MissingCause::Deleted && !doubt.erasedAt) || !doubt.session ||
+           !chosen.contains({storeKeyOf(doubt.from), *doubt.session});
+  });
+  return gone;
+}
+
 MissingEvidence missingFromExport(const Invocation& call, const std::optional<Filter>& scope,
                                   const std::vector<SessionFile>& sessions) {
   Index index(call.layout());
-  if (scope) return missingFrom(index, *scope, call.linkKeys());
+  if (scope) {
+    MissingEvidence all = earlierLogsOf(index, sessions);
+    all.merge(missingFrom(index, *scope, call.linkKeys()));
+    return all;
+  }
   MissingEvidence missing;
   for (const SessionFile& session : sessions) missing.merge(missingFrom(index, session));
   return missing;
@@ -120,7 +138,9 @@ int exportSessions(const Invocation& call) {
   const std::vector<SessionFile> sessions = chooseSessions(call, layout, scope);
   const MissingEvidence missing = missingFromExport(call, scope, sessions);
   const bool complete = reportMissing(missing) == 0;
-  if (sessions.empty()) throw Error("no session matches; `tacet sessions` lists them");
+  // A manifest can still say what became of the sessions.
+  if (sessions.empty() && (format != Format::Tacet || !missing.any()))
+    throw Error("no session matches; `tacet sessions` lists them");
   OutputFile output(*call.value("--output"), layout);
   call.sealFirst(sessions);
   SealedSessions sealed = sealedOf(layout, sessions);
@@ -156,6 +176,14 @@ int exportSessions(const Invocation& call) {
   }
   output.commit();
   report(call, *format, exporters, vouchers, missing);
+  // A running session always has records to come. But a period with an end is archived, and then pruned.
+  if (scope && scope->until &&
+      (sealed.leavesRecordsBefore(*scope->until) || (complete && missing.lacksRecords()))) {
+    printError(
+        "it lacks records from before the period's end, so do not prune that period yet. Run `tacet settle` "
+        "and `tacet flush` where those sessions ran, and export again");
+    return 1;
+  }
   return complete ? status : 1;
 }
 

@@ -110,8 +110,10 @@ void printContents(const BundleVerdict& verdict, bool textGiven) {
   }
   Table table({"SESSION", "RECORDS", "SEALED"});
   for (const auto& seal : verdict.seals) table.add({seal.sessionId.text(), seal.length, formatTime(seal.at)});
-  table.print();
-  printLine("Each session is whole up to its seal. A bundle does not show that nothing followed.");
+  if (!verdict.seals.empty()) {
+    table.print();
+    printLine("Each session is whole up to its seal. A bundle does not show that nothing followed.");
+  }
   printManifest(verdict);
   if (!verdict.manifest && !verdict.signer && !verdict.authenticated && verdict.unwitnessedRecords > 0) {
     printLine(

@@ -1,5 +1,7 @@
 #include "ops/custody/export/period_account.h"
 
+#include <set>
+
 #include "ops/query/policy_findings.h"
 #include "ops/query/report_scope.h"
 #include "ops/query/store_access.h"
@@ -51,6 +53,21 @@ ManifestFinding statementOf(const PolicyFinding& finding, const Filter& filter) 
   return stated;
 }
 
+void stateOutsideReviews(Manifest& manifest, const PolicyFindings& ofAllTime, const Filter& filter) {
+  std::set<std::pair<std::optional<Identifier>, Identifier>> exported;
+  auto session = manifest.sessions.begin();
+  for (const ManifestPart& part : manifest.parts) {
+    for (Count i = 0; i < part.sessions; ++i, ++session) exported.emplace(part.machine, session->sessionId);
+  }
+  std::set<Identifier> stated;
+  for (const ManifestFinding& finding : manifest.findings) stated.insert(finding.findingId);
+  for (const PolicyFinding& finding : ofAllTime.findings) {
+    if (finding.review && !stated.contains(finding.id) &&
+        exported.contains({machineBehind(finding.session.from), finding.session.id}))
+      manifest.outsideReviews.push_back(statementOf(finding, filter));
+  }
+}
+
 }  // namespace
 
 void stateScope(Manifest& manifest, const Settings& settings, const Filter& filter) {
@@ -64,9 +81,14 @@ void stateScope(Manifest& manifest, const Settings& settings, const Filter& filt
     for (const Identifier& actor : *filter.actors) manifest.people.push_back({actor});
   }
   for (const HistoryEntry& entry : acts.history.entries) stateAct(manifest, entry);
-  const PolicyFindings answer = findingsUnder(policy, index, filter, linkKeysToSearch(settings));
+  const std::vector<LinkKey> keys = linkKeysToSearch(settings);
+  const PolicyFindings answer = findingsUnder(policy, index, filter, keys);
   for (const PolicyFinding& finding : answer.findings)
     manifest.findings.push_back(statementOf(finding, filter));
+  if (!filter.since && !filter.until) return;
+  Filter always = filter;
+  always.since = always.until = std::nullopt;
+  stateOutsideReviews(manifest, findingsUnder(policy, index, always, keys), filter);
 }
 
 }  // namespace tacet

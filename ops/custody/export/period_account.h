@@ -8,6 +8,7 @@
 namespace tacet {
 
 /// Fills in the scope, people, erasures, holds and findings. It withholds what a report so narrowed would.
+/// The manifest must have its parts and sessions.
 void stateScope(Manifest& manifest, const Settings& settings, const Filter& filter);
 
 }  // namespace tacet

@@ -1,9 +1,15 @@
 #include "ops/custody/export/sealed_sessions.h"
 
+#include <algorithm>
+#include <map>
+#include <set>
+#include <tuple>
+
 #include "ops/custody/export/period_account.h"
 #include "ops/query/selection.h"
 #include "ops/team/replica.h"
 #include "ops/team/uncosigned.h"
+#include "store/error.h"
 #include "store/hex.h"
 #include "store/proof/chain_check.h"
 #include "store/proof/ledger_audit.h"
@@ -18,38 +24,77 @@ bool cameBackAfterErasure(const Layout& server, const LedgerAudit& ledger, const
   return log && ledger.covered(*log).erased && erasureWasHere(server, {storeOf(server, session)}, *log);
 }
 
-std::vector<ManifestLack> lacksOf(const SealedSessions& sealed, const MissingEvidence& missing) {
-  std::map<std::pair<bool, std::string_view>, ManifestLack> byCause;
-  const auto add = [&byCause](std::string_view cause, bool closed, Count doubts, Count records) {
-    ManifestLack& lack =
-        byCause.try_emplace({closed, cause}, ManifestLack{Identifier::of(cause), closed}).first->second;
-    lack.doubts += doubts;
+std::optional<Identifier> machineIdIn(const std::optional<Provenance>& from) {
+  return from ? std::optional(from->machine) : std::nullopt;
+}
+
+/// A doubt is in an answer if it may be that person's or tenant's. It is named only if it must be.
+bool isSurelyWithin(const Doubt& doubt, const Filter& filter) {
+  if (filter.tenant && (!doubt.from || doubt.from->tenant != filter.tenant)) return false;
+  return !filter.actors ||
+         (!doubt.scope.actors.empty() && std::ranges::includes(*filter.actors, doubt.scope.actors));
+}
+
+std::vector<ManifestLack> lacksOf(const SealedSessions& sealed, const MissingEvidence& missing,
+                                  const std::optional<Filter>& chosenBy) {
+  using Name = std::optional<Identifier>;
+  std::map<std::tuple<bool, Identifier, Name, Name>, ManifestLack> distinct;
+  const auto add = [&distinct](std::string_view word, bool closed, Count records, const Name& session,
+                               const Name& machine) {
+    const Identifier cause = Identifier::of(word);
+    const ManifestLack first{cause, closed, 0, 0, session, machine};
+    ManifestLack& lack = distinct.try_emplace({closed, cause, machine, session}, first).first->second;
+    ++lack.doubts;
     lack.records += records;
   };
-  for (const Doubt& doubt : missing.doubts)
-    add(nameOf(doubt.cause), doubt.closed.has_value(), 1, doubt.records);
-  if (!sealed.leftOut.empty()) add("left_out", false, std::ssize(sealed.leftOut), sealed.recordsLeftOut);
+  std::set<std::pair<Name, Name>> exported;
   for (const Exporter& store : sealed.stores) {
     for (const Exporter::Log& log : store.logs()) {
-      if (log.unsealed > 0) add("unsealed", false, 1, log.unsealed);
+      exported.emplace(log.file.id, machineIdIn(log.file.from));
+      if (log.unsealed > 0) add("unsealed", false, log.unsealed, log.file.id, machineIdIn(log.file.from));
     }
   }
+  for (const auto& [omission, records] : sealed.omissions)
+    add("left_out", false, records, omission.sessionId, omission.machineId);
+  for (const Doubt& doubt : missing.doubts) {
+    // There may be years of pruned sessions, and the manifest's erasures name them.
+    const bool named =
+        exported.contains({doubt.session, machineIdIn(doubt.from)}) ||
+        (doubt.cause != MissingCause::Pruned && (!chosenBy || isSurelyWithin(doubt, *chosenBy)));
+    add(nameOf(doubt.cause), doubt.closed.has_value(), doubt.records, named ? doubt.session : Name(),
+        named ? machineIdIn(doubt.from) : Name());
+  }
   std::vector<ManifestLack> lacks;
-  lacks.reserve(byCause.size());
-  for (const auto& [cause, lack] : byCause) lacks.push_back(lack);
+  lacks.reserve(distinct.size());
+  for (const auto& [key, lack] : distinct) lacks.push_back(lack);
   return lacks;
 }
 
 }  // namespace
 
+bool SealedSessions::leavesRecordsBefore(Timestamp until) const {
+  bool leaves = false;
+  for (const Exporter& store : stores) {
+    for (const Exporter::Log& log : store.logs()) {
+      const auto file = log.unsealed > 0 ? File::openToRead(log.file.path) : std::nullopt;
+      if (!file) continue;
+      forEachRecord(LineReader(*file), [&](const Record& record, std::string_view /*line*/) {
+        leaves = leaves || (record.seq > log.sealed && std::min(record.at, record.occurredAt()) < until);
+      });
+    }
+  }
+  return leaves;
+}
+
 SealedSessions sealedOf(const Layout& layout, const std::vector<SessionFile>& sessions) {
   SealedSessions sealed;
+  if (sessions.empty()) sealed.stores.emplace_back(layout, sessions);
   const CosigningAdvice advice(layout);
   const auto omit = [&sealed](const SessionFile& session, std::string_view cause) {
-    if (const auto facts = factsOf(session)) sealed.recordsLeftOut += facts->records;
-    sealed.omissions.push_back({session.id,
-                                session.from ? std::optional(session.from->machine) : std::nullopt,
-                                Identifier::of(cause)});
+    const auto facts = factsOf(session);
+    sealed.omissions.emplace_back(
+        ManifestOmission{session.id, machineIdIn(session.from), Identifier::of(cause)},
+        facts ? facts->records : 0);
   };
   const auto leaveOut = [&](const std::vector<SessionFile>& unsealed) {
     for (const SessionFile& session : unsealed) {
@@ -88,23 +133,29 @@ WrittenExport writeExport(const Settings& settings, const std::optional<Filter>&
   const Layout layout(settings.dir);
   std::vector<Exporter>& stores = sealed.stores;
   WrittenExport written{std::ranges::all_of(stores, &Exporter::cosigned)};
-  const bool ofMachines = std::ranges::any_of(
-      stores, [](const Exporter& store) { return store.logs().front().file.from.has_value(); });
+  const bool manifestAlone = stores.front().logs().empty();
+  const bool ofMachines =
+      manifestAlone ? layout.isServers() : std::ranges::any_of(stores, [](const Exporter& store) {
+        return store.logs().front().file.from.has_value();
+      });
   const bool wanted = ofMachines || chosenBy;
   const std::string keyPath = ofMachines ? layout.witnessKey() : layout.signingKey();
   const auto key = wanted && isReadable(keyPath) ? SigningKey::load(keyPath) : std::nullopt;
   if (key && (ofMachines || key->verifier() == stores.front().signer())) {
     Manifest manifest{Identifier::of(randomHex(kIdBytes)), Timestamp::now(), key->verifier()};
-    manifest.missing = lacksOf(sealed, missing);
-    manifest.leftOut = sealed.omissions;
+    manifest.missing = lacksOf(sealed, missing, chosenBy);
+    for (const auto& [omission, records] : sealed.omissions) manifest.leftOut.push_back(omission);
     manifest.scope = ManifestScope{.named = true};
-    if (chosenBy) stateScope(manifest, settings, *chosenBy);
     for (Exporter& store : stores) store.joinExport(manifest);
+    if (chosenBy) stateScope(manifest, settings, *chosenBy);
     if (ofMachines) {
       written.cosigned = std::ranges::all_of(
           manifest.parts, [](const ManifestPart& part) { return part.cosignedAt.has_value(); });
     }
     for (const std::string& line : manifest.signedBy(*key)) write(line);
+  } else if (manifestAlone) {
+    throw Error("no session is left to export, and a manifest cannot be signed: " + keyPath +
+                " is missing or damaged");
   } else if (wanted) {
     written.lackedKey = keyPath;
   }

@@ -9,10 +9,14 @@ namespace tacet {
 struct SealedSessions {
   std::vector<Exporter> stores;      ///< The store itself and each machine, if it has something sealed.
   std::vector<std::string> leftOut;  ///< For a person.
-  std::vector<ManifestOmission> omissions;  ///< The same, for a manifest.
-  Count recordsLeftOut = 0;
+  /// The same, for a manifest, each with its number of records.
+  std::vector<std::pair<ManifestOmission, Count>> omissions;
+
+  /// Whether a record from before that time follows its log's last seal, and so stays behind.
+  bool leavesRecordsBefore(Timestamp until) const;
 };
 
+/// With no `sessions`, the store's own checkpoint alone, for a manifest to stand on.
 SealedSessions sealedOf(const Layout& layout, const std::vector<SessionFile>& sessions);
 
 struct WrittenExport {

@@ -106,8 +106,15 @@ UnpackedBundle::UnpackedBundle(const File& file, const Trust& trust) {
     const std::string beside = home.sessions() + "/" + std::to_string(log.place.log) + "/";
     moveFile(log.path, pathExists(usual) ? beside + std::string(lastPartOf(usual)) : usual);
   }
-  writeStandInLedger(layout, logs.front().first,
-                     manifest() != nullptr ? manifest()->findings : std::vector<ManifestFinding>());
+  std::vector<ManifestFinding> findings;
+  if (const Manifest* stated = manifest()) {
+    findings = stated->findings;
+    findings.insert(findings.end(), stated->outsideReviews.begin(), stated->outsideReviews.end());
+  }
+  writeStandInLedger(layout,
+                     logs.empty() ? Record{.at = verdict_.manifest->at, .tenant = Identifier::of("local")}
+                                  : logs.front().first,
+                     std::move(findings));
 }
 
 const Manifest* UnpackedBundle::manifest() const {

@@ -7,16 +7,22 @@
 
 namespace tacet {
 
-/// While it lives, each answer on this thread about more than one session lacks what a manifest says was
-/// missing. The store that is asked is then a copy of that export, which cannot show those losses by itself.
+class Index;
+struct Filter;
+
+/// While it lives, the store that this thread asks is a copy of an export, which cannot show its losses by
+/// itself. Each answer then lacks what the manifest says was missing.
 class StatedDoubts {
  public:
-  explicit StatedDoubts(const Manifest& manifest);
+  /// Null if the export has none.
+  explicit StatedDoubts(const Manifest* manifest);
   StatedDoubts(const StatedDoubts&) = delete;
   StatedDoubts& operator=(const StatedDoubts&) = delete;
   ~StatedDoubts();
 
-  static const std::vector<Doubt>& current();
+  static bool inForce();
+  /// With the filter's `log`, those that name its session. Otherwise all.
+  static std::vector<Doubt> about(Index& index, const Filter& filter);
 };
 
 }  // namespace tacet

@@ -7,6 +7,7 @@
 #include <map>
 #include <span>
 
+#include "ops/query/missing/stated.h"
 #include "ops/query/missing_evidence.h"
 
 namespace tacet {
@@ -114,6 +115,11 @@ struct DoubtGroup {
     std::string text = counted(words.countsRecords ? records : doubts, words.one, words.many) + instance();
     if (lastActiveAt) text += ", last active " + formatTime(*lastActiveAt) + " UTC";
     if (example->closed) return text + "; closed " + example->closed->text();
+    // Whoever asks an export has no store to look into.
+    if (StatedDoubts::inForce()) {
+      const bool mendable = example->cause == MissingCause::OtherLinkKey;
+      return text + "; " + std::string(mendable ? words.remedy : "ask whoever made the export");
+    }
     // Plain `tacet missing` lists neither.
     if (example->cause == MissingCause::ShallowClone || example->cause == MissingCause::BeforeReasons)
       return text + "; " + std::string(words.remedy);

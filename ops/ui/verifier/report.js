@@ -20,6 +20,18 @@ const CAUSES = new Map(Object.entries({
   pruned: 'Sessions that were erased for their age',
   unrecorded: 'Sessions that ran and were never recorded',
   server_restored: 'The server was restored from a backup',
+  machine_gone: 'Machines whose folders are gone from the server',
+  put_back: 'Machines that may have delivered more than the server now holds',
+  ledger_damaged: 'A ledger is damaged or gone, so a lost session could go unnoticed',
+  cut: 'Records that were cut from their logs',
+  edited: 'Logs that were changed after they were written',
+  unreadable: 'Records that are damaged, or from a later version of tacet',
+  other_link_key: 'Sessions that could not be searched for the person',
+  misdated: 'Sessions that were dated by a wrong clock, so that the period may leave them out',
+  dropped: 'Sessions that went on after they were pruned',
+  gap: 'Gaps that could hide what an agent did',
+  unscanned: 'Sessions with shell calls whose changes were not scanned',
+  repeated: 'Sessions with two logs that overlap',
 }));
 
 /** @param {string} word */
@@ -61,18 +73,30 @@ function scopeOf(manifest) {
   const ids = people.slice(0, 5).map((/** @type {Statement} */ person) => short(person.actorId)).join(', ');
   const whose = party ? ` of one ${party} (${ids}${people.length > 5 ? ', …' : ''})` : '';
   const period = `${since ? `from ${time(since)} ` : ''}until ${time(until < manifest.at ? until : manifest.at)}`;
-  return `The sessions${whose}${tenantId ? ` in the tenant ${tenantId}` : ''} that were active ${period} UTC. Each counts whole. Exported at ${time(manifest.at)} UTC.`;
+  return `The sessions${whose}${tenantId ? ` in the tenant ${tenantId}` : ''} that were active ${period} UTC. Each counts whole, but risky calls, commits, gaps and findings are only those of the period. Exported at ${time(manifest.at)} UTC.`;
 }
 
 /**
  * @param {Session[]} sessions
  * @param {(session: Session) => string} personOf
+ * @param {Statement} scope
  */
-function recordCards(sessions, personOf) {
+function recordCards(sessions, personOf, { since, until }) {
+  /** @param {{at: string}} event */
+  const inPeriod = ({ at }) => (!since || at >= since) && (!until || at < until);
+  /** @type {(all: {at: string}[], noun: string) => HTMLElement | false} */
+  const outside = (all, noun) => {
+    const others = all.length - all.filter(inPeriod).length;
+    return others > 0 && element('p.note', `Not listed: ${counted(others, noun)} of these sessions from outside the period.`);
+  };
+  const within = since || until ? ' in the period' : '';
   const calls = sessions.flatMap((session) => session.calls.map((call) => ({ ...call, session })));
-  const risky = calls.filter(isRisky).sort((a, b) => b.risk - a.risk || newestFirst(a, b));
-  const commits = sessions.flatMap((session) => session.commits.map((commit) => ({ ...commit, session }))).sort(newestFirst);
-  const gaps = sessions.flatMap((session) => session.gaps.map((gap) => ({ ...gap, session }))).sort(newestFirst);
+  const allRisky = calls.filter(isRisky);
+  const allCommits = sessions.flatMap((session) => session.commits.map((commit) => ({ ...commit, session })));
+  const allGaps = sessions.flatMap((session) => session.gaps.map((gap) => ({ ...gap, session })));
+  const risky = allRisky.filter(inPeriod).sort((a, b) => b.risk - a.risk || newestFirst(a, b));
+  const commits = allCommits.filter(inPeriod).sort(newestFirst);
+  const gaps = allGaps.filter(inPeriod).sort(newestFirst);
   const people = grouped(sessions, personOf);
   const figures = { Sessions: sessions.length, People: people.length, 'Tool calls': calls.length, Errors: sum(sessions, (s) => s.errors), 'Risky calls': risky.length, Commits: commits.length, Gaps: gaps.length };
   /** @type {(some: {status: string}[], status: string) => number} */
@@ -86,11 +110,11 @@ function recordCards(sessions, personOf) {
       [short(tool), own.length, ...['succeeded', 'failed', 'refused', 'unknown'].map((status) => ending(own, status))], 'The records hold no call.')),
     card('Risky calls', table(['Time (UTC)', 'Person', 'Tool', 'Class', 'Reasons', 'Outcome', 'Session', 'Record'], risky, (call) =>
       [time(call.at), short(personOf(call.session)), short(call.tool), RISKS[call.risk], call.reasons.map(plain).join(', '), call.status, short(call.session.id), call.seq],
-    'No call in the records is marked as risky.')),
+    `The records mark no call as risky${within}.`), outside(allRisky, 'risky call')),
     card('Commits', table(['Time (UTC)', 'Commit', 'Person', 'Session'], commits, ({ at, commit, session }) =>
-      [time(at), element('code', commit), short(personOf(session)), short(session.id)], 'The records show no commit.')),
+      [time(at), element('code', commit), short(personOf(session)), short(session.id)], `The records show no commit${within}.`), outside(allCommits, 'commit')),
     card('Gaps', table(['Time (UTC)', 'What tacet could not observe', 'Session', 'Record'], gaps, ({ at, reason, session, seq }) =>
-      [time(at), plain(reason), short(session.id), seq], 'The records note nothing that tacet could not observe.')),
+      [time(at), plain(reason), short(session.id), seq], `The records note nothing that tacet could not observe${within}.`), outside(allGaps, 'gap')),
     card('Sessions', table(['Session', 'Started (UTC)', 'Client', 'Person', 'Calls', 'Errors', 'Gaps', 'Ended'],
       [...sessions].sort((a, b) => newestFirst({ at: a.first }, { at: b.first })), (s) =>
         [short(s.id), time(s.first), s.client, short(personOf(s)), s.calls.length, s.errors, s.gaps.length, !s.hooked && s.records > 1 ? 'imported' : s.ended ? 'yes' : 'no'], '')),
@@ -125,8 +149,8 @@ function statedCards(manifest) {
   const machines = parts.filter((/** @type {Statement} */ part) => part.machineId);
   return [
     element('header', element('h1', "On the signer's word"), element('p.note', 'This is signed, and so unchanged since the export. The records cannot show whether it is true or complete.')),
-    card('Missing or left out', table(['Cause', 'Cases', 'Records', 'Dealt with by an operator'], manifest.missing, (/** @type {Statement} */ lack) =>
-      [causeOf(lack.cause), lack.doubts, lack.records, lack.closed ? 'yes' : 'no'], 'The signer states nothing as missing.'),
+    card('Missing or left out', table(['Cause', 'Session', 'Machine', 'Cases', 'Records', 'Dealt with by an operator'], manifest.missing, (/** @type {Statement} */ lack) =>
+      [causeOf(lack.cause), short(lack.sessionId), lack.machineId, lack.doubts, lack.records, lack.closed ? 'yes' : 'no'], 'The signer states nothing as missing.'),
     leftOut.length > 0 && table(['Session left out', 'Machine', 'Why'], leftOut, (/** @type {Statement} */ one) => [short(one.sessionId), one.machineId, causeOf(one.cause)], '')),
     ...(manifest.scope ? actCards(manifest) : []),
     machines.length > 0 && card('Machines', table(['Machine', 'Tenant', 'Person', 'Sessions', 'Cosigned (UTC)'], machines, (/** @type {Statement} */ part) =>
@@ -144,7 +168,7 @@ function reportOf(sessions, manifest) {
   /** @param {Session} session */
   const personOf = (session) => manifest?.stated?.parts[session.part].actorId ?? session.actor;
   return element('div', element('header', print, element('h1', 'Evidence report on AI coding agents'), element('p.note', scopeOf(manifest))),
-    ...recordCards(sessions, personOf), ...(manifest ? statedCards(manifest) : []));
+    ...recordCards(sessions, personOf, manifest?.scope ?? {}), ...(manifest ? statedCards(manifest) : []));
 }
 
 module.exports = { reportOf };
