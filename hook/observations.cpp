@@ -20,6 +20,9 @@ std::vector<EditedFile> observeEdits(const CallReport& call, const std::string& 
     file.state = view.state;
     file.content = view.content;
     file.intent = target.action;
+    file.changedAt = view.changedAt;
+    file.modifiedAt = view.modifiedAt;
+    if (lines != nullptr) lines->expect(file.path, location.absolute, target);
     // A patch may name a file twice, as when it deletes it and adds it anew.
     std::erase_if(files, [&file](const EditedFile& other) {
       return other.path == file.path && other.worktree == file.worktree;

@@ -20,6 +20,9 @@ struct EditedFile {
   FileState state{};
   std::optional<Digest> content;
   FileAction intent{};  ///< What the call's input says is to become of it.
+  // As in `FileView`.
+  std::int64_t changedAt = 0;
+  std::int64_t modifiedAt = 0;
 };
 
 struct Observations {

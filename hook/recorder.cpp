@@ -68,6 +68,7 @@ void recordEvent(const Store& store, const Settings& settings, const Payload& pa
   std::vector<Body> records = turn.observe(event, lines.get());
   if (lines) lines->addTo(records);
   const Observations observed = observe(event, store.linkKey(), lines.get());
+  if (event.kind == EventKind::ToolRequest) turn.beforeEdit(observed);
   std::vector<Body> identities;
   attempted(report.warnings, [&] {
     identities = identifyRepositories(event, observed, turn.changedRepositories(), store, session);

@@ -13,6 +13,18 @@ namespace {
 
 constexpr std::string_view kMcpPrefix = "mcp__";
 
+std::vector<std::string> textsToWrite(Json input) {
+  std::vector<std::string> texts;
+  const auto take = [&texts](Json edit) {
+    if (const auto text =
+            edit.firstOf({"content", "file_text", "new_string", "newString", "new_str"}).string())
+      texts.emplace_back(*text);
+  };
+  take(input);
+  for (const Json edit : input["edits"].items()) take(edit);
+  return texts;
+}
+
 std::optional<NamedCapability> named(CapabilityKind kind, std::string_view name,
                                      std::string_view server = {}) {
   if (name.empty() || (kind == CapabilityKind::Mcp && server.empty())) return std::nullopt;
@@ -68,7 +80,10 @@ CallReport Client::describeTool(std::string_view name, Json input) const {
   if (call.capability && call.capability->name.empty()) call.capability.reset();
   if (tool->editTargets != nullptr) call.edits = tool->editTargets(input);
   const auto path = tool->editedPathKey.empty() ? "" : input[tool->editedPathKey].text();
-  if (!path.empty()) call.edits.push_back({std::string(path)});
+  if (!path.empty())
+    call.edits.push_back({.path = std::string(path),
+                          .texts = textsToWrite(input),
+                          .amended = input["modified_by_user"].boolean() == true});
   return call;
 }
 

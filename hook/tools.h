@@ -24,6 +24,8 @@ ToolTraits traitsOf(std::string_view tool);
 struct EditTarget {
   std::string path;
   FileAction action = FileAction::Modified;  ///< As far as the input says.
+  std::vector<std::string> texts = {};  ///< What the input says is to be written, where that can be read.
+  bool amended = false;                 ///< The client says that a person changed that before approving it.
 };
 
 /// The file that an edit names, or each that a patch does. A move is a deletion and a creation.

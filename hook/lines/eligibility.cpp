@@ -33,9 +33,15 @@ bool isPlainlyTracked(const Repository& repository, const std::string& name) {
 
 bool nameAllowsLines(const Location& file) {
   if (!file.repository || file.name.starts_with(".git/")) return false;
-  const CallReview review = reviewClues({.paths = {{PathUse::Read, file.absolute}}},
-                                        {.home = processVariable("HOME").value_or("")}, {});
-  return std::ranges::count(review.reasons, CallReason::SecretRead) == 0;
+  const auto isSecretUnder = [&file](const std::string& home) {
+    const CallReview review = reviewClues({.paths = {{PathUse::Read, file.absolute}}}, {.home = home}, {});
+    return std::ranges::count(review.reasons, CallReason::SecretRead) > 0;
+  };
+  // A name such as `.npmrc` is a reason only in a home folder, but a project's can hold a token too.
+  const std::size_t hidden = file.absolute.rfind("/.");
+  return !isSecretUnder(processVariable("HOME").value_or("")) &&
+         (hidden == std::string::npos || hidden < file.repository->root().size() ||
+          !isSecretUnder(file.absolute.substr(0, hidden)));
 }
 
 bool contentAllowsLines(std::string_view content) {

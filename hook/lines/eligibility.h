@@ -12,7 +12,7 @@ namespace tacet {
 inline constexpr std::size_t kMaxFingerprintedBytes = 1 << 20;
 inline constexpr std::ptrdiff_t kMaxFingerprintedLines = 20'000;
 
-/// It is in a worktree, and no rule for `secret_read` names it.
+/// It is in a worktree, and no rule for `secret_read` names it, or would in a home folder.
 bool nameAllowsLines(const Location& file);
 
 /// It is text within the limits, and holds no private key.

@@ -2,10 +2,14 @@
 
 #include <fcntl.h>
 
+#include <algorithm>
 #include <cstring>
+#include <set>
 #include <utility>
 
+#include "config/text.h"
 #include "hook/lines/eligibility.h"
+#include "hook/worktree/call_notes.h"
 #include "store/file.h"
 #include "store/hex.h"
 
@@ -42,7 +46,10 @@ void ignoringFailure(const std::function<void()>& work) {
 }  // namespace
 
 LineRecorder::LineRecorder(const Layout& layout, const Identifier& session, const LinkKey& key)
-    : folder_(layout.sessionCache(session) + "/lines"), key_(key), fingerprinter_(key) {}
+    : folder_(layout.sessionCache(session) + "/lines"),
+      withheldFolder_(layout.sessionCache(session) + "/withheld"),
+      key_(key),
+      fingerprinter_(key) {}
 
 bool LineRecorder::hasTimeLeft() {
   const Deadline now = std::chrono::steady_clock::now();
@@ -58,7 +65,7 @@ void LineRecorder::noteFile(const Location& file, const FileView& view, Ignored 
   if (view.state == FileState::Unread || !file.repository || !hasTimeLeft()) return;
   ignoringFailure([&] {
     const std::string cached = pathOf(key_.digest(Linkable::Path, file.name), view.content);
-    if (pathExists(cached) || !nameAllowsLines(file)) return;
+    if (pathExists(cached) || !nameAllowsLines(file) || isWithheld(file)) return;
     Fingerprints lines;
     if (view.content) {
       const auto content = readForLines(file.absolute);
@@ -77,7 +84,7 @@ void LineRecorder::noteFile(const Location& file, const FileView& view, Ignored 
 
 void LineRecorder::noteBlobs(const Git& git, std::vector<std::pair<Location, std::string>> blobs) {
   std::erase_if(blobs, [this](const auto& blob) {
-    return blob.second.empty() || !hasTimeLeft() || !nameAllowsLines(blob.first);
+    return blob.second.empty() || !hasTimeLeft() || !nameAllowsLines(blob.first) || isWithheld(blob.first);
   });
   std::vector<std::string> ids;
   ids.reserve(blobs.size());
@@ -111,7 +118,71 @@ std::optional<ComparedFile> LineRecorder::compared(const FileChange& change, Cha
   return ComparedFile{change, std::move(*before), std::move(*after)};
 }
 
-void LineRecorder::addTo(std::vector<Body>& records) const {
+bool LineRecorder::isWithheld(const Location& file) const {
+  return file.repository && pathExists(withheldFolder_) &&
+         pathExists(withheldFolder_ + "/" +
+                    fileIn(file.repository->worktreeDigest(key_), key_.digest(Linkable::Path, file.name))
+                        .value.text());
+}
+
+bool LineRecorder::keepsOut(const Location& file) {
+  return file.repository && pathExists(file.absolute) &&
+         (!hasTimeLeft() || !nameAllowsLines(file) || isWithheld(file) || mayBeIgnored(file, deadline_));
+}
+
+void LineRecorder::withhold(const Digest& file) const {
+  ignoringFailure([&] {
+    File::openFolder(withheldFolder_, Durability::Unsynced);
+    createMarker(withheldFolder_ + "/" + file.value.text());
+  });
+}
+
+void LineRecorder::expect(const Digest& path, const std::string& absolute, const EditTarget& edit) {
+  expected_[path] = {absolute, &edit};
+}
+
+bool LineRecorder::isAsExpected(const ComparedFile& file, const LinesAdded& added) {
+  const auto entry = expected_.find(file.change.path);
+  if (entry == expected_.end()) return true;
+  const auto& [absolute, edit] = entry->second;
+  if (edit->amended) return false;
+  if (edit->texts.empty()) return true;
+  std::set<Fingerprint> others;
+  for (const Fingerprints& run : added.runs.runs()) others.insert(run.begin() + 1, run.end() - 1);
+  others.erase(kBlankLine);
+  // A replacement may begin and end inside a line. One that is blank there splits or joins lines.
+  std::vector<std::string_view> ends;
+  std::size_t splits = 0;
+  for (const std::string& text : edit->texts) {
+    for (const Fingerprint line : fingerprinter_.ofText(text)) others.erase(line);
+    const std::string_view whole = text;
+    for (const std::string_view end :
+         {whole.substr(0, whole.find('\n')), whole.substr(whole.rfind('\n') + 1)}) {
+      if (trimmed(end).empty()) {
+        ++splits;
+      } else {
+        ends.push_back(trimmed(end));
+      }
+    }
+  }
+  if (others.empty()) return true;
+  std::string content;
+  ignoringFailure([&, &path = absolute] { content = readForLines(path).value_or(""); });
+  std::string_view rest = content;
+  for (const Fingerprint print : file.after) {
+    const std::string_view line = takeUntil(rest, '\n');
+    if (others.contains(print) &&
+        std::ranges::any_of(ends, [line](std::string_view end) { return contains(line, end); }))
+      others.erase(print);
+  }
+  // What is left of a line that was split or joined takes the place of one that is gone.
+  const auto isGone = [&file](Fingerprint line) {
+    return std::ranges::find(file.after, line) == file.after.end();
+  };
+  return others.empty() || (others.size() <= splits && std::ranges::any_of(file.before, isGone));
+}
+
+void LineRecorder::addTo(std::vector<Body>& records) {
   std::vector<ComparedFile> files;
   std::vector<std::size_t> owners;
   for (std::size_t i = 0; i < records.size(); ++i) {
@@ -130,7 +201,8 @@ void LineRecorder::addTo(std::vector<Body>& records) const {
   for (std::size_t i = 0, file = 0; i < records.size(); ++i) {
     all.push_back(std::move(records[i]));
     for (; file < files.size() && owners[file] == i; ++file) {
-      if (auto& lines = found[file]) all.emplace_back(std::move(*lines));
+      if (auto& lines = found[file]; lines && isAsExpected(files[file], *lines))
+        all.emplace_back(std::move(*lines));
     }
   }
   records = std::move(all);

@@ -11,6 +11,7 @@
 
 #include "hook/lines/added_lines.h"
 #include "hook/lines/fingerprints.h"
+#include "hook/tools.h"
 #include "hook/worktree/git.h"
 #include "hook/worktree/repository.h"
 #include "store/layout.h"
@@ -29,8 +30,16 @@ class LineRecorder {
   /// Notes blobs, each as a version of its file. They are kept for this event only.
   void noteBlobs(const Git& git, std::vector<std::pair<Location, std::string>> blobs);
 
+  /// An edit that adds other lines than its input has gets no line evidence. `edit` must outlive this.
+  void expect(const Digest& path, const std::string& absolute, const EditTarget& edit);
+
+  /// Whether a file of a worktree has no line evidence for its name, for being ignored, or by `withhold`.
+  bool keepsOut(const Location& file);
+  /// For the rest of the session. `file` is as `fileIn` names it.
+  void withhold(const Digest& file) const;
+
   /// Puts a `LinesAdded` after each change whose two versions were noted.
-  void addTo(std::vector<Body>& records) const;
+  void addTo(std::vector<Body>& records);
 
   /// Empties the session's cache of fingerprints.
   void forget() const;
@@ -40,12 +49,16 @@ class LineRecorder {
   std::string pathOf(const Digest& path, const std::optional<Digest>& content) const;
   std::optional<Fingerprints> noted(const Digest& path, const std::optional<Digest>& content) const;
   bool hasTimeLeft();
+  bool isWithheld(const Location& file) const;
+  bool isAsExpected(const ComparedFile& file, const LinesAdded& added);
 
   std::string folder_;
+  std::string withheldFolder_;
   const LinkKey& key_;
   Fingerprinter fingerprinter_;
-  Deadline deadline_;                          ///< Counted from the first note.
-  std::map<std::string, Fingerprints> fresh_;  ///< By `pathOf`.
+  Deadline deadline_;                                                     ///< Counted from the first note.
+  std::map<std::string, Fingerprints> fresh_;                             ///< By `pathOf`.
+  std::map<Digest, std::pair<std::string, const EditTarget*>> expected_;  ///< By path, with the absolute one.
 };
 
 }  // namespace tacet

@@ -88,6 +88,10 @@ class SpanFold {
   void keepSightings() {
     const auto note = notes_.find(record_->seq);
     if (note == notes_.end() || record_->at < question_.since) return;
+    // What another session's edit met is in its record.
+    if (const auto* request = record_->as<ToolRequested>();
+        !own_ && request != nullptr && (request->file || !request->files.empty()))
+      return;
     for (const Sighting& seen : note->second.seen) {
       if (seen.worktree == question_.worktree)
         activity_.sightings.emplace(seen.path,

@@ -57,8 +57,10 @@ struct Part {
 
 class Arbiter {
  public:
-  Arbiter(const WorktreeActivity& activity, const TurnStart& start, std::map<Digest, StoredContent> stored)
-      : activity_(activity),
+  Arbiter(const FoundWork& found, const WorktreeActivity& activity, const TurnStart& start,
+          std::map<Digest, StoredContent> stored)
+      : found_(found),
+        activity_(activity),
         start_(start),
         since_(start.at.ms * kNanosecondsPerMs),
         stored_(std::move(stored)) {}
@@ -174,23 +176,46 @@ class Arbiter {
     return all;
   }
 
-  /// Where the baseline and the scan tell nothing of a file, adds what this session's commands were seen to
-  /// do to it before `until`.
+  /// What an edited file held at the baseline, if it has changed between then and its first glimpse.
+  std::optional<Version> versionBefore(const Digest& path, const Glimpse& first) const {
+    if (first.sighting != nullptr && (!first.sighting->content || first.sighting->changedAt < since_))
+      return std::nullopt;
+    if (first.edit != nullptr && first.edit->own) return std::nullopt;
+    const FileView& view = found_.beforeEdits().at(path);
+    if (view.state == FileState::Unread) return std::nullopt;
+    return Version{since_, view.state == FileState::Present, view.content};
+  }
+
+  /// No scan saw the content that an edit met, so none has ruled out that a merge or a rebase left it.
+  void doubtWhatGitMayHaveLeft(Part& part, const Sighting& seen) const {
+    const std::vector<const CallSpan*> calls = during(periodOf(seen.changedAt), seen.path).own;
+    if (part.credit && isOwnWork(part.credit->source) && anyOf(calls, &CallSpan::runsGit) &&
+        naming(calls, seen.path).empty())
+      part.credit = Credit{ChangeSource::Git, part.credit->call};
+  }
+
+  /// Where the scan tells nothing of a file, adds what this session's commands were seen to do to it before
+  /// `until`. Of an edited file, it adds every change between two glimpses.
   void addPassingWork(const Digest& path, std::span<const Glimpse> glimpses, std::int64_t until) {
-    std::optional<Version> last;
+    const bool edited = found_.edited.contains(path) && !glimpses.empty();
+    std::optional<Version> last = edited ? versionBefore(path, glimpses.front()) : std::nullopt;
     const auto addRemovalBefore = [&](std::int64_t moment) {
       const CallSpan* call = last && last->exists ? remover(path, {last->at + 1, moment}) : nullptr;
-      if (call != nullptr && call->own && call->end < moment)
-        parts_.push_back({changeBetween(path, *last, {}), judgeRemoval(*call, path), call->end});
+      if (call == nullptr || !call->own || call->end >= moment) return;
+      parts_.push_back({changeBetween(path, *last, {}), judgeRemoval(*call, path), call->end});
+      last = Version{call->end};
     };
     for (const Glimpse& glimpse : glimpses) {
       addRemovalBefore(glimpse.at);
       if (glimpse.edit != nullptr) {
+        if (last && edited) passEdit(*last, *glimpse.edit);
         last = after(glimpse.edit->change, glimpse.at);
         continue;
       }
       const TimedSighting& seen = *glimpse.sighting;
-      if (last && seen.endsOwnCall) passSighting(*last, seen, seen.at);
+      const std::size_t known = parts_.size();
+      if (last && (seen.endsOwnCall || edited)) passSighting(*last, seen, seen.at);
+      if (parts_.size() > known && !seen.endsOwnCall) doubtWhatGitMayHaveLeft(parts_.back(), seen);
       last = {seen.at, seen.content.has_value(), seen.content};
     }
     addRemovalBefore(until);
@@ -347,6 +372,7 @@ class Arbiter {
            *stored.since < std::max(call.start, stored.committedInTurn ? 0 : found.modifiedAt);
   }
 
+  const FoundWork& found_;
   const WorktreeActivity& activity_;
   const TurnStart& start_;
   std::int64_t since_;
@@ -362,14 +388,16 @@ CreditedWork creditWork(const FoundWork& found, const WorktreeActivity& activity
   const bool gitHandedOut = std::ranges::any_of(activity.calls, [](const CallSpan& call) {
     return call.own && (call.note.bringsIn || call.note.copiesOut);
   });
-  Arbiter arbiter(activity, start, gitHandedOut ? found.storedContent() : std::map<Digest, StoredContent>());
+  Arbiter arbiter(found, activity, start,
+                  gitHandedOut ? found.storedContent() : std::map<Digest, StoredContent>());
   std::set<Digest> judged;
   for (const FoundChange& change : found.changes) {
     judged.insert(change.change.path);
     arbiter.add(change);
   }
   for (const auto& [path, seen] : activity.sightings) {
-    if (seen.endsOwnCall && judged.insert(path).second) arbiter.addUnchanged(path);
+    if ((seen.endsOwnCall || found.edited.contains(path)) && judged.insert(path).second)
+      arbiter.addUnchanged(path);
   }
   for (const FoundCommit& commit : found.commits) arbiter.add(commit);
   return arbiter.finish();

@@ -28,7 +28,8 @@ struct Candidate {
   std::string wasBlob;
   std::optional<FileView> now;  ///< From the disk; without one the work is in a commit that HEAD has left.
   std::string nowBlob;
-  std::string commit;  ///< The one that has `nowBlob`.
+  std::string commit;   ///< The one that has `nowBlob`.
+  bool listed = false;  ///< Git named it, so `wasBlob` is known.
 };
 
 constexpr std::int64_t kUnbounded = std::numeric_limits<std::int64_t>::max();
@@ -79,6 +80,11 @@ class Scan {
                       return findStoredContent(git_, target_.repository, earlier_->head, contents);
                     }};
     addChanges(moves, found.changes, contents);
+    for (const auto& [path, file] : candidates_) {
+      const auto was = target_.beforeEdits.find(file.path);
+      if (was != target_.beforeEdits.end() && (was->second || file.listed)) found.edited.insert(file.path);
+    }
+    found.beforeEdits = [&]() -> const std::map<Digest, FileView>& { return viewsBeforeEdits(found.edited); };
     for (const CommitId& commit : moves.commits)
       found.commits.push_back({commit, timeOfCommit(commit.text())});
     CreditedWork work = target_.credit ? target_.credit(found) : creditAll(found);
@@ -133,13 +139,37 @@ class Scan {
       records.emplace_back(Gap{.count = work.overwritten, .reason = GapReason::MayBeOverwritten});
   }
 
+  const std::map<Digest, FileView>& viewsBeforeEdits(const std::set<Digest>& edited) {
+    if (beforeEdits_) return *beforeEdits_;
+    std::map<Digest, FileView> views;
+    std::set<std::string> blobs;
+    for (const auto& [path, file] : candidates_) {
+      if (edited.contains(file.path) && !target_.beforeEdits.at(file.path)) blobs.insert(file.wasBlob);
+    }
+    const auto hashes = git_.hashBlobs(blobs);
+    for (const auto& [path, file] : candidates_) {
+      if (edited.contains(file.path))
+        views[file.path] = target_.beforeEdits.at(file.path).value_or(viewOfBlob(hashes, file.wasBlob));
+    }
+    return beforeEdits_.emplace(std::move(views));
+  }
+
+  FileView viewOfBlob(const std::map<std::string, Hash>& hashes, const std::string& blob) const {
+    const auto found = hashes.find(blob);
+    if (found == hashes.end()) return {.state = blob.empty() ? FileState::Absent : FileState::Unread};
+    return {.state = FileState::Present, .content = target_.key.digest(Linkable::Content, found->second)};
+  }
+
   /// Also of the changes that were left to another session, since this one's next change starts from them.
   void noteVersions(const FoundWork& found) const {
     std::set<Digest> changed;
     for (const FoundChange& each : found.changes) changed.insert(each.change.path);
     std::vector<std::pair<Location, std::string>> blobs;
     for (const auto& [path, file] : candidates_) {
-      if (changed.contains(file.path) && !file.was) blobs.emplace_back(locationOf(path), file.wasBlob);
+      const bool cleanUntilEdited =
+          beforeEdits_ && beforeEdits_->contains(file.path) && !target_.beforeEdits.at(file.path);
+      if (cleanUntilEdited || (changed.contains(file.path) && !file.was))
+        blobs.emplace_back(locationOf(path), file.wasBlob);
       if (changed.contains(file.path) && !file.now) blobs.emplace_back(locationOf(path), file.nowBlob);
     }
     target_.lines->noteBlobs(git_, std::move(blobs));
@@ -196,11 +226,13 @@ class Scan {
     for (const auto& [path, blob] : status_.dirty) {
       Candidate& file = candidate(path);
       file.wasBlob = blob;
+      file.listed = true;
       file.now = next.files.at(file.path);
     }
     for (const auto& [path, committed] : moves.files) {
       Candidate& file = candidate(path);
       file.wasBlob = committed.before;
+      file.listed = true;
       file.nowBlob = committed.after;
       file.commit = committed.commit;
       if (!file.now && !committed.movedSince) file.now = view(path, file.path);
@@ -259,11 +291,7 @@ class Scan {
       for (auto& tree : trees) blobs.insert(tree[path]);
     }
     const auto hashes = git_.hashBlobs(blobs);
-    const auto viewBlob = [&](const std::string& blob) -> FileView {
-      const auto found = hashes.find(blob);
-      if (found == hashes.end()) return {.state = blob.empty() ? FileState::Absent : FileState::Unread};
-      return {.state = FileState::Present, .content = target_.key.digest(Linkable::Content, found->second)};
-    };
+    const auto viewBlob = [&](const std::string& blob) { return viewOfBlob(hashes, blob); };
 
     for (const auto& entry : candidates_) {
       const Candidate& file = entry.second;
@@ -311,6 +339,7 @@ class Scan {
   std::optional<Digest> plainIndex_;
   Deadline readUntil_;
   std::map<std::string, Candidate> candidates_;
+  std::optional<std::map<Digest, FileView>> beforeEdits_;
 };
 
 }  // namespace

@@ -4,6 +4,7 @@
 
 #include <functional>
 #include <map>
+#include <set>
 #include <string>
 #include <tuple>
 #include <vector>
@@ -59,6 +60,10 @@ struct FoundWork {
   std::vector<FoundCommit> commits;
   /// Asks git about the changes' content, which takes further processes.
   std::function<std::map<Digest, StoredContent>()> storedContent;
+  /// The files that the session has edited since the baseline, and that git does not ignore.
+  std::set<Digest> edited = {};
+  /// What those held before. It may take a further process.
+  std::function<const std::map<Digest, FileView>&()> beforeEdits = {};
 };
 
 struct Credit {
@@ -77,6 +82,9 @@ struct CreditedWork {
   Count overwritten = 0;        ///< Files left to another session, which this one may have changed first.
 };
 
+/// By path, what a baseline had before recorded edits were applied to it. Nothing for a file that was clean.
+using ViewsBeforeEdits = std::map<Digest, std::optional<FileView>>;
+
 struct ScanTarget {
   const Repository& repository;
   const LinkKey& key;
@@ -87,6 +95,7 @@ struct ScanTarget {
   std::function<CreditedWork(const FoundWork&)> credit;
   LineRecorder* lines =
       nullptr;  ///< Is told of each version of a file that a change may start from or leave.
+  ViewsBeforeEdits beforeEdits = {};
 };
 
 /// Looks at the worktree and blames nobody. `earlier`, if any, saves reading unchanged files again.

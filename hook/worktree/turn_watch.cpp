@@ -60,6 +60,16 @@ bool workGoesOn(const WorktreeActivity& activity, const HookEvent& event) {
   return awaited > std::ssize(event.calls);
 }
 
+/// Whether it reads a secret, or copies or moves a file that may have no line evidence.
+bool mayCarrySecrets(const CallReport& call, const std::string& cwd, LineRecorder& lines) {
+  if (call.review && std::ranges::count(call.review->reasons, CallReason::SecretRead) > 0) return true;
+  ShellReach sources{.starts = call.reach.starts, .folders = call.reach.folders};
+  for (const auto& [from, to] : call.reach.transfers) sources.written.push_back(from);
+  return std::ranges::any_of(namedFiles(sources, cwd).written, [&lines](const NamedPath& source) {
+    return lines.keepsOut(locate(source.path));
+  });
+}
+
 bool marksATurn(const HookEvent& event) {
   switch (event.kind) {
     case EventKind::SessionStart:
@@ -115,6 +125,14 @@ std::vector<Body> TurnWatch::observe(const HookEvent& event, LineRecorder* lines
   return std::move(records_);
 }
 
+void TurnWatch::beforeEdit(const Observations& observed) {
+  for (const EditedFile& file : observed.editedFiles) {
+    if (!file.worktree || file.state == FileState::Unread) continue;
+    if (!note_) note_ = std::make_shared<PendingNote>();
+    note_->seen.push_back({*file.worktree, file.path, file.content, file.changedAt, file.modifiedAt});
+  }
+}
+
 void TurnWatch::beforeCall(const HookEvent& event, const CallReport& call,
                            const std::optional<Repository>& here) {
   if (event.cwd.empty()) return;
@@ -126,6 +144,9 @@ void TurnWatch::beforeCall(const HookEvent& event, const CallReport& call,
   note_->copiesOut = call.reach.copiesOut;
   note_->appliesPatch = call.reach.appliesPatch;
   note_->onlyReads = call.reach.onlyReads;
+  if (lines_ != nullptr && !named.written.empty() && mayCarrySecrets(call, event.cwd, *lines_)) {
+    for (const Digest& file : namesOf(named.written, key)) lines_->withhold(file);
+  }
   note_->seen = sightFiles(named.written, key, lines_);
   note_->places = {here ? here->worktreeDigest(key)
                         : key.digest(Linkable::Worktree, resolvedPath(event.cwd))};
@@ -286,8 +307,8 @@ void TurnWatch::scan(const HookEvent& event, const Repository& repository) {
   for (const auto& [name, view] : baseline->files) {
     if (view.content) dirtyContents.insert(*view.content);
   }
-  applyRecordedChanges(repository, *baseline);
   ScanTarget worktree = target(repository, Look::Scan);
+  worktree.beforeEdits = applyRecordedChanges(repository, *baseline);
   worktree.credit = [&](const FoundWork& found) {
     return credit(found, event, repository, *baseline, dirtyContents);
   };
@@ -351,8 +372,10 @@ void TurnWatch::followInnerRepositories(const HookEvent& event) {
   }
 }
 
-void TurnWatch::applyRecordedChanges(const Repository& repository, Baseline& baseline) const {
-  if (!log_) return;
+ViewsBeforeEdits TurnWatch::applyRecordedChanges(const Repository& repository, Baseline& baseline) const {
+  ViewsBeforeEdits replaced;
+  if (!log_) return replaced;
+  std::set<Digest> scanned;
   const Digest worktree = repository.worktreeDigest(store_.linkKey());
   const auto apply = [&](const Record& record, std::string_view /*line*/) {
     const auto* changed = record.as<FilesChanged>();
@@ -360,12 +383,18 @@ void TurnWatch::applyRecordedChanges(const Repository& repository, Baseline& bas
     // A later scan's records are here only if it died before saving its baseline.
     if (changed->source != ChangeSource::Edit && record.seq <= baseline.ownSeq) return;
     for (const FileChange& change : changed->files) {
+      const auto was = baseline.files.find(change.path);
+      replaced.try_emplace(change.path,
+                           was == baseline.files.end() ? std::nullopt : std::optional(was->second));
+      if (changed->source != ChangeSource::Edit) scanned.insert(change.path);
       const FileState gone = change.action == FileAction::Deleted ? FileState::Absent : FileState::Unread;
       baseline.files[change.path] = {.state = change.after ? FileState::Present : gone,
                                      .content = change.after};
     }
   };
   forEachRecord(LineReader(*log_), apply, baseline.logSeq + 1);
+  for (const Digest& path : scanned) replaced.erase(path);
+  return replaced;
 }
 
 void TurnWatch::reportUnscannedWorktrees(const std::optional<Repository>& here) {

@@ -12,6 +12,7 @@
 
 #include "hook/event.h"
 #include "hook/history.h"
+#include "hook/observations.h"
 #include "hook/worktree/scan.h"
 #include "store/store.h"
 
@@ -28,6 +29,9 @@ class TurnWatch {
   std::vector<Body> observe(const HookEvent& event);
   /// The same, and the versions of files that it reads are noted in `lines` unless that is null.
   std::vector<Body> observe(const HookEvent& event, LineRecorder* lines);
+
+  /// Notes what an edit is about to change, so that a scan can tell who left it so.
+  void beforeEdit(const Observations& observed);
 
   /// Advances the baselines. Call it once those records are on disk, with the log's length.
   void commit(Count logLength);
@@ -52,7 +56,7 @@ class TurnWatch {
                       const Baseline& baseline, const std::set<Digest>& dirtyContents) const;
   bool recordedAsOwn(const Digest& content) const;
   void followInnerRepositories(const HookEvent& event);
-  void applyRecordedChanges(const Repository& repository, Baseline& baseline) const;
+  ViewsBeforeEdits applyRecordedChanges(const Repository& repository, Baseline& baseline) const;
   void reportUnscannedWorktrees(const std::optional<Repository>& here);
   void reportOnceInATurn(GapReason reason);
   void reportIfClosed(const std::string& cwd);

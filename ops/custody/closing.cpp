@@ -1,5 +1,6 @@
 #include "ops/custody/closing.h"
 
+#include "ops/query/coverage/reviews.h"
 #include "store/error.h"
 #include "store/proof/notary.h"
 
@@ -18,6 +19,12 @@ std::vector<Identifier> closeDoubts(const Store& store, const MissingEvidence& m
     const auto machine = doubt.from ? std::optional(doubt.from->machine) : std::nullopt;
     records.emplace_back(DoubtClosed{store.operatorId(), id, machine, reason, doubt.session});
     closed.push_back(id);
+  }
+  for (const std::string& name : named) {
+    if (!isReviewId(name)) continue;
+    unknown.erase(name);
+    closed.push_back(Identifier::of(name));
+    records.emplace_back(DoubtClosed{store.operatorId(), closed.back(), std::nullopt, reason, std::nullopt});
   }
   if (!unknown.empty())
     throw Error("no doubt has the id " + *unknown.begin() + " now; `tacet missing` lists them");

@@ -21,19 +21,30 @@ constexpr std::ptrdiff_t kShortestJudgedLine = 10;
 constexpr Count kLargeChange = 500;
 constexpr int kLinesInLongFile = 2000;
 
-std::string editMembers(const std::string& path, int call) {
+std::string editMembers(const std::string& path, int call, std::string_view written) {
   JsonWriter quoted;
   quoted.value(path);
+  JsonWriter text;
+  text.value(written);
   return R"("tool_name":"Edit","tool_use_id":")" + toolCallId(call) + R"(","tool_input":{"file_path":)" +
-         quoted.take() + R"(,"old_string":"a","new_string":"b"},"tool_response":{})";
+         quoted.take() + R"(,"old_string":"a","new_string":)" + text.take() + R"(},"tool_response":{})";
 }
 
 /// Returns the milliseconds that its two hooks took.
 double editFile(const Workbench& bench, const std::string& name, const std::string& content, int call) {
   const std::string path = bench.project + "/" + name;
-  const double before = execute(bench.hook("PreToolUse", editMembers(path, call))).milliseconds;
+  // The input has the whole lines from the first difference to the last.
+  const std::string old = readFile(path).value_or("");
+  std::string_view written = content;
+  const auto head = static_cast<std::size_t>(std::ranges::mismatch(old, content).in2 - content.begin());
+  const auto tail = static_cast<std::size_t>(
+      std::mismatch(old.rbegin(), old.rend(), content.rbegin(), content.rend()).second - content.rbegin());
+  written = written.substr(0, written.find('\n', std::max(head, content.size() - tail)));
+  written.remove_prefix(written.substr(0, head).rfind('\n') + 1);
+  const std::string members = editMembers(path, call, written);
+  const double before = execute(bench.hook("PreToolUse", members)).milliseconds;
   replaceFile(path, content, Durability::Unsynced);
-  return before + execute(bench.hook("PostToolUse", editMembers(path, call))).milliseconds;
+  return before + execute(bench.hook("PostToolUse", members)).milliseconds;
 }
 
 /// Of the text files that were changed most often, versions spread evenly over their history.

@@ -183,6 +183,76 @@ TEST_F(Blame, IgnoredBinarySecretAndHugeFilesGetNoFingerprints) {
   EXPECT_EQ(blame({"huge1"}), std::string(20'001, '?'));
 }
 
+TEST_F(Blame, AScriptsLinesAreTheAgentsThoughItThenEditsTheFile) {
+  writeText(root + "/gen", "echo \"$1 1\" >>f; echo \"$1 2\" >>f");
+  prompt();
+  call("sh ../gen first");
+  edit("f", "sed -i 's/old 2/edited/' f");
+  call("sh ../gen second");
+  edit("f", "sed -i 's/old 4/again/' f");
+  byHand("echo mine >>f");
+  edit("f", "sed -i 's/old 5/last/' f");
+  send("Stop");
+  byHand("git commit -qam all");
+  EXPECT_EQ(blame(), "-A-AA-AAAA?");
+  EXPECT_EQ(changes({"f"}), Strings(6, "modified f"));
+}
+
+TEST_F(Blame, FollowsARenameThatGitDoesNotSee) {
+  editInATurn("f", "seq -f 'more %g' 3 >>f");
+  editInATurn("new", "seq -f 'new %g' 5 >new");
+  byHand("git commit -qam agent; git mv f g; mv new other; sed -i 's/^/    /' g other; echo mine >>other");
+  EXPECT_EQ(blame({"other"}), "AAAAA-");
+  byHand("git add -A; git commit -qm renamed");
+  EXPECT_EQ(blame({"g"}), "------AAA");
+  EXPECT_EQ(blame({"other"}), "AAAAA-");
+  byHand("seq -f 'mine %g' 9 >>other");
+  EXPECT_EQ(blame({"other"}), "?????----------");
+}
+
+TEST_F(Blame, ACopyOfASecretOrIgnoredFileAndAProjectsTokenFileGetNoFingerprints) {
+  byHand("printf '.env\\nlocal\\n' >.git/info/exclude; echo PIN=4821 | tee .env >local");
+  turn("cp .env one");
+  turn("mv local two");
+  turn("cat .env >three");
+  turn("cp two four");
+  editInATurn("one", "echo more >>one");
+  editInATurn("sub/.npmrc", "echo _authToken=abc >sub/.npmrc");
+  EXPECT_TRUE(bodies<LinesAdded>().empty());
+  EXPECT_EQ(blame({"three"}), "?");
+}
+
+TEST_F(Blame, AnEditThatHoldsMoreThanItsInputIsUnknown) {
+  const auto editBy = [this](const std::string& name, const std::string& script,
+                             const std::string& response) {
+    const std::string members = R"("tool_name":"Edit","tool_use_id":")" + name +
+                                R"(","tool_input":{"file_path":)" + jsonString(project + "/" + name) +
+                                R"(,"new_string":"x\nnew\ny"})";
+    byHand("echo '(old)' >" + name);
+    prompt();
+    send("PreToolUse", members);
+    shell("sed -i 's/old/x\\nnew\\ny/' " + name + script);
+    send("PostToolUse", members + R"(,"tool_response":)" + response);
+    send("Stop");
+    return blame({name});
+  };
+  EXPECT_EQ(editBy("plain", "", R"({"userModified":false})"), "AAA");
+  EXPECT_EQ(editBy("amended", "", R"({"userModified":true})"), "???");
+  EXPECT_EQ(editBy("raced", "; echo mine >>raced", "{}"), "????");
+}
+
+TEST_F(Blame, ARebaseDoesNotGiveEarlierLinesToAnAgentOnAnotherBranch) {
+  byHand(
+      "git checkout -qb mine; echo new >>f; git commit -qam mine --date '1 day ago'; git checkout -qb other "
+      "main");
+  editInATurn("f", "echo new >>f");
+  byHand("git commit -qam agent; git checkout -q mine; git rebase -qf main");
+  EXPECT_EQ(blame(), "------?");
+  editInATurn("a", "echo amended >>a");
+  byHand("git commit -qam agent; git branch copy; git reset -q --soft HEAD~; git commit -q --amend -m both");
+  EXPECT_EQ(blame({"a"}), "-A");
+}
+
 TEST_F(Blame, SaysWhatIsWrongWithTheQuestion) {
   byHand("printf 'a\\0' >binary");
   for (const auto& [arguments, message] :

@@ -4,6 +4,7 @@
 #include "store/file.h"
 #include "store/sha256.h"
 #include "tests/support/mock_server.h"
+#include "tests/support/repository_sandbox.h"
 #include "tests/support/team_sandbox.h"
 
 namespace tacet::test {
@@ -155,6 +156,63 @@ TEST_F(PullRequest, InvolvesASessionWhoseFileWasRenamedAndRebasedButNotOneThatIs
   const RunResult result = checkHere();
   EXPECT_EQ(causesIn(result), "");
   EXPECT_EQ(column(result.json()["check"]["sessions"], "sessionId"), (Strings{"next", "drafter"}));
+}
+
+TEST_F(PullRequest, AFindingOutlastsARenameWithReindentingAndADateThatIsSetBack) {
+  begin("agent");
+  append("draft.c", "one");
+  forcePush();
+  shell("mv draft.c final.c && sed -i 's/^/  /' final.c");
+  commit();
+  EXPECT_EQ(causesIn(checkHere()), "open_finding");
+  EXPECT_EQ(checkHere().json()["lines"]["agent"].integer(), 3);
+
+  shell(
+      "git checkout -qb dated main && echo 'int by_hand;' >>app.c && git commit -qam mine --date '1 hour "
+      "ago'");
+  append("app.c", "two");
+  awaitFileClock(root);
+  shell("git commit -qa --amend -m both && git rebase -qf --committer-date-is-author-date main");
+  EXPECT_EQ(causesIn(checkHere("main..dated")), "unknown_file open_finding");
+  EXPECT_EQ(checkHere("main..dated").json()["lines"]["unknown"].integer(), 3);
+}
+
+TEST_F(PullRequest, InvolvesASessionWhoseScriptChangedAFileThatAnotherThenEdited) {
+  begin("scripter");
+  forcePush();
+  send("UserPromptSubmit", R"("prompt":"go")");
+  send("PreToolUse", bashCall("script", "./generate"));
+  awaitFileClock(root);
+  shell("echo 'int generated;' >>app.c");
+  awaitFileClock(root);
+  send("PostToolUse", bashCall("script", "./generate"));
+  begin("editor");
+  append("app.c", "one");
+  session = "scripter";
+  send("Stop");
+  commit();
+  EXPECT_EQ(causesIn(checkHere()), "open_finding");
+}
+
+TEST_F(PullRequest, PassesOnceAPersonHasReviewedTheVeryChangeThatNoEvidenceExplains) {
+  join("ann");
+  const auto saveDuringATurn = [this] {
+    send("UserPromptSubmit", R"("prompt":"go")");
+    shell("echo 'int by_hand;' >>app.c");
+    send("Stop");
+    commit();
+    flush();
+  };
+  saveDuringATurn();
+  const Variables reader = readerWith();
+  ASSERT_EQ(causesForTeam(reader), "unknown_file");
+  const std::string remedy = column(checkAs(reader, url).json()["check"]["failures"], "remedy").at(0);
+  const std::string id = remedy.substr(remedy.find(" r_") + 1, 30);
+  EXPECT_NE(onServer({"missing", "close", id.substr(0, 29), "--reason", "cut short"}).status, 0);
+  EXPECT_EQ(onServer({"missing", "close", id, "--reason", "read it"}).status, 0);
+  EXPECT_EQ(causesForTeam(reader), "");
+  saveDuringATurn();
+  EXPECT_EQ(causesForTeam(reader), "unknown_file");
 }
 
 TEST_F(PullRequest, DoesNotPassOnNothingOrOnEvidenceThatFailsToVerify) {

@@ -93,6 +93,8 @@ class EventReader {
     call.output = hashIfGiven(source.firstOf({"tool_response", "error"}));
     call.outcome = outcomeOf(source, call.traits.category);
     call.saysCreated = source["tool_response"]["type"].text() == "create";
+    for (EditTarget& edit : call.edits)
+      edit.amended = source["tool_response"]["userModified"].boolean() == true;
     if (call.traits.category == Category::Shell) call.reach = reachOf(input["command"].text());
     event_.calls.push_back(std::move(call));
   }

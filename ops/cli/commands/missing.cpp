@@ -113,7 +113,8 @@ Command missingCommand() {
           doubtOptions({}),
           listMissing,
           {{"close", "Record that answers may go on without some of it",
-            doubtOptions({{"DOUBT", Takes::Values, "An id that `tacet missing` lists"},
+            doubtOptions({{"DOUBT", Takes::Values,
+                           "An id that `tacet missing` lists, or that `coverage --check` gives"},
                           {"--all", Takes::Nothing, "Every open doubt that the other options choose"},
                           {"--reason", Takes::RequiredValue, "Why, for the ledger", "TEXT"}}),
             closeMissing}}};

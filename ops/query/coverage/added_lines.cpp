@@ -29,9 +29,21 @@ std::map<std::string, Count> addedInPlace(const Coverage& coverage, const Git& g
   return added;
 }
 
+void judgeByLines(CoveredFile& covered) {
+  for (const LineRange& range : covered.ranges) {
+    if (range.change) {
+      covered.judgement = {Covered::Changed, range.change};
+      return;
+    }
+    if (!range.suspects.empty()) covered.judgement = {Covered::Unknown};
+  }
+  if (covered.judgement.status == Covered::Unknown) covered.note = CoverageNote::InDoubt;
+}
+
 }  // namespace
 
-void attributeAddedLines(Coverage& coverage, LineAttributor& attributor, const Git& git) {
+void attributeAddedLines(Coverage& coverage, LineAttributor& attributor, const Git& git,
+                         const std::function<bool(const DiffedFile&)>& unseen) {
   const std::map<std::string, Count> added = addedInPlace(coverage, git);
   for (CoveredFile& covered : coverage.files) {
     const DiffedFile& file = covered.file;
@@ -39,7 +51,7 @@ void attributeAddedLines(Coverage& coverage, LineAttributor& attributor, const G
     // A blame for each file is slow, and most files of a large commit have no evidence to match.
     const auto inPlace = added.find(file.path);
     if (covered.judgement.status == Covered::None && !covered.note && !file.renamedFrom &&
-        inPlace != added.end()) {
+        inPlace != added.end() && !unseen(file)) {
       covered.lines = LineCounts{.added = inPlace->second};
       continue;
     }
@@ -49,6 +61,7 @@ void attributeAddedLines(Coverage& coverage, LineAttributor& attributor, const G
       counts.added = counts.agent + counts.unknown + lines.count(LineStatus::None);
       covered.lines = counts;
       covered.ranges = std::move(lines.ranges);
+      if (covered.judgement.status == Covered::None && !covered.note) judgeByLines(covered);
     } catch (const GitError&) {
       covered.lines.reset();
     }

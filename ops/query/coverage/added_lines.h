@@ -6,7 +6,9 @@
 
 namespace tacet {
 
-/// Fills in `lines` and `ranges` of each file.
-void attributeAddedLines(Coverage& coverage, LineAttributor& attributor, const Git& git);
+/// Fills in `lines` and `ranges` of each file, and corrects a status of `None` that its lines belie. `unseen`
+/// says whether a file with that status could still have a session's lines.
+void attributeAddedLines(Coverage& coverage, LineAttributor& attributor, const Git& git,
+                         const std::function<bool(const DiffedFile&)>& unseen);
 
 }  // namespace tacet

@@ -33,7 +33,11 @@ void checkWhatWasAsked(const Coverage& coverage, std::vector<CheckFailure>& fail
 }
 
 /// What is wrong with a file that is unknown, and what to do.
-std::pair<const char*, const char*> troubleWith(const CoveredFile& covered) {
+std::pair<const char*, std::string> troubleWith(const CoveredFile& covered) {
+  const std::string review =
+      "No evidence can settle this. Have a person review the file. Then, where the evidence is kept, run "
+      "`tacet missing close " +
+      (covered.reviewId ? covered.reviewId->text() : "DOUBT") + " --reason TEXT`.";
   switch (covered.note.value_or(CoverageNote::InDoubt)) {
     case CoverageNote::BlobMissing:
       return {"this clone lacks its content", "Fetch it, as `git show` does, or clone without `--filter`."};
@@ -43,11 +47,9 @@ std::pair<const char*, const char*> troubleWith(const CoveredFile& covered) {
     case CoverageNote::EvidenceMissing:
       return {"evidence that could concern it is missing", "Deal with the missing evidence that is listed."};
     case CoverageNote::ContentNotRecorded:
-      return {"a session changed it, and what it left was not recorded",
-              "No evidence can settle this. Have a person review the file, and overrule the check."};
+      return {"a session changed it, and what it left was not recorded", review};
     default:
-      return {"a session noticed its change, but not who made it",
-              "No evidence can settle this. Have a person review the file, and overrule the check."};
+      return {"a session noticed its change, but not who made it", review};
   }
 }
 

@@ -3,6 +3,7 @@
 #include "config/text.h"
 #include "ops/query/coverage/added_lines.h"
 #include "ops/query/coverage/conversions.h"
+#include "ops/query/coverage/reviews.h"
 #include "ops/query/remote/remote_store.h"
 #include "ops/query/repository_names.h"
 #include "ops/query/who.h"
@@ -72,7 +73,11 @@ class Matcher {
       weighMissing(covered, coverage.missing);
       coverage.files.push_back(std::move(covered));
     }
-    attributeAddedLines(coverage, attributor_, git_);
+    attributeAddedLines(coverage, attributor_, git_, [&](const DiffedFile& file) {
+      return touched_.contains(file.path) || (file.action == FileAction::Created &&
+                                              attributor_.mayBeRenamed(diff_.tip, authored, diff_.tipAt));
+    });
+    applyReviews(coverage, index_, keys_);
     coverage.commits = std::ssize(diff_.commits);
     coverage.involved = involvedIn(coverage);
     const RemoteStore* server = RemoteStore::current();
@@ -92,6 +97,7 @@ class Matcher {
       if (covered.judgement.evidence) involve(*covered.judgement.evidence);
       for (const LineRange& range : covered.ranges) {
         if (range.change) involve(*range.change);
+        for (const Attribution& change : range.suspects) involve(change);
       }
     }
     for (const std::string& name : diff_.passingNames) {
@@ -171,6 +177,7 @@ class Matcher {
                                 file.action == FileAction::Deleted};
     const std::set<StoredName> names = namer_.namesOf(file.path);
     std::vector<Attribution> changes = sieve_(changesNamed(index_, names));
+    if (!changes.empty()) touched_.insert(file.path);
     bool heldBefore = dropWhatTheBaseHeld(file, transition, changes);
     CoveredFile covered{file, judge(transition, changes, facts_)};
     const auto involveContributors = [&] {
@@ -297,12 +304,13 @@ class Matcher {
   std::map<std::string, Hash> hashes_;
   std::optional<std::set<Digest>> pathsInTip_;
   std::set<Digest> changedPaths_;
+  std::set<std::string> touched_;  ///< The files that a session has ever changed.
   Timestamp begunAt_;
   std::map<std::pair<Identifier, std::optional<Identifier>>, Count> lastSeqs_;  ///< By session and machine.
 };
 
 void writeFile(JsonWriter& out, const CoveredFile& covered) {
-  const auto& [file, judgement, note, closed, lines, ranges] = covered;
+  const auto& [file, judgement, note, closed, lines, ranges, reviewId] = covered;
   out.field("path", nameAsUtf8(file.path)).field("action", file.action);
   out.field("renamedFrom", file.renamedFrom ? std::optional(nameAsUtf8(*file.renamedFrom)) : std::nullopt);
   out.field("status", judgement.status).field("note", note);

@@ -47,6 +47,8 @@ struct CoveredFile {
   bool closed = false;  ///< It is unknown only for doubts that an operator has closed.
   std::optional<LineCounts> lines = LineCounts();  ///< Nothing if git could not read the file.
   std::vector<LineRange> ranges;  ///< Of the added lines. Those without evidence may be left out.
+  /// If no evidence can settle it, the id under which a person's review of this very change is recorded.
+  std::optional<Identifier> reviewId = {};
 };
 
 struct Coverage {

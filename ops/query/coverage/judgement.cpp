@@ -1,5 +1,7 @@
 #include "ops/query/coverage/judgement.h"
 
+#include "ops/query/lines/change_fates.h"
+
 namespace tacet {
 namespace {
 
@@ -70,7 +72,9 @@ class Judge {
     found.clear();
     bool begun = false;
     for (const Attribution& change : changes) {
-      if (!inTime(change) && !madeIt(change)) continue;
+      // A commit's date can be set back, and a scan may come after the commit.
+      const bool ledToIt = leftIt(change) || earliestTimeOf(change).ms < commit_.tipAt.ms + 1000;
+      if (!inTime(change) && !madeIt(change) && !ledToIt) continue;
       begun = begun || startsFromBase({change});
       if (isBuiltOn(change) && change.file.position.at.ms < commit_.baseAt.ms + 1000) {
         std::erase_if(found, [&change](const Attribution& old) { return old.sessionId == change.sessionId; });
@@ -128,9 +132,7 @@ std::vector<Attribution> contributions(const Transition& file, std::vector<Attri
                                        const CommitFacts& commit, Timestamp since) {
   const Judge rules(file, commit);
   rules.dropLaterWork(changes);
-  std::vector<Attribution> found = rules.contributions(changes, since);
-  std::erase_if(found, [](const Attribution& change) { return !isOwnWork(change.file.source); });
-  return found;
+  return rules.contributions(changes, since);
 }
 
 }  // namespace tacet

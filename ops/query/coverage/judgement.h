@@ -36,6 +36,7 @@ Judgement judge(const Transition& file, std::vector<Attribution> changes, const 
 
 /// The changes that may have gone into the commits, beside the one that `judge` names. Where contents lead
 /// from the base to the commit they decide, and otherwise all count that were made from `since` on.
+/// A change in doubt counts too, since it may be its session's.
 std::vector<Attribution> contributions(const Transition& file, std::vector<Attribution> changes,
                                        const CommitFacts& commit, Timestamp since);
 

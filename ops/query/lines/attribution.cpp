@@ -7,6 +7,7 @@
 #include "hook/lines/eligibility.h"
 #include "hook/lines/fingerprints.h"
 #include "ops/query/lines/change_fates.h"
+#include "ops/query/lines/former_names.h"
 #include "ops/query/lines/line_match.h"
 #include "ops/query/repository_names.h"
 #include "store/file.h"
@@ -42,7 +43,8 @@ class FileJudge {
     }
   }
 
-  std::vector<LineMatch> match(const Git& git) {
+  /// `loose` are the paths that this file may or may not have had.
+  std::vector<LineMatch> match(const Git& git, const LineQuestion& question, const std::set<Digest>& loose) {
     std::vector<RecordedLines> recorded;
     std::vector<std::size_t> numbers;
     for (std::size_t change = 0; change < changes_.size(); ++change) {
@@ -50,7 +52,8 @@ class FileJudge {
       if (!file.lines || !keys_.contains(file.linkKeyId)) continue;
       RecordedLines lines{file.lines->runs(), &printsUnder(file.linkKeyId), {}, file.actorId};
       for (std::size_t origin = 0; origin < blame_.origins.size(); ++origin)
-        lines.fits.push_back(fit(change, origin));
+        lines.fits.push_back(
+            std::min(fit(change, origin), loose.contains(file.change.path) ? Fit::Doubtful : Fit::Yes));
       recorded.push_back(std::move(lines));
       numbers.push_back(change);
     }
@@ -63,7 +66,13 @@ class FileJudge {
       if (match.change) match.change = numbers[*match.change];
     }
     doubtRetyped(git, matches);
+    doubtOtherBranches(git, question, matches);
     return matches;
+  }
+
+  /// Whether the change may first have come into the history with this origin.
+  bool mayBeNewIn(std::size_t change, std::size_t origin) const {
+    return !wasCommittedBefore(change, origin) && !isLongBefore(changes_[change], blame_.origins[origin]);
   }
 
   /// Whether a change without fingerprints may have added lines of this origin.
@@ -72,8 +81,9 @@ class FileJudge {
     for (std::size_t change = 0; change < changes_.size(); ++change) {
       const ChangedFile& file = changes_[change].file;
       if ((file.lines && keys_.contains(file.linkKeyId)) || file.change.action == FileAction::Deleted ||
-          !isBy(earliestTimeOf(changes_[change]), blame_.origins[origin]) ||
-          isLongBefore(changes_[change], blame_.origins[origin]) || wasCommittedBefore(change, origin))
+          (!isBy(earliestTimeOf(changes_[change]), blame_.origins[origin]) &&
+           !mayBeBackdated(change, origin)) ||
+          !mayBeNewIn(change, origin))
         continue;
       if (isOwnWork(file.source)) return LineDoubt::NoLineEvidence;
       doubt = LineDoubt::InDoubt;
@@ -96,9 +106,49 @@ class FileJudge {
     return version && std::cmp_greater(*version, newerVersions_[origin]);
   }
 
+  /// The commit is dated before the change and holds just what it left, and nothing shows that date to be
+  /// true.
+  bool mayBeBackdated(std::size_t change, std::size_t origin) const {
+    const auto& version = fates_[change].predatedBy;
+    const auto& storedAt = blame_.origins[origin].storedAt;
+    return version && std::cmp_equal(*version, newerVersions_[origin]) &&
+           (!storedAt || *storedAt >= earliestTimeOf(changes_[change]));
+  }
+
+  /// A commit that was authored before a change may have been amended with it, or only rebased since. The
+  /// second is as likely if the change was committed on another branch.
+  void doubtOtherBranches(const Git& git, const LineQuestion& question,
+                          std::vector<LineMatch>& matches) const {
+    std::map<std::size_t, std::set<Identifier>> sessionsByOrigin;
+    for (std::size_t line = 0; line < matches.size(); ++line) {
+      LineMatch& match = matches[line];
+      const LineOrigin& origin = blame_.origins[blame_.originOf[line]];
+      if (!match.sure || !match.change || origin.beforeBase || origin.commit.empty() ||
+          earliestTimeOf(changes_[*match.change]).ms < origin.authoredAt.ms + 1000)
+        continue;
+      const auto [entry, isNew] = sessionsByOrigin.try_emplace(blame_.originOf[line]);
+      if (isNew) entry->second = sessionsThatLeft(contentsOnOtherBranches(git, question, origin));
+      match.sure = !entry->second.contains(changes_[*match.change].sessionId);
+    }
+  }
+
+  std::set<Identifier> sessionsThatLeft(const std::vector<Hash>& contents) const {
+    std::set<Digest> digests;
+    for (const Hash& content : contents) {
+      for (const auto& [id, key] : keys_) digests.insert(key->digest(Linkable::Content, content));
+    }
+    std::set<Identifier> sessions;
+    for (const Attribution& change : changes_) {
+      if (const auto& after = change.file.change.after; after && digests.contains(*after))
+        sessions.insert(change.sessionId);
+    }
+    return sessions;
+  }
+
   Fit fit(std::size_t change, std::size_t origin) const {
     const LineOrigin& commit = blame_.origins[origin];
-    if (!isBy(earliestTimeOf(changes_[change]), commit)) return Fit::No;
+    if (!isBy(earliestTimeOf(changes_[change]), commit))
+      return mayBeBackdated(change, origin) ? Fit::Doubtful : Fit::No;
     const auto& undoneAt = fates_[change].undoneAt;
     const bool undone = undoneAt && isBy(*undoneAt, commit);
     const bool sure =
@@ -166,6 +216,7 @@ class LineAttributor::Work {
         namer_(index, repository, keys),
         sieve_(index, party),
         place_(sieve_.narrowed(repositoryFilter(index, repository, keys))),
+        gone_(index, place_, git_, keys),
         cutAt_(readFile(repository.commonFolder() + "/shallow").value_or("")) {}
 
   GitBlame blame(const LineQuestion& question) const { return blameWithGit(git_, repository_, question); }
@@ -175,14 +226,33 @@ class LineAttributor::Work {
     FileLines answer{.binary = std::ranges::any_of(blame.lines, isBinary)};
     if (answer.binary) return answer;
     blame.names.insert(question.path);
-    const std::vector<Attribution> changes = changesOf(question, blame);
+    std::vector<Attribution> changes = changesOf(question, blame, {});
+    std::set<Digest> loose;
+    if (const LineOrigin* birth = unexplainedBirth(blame, changes)) {
+      const std::size_t names = blame.names.size();
+      if (!birth->commit.empty())
+        blame.names.merge(namesReplacedIn(git_, birth->commit, blame, keys_.front()));
+      if (blame.names.size() > names) changes = changesOf(question, blame, {});
+      gone_.gather(question.revision, birth->authoredAt, birth->committedAt);
+      std::set<Digest> former;
+      for (const auto& [path, likeness] : gone_.resembledBy(blame)) {
+        const auto isOfIt = [&sought = path](const Attribution& change) {
+          return change.file.change.path == sought;
+        };
+        if (std::ranges::any_of(changes, isOfIt)) continue;
+        former.insert(path);
+        if (likeness == Likeness::Partial) loose.insert(path);
+      }
+      if (!former.empty()) changes = changesOf(question, blame, former);
+    }
     if (!versions && !changes.empty())
       versions = committedVersions(git_, question, Timestamp{changes.front().file.position.at.ms - kDayMs});
     FileJudge judge(blame, changes, versions.value_or(std::vector<CommittedVersion>()), keys_);
-    const std::vector<LineMatch> matches = judge.match(git_);
+    const std::vector<LineMatch> matches = judge.match(git_, question, loose);
     const std::vector<Unmatched> unmatched = judgeOrigins(question, blame, judge);
 
     std::set<std::size_t> inDoubt;
+    std::set<std::size_t> suspected;
     for (std::size_t line = 0; line < blame.lines.size(); ++line) {
       const std::size_t origin = blame.originOf[line];
       answer.lines.push_back({std::move(blame.lines[line]), blame.origins[origin].commit});
@@ -190,11 +260,15 @@ class LineAttributor::Work {
       const LineMatch& match = matches[line];
       LineRange range = rangeOfLine(line, match, changes, unmatched[origin]);
       if (!match.sure && inDoubt.insert(origin).second) answer.missing.merge(unmatched[origin].missing);
+      if (match.change && !match.sure && judge.mayBeNewIn(*match.change, origin) &&
+          suspected.insert(*match.change).second)
+        range.suspects.push_back(changes[*match.change]);
       if (LineRange* last = answer.ranges.empty() ? nullptr : &answer.ranges.back();
           last != nullptr && last->end + 1 == range.start && last->status == range.status &&
           last->doubt == range.doubt && last->closed == range.closed &&
           (!match.sure || match.change == matches[line - 1].change)) {
         last->end = range.end;
+        last->suspects.insert(last->suspects.end(), range.suspects.begin(), range.suspects.end());
         continue;
       }
       if (match.sure && match.change) {
@@ -207,13 +281,28 @@ class LineAttributor::Work {
     return answer;
   }
 
+  GoneFiles& goneFiles() { return gone_; }
+
  private:
+  /// The commit in which git takes the file to be new, unless a session was seen to create it.
+  const LineOrigin* unexplainedBirth(const GitBlame& blame, const std::vector<Attribution>& changes) const {
+    const auto birth = std::ranges::find_if(blame.origins, [](const LineOrigin& origin) {
+      return origin.previous.empty() && !origin.beforeBase;
+    });
+    const auto createsIt = [](const Attribution& change) {
+      return change.file.change.action == FileAction::Created && change.file.source == ChangeSource::Edit;
+    };
+    return keys_.empty() || birth == blame.origins.end() || std::ranges::any_of(changes, createsIt) ? nullptr
+                                                                                                    : &*birth;
+  }
+
   bool isHere(const Attribution& change) const {
     return change.file.repository && place_.repositories->contains(*change.file.repository);
   }
 
   /// Under each name that the file has had, and of the files from which lines were moved into it.
-  std::vector<Attribution> changesOf(const LineQuestion& question, const GitBlame& blame) {
+  std::vector<Attribution> changesOf(const LineQuestion& question, const GitBlame& blame,
+                                     const std::set<Digest>& former) {
     std::set<StoredName> names;
     for (const std::string& name : blame.names) names.merge(namer_.namesOf(name));
     std::vector<Attribution> changes = changesNamed(index_, names);
@@ -221,6 +310,7 @@ class LineAttributor::Work {
     for (const auto& [repository, path] : names) known.insert(path);
     while (true) {
       std::set<Digest> more = uncommittedNames(question, blame, changes, known);
+      more.insert(former.begin(), former.end());
       for (const Attribution& change : changes)
         more.insert(change.file.movedFrom.begin(), change.file.movedFrom.end());
       std::erase_if(more, [&known](const Digest& path) { return !known.insert(path).second; });
@@ -302,6 +392,7 @@ class LineAttributor::Work {
   StoredNamer namer_;
   PartySieve sieve_;
   Filter place_;
+  GoneFiles gone_;
   std::string cutAt_;  ///< The commits whose parents a shallow clone lacks.
   std::optional<MissingEvidence> missing_;
 };
@@ -320,6 +411,10 @@ LineAttributor::~LineAttributor() = default;
 
 FileLines LineAttributor::attribute(const LineQuestion& question) {
   return work_->attribute(question, work_->blame(question), std::nullopt);
+}
+
+bool LineAttributor::mayBeRenamed(const std::string& revision, Timestamp authoredAt, Timestamp committedAt) {
+  return work_->goneFiles().gather(revision, authoredAt, committedAt);
 }
 
 FileLines LineAttributor::attributeOne(const Layout& layout, const std::vector<LinkKey>& keys,

@@ -39,6 +39,8 @@ struct LineRange {
   std::optional<Attribution> change;
   std::optional<Identifier> model;  ///< The session's, if it named one.
   std::optional<Runtime> runtime;
+  /// Of an `Unknown` one, the changes that may have added it and that no earlier commit is known to hold.
+  std::vector<Attribution> suspects = {};
 
   Count size() const { return end - start + 1; }
 };
@@ -77,6 +79,9 @@ class LineAttributor {
   /// Throws a usage error if the revision has no such file, and `GitError` if git fails or is too slow. Do
   /// not ask about a deleted file or a submodule.
   FileLines attribute(const LineQuestion& question);
+
+  /// Whether a file that is new in `revision` could be one that a session wrote under a name that is gone.
+  bool mayBeRenamed(const std::string& revision, Timestamp authoredAt, Timestamp committedAt);
 
   /// For a single file. Git does its part while the index catches up.
   static FileLines attributeOne(const Layout& layout, const std::vector<LinkKey>& keys,

@@ -34,7 +34,12 @@ void findUndone(const std::vector<Attribution>& changes, std::vector<ChangeFate>
         undoneFrom[{current.machine, made.path, last}] = undone;
     };
     // A file that is deleted may have been renamed.
-    if (const auto first = leftBy.find(after); made.after && first != leftBy.end()) undoSince(first->second);
+    // One that no call made is placed at the start of its turn, and may have followed this one.
+    if (const auto first = leftBy.find(after);
+        made.after && first != leftBy.end() &&
+        (changes[first->second].callAt ||
+         changes[first->second].file.position.at <= current.file.position.at))
+      undoSince(first->second);
     if (!made.before && made.action != FileAction::Created) continue;
     // Another session that starts from the same content may be on another branch.
     if (const auto first = leftBy.find(before); first != leftBy.end() &&
@@ -63,6 +68,22 @@ void findCommitted(const std::vector<Attribution>& changes, const std::vector<Co
     }
     if (const auto next = builtOn.find(*made.after); !first && next != builtOn.end()) first = next->second;
     if (first && made.before) builtOn[*made.before] = *first;
+  }
+  // Content that a session met before any left it was not a session's work.
+  std::set<Digest> left;
+  for (const Attribution& change : changes) {
+    const FileChange& made = change.file.change;
+    if (made.before && !left.contains(*made.before)) held.erase(*made.before);
+    if (made.after) left.insert(*made.after);
+  }
+  builtOn.clear();
+  for (std::size_t i = changes.size(); i-- > 0;) {
+    const FileChange& made = changes[i].file.change;
+    if (!made.after || fates[i].committedIn) continue;
+    std::optional<std::size_t>& version = fates[i].predatedBy;
+    if (const auto next = builtOn.find(*made.after); next != builtOn.end()) version = next->second;
+    if (const auto entry = held.find(*made.after); entry != held.end()) version = entry->second;
+    if (version && made.before) builtOn[*made.before] = *version;
   }
 }
 

@@ -13,6 +13,8 @@ Timestamp earliestTimeOf(const Attribution& change);
 struct ChangeFate {
   std::optional<Timestamp> undoneAt;       ///< When the file went back to what it held before.
   std::optional<std::size_t> committedIn;  ///< The earliest of the versions that has it.
+  /// A version that has it, and is dated before it. Either the date was set back, or the work was done twice.
+  std::optional<std::size_t> predatedBy;
 };
 
 /// For each of `changes`, which are oldest first.

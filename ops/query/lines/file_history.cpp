@@ -4,8 +4,10 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <utility>
 
 #include "config/text.h"
+#include "hook/lines/eligibility.h"
 #include "ops/query/coverage/commit_diff.h"
 #include "ops/query/lines/attribution.h"
 #include "ops/text/errors.h"
@@ -75,15 +77,19 @@ GitBlame readPorcelain(std::string_view output) {
   return blame;
 }
 
-/// Git keeps whole seconds. In the clone where a commit was made, its file may tell more.
-Timestamp momentAfter(const LineOrigin& origin, const std::string& objects) {
-  constexpr std::int64_t kFileClockLagMs = 10;
-  const Timestamp nextSecond{origin.committedAt.ms + 1000};
+std::optional<Timestamp> whenStored(const LineOrigin& origin, const std::string& objects) {
   struct stat status {};
   if (origin.commit.size() < 2 ||
       ::stat((objects + origin.commit.substr(0, 2) + "/" + origin.commit.substr(2)).c_str(), &status) != 0)
-    return nextSecond;
-  const Timestamp written{modifiedNanoseconds(status) / 1'000'000};
+    return std::nullopt;
+  return Timestamp{modifiedNanoseconds(status) / 1'000'000};
+}
+
+/// Git keeps whole seconds. In the clone where a commit was made, its file may tell more.
+Timestamp momentAfter(const LineOrigin& origin) {
+  constexpr std::int64_t kFileClockLagMs = 10;
+  const Timestamp nextSecond{origin.committedAt.ms + 1000};
+  const Timestamp written = origin.storedAt.value_or(origin.committedAt);
   return written > origin.committedAt ? std::min(nextSecond, {written.ms + kFileClockLagMs}) : nextSecond;
 }
 
@@ -109,7 +115,10 @@ GitBlame blameWithGit(const Git& git, const Repository& repository, const LineQu
     git.run(arguments, "", [&output](std::string_view chunk) { output += chunk; });
     GitBlame blame = readPorcelain(output);
     const std::string objects = repository.commonFolder() + "/objects/";
-    for (LineOrigin& origin : blame.origins) origin.madeBy = momentAfter(origin, objects);
+    for (LineOrigin& origin : blame.origins) {
+      origin.storedAt = whenStored(origin, objects);
+      origin.madeBy = momentAfter(origin);
+    }
     return blame;
   } catch (const GitError& error) {
     if (error.reason() == GapReason::ScanTimedOut || !gitAnswer(git, {"rev-parse", "--git-dir"})) throw;
@@ -157,6 +166,45 @@ std::vector<CommittedVersion> committedVersions(const Git& git, const LineQuesti
     if (const auto hash = hashes.find(blobs[i]); hash != hashes.end()) versions[i].content = hash->second;
   }
   return versions;
+}
+
+std::map<std::string, std::string> deletedBy(const Git& git, const std::string& commit) {
+  std::map<std::string, std::string> blobs;
+  std::string blob;  // From ":mode mode blob blob letter", which the path follows.
+  git.runForItems(
+      {"diff-tree", "-r", "-z", "--raw", "--no-commit-id", "--no-renames", "--diff-filter=D", commit, "--"},
+      [&](std::string_view item) {
+        if (blob.empty()) {
+          blob = split(item, ' ').at(2);
+        } else {
+          blobs.emplace(item, std::exchange(blob, {}));
+        }
+      });
+  return blobs;
+}
+
+std::vector<Hash> contentsOnOtherBranches(const Git& git, const LineQuestion& question,
+                                          const LineOrigin& origin) {
+  const std::string commits = gitAnswer(git, {"--literal-pathspecs", "rev-list", "-20", "--branches",
+                                              "--remotes", "--since=" + origin.authoredAt.text(),
+                                              "^" + question.revision.value_or("HEAD"), "--", question.path})
+                                  .value_or("");
+  std::vector<std::string> files;
+  for (const std::string_view name : split(commits, '\n')) {
+    if (name.empty()) continue;
+    const std::string commit(name);
+    // A rebase, an amendment and a squash all keep the author's date.
+    const std::string dates = gitAnswer(git, {"log", "--format=%at", "--no-show-signature",
+                                              "--since=" + origin.authoredAt.text(), commit, "--"})
+                                  .value_or("");
+    if (!contains(dates, std::to_string(origin.authoredAt.ms / 1000)))
+      files.push_back(commit + ":" + question.path);
+  }
+  std::vector<Hash> contents;
+  git.readObjects(
+      files, kMaxFingerprintedBytes,
+      [&contents](std::size_t /*number*/, std::string_view content) { contents.push_back(sha256(content)); });
+  return contents;
 }
 
 std::vector<Timestamp> parentTimes(const Git& git, const std::vector<LineOrigin>& origins) {

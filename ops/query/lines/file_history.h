@@ -17,7 +17,8 @@ struct LineOrigin {
   Timestamp committedAt;
   Timestamp madeBy;  ///< It was made before this, which is within a second of `committedAt`.
   bool beforeBase = false;
-  std::string previous;  ///< Git's name for the file as it was before. Empty if it was new.
+  std::string previous;                    ///< Git's name for the file as it was before. Empty if it was new.
+  std::optional<Timestamp> storedAt = {};  ///< When this clone got it, if its file tells.
 };
 
 struct GitBlame {
@@ -39,6 +40,13 @@ struct CommittedVersion {
 /// The latest hundred, newest first.
 std::vector<CommittedVersion> committedVersions(const Git& git, const LineQuestion& question,
                                                 std::optional<Timestamp> since);
+
+/// The files that a commit deleted, by name, with their blobs.
+std::map<std::string, std::string> deletedBy(const Git& git, const std::string& commit);
+
+/// What the file has held since then on the branches that lack `origin`, and any earlier form of it.
+std::vector<Hash> contentsOnOtherBranches(const Git& git, const LineQuestion& question,
+                                          const LineOrigin& origin);
 
 /// For each, when its first parent was committed. Zero if it has none.
 std::vector<Timestamp> parentTimes(const Git& git, const std::vector<LineOrigin>& origins);

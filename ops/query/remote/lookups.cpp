@@ -1,6 +1,7 @@
 #include "ops/query/remote/lookups.h"
 
 #include "config/text.h"
+#include "ops/query/coverage/reviews.h"
 #include "ops/query/coverage/session_checks.h"
 #include "ops/query/people.h"
 #include "ops/query/remote/wire_types.h"
@@ -162,6 +163,10 @@ Lookups queryLookups() {
        [](LookupCall& c) {
          c.giveAll(
              c.index().repositoriesChangedIn(c.argument<Digest>("worktree"), c.argument<Timestamp>("since")));
+       }},
+      {"reviewed",
+       [](LookupCall& c) {
+         c.giveAll(reviewedAmong(c.index(), c.argument<std::vector<std::string>>("ids")));
        }},
       {"doubts", lookUpDoubts},
       {"checkedSessions", lookUpCheckedSessions},
