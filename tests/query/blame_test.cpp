@@ -207,7 +207,7 @@ TEST_F(Blame, FollowsARenameThatGitDoesNotSee) {
   EXPECT_EQ(blame({"g"}), "------AAA");
   EXPECT_EQ(blame({"other"}), "AAAAA-");
   byHand("seq -f 'mine %g' 9 >>other");
-  EXPECT_EQ(blame({"other"}), "?????----------");
+  EXPECT_EQ(blame({"other"}), std::string(5, '?') + "----------");
 }
 
 TEST_F(Blame, ACopyOfASecretOrIgnoredFileAndAProjectsTokenFileGetNoFingerprints) {
