@@ -5,6 +5,7 @@
 
 #include "config/text.h"
 #include "ops/query/scope.h"
+#include "ops/query/selection.h"
 #include "ops/text/wording.h"
 #include "store/keys.h"
 
@@ -70,6 +71,10 @@ class SessionMatcher {
   std::set<Identifier> actors_;
   std::set<Digest> branches_;
 };
+
+std::optional<Identifier> senderOf(const std::optional<Provenance>& from) {
+  return from ? std::optional(from->machine) : std::nullopt;
+}
 
 void addAbsentSessions(std::vector<SessionRow>& rows, const MissingEvidence& missing) {
   for (const Doubt& doubt : missing.doubts) {
@@ -152,8 +157,15 @@ SessionList::SessionList(Index& index, const Settings& settings, const SessionQu
     if (!field || field == SearchField::Project || field == SearchField::Branch ||
         (field == SearchField::Person && contains(question.words, "@"))) {
       MissingEvidence unsearchable = allThatIsMissing(index, question.filter, keys);
-      std::erase_if(unsearchable.doubts,
-                    [](const Doubt& doubt) { return doubt.cause != MissingCause::OtherLinkKey; });
+      // A server knows whose a session is from its ingest key, whatever link key it was recorded under.
+      const bool onlyPeople =
+          field == SearchField::Person && !namesPeopleUnderOtherKeys(index.layout(), settings);
+      std::set<std::pair<Identifier, std::optional<Identifier>>> found;
+      for (const SessionRow& row : rows) found.emplace(row.file.id, senderOf(row.file.from));
+      std::erase_if(unsearchable.doubts, [&](const Doubt& doubt) {
+        return doubt.cause != MissingCause::OtherLinkKey || (onlyPeople && !doubt.scope.actorsUnmatchable) ||
+               (doubt.session && found.contains({*doubt.session, senderOf(doubt.from)}));
+      });
       missing.merge(unsearchable);
     }
   }

@@ -28,6 +28,12 @@ Verdict verdictOn(const Settings& settings, const SessionFile& file) {
                        [&](const Problem& problem) {
                          return problem.fault == Fault::ServerRestored || problem.machine == machine->id;
                        });
+  // The server's ledger says whose the machine is, and what was cosigned. Its length is not a reader's to
+  // know.
+  for (const Problem& problem : server.ledger.verdict.problems) {
+    if (!problem.session)
+      found.verdict.problems.push_back(currentScope() == nullptr ? problem : Problem{.fault = problem.fault});
+  }
   found.awaitMissing(*machine);
   std::erase_if(found.verdict.problems,
                 [&file](const Problem& problem) { return problem.session && problem.session != file.id; });

@@ -12,7 +12,8 @@ namespace tacet {
 /// As `tacet verify` without options gives it.
 Verdict verdictOn(const Settings& settings);
 
-/// For one session and the ledger that seals it. On a server, the level is its machine's.
+/// For one session and the ledger that seals it. On a server, the level is its machine's, and the
+/// server's own ledger must hold too.
 Verdict verdictOn(const Settings& settings, const SessionFile& file);
 
 /// For someone who named a witness: a verdict that no cosignature backs then fails.

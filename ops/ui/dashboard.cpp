@@ -10,6 +10,7 @@
 #include "hook/recorder.h"
 #include "ops/graphql/endpoint.h"
 #include "ops/query/remote/lookups.h"
+#include "ops/query/scope.h"
 #include "ops/text/diagnostics.h"
 #include "ops/ui/assets.h"
 #include "ops/ui/view/parts.h"
@@ -184,6 +185,14 @@ WebReply Dashboard::read(const WebRequest& request, const SignedIn* visitor) {
 
 WebPage Dashboard::pageFor(PageMaker make, const WebRequest& request, const Settings& settings,
                            unsigned& status) {
+  if (std::vector<std::string> problems; !attempted(problems, [&settings] { trustworthy(settings); })) {
+    status = 500;
+    // The problem names one of the server's files.
+    return failurePage(
+        currentScope() == nullptr
+            ? problems.front()
+            : "One of this server's settings is wrong. `tacet doctor` names it to the operator.");
+  }
   const Layout layout(settings.dir);
   try {
     if (index_) {

@@ -59,10 +59,25 @@ Html periodTabs(const PageRequest& request, const PageAddress& here, const char*
 
 }  // namespace
 
+std::vector<std::string> unheededIn(const WebRequest& request, const std::set<std::string>& heeded) {
+  std::vector<std::string> names;
+  for (const auto& [name, value] : request.query) {
+    if (name != "token" && !trimmed(value).empty() && !heeded.contains(name)) names.push_back(name);
+  }
+  return names;
+}
+
+Html unheededNote(const std::vector<std::string>& names) {
+  if (names.empty()) return {};
+  return {R"(<bdi class="faint">This page is not narrowed by {}.</bdi>)",
+          {joined(names, ", ", labelOfFilter)}};
+}
+
 Html filterForm(const PageRequest& request, const PageAddress& here, const std::vector<Option>& options) {
   PageAddress rest = here;
   Html boxes;
   std::vector<Html> inForce;
+  std::set<std::string> heeded{"page"};
   for (const Option& option : options) {
     const std::string name = option.name.substr(2);
     const std::string_view value = trimmed(request.web.argument(name));
@@ -73,17 +88,16 @@ Html filterForm(const PageRequest& request, const PageAddress& here, const std::
            {here.with(name, "").text(), labelOfFilter(name), breakable(value)}});
     }
     rest = rest.with(name, "");
+    heeded.insert(name);
   }
-  std::vector<std::string_view> unheeded;
   const PageAddress filters("", request.web);
   for (const auto& [name, value] : rest.arguments()) {
-    if (filters.arguments().contains(name)) unheeded.push_back(labelOfFilter(name));
+    if (!filters.arguments().contains(name)) heeded.insert(name);
   }
   return {
       R"(<div class="filters">{}{}{}<details><summary>Filters</summary><form action="{}">{}{}<button>Apply</button></form></details></div>)",
       {periodTabs(request, here, here.route() == "fleet" ? "Default" : "All"), stacked(inForce),
-       faint(unheeded.empty() ? "" : "This page is not narrowed by " + joined(unheeded) + "."), here.route(),
-       rest.hiddenFields(), boxes}};
+       unheededNote(unheededIn(request.web, heeded)), here.route(), rest.hiddenFields(), boxes}};
 }
 
 }  // namespace tacet

@@ -69,9 +69,11 @@ WebPage fleetPage(const PageRequest& request) {
     return {"Fleet", "fleet",
             stacked({title,
                      card("No fleet", nothing("This is one machine's store, and not a server's folder."))})};
-  const Fleet fleet = fleetInScope(
-      request.settings,
-      fleetQuestionFrom(argumentsOf(request.web, fleetOptions()), request.settings, request.people));
+  const FleetQuestion question = namedByAddress([&request] {
+    return fleetQuestionFrom(argumentsOf(request.web, fleetOptions()), request.settings, request.people);
+  });
+  const auto inspect = [&] { return fleetInScope(request.settings, question); };
+  const Fleet fleet = question.actors || question.tenant ? namedByAddress(inspect) : inspect();
   const PageAddress here = PageAddress("fleet", request.web).keeping(request.web, {"silence", "grace"});
   return {"Fleet", "fleet",
           stacked({title, filterForm(request, here, fleetOptions()), attentionCard(fleet, request),

@@ -33,9 +33,12 @@ PageAddress PageAddress::keeping(const WebRequest& request, std::initializer_lis
 }
 
 std::string PageAddress::text() const {
-  std::string text = route_;
-  for (const auto& [name, value] : arguments_)
-    text += (text == route_ ? "?" : "&") + name + "=" + urlEncoded(value);
+  return arguments_.empty() ? route_ : route_ + "?" + tail().substr(1);
+}
+
+std::string PageAddress::tail() const {
+  std::string text;
+  for (const auto& [name, value] : arguments_) text += "&" + urlEncoded(name) + "=" + urlEncoded(value);
   return text;
 }
 

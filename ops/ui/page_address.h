@@ -23,6 +23,8 @@ class PageAddress {
   const std::string& route() const { return route_; }
   const std::map<std::string, std::string>& arguments() const { return arguments_; }
   std::string text() const;
+  /// Its arguments, each after an ampersand.
+  std::string tail() const;
   /// Its arguments, for a form that keeps them.
   Html hiddenFields() const;
 

@@ -1,5 +1,8 @@
 #include "ops/ui/pages.h"
 
+#include <functional>
+#include <set>
+
 #include "config/text.h"
 #include "ops/query/scope.h"
 #include "ops/query/store_access.h"
@@ -37,12 +40,34 @@ std::vector<Option> periodOptions() {
   return options;
 }
 
-Html actsOfPeriod(const PageRequest& request, std::optional<LedgerTopic> topic, std::string_view ifEmpty) {
+Html actsOfPeriod(const PageRequest& request, std::optional<LedgerTopic> topic, std::string_view ifEmpty,
+                  const std::function<bool(const HistoryEntry&)>& leftOut = {}) {
+  const Layout layout(request.settings.dir);
   const Period period = argumentsOf(request.web, periodOptions()).period();
-  const LedgerHistory history =
-      LedgerHistory::within(Layout(request.settings.dir), {.since = period.since, .until = period.until});
-  return actsTable(actsIn(history, topic), kMostActs,
+  LedgerHistory history = LedgerHistory::within(layout, {.since = period.since, .until = period.until});
+  if (leftOut) std::erase_if(history.entries, leftOut);
+  return missingWarning(missingFromActs(layout)) +=
+         actsTable(actsIn(history, topic), kMostActs,
                    period.since || period.until ? "There is none in this period." : ifEmpty, request.people);
+}
+
+/// The period chooses by when a review was made, and the other filters by its finding.
+Html reviewsCard(const PageRequest& request, const Policy& policy, Filter filter) {
+  if (!filter.choosesSessions() && !filter.choosesCalls())
+    return card("Reviews", actsOfPeriod(request, LedgerTopic::Reviews, "No review is in the ledger."),
+                "made in the period, newest first");
+  filter.since = filter.until = std::nullopt;
+  const PolicyFindings answer = findingsUnder(policy, request.index, filter, linkKeysOf(request));
+  std::set<Identifier> chosen;
+  for (const PolicyFinding& finding : answer.findings) chosen.insert(finding.id);
+  const auto isOfAnother = [&chosen](const HistoryEntry& entry) {
+    const auto* review = entry.record.as<FindingReviewed>();
+    return review == nullptr || !chosen.contains(review->findingId);
+  };
+  return card(
+      "Reviews",
+      actsOfPeriod(request, LedgerTopic::Reviews, "No finding that matches has a review.", isOfAnother),
+      "made in the period, of findings that match under this policy");
 }
 
 /// Says so if `tacet stats` gives other figures.
@@ -74,9 +99,9 @@ Html matchTabs(const SessionList& list, const PageAddress& here) {
 }  // namespace
 
 Filter PageRequest::filter() const {
-  return requiringSomebody(
-      filterFrom(argumentsOf(web, filterOptions(FilterScope::Events)), settings, FilterScope::Events),
-      settings);
+  const Arguments given = argumentsOf(web, filterOptions(FilterScope::Events));
+  return namedByAddress(
+      [&] { return requiringSomebody(filterFrom(given, settings, FilterScope::Events), settings); });
 }
 
 WebPage overviewPage(const PageRequest& request) {
@@ -99,15 +124,16 @@ WebPage overviewPage(const PageRequest& request) {
   const Stats stats = request.index.stats(filter, Counting::WithinPeriod);
   const auto latest = std::span(list.rows).first(std::min(kOverviewRows, list.rows.size()));
   content += stacked(
-      {statsTiles(stats), countingNote(request.index, filter, stats),
+      {statsTiles(stats, request.index.countApiErrors(filter)), countingNote(request.index, filter, stats),
        activityCharts(request.index, filter, request.index.sessions(filter)),
        columns({costCard(list.costs, link(to("sessions").with("sort", "cost").text(), "Costliest sessions")),
                 card("Tools", toolsTable(stats, kOverviewRows))}),
        card("Worst risky acts",
-            riskyActsTable(worstActs(request.index, filter, kOverviewRows), Medium::Screen, request.people,
+            riskyActsTable(worstActs(request.index, filter, kOverviewRows), request.screen(), request.people,
                            list.missing),
             link(to("acts").text(), {"All {}", {countRiskyActs(request.index, filter)}})),
-       card("Latest sessions", sessionRowsTable(latest, list.missing, request.names, request.people),
+       card("Latest sessions",
+            sessionRowsTable(latest, request.screen(), list.missing, request.names, request.people),
             link(to("sessions").text(), "All sessions")),
        card("Capabilities", capabilitiesTable(stats))});
   return {"Overview", "./", content};
@@ -117,10 +143,12 @@ WebPage sessionsPage(const PageRequest& request) {
   const PageAddress here =
       PageAddress("sessions", request.web).keeping(request.web, {"words", "in", "sort", "order"});
   const Arguments given = argumentsOf(request.web, {{"--in"}, {"--sort"}});
+  const std::string_view order = trimmed(request.web.argument("order"));
+  if (!order.empty() && order != "reversed") throw usageError("order must be `reversed`, or be left out");
   const SessionQuestion question{request.filter(), std::string(trimmed(request.web.argument("words"))),
                                  given.choice<SearchField>("--in"),
                                  given.choice<SessionColumn>("--sort").value_or(SessionColumn::Active),
-                                 request.web.argument("order") == "reversed"};
+                                 !order.empty()};
   const SessionList list(request.index, request.settings, question, request.names, request.people);
   const auto sortLink = [&](SessionColumn column, std::string_view title) {
     const bool current = column == question.sort;
@@ -137,8 +165,8 @@ WebPage sessionsPage(const PageRequest& request) {
   const Count absent =
       std::ranges::count_if(list.rows, [](const SessionRow& row) { return row.absence.has_value(); });
   Html table = matchTabs(list, here) +=
-      sessionRowsTable(std::span(list.rows).subspan(paging.skipped, paging.count), list.missing,
-                       request.names, request.people, sortLink, question.sort);
+      sessionRowsTable(std::span(list.rows).subspan(paging.skipped, paging.count), request.screen(),
+                       list.missing, request.names, request.people, sortLink, question.sort);
   if (list.rows.empty() && !question.words.empty())
     table += nothing(currentScope() == nullptr ? "A project is found by its name only if `tacet ui` runs "
                                                  "inside it. Elsewhere, give a branch's whole name."
@@ -170,11 +198,12 @@ WebPage actsPage(const PageRequest& request) {
       worstActs(request.index, filter, static_cast<Count>(paging.skipped + paging.count));
   acts.erase(acts.begin(), acts.begin() + static_cast<Count>(std::min(paging.skipped, acts.size())));
   const MissingEvidence missing = missingFrom(request.index, filter, linkKeysOf(request));
-  return {"Risky acts", "acts",
-          stacked({heading("Risky acts", "The most severe first, and then the newest."),
-                   everyFilter(request, here), missingWarning(missing),
-                   card(counted(all, "risky act"),
-                        riskyActsTable(acts, Medium::Screen, request.people, missing), paging.links(here))})};
+  return {
+      "Risky acts", "acts",
+      stacked({heading("Risky acts", "The most severe first, and then the newest."),
+               everyFilter(request, here), missingWarning(missing),
+               card(counted(all, "risky act"),
+                    riskyActsTable(acts, request.screen(), request.people, missing), paging.links(here))})};
 }
 
 WebPage findingsPage(const PageRequest& request) {
@@ -184,18 +213,19 @@ WebPage findingsPage(const PageRequest& request) {
       heading("Findings", {"What broke {}, and who has looked at it.", {policyInForce(policy)}});
   if (!wasEverUsed(Layout(request.settings.dir)))
     return {"Findings", "findings", stacked({title, unusedCard()})};
-  const PolicyFindings answer = findingsUnder(policy, request.index, request.filter(), linkKeysOf(request));
+  const Filter filter = request.filter();
+  const PolicyFindings answer = findingsUnder(policy, request.index, filter, linkKeysOf(request));
   const std::vector<PolicyFinding> open = newestOpen(answer);
   const Paging paging(request.web, open.size(), kListRows);
   Html table = openFindingsTable(std::span(open).subspan(paging.skipped, paging.count), answer.missing,
-                                 Medium::Screen, request.people);
-  if (!open.empty()) table += nothing("To record a review, run `tacet findings review FINDING --note TEXT`.");
+                                 request.screen(), request.people);
+  if (!open.empty())
+    table += nothing("To record a review, run `tacet findings review FINDING:COUNT --note TEXT`.");
   return {"Findings", "findings",
           stacked({title, everyFilter(request, here), missingWarning(answer.missing),
                    card("Open findings", table,
                         dotted({amount(std::ssize(open), "finding"), paging.links(here)})),
-                   card("Reviews", actsOfPeriod(request, LedgerTopic::Reviews, "No review is in the ledger."),
-                        "all of the period's, newest first")})};
+                   reviewsCard(request, policy, filter)})};
 }
 
 WebPage verdictPage(const PageRequest& request) {
@@ -206,15 +236,18 @@ WebPage verdictPage(const PageRequest& request) {
   if (!wasEverUsed(layout)) return {"Verdict", "verdict", stacked({title, unusedCard()})};
   const Verdict verdict = verdictOn(request.settings);
   const std::vector<LedgerAct> holds = actsIn(LedgerHistory::ofStandingHolds(layout));
-  return {"Verdict", "verdict",
-          stacked({title, filterForm(request, {"verdict", request.web}, periodOptions()),
-                   verdictBanner(verdict), missingWarning(missingFrom(request.index, {}, {})),
-                   card("What was checked", verdictDetails(verdict, layout)),
-                   card("Holds that stand",
-                        actsTable(holds, holds.size(), "No hold is in place.", request.people)),
-                   card("Ledger", actsOfPeriod(request, {}, "No operator's act or gap is in the ledger."),
-                        "operators' acts, newest first"),
-                   card("How to check it yourself", howToCheck(layout))})};
+  const Html doubt = holdsWarning(layout);
+  return {
+      "Verdict", "verdict",
+      stacked({title, filterForm(request, {"verdict", request.web}, periodOptions()), verdictBanner(verdict),
+               missingWarning(missingFrom(request.index, {}, {})),
+               card("What was checked", verdictDetails(verdict, layout)),
+               card("Holds that stand",
+                    stacked({doubt, actsTable(holds, holds.size(),
+                                              doubt.empty() ? "No hold is in place." : "", request.people)})),
+               card("Ledger", actsOfPeriod(request, {}, "No operator's act or gap is in the ledger."),
+                    "operators' acts, newest first"),
+               card("How to check it yourself", howToCheck(layout))})};
 }
 
 WebPage spoolPage(const PageRequest& request) {
@@ -245,11 +278,12 @@ Html documentOf(const WebPage& page, const PageFrame& frame, std::string_view re
 <html lang="en"><head><meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">
 <base href="{}/"><title>{} · tacet</title><link rel="icon" href="icon.svg"><link rel="stylesheet" href="style.css">
 <script type="module" src="live.js"></script></head>
-<body data-revision="{}" data-source="{}"><header class="top"><div><a class="brand" href="./"><img src="icon.svg" alt="">tacet</a>{}
+<body data-revision="{}" data-source="{}"><header class="top"><div><a class="brand" href="{}"><img src="icon.svg" alt="">tacet</a>{}
 <span id="status" role="status"></span></div></header><p id="stale" role="alert" hidden></p>
 <main>{}</main></body></html>
 )",
-          {frame.base, page.title, revision, page.source, tabs(sections), page.content}};
+          {frame.base, page.title, revision, page.source, PageAddress("./", frame.request).text(),
+           tabs(sections), page.content}};
 }
 
 Html lockedDocument() {

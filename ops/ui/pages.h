@@ -16,7 +16,20 @@ struct PageRequest {
 
   /// As a command reads its options.
   Filter filter() const;
+  /// With links that keep the filters.
+  Medium screen() const { return Medium::screen(PageAddress("", web).tail()); }
 };
+
+/// Runs a look-up of what the address names. If that finds nothing, the address is what is wrong.
+template <class LookUp>
+auto namedByAddress(const LookUp& lookUp) {
+  try {
+    return lookUp();
+  } catch (const Error& error) {
+    if (error.failure() != Error::Failure::Other) throw;
+    throw usageError(error.what());
+  }
+}
 
 struct WebPage {
   std::string title;

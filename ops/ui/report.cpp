@@ -92,7 +92,7 @@ Html whoCard(const Sessions& sessions, const People& roster) {
     if (session.runtime) person.clients.insert(nameOf(*session.runtime));
     ++person.sessions;
     person.calls += session.toolCalls;
-    person.errors += session.errors;
+    person.errors += session.allErrors();
     person.files += session.filesChanged;
     person.last = std::max(person.last, session.lastSeenAt);
   }
@@ -117,7 +117,7 @@ Html riskyCard(Index& index, Filter filter, const ReportScope& scope, const Peop
   for (ListedEvent& act : acts) act.actorId = scope.nameFor(act.actorId);
   return card(
       "Risky acts",
-      stacked({riskyActsTable(acts, Medium::Paper, people), cutShort(all, "tacet events --reason any"),
+      stacked({riskyActsTable(acts, Medium::paper(), people), cutShort(all, "tacet events --reason any"),
                nothing("Reasons are given by rule, from the tool and its command. An act that was "
                        "recorded without reasons counts by its class. Hooks may show that permission "
                        "was asked for, but not who gave it.")}),
@@ -132,7 +132,7 @@ Html commitsCard(Index& index, Filter filter, const ReportScope& scope, const Pe
     if (const auto* made = event.record.as<CommitCreated>()) {
       table.add({shown(event.cursor.at), code(made->commit.text()),
                  personName(people, scope.nameFor(event.actorId), tenantOf(event.file.from)),
-                 sessionName(event.file, Medium::Paper)});
+                 sessionName(event.file, Medium::paper())});
     }
   }
   return card("Commits",
@@ -161,7 +161,7 @@ Html findingsCards(const Policy& policy, PolicyFindings answer, const Filter& fi
   return card("Open findings",
               stacked({missingWarning(unseen),
                        openFindingsTable(std::span(open).first(std::min(kMostRows, open.size())),
-                                         answer.missing, Medium::Paper, people),
+                                         answer.missing, Medium::paper(), people),
                        cutShort(std::ssize(open), "tacet findings")}),
               {"{} of {}, under {}",
                {std::ssize(open), amount(std::ssize(answer.findings), "finding"), policyInForce(policy)}}) +=
@@ -179,7 +179,7 @@ Html completenessCard(Index& index, Filter filter, const Sessions& sessions, con
   HtmlTable table{"Time (UTC)", "Gap", "Session"};
   for (const ListedEvent& event : index.events(filter, {.order = Order::NewestFirst, .limit = kMostRows})) {
     if (const auto* gap = event.record.as<Gap>())
-      table.add({shown(event.cursor.at), describeGap(*gap), sessionName(event.file, Medium::Paper)});
+      table.add({shown(event.cursor.at), describeGap(*gap), sessionName(event.file, Medium::paper())});
   }
   const Html figures = facts(
       {{"Gaps in sessions", alarming(gaps, Tone::Caution), "what tacet knows that it could not observe"},
@@ -202,11 +202,14 @@ Html completenessCard(Index& index, Filter filter, const Sessions& sessions, con
                        actsTable(actsIn(history, LedgerTopic::Capture), kMostRows, "", people)}));
 }
 
-Html erasuresCard(const ReportScope::Acts& acts, const People& people) {
+Html erasuresCard(const Layout& layout, const ReportScope::Acts& acts, const People& people) {
   const bool unplaced = acts.unplacedErasures > 0;
-  Html body = actsTable(
-      actsIn(acts.history, LedgerTopic::Erasures), kMostRows,
-      unplaced ? "" : "Nothing was erased, pruned or put on hold within this report's scope.", people);
+  Html body = holdsWarning(layout);
+  body += actsTable(actsIn(acts.history, LedgerTopic::Erasures), kMostRows,
+                    unplaced || !body.empty()
+                        ? ""
+                        : "Nothing was erased, pruned or put on hold within this report's scope.",
+                    people);
   if (unplaced) {
     body += callout(
         {"Not listed: {}. The ledger does not show whether those sessions were within this report's scope.",
@@ -247,18 +250,21 @@ Report makeReport(const Settings& settings, const Filter& filter) {
   const std::vector<LinkKey> keys = knownLinkKeys(layout, settings);
   MissingEvidence missing = missingFrom(index, filter, keys);
   const People people = People::of(settings, filter.tenant);
+  Count apiErrors = 0;
+  for (const ListedSession& one : sessions) apiErrors += one.summary.apiErrors.value_or(0);
   const auto steering = actsIn(history, LedgerTopic::Deliveries);
   const Html content = stacked(
       {heading("Evidence report on AI coding agents", periodOf(filter, now),
                {R"(<span class="brand">{}tacet</span>)", {Html::trusted(kIcon)}}),
        narrowingOf(filter, sessions, people),
        missingWarning(filter.choosesSessions() ? missing.withoutNames() : missing), verdictBanner(verdict),
-       statsTiles(stats), whoCard(sessions, people), activityCharts(index, filter, sessions),
+       statsTiles(stats, apiErrors), whoCard(sessions, people), activityCharts(index, filter, sessions),
        card("What", toolsTable(stats, kMostToolsOnPaper) += capabilitiesTable(stats),
             "tools and capabilities"),
        riskyCard(index, filter, scope, people), commitsCard(index, filter, scope, people),
        findingsCards(policy, findingsUnder(policy, index, filter, keys), filter, scope, history, people),
-       completenessCard(index, filter, sessions, stats, history, missing, people), erasuresCard(acts, people),
+       completenessCard(index, filter, sessions, stats, history, missing, people),
+       erasuresCard(layout, acts, people),
        deliveryCards(settings, scope.machines(), sessions, people,
                      filter.choosesSessions() ? Concerns::Withheld : Concerns::Explained),
        steering.empty() ? Html()

@@ -3,6 +3,7 @@
 #include "ops/query/session_lookup.h"
 #include "ops/query/timeline.h"
 #include "ops/query/verdicts.h"
+#include "ops/ui/filter_form.h"
 #include "ops/ui/pages.h"
 #include "ops/ui/view/charts.h"
 
@@ -98,7 +99,7 @@ struct TimelineCard {
 
 TimelineCard timelineCard(const PageRequest& request, const SessionFile& file, const Timeline& timeline) {
   std::vector<Row> rows = rowsOf(timeline, request.names);
-  const auto only = enumNamed<Strand>(request.web.argument("only"));
+  const auto only = argumentsOf(request.web, {{"--only"}}).choice<Strand>("--only");
   const PageAddress whole = PageAddress("session", request.web).with("id", fullNameOf(file));
   const PageAddress here = whole.with("only", only ? nameOf(*only) : "");
   std::vector<Tab> choices{{{"all {}", {faint(std::ssize(rows))}}, whole.text(), !only}};
@@ -120,6 +121,7 @@ TimelineCard timelineCard(const PageRequest& request, const SessionFile& file, c
   const std::size_t room = pin("rows", paging.page == 1 ? kMostLiveRows : paging.count, kMostLiveRows);
   const auto listed = std::span(rows).subspan(first, std::min(room, rows.size() - first));
   HtmlTable table{"~>SEQ", "Time (UTC)", "What", "Outcome", "Risk", "~>Duration", "~"};
+  table.wrapRows();
   for (const Row& row : listed) {
     const auto& [position, what, risk] = *row.entry;
     const auto* call = std::get_if<const ToolCall*>(&what);
@@ -213,22 +215,27 @@ WebPage sessionPage(const PageRequest& request) {
   const Verdict verdict = verdictOn(request.settings, file);
   const MissingEvidence missing = missingFrom(request.index, file);
   const Html state("<div>{} {}</div>",
-                   {sessionState(summary, missing.about(file)), link("verdict", verdictBadge(verdict))});
+                   {sessionState(summary, missing.about(file)),
+                    link(PageAddress("verdict", request.web).text(), verdictBadge(verdict))});
   const Html about = dotted({{"For {}", {personName(request.people, summary.actorId, tenantOf(file.from))}},
                              summary.runtime ? nameOf(*summary.runtime) : "",
                              summary.model ? shown(*summary.model) : Html(),
                              placeOf(summary, request.names),
                              summary.machine ? Html("on {}", {machineName(*summary.machine)}) : Html(),
                              {"started {} UTC", {shown(summary.startedAt)}}});
+  const auto unheeded = unheededIn(request.web, {"id", "only", "seq", "page", "from", "rows"});
+  PageAddress source = pinned;
+  for (const std::string& name : unheeded) source = source.with(name, request.web.argument(name));
   return {"Session " + abbreviated(file.id.text()), "sessions",
-          stacked({heading({"Session {}", {sessionName(file, Medium::Paper)}}, about, state),
+          stacked({heading({"Session {}", {sessionName(file, Medium::paper())}}, about, state),
+                   unheededNote(unheeded),
                    verdict.ok() ? Html()
                                 : card("This page may differ from what was recorded", problemsTable(verdict)),
                    missingWarning(missing), sessionTiles(summary, session, stats, costs.total),
                    columns({contextCard(timeline), card("Tools", toolsTable(stats, kMostTools))}),
                    digests ? digestHint() : Html(), timelineHtml,
                    card("Capabilities", capabilitiesTable(stats))}),
-          pinned.text()};
+          source.text()};
 }
 
 }  // namespace tacet

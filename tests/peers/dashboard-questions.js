@@ -17,7 +17,7 @@ const [executablePath, tacet, root, serverVariables, laptopVariables, folder] = 
 const [server, laptop] = [JSON.parse(serverVariables), JSON.parse(laptopVariables)];
 const project = `${root}/project`;
 const WIDE = { width: 1280, height: 800 };
-const NARROW = { width: 390, height: 800 };
+const NARROW = { width: 375, height: 800 };
 
 /** @type {Page} */
 let page;
@@ -105,7 +105,8 @@ const checks = {
     assert.ok(calls < whole.toolCalls);
     assert.equal(numberIn(await tile('Sessions')), whole.sessions);
     await page.getByText(`gives ${whole.toolCalls} tool calls`).waitFor();
-    await page.getByText(`${sum(await columnsOf('Errors'))} failed or refused`, { exact: true }).waitFor();
+    const errors = `${sum(await columnsOf('Errors')) - 1} failed or refused, and 1 API error`;
+    await page.getByText(errors, { exact: true }).waitFor();
     const tokens = sum(Object.values(ask('usage --since 7d').totals));
     assert.equal(sum(await columnsOf('Tokens')), tokens);
     assert.equal(await tile('Tokens'), `${Number((tokens / 1e6).toPrecision(3))}M`);
@@ -148,6 +149,9 @@ const checks = {
     await follow('Verdict');
     await page.getByText('not narrowed by reason, team').waitFor();
     await save('verdict');
+    await follow('Sessions');
+    await follow(sessions[0]);
+    await page.getByText('not narrowed by reason, since, team').waitFor();
     await follow('Risks');
     assert.equal(await page.locator('tbody tr').count(), sessions.length);
     assert.equal(new URL(page.url()).search, '?reason=secret_read&since=7d&team=Payments');
@@ -228,6 +232,21 @@ const checks = {
       assert.equal(reasons.filter((reason) => said.includes(reason.slice(0, -1))).length, 2, route);
       await save(`damaged-${route}`);
     }
+  },
+
+  async 'on a phone no table is cut, and a finding has what its review needs'() {
+    await page.setViewportSize(NARROW);
+    const cut = [];
+    const sessions = ['session?id=dev2-day1', 'session?id=dev3-day4'];
+    for (const route of ['', 'sessions', 'acts', 'fleet', 'verdict', ...sessions, 'findings']) {
+      await open(route);
+      const excess = await page.locator('.table').evaluateAll((all) => all.map((one) => one.scrollWidth - one.clientWidth));
+      if (sum(excess) > 0) cut.push(`/${route}: ${excess}`);
+    }
+    const findings = await card('Open findings').innerText();
+    await page.setViewportSize(WIDE);
+    assert.deepEqual(cut, []);
+    assert.match(findings, /f_\w+:\d+[^]*review FINDING:COUNT/);
   },
 
   async 'digests are explained outside the repository, and a branch is still found'() {

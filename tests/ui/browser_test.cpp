@@ -244,7 +244,7 @@ TEST_F(BrowserOnATeam, AnswersTheQuestionsOfADeveloperAndAComplianceLead) {
   const RunResult asked = run(command);
   ASSERT_EQ(asked.status, 0) << asked.err;
   const JsonDocument failures = asked.json();
-  EXPECT_EQ(failures.root().members().size(), 19U);
+  EXPECT_EQ(failures.root().members().size(), 20U);
   for (const auto& [check, failure] : failures.root().members()) EXPECT_EQ(failure.text(), "") << check;
 }
 

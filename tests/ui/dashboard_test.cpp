@@ -133,6 +133,59 @@ TEST_F(Ui, AnOpenFindingLinksToItsSession) {
   const std::string page = get("/findings").body;
   EXPECT_EQ(rowsIn(cardOf(page, "Open findings")), 0);
   EXPECT_THAT(cardOf(page, "Reviews"), HasSubstr("a test key"));
+
+  const std::string reviewed = std::exchange(session, "another");
+  recordSession();
+  EXPECT_EQ(rowsIn(cardOf(get("/findings?session=" + reviewed).body, "Reviews")), 1);
+  for (const char* route : {"/findings?session=another", "/findings?reason=data_destroyed"})
+    EXPECT_THAT(cardOf(get(route).body, "Reviews"), HasSubstr("No finding that matches has a review"))
+        << route;
+}
+
+TEST_F(Ui, EveryPageNamesAConfigFileThatBreaksWhileItRuns) {
+  recordSession();
+  startUi();
+  const std::string folder = variables.at("HOME") + "/.config/tacet";
+  shell("mkdir -p " + folder);
+  writeText(folder + "/config.toml", "x = = \n");
+  for (const char* route :
+       {"/", "/sessions", "/session?id=last", "/acts", "/findings", "/verdict", "/spool"}) {
+    const httplib::Response reply = get(route);
+    EXPECT_EQ(reply.status, 500) << route;
+    EXPECT_THAT(reply.body, HasSubstr("config.toml line 1, column 5: not valid TOML")) << route;
+  }
+  removeFile(folder + "/config.toml");
+  EXPECT_EQ(get("/").status, 200);
+}
+
+TEST_F(Ui, LinksKeepTheFiltersAndAPageNamesWhatItDoesNotApply) {
+  recordSession();
+  send("PostToolUse", bashCall("secret", "cat .env"));
+  startUi();
+  for (const std::string route : {"/", "/sessions", "/acts", "/findings"}) {
+    EXPECT_THAT(get(route + "?since=7d&page=1").body,
+                AllOf(HasSubstr("session?id=" + session + "&#38;since=7d"),
+                      HasSubstr(R"(class="brand" href="./?since=7d")"), Not(HasSubstr("not narrowed"))))
+        << route;
+    EXPECT_THAT(get(route + "?limit=1&statuss=failed").body, HasSubstr("not narrowed by limit, statuss."));
+  }
+  EXPECT_THAT(get("/session?id=last&tool=Read&only=risks").body,
+              AllOf(HasSubstr("not narrowed by tool."), Not(HasSubstr(R"(href="verdict")"))));
+  EXPECT_THAT(get("/sessions?words=x&in=branch&sort=cost&order=reversed&token=" + token).body,
+              Not(HasSubstr("not narrowed")));
+}
+
+TEST_F(Ui, ApiErrorsCountOnTheOverviewAndInTheReport) {
+  recordSession();
+  send("StopFailure", R"("error":"rate_limit")");
+  startUi();
+  const std::string paper = report();
+  for (const std::string& page : {get("/").body, paper}) {
+    EXPECT_THAT(page, HasSubstr("0 failed or refused, and 1 API error<"));
+    EXPECT_THAT(cardOf(page, "Errors"), HasSubstr("API errors: 1"));
+  }
+  for (const char* title : {"Who", "Sessions"})
+    EXPECT_THAT(cardOf(paper, title), HasSubstr(R"(<span class="bad">1<)")) << title;
 }
 
 TEST_F(Ui, ASessionsPageGivesItsOwnVerdict) {
@@ -165,7 +218,9 @@ TEST_F(Ui, AWrongAddressIsExplainedAndStaysText) {
   startUi();
   EXPECT_THAT(get("/session?id=%3Cmarquee%3E").body,
               AllOf(HasSubstr("no session matches &#60;marquee"), Not(HasSubstr("<marquee"))));
-  for (const char* route : {"/?since=soon", "/sessions?sort=x", "/acts?risk=x", "/spool?until=x"})
+  for (const char* route : {"/?since=soon", "/sessions?sort=x", "/acts?risk=x", "/spool?until=x",
+                            "/sessions?order=x", "/session?id=last&only=x", "/?session=zzz",
+                            "/sessions?session=zzz", "/acts?session=zzz", "/findings?session=zzz"})
     EXPECT_EQ(get(route).status, 400) << route;
   EXPECT_EQ(get("/session?id=last&from=9999&rows=-1&seq=x").status, 200);
   EXPECT_THAT(get("/sessions?page=-9").body, HasSubstr(session));
@@ -303,7 +358,8 @@ TEST_F(Ui, OnAServerOneLogsManyProblemsHideNoOthers) {
   const Variables onServer = variables;
   std::optional<Process> server;
   const JsonDocument announced = startListening(server, "serve");
-  const JsonDocument added = tacet({"serve", "key", "add", "--tenant", "local", "--json"}).json();
+  const JsonDocument added =
+      tacet({"serve", "key", "add", "--tenant", "local", "--actor", "dev@example.com", "--json"}).json();
   variables["TACET_DIR"] = laptop;
   variables["TACET_INGEST_URL"] = std::string(announced["url"].text()) + "/api/ingest";
   variables["TACET_INGEST_KEY"] = added["key"].text();
@@ -313,8 +369,14 @@ TEST_F(Ui, OnAServerOneLogsManyProblemsHideNoOthers) {
   }
   operate({"flush"});
   variables = onServer;
-  shell("for log in $(find ../server -name first.jsonl -o -name second.jsonl); do seq 150 >>$log; done");
   startUi();
+  // The laptop has a link key of its own, but the ingest key says whose the sessions are.
+  for (const std::string person : {"dev", "other"}) {
+    const std::string found = get("/sessions?in=person&words=" + person + "@example.com").body;
+    EXPECT_EQ(rowsIn(found), person == "dev" ? 2 : 0);
+    EXPECT_THAT(found, Not(HasSubstr("link key")));
+  }
+  shell("for log in $(find ../server -name first.jsonl -o -name second.jsonl); do seq 150 >>$log; done");
 
   for (const std::string name : {"first", "second"})
     EXPECT_THAT(get("/session?id=" + name).body, HasSubstr("may differ from what was recorded")) << name;
@@ -362,6 +424,18 @@ TEST_F(Ui, AServersFolderShowsItsMachinesUnderTheirKeysNames) {
   EXPECT_THAT(pages, AllOf(HasSubstr("For build_bot"), HasSubstr("For review_bot"),
                            HasSubstr("Verified: witnessed")));
   EXPECT_EQ(JsonDocument(get("/runs").body)["runs"].items().size(), 2U);
+  EXPECT_EQ(get("/fleet?actor=nobody").status, 400);
+  EXPECT_THAT(tacet({"fleet"}).out,
+              HasSubstr("other_store: Its key was used by another store. Give that store a key of its own"));
+
+  operate({"hold", "add", "--all", "--reason", "lawsuit"});
+  EXPECT_THAT(get("/verdict").body, Not(HasSubstr("cannot be trusted")));
+  shell("sed -i s/lawsuit/lawsuis/ " + root + "/server/ledger.jsonl");
+  const auto untrusted = HasSubstr("the ledger cannot be trusted to show every hold");
+  EXPECT_THAT(tacet({"hold", "list"}).err, untrusted);
+  EXPECT_THAT(cardOf(get("/verdict").body, "Holds that stand"), untrusted);
+  EXPECT_THAT(cardOf(report({}, 1), "Erasures and holds"), untrusted);
+  EXPECT_THAT(get("/session?id=last").body, AllOf(HasSubstr("Failed: "), Not(HasSubstr("Verified"))));
 }
 
 }  // namespace

@@ -1,5 +1,7 @@
 #include "ops/team/fleet.h"
 
+#include <set>
+
 #include "config/joining.h"
 #include "config/text.h"
 #include "ops/cli/command.h"
@@ -36,6 +38,16 @@ void print(const std::vector<MachineStatus>& fleet, const People& people) {
   fleet.empty() ? printLine("No machine has delivered to this folder.") : table.print();
 }
 
+/// Once for each flag, however many machines have it.
+void printRemedies(const std::vector<MachineStatus>& fleet) {
+  std::set<std::string> flags;
+  for (const MachineStatus& one : fleet) flags.insert(one.flags.begin(), one.flags.end());
+  for (const std::string& flag : flags) {
+    const FlagAdvice& advice = adviceOnFlag(flag);
+    printLine(flag + ": " + std::string(advice.meaning) + " " + std::string(advice.remedy));
+  }
+}
+
 int listFleet(const Invocation& call) {
   const FleetQuestion question = fleetQuestionFrom(call, call.settings(), call.people());
   usedStore(call.settings());
@@ -46,6 +58,7 @@ int listFleet(const Invocation& call) {
     printJsonObject([&](JsonWriter& out) { fleet.writeMembers(out); });
   } else {
     print(fleet.machines, call.people());
+    printRemedies(fleet.machines);
     for (const auto& [text, tone] : notesOn(fleet, call.people())) printLine(text, tone);
   }
   if (const auto caveat = caveatOn(fleet, call.settings())) printError(*caveat);

@@ -256,10 +256,12 @@ std::map<Timestamp, ActivitySpan> Index::activity(const Filter& filter, Count st
   const auto stretchOf = [&](Count ms) -> ActivitySpan& { return stretches[{ms - ms % stretchMs}]; };
   ask([&] {
     stretches.clear();
-    for (auto row = choose(FilterScope::Events, filter, "SELECT at, status FROM events"); row.step();) {
+    for (auto row = choose(FilterScope::Events, filter, "SELECT at, status, apiError FROM events");
+         row.step();) {
       Columns columns(row);
       ActivitySpan& activity = stretchOf(columns.take());
       const auto status = columns.maybe<CallStatus>();
+      activity.apiErrors += columns.take();
       ++activity.events;
       if (status) ++activity.calls;
       if (status == CallStatus::Failed || status == CallStatus::Refused) ++activity.errors;
@@ -278,6 +280,15 @@ std::map<Timestamp, ActivitySpan> Index::activity(const Filter& filter, Count st
     }
   });
   return stretches;
+}
+
+Count Index::countApiErrors(const Filter& filter) {
+  Count found = 0;
+  ask([&] {
+    auto row = choose(FilterScope::Events, filter, "SELECT count(*) FROM events", "AND apiError");
+    found = row.step() ? row.integer(0) : 0;
+  });
+  return found;
 }
 
 Stats Index::stats(const Filter& filter, Counting counting) {

@@ -114,7 +114,8 @@ enum class Counting : std::uint8_t { WholeSessions, WithinPeriod };
 struct ActivitySpan {
   Count events = 0;
   Count calls = 0;
-  Count errors = 0;
+  Count errors = 0;  ///< Failed or refused calls.
+  Count apiErrors = 0;
   std::optional<UsageCounts> tokens;
 };
 
@@ -139,6 +140,8 @@ class Index {
   std::map<std::string, Count> countEvents(const Filter& filter);
   /// By the start of each stretch that has any. Stretches are counted from 1970, in UTC.
   std::map<Timestamp, ActivitySpan> activity(const Filter& filter, Count stretchMs);
+  /// The turns, among the filter's events, that an API error ended.
+  Count countApiErrors(const Filter& filter);
   /// Within the period, its calls, errors and tokens are the sums of `activity`.
   Stats stats(const Filter& filter, Counting counting = Counting::WholeSessions);
   /// By log, the responses and costs of the filter's sessions, and of others that bear on whose they are.

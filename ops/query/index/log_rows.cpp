@@ -166,6 +166,7 @@ class RowMaker {
 
   void note(const TurnEnded& body) {
     stopped_ = std::max(stopped_, {row().position.at});
+    row().apiError = body.error.has_value();
     if (body.error) ++rows_.apiErrors;
   }
 

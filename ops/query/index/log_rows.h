@@ -22,6 +22,7 @@ struct EventRow {
   std::optional<PermissionMode> mode;  ///< A call's or a prompt's.
   bool asked = false;
   std::optional<Identifier> server;
+  bool apiError = false;  ///< It ends a turn, and an API error was the cause.
 };
 
 /// Something that a session can be looked up by. The keys are the link keys under which it digested its

@@ -25,7 +25,7 @@ namespace {
 constexpr int kPatienceMs = 60'000;
 constexpr std::size_t kLogsPerCommit = 1000;
 
-// `calls`, `risks` and `risky_acts` serve only a query that repeats their condition, so that SQLite does not
+// The partial indexes of `events` serve only a query that repeats their condition, so that SQLite does not
 // prefer them to the order of time or of one log.
 constexpr const char* kSchema = R"(
 CREATE TABLE version(name, generation);
@@ -38,11 +38,12 @@ CREATE TABLE sessions(log INTEGER, runtime, actor, model, startedAt, lastSeenAt,
 CREATE UNIQUE INDEX sessions_by_log ON sessions(log);
 CREATE INDEX sessions_by_activity ON sessions(lastSeenAt, log);
 CREATE TABLE events(log, seq, at, action, tool, status, risk, durationMs, callSeq, reasons, risky, mode, asked,
-  server, PRIMARY KEY(log, seq)) WITHOUT ROWID;
+  server, apiError, PRIMARY KEY(log, seq)) WITHOUT ROWID;
 CREATE INDEX events_by_time ON events(at);
 CREATE INDEX calls ON events(status, tool, durationMs) WHERE status > -1;
 CREATE INDEX risks ON events(risk) WHERE risk > -1;
 CREATE INDEX risky_acts ON events(at) WHERE risky;
+CREATE INDEX api_errors ON events(at) WHERE apiError;
 CREATE TABLE uses(log, kind, name, actor, seq, at, lastAt, count, unknown, succeeded, failed, refused,
   PRIMARY KEY(log, kind, name)) WITHOUT ROWID;
 CREATE TABLE changes(log, seq, at, action, path, before, after, repository, linkKey, source, toolCall, actor,
@@ -260,10 +261,10 @@ class IndexWriter {
     statement("INSERT INTO chains VALUES(?,?,?,?,?,?,?)")
         .run({log, keyOfName(rows.logId), storeKeyOf(file.from), rows.lastSeq, rows.head, rows.brokenLinks,
               flawed});
-    Statement& events = statement("INSERT OR IGNORE INTO events VALUES(?,?,?,?,?,?,?,?,?,?,?,?,?,?)");
+    Statement& events = statement("INSERT OR IGNORE INTO events VALUES(?,?,?,?,?,?,?,?,?,?,?,?,?,?,?)");
     for (const EventRow& e : rows.events) {
       events.run({log, e.position.seq, e.position.at, std::string(e.action), e.tool, e.status, e.risk,
-                  e.durationMs, e.callSeq, e.reasons, e.risky, e.mode, e.asked, e.server});
+                  e.durationMs, e.callSeq, e.reasons, e.risky, e.mode, e.asked, e.server, e.apiError});
     }
     Statement& uses = statement("INSERT INTO uses VALUES(?,?,?,?,?,?,?,?,?,?,?,?)");
     for (const Use& u : rows.uses) {

@@ -74,14 +74,16 @@ Html missingWarning(const MissingEvidence& missing) {
   return callout(text, tone);
 }
 
-Html statsTiles(const Stats& stats) {
+Html statsTiles(const Stats& stats, Count apiErrors) {
   const CallStats& calls = stats.calls;
   const auto p95 = [](const Durations& durations) {
     return "p95 " + formatDuration(durations.percentile(95));
   };
+  Html errors("{} failed or refused", {calls.errors});
+  if (apiErrors > 0) errors += Html(", and {}", {amount(apiErrors, "API error")});
   return tiles({{"Sessions", stats.sessions, amount(stats.turns, "prompt")},
                 {"Tool calls", calls.calls, amount(calls.unknown, "unknown outcome")},
-                {"Error rate", percentage(calls.errorRate()), Html(calls.errors) += " failed or refused"},
+                {"Error rate", percentage(calls.errorRate()), errors},
                 {"Median turn", formatDuration(stats.turnLatency.percentile(50)), p95(stats.turnLatency)},
                 {"Tokens", stats.tokens ? compact(stats.tokens->total()) : "n/a",
                  stats.tokens ? compact(stats.tokens->output) + " output" : "not measured"},
@@ -105,12 +107,16 @@ Html activityCharts(Index& index, const Filter& filter, const std::vector<Listed
   std::vector<ChartColumn> calls;
   std::vector<ChartColumn> errors;
   std::vector<ChartColumn> tokens;
+  std::vector<ChartSeries> errorKinds{{"failed or refused calls", "error"}};
+  if (std::ranges::any_of(activity, [](const auto& stretch) { return stretch.second.apiErrors > 0; }))
+    errorKinds.push_back({"API errors", "second"});
   bool measured = false;
   for (Timestamp start{first.ms - first.ms % ms}; start <= last; start.ms += ms) {
     const ActivitySpan& then = activity[start];
     const ChartColumn column{tickOf(start, ms), "From " + formatTime(start)};
     calls.emplace_back(column).values = {then.calls};
-    errors.emplace_back(column).values = {then.errors};
+    errors.emplace_back(column).values = {then.errors, then.apiErrors};
+    errors.back().values.resize(errorKinds.size());
     tokens.push_back(column);
     if (const auto& used = then.tokens)
       tokens.back().values = {used->cacheRead, used->cacheWrite, used->input, used->output};
@@ -122,7 +128,7 @@ Html activityCharts(Index& index, const Filter& filter, const std::vector<Listed
     return card(title, columnChart(what + per, series, data) += chartLegend(series), per + ", UTC");
   };
   return columns({chart("Activity", "Tool calls", {{"tool calls", "first"}}, calls),
-                  chart("Errors", "Errors", {{"failed or refused calls", "error"}}, errors),
+                  chart("Errors", "Errors", errorKinds, errors),
                   measured ? chart("Tokens", "Tokens",
                                    {{"cache read", "fourth"},
                                     {"cache write", "third"},
@@ -216,10 +222,11 @@ Html reasonBadges(const std::vector<CallReason>& reasons, const std::vector<Iden
   return all;
 }
 
-Html riskyActsTable(const std::vector<ListedEvent>& events, Medium medium, const People& people,
+Html riskyActsTable(const std::vector<ListedEvent>& events, const Medium& medium, const People& people,
                     const MissingEvidence& missing) {
-  const bool paper = medium == Medium::Paper;
+  const bool paper = !medium.links;
   HtmlTable table{"Time (UTC)", "Risk", "~Act", "Outcome", "~For", "Session", "~>SEQ"};
+  table.wrapRows();
   for (const ListedEvent& event : events) {
     Html risk = reasonBadges(event.reasons, event.labels);
     if (event.risk >= kRisky && (paper || risk.empty() || event.risk == Risk::Destructive))

@@ -3,10 +3,11 @@
 
 namespace tacet {
 
-Html openFindingsTable(std::span<const PolicyFinding> findings, const MissingEvidence& missing, Medium medium,
-                       const People& people) {
+Html openFindingsTable(std::span<const PolicyFinding> findings, const MissingEvidence& missing,
+                       const Medium& medium, const People& people) {
   HtmlTable table{"Time (UTC)", "Subject", "~Rule", "~>Count", "Calls",
-                  "~For",       "Session", "~>SEQ", "~Finding"};
+                  "~For",       "Session", "~>SEQ", "Finding"};
+  table.wrapRows();
   for (const PolicyFinding& finding : findings) {
     table.add(
         {shown(finding.at),
@@ -18,7 +19,7 @@ Html openFindingsTable(std::span<const PolicyFinding> findings, const MissingEvi
          personName(people, finding.actorId, tenantOf(finding.session.from)),
          sessionName(finding.session, medium, finding.seq) += damageMark(finding.session, missing),
          finding.seq,
-         code(finding.id.text())});
+         code(finding.id.text() + (medium.links ? ":" + std::to_string(finding.count) : ""))});
   }
   return table.html(missing.any() ? "No finding is open in the evidence that is here."
                                   : "No finding is open.");

@@ -173,14 +173,15 @@ Html HtmlTable::html(std::string_view ifEmpty) const {
     }
     const Html kind = classes.empty() ? Html() : Html(R"( class="{}")", {classes});
     head += {"<th{}>{}</th>", {kind, replaced_.contains(title) ? replaced_.at(title) : Html(title)}};
+    const Html label = wraps_ && classes.ends_with("number") ? Html(R"( data-label="{}")", {title}) : Html();
     for (std::size_t row = 0; row < rows_.size(); ++row)
-      lines[row] += {"<td{}>{}</td>", {kind, rows_[row][column]}};
+      lines[row] += {"<td{}{}>{}</td>", {label, kind, rows_[row][column]}};
   }
   Html body;
   for (std::size_t row = 0; row < lines.size(); ++row)
     body += {"<tr{}>{}</tr>", {ids_[row].empty() ? Html() : Html(R"( id="{}")", {ids_[row]}), lines[row]}};
-  return {R"(<div class="table"><table><thead><tr>{}</tr></thead><tbody>{}</tbody></table></div>)",
-          {head, body}};
+  return {R"(<div class="table{}"><table><thead><tr>{}</tr></thead><tbody>{}</tbody></table></div>)",
+          {wraps_ ? " wraps" : "", head, body}};
 }
 
 }  // namespace tacet

@@ -84,6 +84,8 @@ class HtmlTable {
   void replaceHeading(std::string_view title, Html with) { replaced_[title] = std::move(with); }
   /// Keeps a column in a narrow window, whatever its heading says.
   void keep(std::string_view title) { kept_ = title; }
+  /// In a narrow window, lets each row run on over several lines, without headings. For cells of any width.
+  void wrapRows() { wraps_ = true; }
   Html html(std::string_view ifEmpty = {}) const;
 
  private:
@@ -92,6 +94,7 @@ class HtmlTable {
   std::vector<std::string> ids_;
   std::map<std::string_view, Html> replaced_;
   std::string_view kept_;
+  bool wraps_ = false;
 };
 
 }  // namespace tacet

@@ -16,13 +16,19 @@
 namespace tacet {
 
 /// A page of the dashboard has links. Paper has whole ids in their place.
-enum class Medium : std::uint8_t { Screen, Paper };
+struct Medium {
+  static Medium paper() { return {}; }
+  static Medium screen(std::string filters) { return {true, std::move(filters)}; }
+
+  bool links = false;
+  std::string filters;  ///< What a link to a session keeps of the address, each after an ampersand.
+};
 
 // activity_sections.cpp
 
 /// Empty if nothing is.
 Html missingWarning(const MissingEvidence& missing);
-Html statsTiles(const Stats& stats);
+Html statsTiles(const Stats& stats, Count apiErrors);
 /// Calls, errors and tokens over time, as three cards.
 Html activityCharts(Index& index, const Filter& filter, const std::vector<ListedSession>& sessions);
 /// Day by day.
@@ -32,23 +38,21 @@ Html capabilitiesTable(const Stats& stats);
 
 Html programsOf(const std::vector<Program>& programs);
 Html reasonBadges(const std::vector<CallReason>& reasons, const std::vector<Identifier>& labels);
-Html riskyActsTable(const std::vector<ListedEvent>& events, Medium medium, const People& people,
+Html riskyActsTable(const std::vector<ListedEvent>& events, const Medium& medium, const People& people,
                     const MissingEvidence& missing = {});
 
 // finding_sections.cpp
 
 /// Those without a review, newest first.
 std::vector<PolicyFinding> newestOpen(const PolicyFindings& answer);
-Html openFindingsTable(std::span<const PolicyFinding> findings, const MissingEvidence& missing, Medium medium,
-                       const People& people);
+Html openFindingsTable(std::span<const PolicyFinding> findings, const MissingEvidence& missing,
+                       const Medium& medium, const People& people);
 Html policyInForce(const Policy& policy);
 
 // session_sections.cpp
 
-/// Of its page.
-std::string addressOf(const SessionFile& file);
 /// On a screen it links to the session's page, and with `seq` to that row of it.
-Html sessionName(const SessionFile& file, Medium medium, std::optional<Count> seq = {});
+Html sessionName(const SessionFile& file, const Medium& medium, std::optional<Count> seq = {});
 /// Empty unless the session's log is not whole, or not as it was written.
 Html damageMark(const SessionFile& file, const MissingEvidence& missing);
 /// The name on the roster, or else the id.
@@ -66,8 +70,8 @@ Html sessionsTable(std::span<const ListedSession> sessions, const MissingEvidenc
                    const People& people);
 /// Makes the heading of a column that can be sorted by.
 using SortLink = std::function<Html(SessionColumn, std::string_view title)>;
-Html sessionRowsTable(std::span<const SessionRow> rows, const MissingEvidence& missing, LocalNames& names,
-                      const People& people, const SortLink& sortLink = {},
+Html sessionRowsTable(std::span<const SessionRow> rows, const Medium& medium, const MissingEvidence& missing,
+                      LocalNames& names, const People& people, const SortLink& sortLink = {},
                       SessionColumn sorted = SessionColumn::Active);
 
 // trust_sections.cpp
@@ -80,6 +84,8 @@ Html verdictDetails(const Verdict& verdict, const Layout& layout);
 Html verdictBadge(const Verdict& verdict);
 /// Empty if there are none.
 Html problemsTable(const Verdict& verdict);
+/// What `tacet hold list` says of a ledger that may not show every hold. Empty for a sound one.
+Html holdsWarning(const Layout& layout);
 Html howToCheck(const Layout& layout);
 /// The last `most`, newest first.
 Html actsTable(const std::vector<LedgerAct>& acts, std::size_t most, std::string_view ifEmpty,

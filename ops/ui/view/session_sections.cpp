@@ -13,12 +13,12 @@ Html doubtBadge(const Doubt& doubt) {
   return badge(labelOf(doubt), doubt.cause < MissingCause::Undelivered ? Tone::Bad : Tone::Caution);
 }
 
-std::vector<Html> cellsOf(const SessionRow& row, const MissingEvidence& missing, LocalNames& names,
-                          const People& people) {
+std::vector<Html> cellsOf(const SessionRow& row, const Medium& medium, const MissingEvidence& missing,
+                          LocalNames& names, const People& people) {
   const auto& [file, session, usage, absence] = row;
   Html state = absence ? doubtBadge(*absence) : sessionState(session, missing.about(file));
   if (session.apiErrors) state += Html(" {}", {badge("API error", Tone::Bad)});
-  std::vector<Html> cells{sessionName(file, Medium::Screen),
+  std::vector<Html> cells{sessionName(file, medium),
                           state,
                           session.lastSeenAt.ms == 0 ? faint("n/a")
                           : absence                  ? faint(shown(session.lastSeenAt))
@@ -37,18 +37,15 @@ std::vector<Html> cellsOf(const SessionRow& row, const MissingEvidence& missing,
 
 }  // namespace
 
-std::string addressOf(const SessionFile& file) {
-  return "session?id=" + urlEncoded(fullNameOf(file));
-}
-
-Html sessionName(const SessionFile& file, Medium medium, std::optional<Count> seq) {
+Html sessionName(const SessionFile& file, const Medium& medium, std::optional<Count> seq) {
   const std::string id = abbreviated(file.id.text());
   const bool uuid = id.size() == 36 && id[8] == '-';
-  if (medium == Medium::Paper) return {R"(<code class="id">{}</code>)", {uuid ? id : breakable(id)}};
+  if (!medium.links) return {R"(<code class="id">{}</code>)", {uuid ? id : breakable(id)}};
   const std::string row = seq ? "&seq=" + std::to_string(*seq) + "#seq-" + std::to_string(*seq) : "";
   // A version 7 UUID starts with the time, and its first group is the same for a minute.
   return {R"(<a class="id" href="{}" title="{}">{}</a>)",
-          {addressOf(file) + row, id, uuid ? id.substr(0, id[14] == '7' ? 13 : 8) : breakable(id)}};
+          {"session?id=" + urlEncoded(fullNameOf(file)) + medium.filters + row, id,
+           uuid ? id.substr(0, id[14] == '7' ? 13 : 8) : breakable(id)}};
 }
 
 Html damageMark(const SessionFile& file, const MissingEvidence& missing) {
@@ -98,16 +95,17 @@ Html sessionsTable(std::span<const ListedSession> sessions, const MissingEvidenc
                    const People& people) {
   HtmlTable table{"Session", "State", "Started (UTC)", "~For", ">Calls", ">Errors", "~>Files", "~>Gaps"};
   for (const auto& [file, session] : sessions) {
-    table.add({sessionName(file, Medium::Paper), sessionState(session, missing.about(file)),
+    table.add({sessionName(file, Medium::paper()), sessionState(session, missing.about(file)),
                shown(session.startedAt), personName(people, session.actorId, tenantOf(file.from)),
-               session.toolCalls, alarming(session.errors), session.filesChanged,
+               session.toolCalls, alarming(session.allErrors()), session.filesChanged,
                alarming(session.gaps, Tone::Caution)});
   }
   return table.html("No session matches.");
 }
 
-Html sessionRowsTable(std::span<const SessionRow> rows, const MissingEvidence& missing, LocalNames& names,
-                      const People& people, const SortLink& sortLink, SessionColumn sorted) {
+Html sessionRowsTable(std::span<const SessionRow> rows, const Medium& medium, const MissingEvidence& missing,
+                      LocalNames& names, const People& people, const SortLink& sortLink,
+                      SessionColumn sorted) {
   constexpr std::size_t kColumns = 13;
   HtmlTable table{"Session", "State",   "Active (UTC)", "~For",   "~Client",  "~Project", "~>Length",
                   "~>Calls", ">Errors", "~>Files",      "~>Gaps", "~>Tokens", "~>Cost"};
@@ -121,7 +119,7 @@ Html sessionRowsTable(std::span<const SessionRow> rows, const MissingEvidence& m
       kTitles.at(static_cast<std::size_t>(sorted == SessionColumn::Active ? SessionColumn::Cost : sorted)));
   bool digests = false;
   for (const SessionRow& row : rows) {
-    std::vector<Html> cells = cellsOf(row, missing, names, people);
+    std::vector<Html> cells = cellsOf(row, medium, missing, names, people);
     cells.resize(kColumns);
     table.add(std::move(cells), "session-" + fullNameOf(row.file));
     digests = digests || (row.summary.repository && !names.project(row.summary.repository));

@@ -1,7 +1,9 @@
+#include "ops/custody/erase/plan.h"
 #include "ops/query/scope.h"
 #include "ops/query/verdicts.h"
 #include "ops/ui/view/parts.h"
 #include "ops/ui/view/sections.h"
+#include "store/error.h"
 #include "store/proof/base64.h"
 
 namespace tacet {
@@ -99,10 +101,11 @@ Html verdictDetails(const Verdict& verdict, const Layout& layout) {
 }
 
 Html problemsTable(const Verdict& verdict) {
-  HtmlTable table{"Log", "Machine", ">Record", "Problem", "~Meaning"};
+  HtmlTable table{"Log", "Machine", ">Record", "Problem", "Meaning"};
+  table.wrapRows();
   for (const Problem& problem :
        std::span(verdict.problems).first(std::min(kMostProblems, verdict.problems.size()))) {
-    table.add({problem.session ? sessionName({*problem.session}, Medium::Paper) : "the ledger",
+    table.add({problem.session ? sessionName({*problem.session}, Medium::paper()) : "the ledger",
                problem.machine ? machineName(*problem.machine) : Html(),
                problem.seq ? Html(*problem.seq) : Html(),
                badge(nameOf(problem.fault), problem.fault == Fault::NotArrived ? Tone::Caution : Tone::Bad),
@@ -111,6 +114,12 @@ Html problemsTable(const Verdict& verdict) {
   if (verdict.problems.size() <= kMostProblems) return table.html();
   return table.html() +=
          nothing("These are the first " + std::to_string(kMostProblems) + ". `tacet verify` lists more.");
+}
+
+Html holdsWarning(const Layout& layout) {
+  if (std::vector<std::string> problems; !attempted(problems, [&layout] { ledgerForErasure(layout); }))
+    return callout({R"(<span class="sentence">{}</span>)", {prose(problems.front())}}, Tone::Bad);
+  return missingWarning(missingFromActs(layout));
 }
 
 Html howToCheck(const Layout& layout) {
@@ -141,6 +150,7 @@ Html howToCheck(const Layout& layout) {
 Html actsTable(const std::vector<LedgerAct>& acts, std::size_t most, std::string_view ifEmpty,
                const People& people) {
   HtmlTable table{"Time (UTC)", "What", "~By", "~Machine", "Reason"};
+  table.wrapRows();
   for (const LedgerAct& act : acts | std::views::reverse | std::views::take(most)) {
     table.add({shown(act.at), act.what, act.actor ? personName(people, act.actor, act.tenant) : Html(),
                act.machine ? machineName(*act.machine) : Html(), act.reason ? shown(*act.reason) : Html()});
