@@ -19,22 +19,22 @@ set(TACET_INSTALLED_HEADERS
   config/config_file.h config/delivery.h config/endpoint.h config/joining.h config/login_name.h config/secret_file.h
   config/settings.h config/text.h config/version.h
   hook/call_mapping.h hook/change_records.h hook/event.h hook/event_types.h hook/history.h hook/input.h hook/mapping.h
-  hook/notice.h hook/observations.h hook/outcome.h hook/payload.h hook/process.h hook/recorder.h
-  hook/shell_arguments.h hook/shell_risk.h hook/shell_sql.h hook/shell_words.h hook/tools.h hook/trace.h
-  hook/trace_file.h hook/worker.h
+  hook/notice.h hook/observations.h hook/outcome.h hook/payload.h hook/process.h hook/recorder.h hook/shell_arguments.h
+  hook/shell_risk.h hook/shell_sql.h hook/shell_words.h hook/tools.h hook/trace.h hook/trace_file.h hook/worker.h
   hook/worktree/baseline.h hook/worktree/file_view.h hook/worktree/git.h hook/worktree/head_moves.h
   hook/worktree/repository.h hook/worktree/scan.h hook/worktree/turn_watch.h
   spool/acknowledged.h spool/batch.h spool/enqueue.h spool/entry.h spool/purge.h spool/queue.h spool/ranges.h
   spool/target_state.h
-  store/digests.h store/enum_names.h store/error.h store/file.h store/hex.h store/jobs.h store/json.h
-  store/json_writer.h store/keys.h store/layout.h store/ledger_records.h store/line_reader.h store/line_runs.h
-  store/log.h store/machine.h store/platform.h store/proof_records.h store/record.h store/risk.h store/server_records.h
-  store/session.h store/session_records.h store/sha256.h store/spool_records.h store/store.h store/timestamp.h
-  store/transcript_records.h store/values.h store/vocabulary.h
+  store/digests.h store/enum_names.h store/error.h store/file.h store/hex.h store/jobs.h store/joining_records.h
+  store/json.h store/json_writer.h store/keys.h store/layout.h store/ledger_records.h store/line_reader.h
+  store/line_runs.h store/log.h store/machine.h store/platform.h store/proof_records.h store/record.h store/risk.h
+  store/server_records.h store/session.h store/session_records.h store/sha256.h store/spool_records.h store/store.h
+  store/timestamp.h store/transcript_records.h store/values.h store/vocabulary.h
   store/proof/base64.h store/proof/bundle_check.h store/proof/bundle_lines.h store/proof/chain_check.h
   store/proof/exporter.h store/proof/hashed_lines.h store/proof/ledger_audit.h store/proof/ledger_rules.h
-  store/proof/manifest.h store/proof/merkle.h store/proof/notary.h store/proof/note.h store/proof/opening.h
-  store/proof/seal_cache.h store/proof/signing_key.h store/proof/verdict.h store/proof/verify.h store/proof/vevb.h)
+  store/proof/manifest.h store/proof/manifest_statements.h store/proof/merkle.h store/proof/notary.h store/proof/note.h
+  store/proof/opening.h store/proof/seal_cache.h store/proof/signing_key.h store/proof/verdict.h store/proof/verify.h
+  store/proof/vevb.h)
 foreach(header ${TACET_INSTALLED_HEADERS})
   cmake_path(GET header PARENT_PATH folder)
   install(FILES ${header} DESTINATION ${headers}/${folder})
