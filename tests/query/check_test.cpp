@@ -79,9 +79,9 @@ class PullRequest : public TeamSandbox {
     return process.wait();
   }
 
-  RunResult checkAs(const Variables& reader, const std::string& server) const {
+  RunResult checkAs(const Variables& reader, const std::string& address) const {
     return runIn(project, reader,
-                 {programPath("tacet"), "coverage", "main..topic", "--check", "--json", "--server", server});
+                 {programPath("tacet"), "coverage", "main..topic", "--check", "--json", "--server", address});
   }
 
   /// On the server, and the same from a reader.
