@@ -45,7 +45,7 @@ struct InvitationRevoked {
 
 /// The team's machines record under this link key from here on.
 struct LinkKeyAdopted {
-  static constexpr std::string_view kAction = "ledger.link_key.adopted";
+  static constexpr std::string_view kAction = "ledger.linkkey.adopted";
   Identifier actorId;
   Identifier linkKeyId;
   std::optional<Reason> reason;
@@ -57,7 +57,7 @@ struct LinkKeyAdopted {
 
 /// The holder of an ingest key was given the team's link key, and those before it.
 struct LinkKeyHanded {
-  static constexpr std::string_view kAction = "ledger.link_key.handed";
+  static constexpr std::string_view kAction = "ledger.linkkey.handed";
   Identifier keyId;
   Identifier linkKeyId;
 
