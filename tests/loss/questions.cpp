@@ -304,7 +304,8 @@ void Questions::holds() {
     const auto placed = std::ranges::count_if(truth.lines.at(place_), [](const std::string& line) {
       return contains(line, R"("action":"ledger.hold.placed")");
     });
-    const std::string hold = place_ == kServer ? "null bob case 12" : "ann-1 null case 12";
+    std::string hold = place_ == kServer ? "null bob case 12" : "ann-1 null case 12";
+    if (place_ == "bob") hold = "null null on the order of the team's server";
     return rowsOf(holds, {"sessionId", "subjectId", "reason"}) == (placed > 0 ? Rows{hold} : Rows{});
   }));
 }
