@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 
+#include "config/joining.h"
 #include "config/text.h"
 #include "ops/cli/terminal.h"
 #include "ops/text/wording.h"

@@ -64,15 +64,11 @@ Rotation rotateLinkKey(const Store& server, const std::vector<std::set<Identifie
   Rotation done{LinkKey(secret).id()};
   enactAtOnce(server, [&](const ServerState& state) {
     std::vector<Body> records = adoptServersLinkKey(server, state);
-    std::set<const std::set<Identifier>*> known;
+    std::set<Identifier> known;
     const auto leaves = [&](const std::optional<Identifier>& person) {
-      bool named = false;
-      for (const auto& spellings : leavers) {
-        if (!person || !spellings.contains(*person)) continue;
-        known.insert(&spellings);
-        named = true;
-      }
-      return named;
+      if (!person) return false;
+      known.insert(*person);
+      return std::ranges::any_of(leavers, [&](const auto& spellings) { return spellings.contains(*person); });
     };
     for (const IngestKey& key : IngestKeys(server.layout()).all(state)) {
       const bool leaving = leaves(key.actor);
@@ -99,7 +95,10 @@ Rotation rotateLinkKey(const Store& server, const std::vector<std::set<Identifie
       records.emplace_back(InvitationRevoked{server.operatorId(), id, reason});
       done.revokedInvitations.push_back(id);
     }
-    if (known.size() != leavers.size())
+    const auto isKnown = [&known](const std::set<Identifier>& spellings) {
+      return std::ranges::find_first_of(spellings, known) != spellings.end();
+    };
+    if (!std::ranges::all_of(leavers, isKnown))
       throw Error(
           "--without names someone who has no key, so nothing was done; `tacet serve key list` lists them");
     keepLinkKey(server.layout(), secret);

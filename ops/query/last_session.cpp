@@ -72,7 +72,7 @@ std::optional<SessionFile> misdatedArrival(const Layout& layout,
       sender = &machine;
     }
   }
-  return last && Arrivals(*sender).correct(last->path) ? last : std::nullopt;
+  return sender != nullptr && last && Arrivals(*sender).correct(last->path) ? last : std::nullopt;
 }
 
 }  // namespace

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <set>
+#include <utility>
 
 #include "ops/team/arrival.h"
 #include "store/log.h"

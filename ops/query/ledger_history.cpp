@@ -72,9 +72,9 @@ void LedgerHistory::read(const Layout& layout, const std::optional<Provenance>& 
   for (const auto& [id, hold] : holds)
     entries.push_back(
         {{.at = hold.at, .body = HoldPlaced(hold), .seq = hold.seq}, from, Bearing::StillStood});
-  for (const auto& [runtime, record] : hooks) {
-    if (!record.as<HooksChanged>()->registered) entries.push_back({record, from, Bearing::StillStood});
-  }
+  std::erase_if(hooks,
+                [](const auto& entry) { return entry.second.template as<HooksChanged>()->registered; });
+  for (const auto& [runtime, record] : hooks) entries.push_back({record, from, Bearing::StillStood});
 }
 
 void LedgerHistory::keepErasuresOf(const Filter& period) {

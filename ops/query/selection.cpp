@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "config/joining.h"
 #include "config/text.h"
 #include "ops/query/scope.h"
 #include "ops/team/ingest_keys.h"

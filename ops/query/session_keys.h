@@ -4,6 +4,7 @@
 
 #include "store/digests.h"
 #include "store/layout.h"
+#include "store/session_records.h"
 
 namespace tacet {
 

@@ -1,5 +1,7 @@
 #include "ops/server/alert_sender.h"
 
+#include <utility>
+
 #include "ops/text/diagnostics.h"
 #include "spool/send/backfill.h"
 #include "spool/send/drain.h"

@@ -119,7 +119,7 @@ class Lookout::Work {
 
   void raise(const Sightings& seen) {
     history_.catchUp();
-    const std::vector<Body> alerts = history_.alertsFor(seen, Timestamp::now());
+    std::vector<Body> alerts = history_.alertsFor(seen, Timestamp::now());
     if (alerts.empty()) return;
     sender_->add([&] {
       ledger_.amend([&alerts](const ServerState& /*state*/) { return alerts; });

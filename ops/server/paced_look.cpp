@@ -1,5 +1,7 @@
 #include "ops/server/paced_look.h"
 
+#include <utility>
+
 #include "ops/text/diagnostics.h"
 #include "store/clock.h"
 

@@ -73,6 +73,15 @@ WebReply replyFor(const WitnessAnswer& answer) {
   return inASecond(503, "records_missing", "deliver the records that this checkpoint covers first");
 }
 
+/// The store that the header names, or else the one whose ledger the body holds.
+std::optional<Identifier> sendingStore(const WebRequest& request, const IngestBody& body) {
+  auto store = storeNamed(request.header(kStoreHeader));
+  const auto ofLedger =
+      std::ranges::find_if(body.records, [](const ArrivedRecord& record) { return !record.session; });
+  if (!store && ofLedger != body.records.end()) store = storeNamed(ofLedger->log.text());
+  return store;
+}
+
 }  // namespace
 
 ServerRoutes::ServerRoutes(const Settings& settings, SigningKey witness, Count maxRate, Lookups lookups)
@@ -202,10 +211,7 @@ WebReply ServerRoutes::ingest(const IngestKey& key, WebRequest& request) {
 
   ReplicaWriter::Stored stored;
   if (!foreign || body.foreignEvents > 0 || body.edges > 0) {
-    auto store = storeNamed(request.header(kStoreHeader));
-    const auto ofLedger =
-        std::ranges::find_if(body.records, [](const ArrivedRecord& record) { return !record.session; });
-    if (!store && ofLedger != body.records.end()) store = storeNamed(ofLedger->log.text());
+    const auto store = sendingStore(request, body);
     auto admitted = foreign ? admission_.hostedMachineFor(key) : admission_.machineFor(key, store);
     if (auto* refusal = std::get_if<WebReply>(&admitted)) return std::move(*refusal);
     const Machine& machine = std::get<Machine>(admitted);

@@ -8,6 +8,7 @@
 #include "ops/text/csv_reader.h"
 #include "ops/text/errors.h"
 #include "ops/text/wording.h"
+#include "store/session_records.h"
 
 namespace tacet {
 namespace {

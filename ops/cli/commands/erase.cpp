@@ -174,6 +174,18 @@ bool wasResumed(const Layout& server, const SessionFile& erased) {
   });
 }
 
+/// `left` is what the server has erased of that session, and its machine has not.
+ErasurePlan planForSession(const Invocation& call, const Layout& layout, const LedgerAudit& ledger,
+                           const std::string& name, ErasurePlan left) {
+  if (left.size() > 1 && left.front().session.file.from->machine != left.back().session.file.from->machine)
+    throw usageError("several machines have that session; give it as SESSION@MACHINE");
+  if (!left.empty() && !wasResumed(layout, left.front().session.file)) return left;
+  const SessionFacts named = findErasable(layout, call.settings(), ledger, name);
+  std::ranges::move(planErasure(layout, {named}, ledger), std::back_inserter(left));
+  if (left.empty()) printError("that session has been erased already");
+  return left;
+}
+
 int erase(const Invocation& call) {
   if (call.has("--session") == call.has("--actor")) throw usageError("give either --session or --actor");
   if (call.has("--session") && call.has("--tenant")) throw usageError("--tenant goes with --actor");
@@ -188,16 +200,8 @@ int erase(const Invocation& call) {
   const auto makePlan = [&] {
     const LedgerAudit ledger = ledgerForErasure(layout);
     ErasurePlan left = leftOnMachines(call, layout, ledger, row.party);
-    if (const auto name = call.value("--session")) {
-      if (left.size() > 1 &&
-          left.front().session.file.from->machine != left.back().session.file.from->machine)
-        throw usageError("several machines have that session; give it as SESSION@MACHINE");
-      if (!left.empty() && !wasResumed(layout, left.front().session.file)) return left;
-      const SessionFacts named = findErasable(layout, call.settings(), ledger, *name);
-      std::ranges::move(planErasure(layout, {named}, ledger), std::back_inserter(left));
-      if (left.empty()) printError("that session has been erased already");
-      return left;
-    }
+    if (const auto name = call.value("--session"))
+      return planForSession(call, layout, ledger, *name, std::move(left));
     std::vector<SessionFacts> sessions = erasableSessions(layout);
     if (row.party.tenant) keepTenant(sessions, row.party.tenant->text());
     const auto warning =

@@ -34,8 +34,8 @@ std::vector<std::string> whatJoiningSends(const Invitation& invitation, const La
   std::vector<std::string> lines{
       "Joining " + invitation.tenant.text() + " as " + person + ". This machine will send to " +
           invitation.url + ":",
-      "  each session's times, client and model, its tools' names, outcomes and risks, token counts and "
-      "commit ids",
+      ("  each session's times, client and model, its tools' names, outcomes and risks, token counts and "
+       "commit ids"),
       "  digests of paths, branches and file contents, against which the team can test a guess",
       "  a heartbeat, which says whether the hook is registered and whether a session went unrecorded",
       "It sends no prompt, command, output, file content or path."};

@@ -71,6 +71,16 @@ std::string whatStands(const Layout& layout) {
          ", which cannot be taken back and is not finished. Mend that, and run `tacet settle`";
 }
 
+/// Each as its tenant and its id.
+std::set<std::pair<Identifier, Identifier>> machinesReached(const Layout& layout, ErasureReach reach) {
+  std::set<std::pair<Identifier, Identifier>> reached;
+  if (reach != ErasureReach::MachinesToo) return reached;
+  for (const Machine& machine : listMachines(layout)) {
+    if (!machine.hosted) reached.emplace(machine.tenant, machine.id);
+  }
+  return reached;
+}
+
 }  // namespace
 
 void destroyLogs(const Layout& layout, const Settings& settings, std::span<const ErasureFinished> logs) {
@@ -121,11 +131,7 @@ ErasurePlan executeErasure(const Store& store, ErasureCause cause, const std::op
   Notary notary(store);
   ErasurePlan plan = makePlan();
   const Identifier actor = cause == ErasureCause::Order ? Identifier::of(kServerAsActor) : store.operatorId();
-  std::set<std::pair<Identifier, Identifier>> reached;
-  for (const Machine& machine :
-       reach == ErasureReach::MachinesToo ? listMachines(store.layout()) : std::vector<Machine>()) {
-    if (!machine.hosted) reached.emplace(machine.tenant, machine.id);
-  }
+  const auto reached = machinesReached(store.layout(), reach);
   std::vector<Body> orders;
   for (PlannedErasure& planned : plan) {
     const Identifier& session = planned.session.file.id;

@@ -1,6 +1,7 @@
 #include "ops/custody/export/unpacked_bundle.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "store/machine.h"
 #include "store/proof/merkle.h"

@@ -27,7 +27,7 @@ Data hooksField(RequestContext& context, const HookChoice& among);
 Data describeConnection(RequestContext& context, const Data& arguments);
 Data describeErrors(RequestContext& context, HookChoice among, const EventPage& page);
 
-Data describeStats(RequestContext& context, const Data& arguments);
+Data describeStats(RequestContext& context, const Data& given);
 Data describeToolUsage(const Stats& stats);
 Data describeTokens(const std::optional<UsageCounts>& counts);
 

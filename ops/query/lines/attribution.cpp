@@ -226,25 +226,8 @@ class LineAttributor::Work {
     FileLines answer{.binary = std::ranges::any_of(blame.lines, isBinary)};
     if (answer.binary) return answer;
     blame.names.insert(question.path);
-    std::vector<Attribution> changes = changesOf(question, blame, {});
     std::set<Digest> loose;
-    if (const LineOrigin* birth = unexplainedBirth(blame, changes)) {
-      const std::size_t names = blame.names.size();
-      if (!birth->commit.empty())
-        blame.names.merge(namesReplacedIn(git_, birth->commit, blame, keys_.front()));
-      if (blame.names.size() > names) changes = changesOf(question, blame, {});
-      gone_.gather(question.revision, birth->authoredAt, birth->committedAt);
-      std::set<Digest> former;
-      for (const auto& [path, likeness] : gone_.resembledBy(blame)) {
-        const auto isOfIt = [&sought = path](const Attribution& change) {
-          return change.file.change.path == sought;
-        };
-        if (std::ranges::any_of(changes, isOfIt)) continue;
-        former.insert(path);
-        if (likeness == Likeness::Partial) loose.insert(path);
-      }
-      if (!former.empty()) changes = changesOf(question, blame, former);
-    }
+    const std::vector<Attribution> changes = changesAcrossRenames(question, blame, loose);
     if (!versions && !changes.empty())
       versions = committedVersions(git_, question, Timestamp{changes.front().file.position.at.ms - kDayMs});
     FileJudge judge(blame, changes, versions.value_or(std::vector<CommittedVersion>()), keys_);
@@ -284,6 +267,30 @@ class LineAttributor::Work {
   GoneFiles& goneFiles() { return gone_; }
 
  private:
+  /// Also follows renames that git cannot see. `loose` gains the former paths that are only partly alike.
+  std::vector<Attribution> changesAcrossRenames(const LineQuestion& question, GitBlame& blame,
+                                                std::set<Digest>& loose) {
+    std::vector<Attribution> changes = changesOf(question, blame, {});
+    if (const LineOrigin* birth = unexplainedBirth(blame, changes)) {
+      const std::size_t names = blame.names.size();
+      if (!birth->commit.empty())
+        blame.names.merge(namesReplacedIn(git_, birth->commit, blame, keys_.front()));
+      if (blame.names.size() > names) changes = changesOf(question, blame, {});
+      gone_.gather(question.revision, birth->authoredAt, birth->committedAt);
+      std::set<Digest> former;
+      for (const auto& [path, likeness] : gone_.resembledBy(blame)) {
+        const auto isOfIt = [&sought = path](const Attribution& change) {
+          return change.file.change.path == sought;
+        };
+        if (std::ranges::any_of(changes, isOfIt)) continue;
+        former.insert(path);
+        if (likeness == Likeness::Partial) loose.insert(path);
+      }
+      if (!former.empty()) changes = changesOf(question, blame, former);
+    }
+    return changes;
+  }
+
   /// The commit in which git takes the file to be new, unless a session was seen to create it.
   const LineOrigin* unexplainedBirth(const GitBlame& blame, const std::vector<Attribution>& changes) const {
     const auto birth = std::ranges::find_if(blame.origins, [](const LineOrigin& origin) {

@@ -50,6 +50,27 @@ void findUndone(const std::vector<Attribution>& changes, std::vector<ChangeFate>
   }
 }
 
+/// `held` gives the committed versions by their content.
+void findPredated(const std::vector<Attribution>& changes, std::multimap<Digest, std::size_t> held,
+                  std::vector<ChangeFate>& fates) {
+  // Content that a session met before any left it was not a session's work.
+  std::set<Digest> left;
+  for (const Attribution& change : changes) {
+    const FileChange& made = change.file.change;
+    if (made.before && !left.contains(*made.before)) held.erase(*made.before);
+    if (made.after) left.insert(*made.after);
+  }
+  std::map<Digest, std::size_t> builtOn;
+  for (std::size_t i = changes.size(); i-- > 0;) {
+    const FileChange& made = changes[i].file.change;
+    if (!made.after || fates[i].committedIn) continue;
+    std::optional<std::size_t>& version = fates[i].predatedBy;
+    if (const auto next = builtOn.find(*made.after); next != builtOn.end()) version = next->second;
+    if (const auto entry = held.find(*made.after); entry != held.end()) version = entry->second;
+    if (version && made.before) builtOn[*made.before] = *version;
+  }
+}
+
 void findCommitted(const std::vector<Attribution>& changes, const std::vector<CommittedVersion>& versions,
                    const std::vector<LinkKey>& keys, std::vector<ChangeFate>& fates) {
   std::multimap<Digest, std::size_t> held;
@@ -69,22 +90,7 @@ void findCommitted(const std::vector<Attribution>& changes, const std::vector<Co
     if (const auto next = builtOn.find(*made.after); !first && next != builtOn.end()) first = next->second;
     if (first && made.before) builtOn[*made.before] = *first;
   }
-  // Content that a session met before any left it was not a session's work.
-  std::set<Digest> left;
-  for (const Attribution& change : changes) {
-    const FileChange& made = change.file.change;
-    if (made.before && !left.contains(*made.before)) held.erase(*made.before);
-    if (made.after) left.insert(*made.after);
-  }
-  builtOn.clear();
-  for (std::size_t i = changes.size(); i-- > 0;) {
-    const FileChange& made = changes[i].file.change;
-    if (!made.after || fates[i].committedIn) continue;
-    std::optional<std::size_t>& version = fates[i].predatedBy;
-    if (const auto next = builtOn.find(*made.after); next != builtOn.end()) version = next->second;
-    if (const auto entry = held.find(*made.after); entry != held.end()) version = entry->second;
-    if (version && made.before) builtOn[*made.before] = *version;
-  }
+  findPredated(changes, std::move(held), fates);
 }
 
 }  // namespace

@@ -32,11 +32,11 @@ std::string unquotedName(std::string_view name) {
   name = name.substr(1, name.size() - 2);
   std::string plain;
   for (std::size_t i = 0; i < name.size(); ++i) {
-    if (name[i] != '\\' || i + 1 == name.size()) {
-      plain += name[i];
-    } else if (const auto letter = kLetters.find(name[++i]); letter != std::string_view::npos) {
+    const bool escaped = name[i] == '\\' && i + 1 < name.size();
+    if (escaped) ++i;
+    if (const auto letter = kLetters.find(name[i]); escaped && letter != std::string_view::npos) {
       plain += static_cast<char>('\a' + letter);
-    } else if (name[i] >= '0' && name[i] <= '3' && i + 2 < name.size()) {
+    } else if (escaped && name[i] >= '0' && name[i] <= '3' && i + 2 < name.size()) {
       plain += static_cast<char>((name[i] - '0') * 64 + (name[i + 1] - '0') * 8 + (name[i + 2] - '0'));
       i += 2;
     } else {
