@@ -260,11 +260,11 @@ TEST_F(ExportManifest, ABundleAnswersAsItsServerDoesAndLeavesNothingBehind) {
   variables["TMPDIR"] = root + "/scratch";
   variables["TACET_DIR"] = root + "/scratch/no-store";
   makeFolders(root + "/scratch");
-  for (Strings question : std::vector<Strings>{{"sessions"},
-                                               {"show", "ann"},
-                                               {"events", "--reason", "any"},
-                                               {"stats", "--actor", "ann"},
-                                               {"findings"}}) {
+  for (const Strings& question : std::vector<Strings>{{"sessions"},
+                                                      {"show", "ann"},
+                                                      {"events", "--reason", "any"},
+                                                      {"stats", "--actor", "ann"},
+                                                      {"findings"}}) {
     const RunResult answer = askBundle(question);
     EXPECT_EQ(answer.status, 0) << answer.err;
     EXPECT_EQ(answer.out, onServer(question).out);

@@ -219,7 +219,7 @@ TEST_F(OrdersTest, OnlyTheServersAnswerToThisQuestionIsObeyed) {
   order({"--actor", "ann"});
   EXPECT_EQ(post("/orders", bobs.text()).status, 409);
   EXPECT_EQ(post("/orders", "{}").status, 400);
-  const std::string earlier = post("/orders", question().text()).body;
+  std::string earlier = post("/orders", question().text()).body;
   const SigningKey real = SigningKey::load(Layout(root + "/server").witnessKey()).value();
   const Orders orders = Orders::signedBy(earlier, question(), real.verifier()).value();
   ASSERT_EQ(orders.erasures.size(), 1U);
