@@ -21,6 +21,15 @@ gnutls_datum_t datumOf(std::string& text) {
   return {reinterpret_cast<unsigned char*>(text.data()), static_cast<unsigned>(text.size())};
 }
 
+/// Setting a key pair leaks memory when its chain is cut short, so the chain is read by itself first.
+void checkChain(const gnutls_datum_t& bytes) {
+  gnutls_x509_crt_t* chain = nullptr;
+  unsigned length = 0;
+  checkTls(gnutls_x509_crt_list_import2(&chain, &length, &bytes, GNUTLS_X509_FMT_PEM, 0));
+  for (unsigned i = 0; i < length; ++i) gnutls_x509_crt_deinit(chain[i]);
+  gnutls_free(chain);
+}
+
 }  // namespace
 
 TlsCertificate::TlsCertificate(std::string chain, std::string privateKey) {
@@ -29,6 +38,7 @@ TlsCertificate::TlsCertificate(std::string chain, std::string privateKey) {
   credentials_.reset(credentials, gnutls_certificate_free_credentials);
   const gnutls_datum_t chainBytes = datumOf(chain);
   const gnutls_datum_t keyBytes = datumOf(privateKey);
+  checkChain(chainBytes);
   checkTls(gnutls_certificate_set_x509_key_mem(credentials, &chainBytes, &keyBytes, GNUTLS_X509_FMT_PEM));
 }
 
