@@ -21,14 +21,21 @@ using ::testing::HasSubstr;
 
 constexpr const char* kServerProgram = "/usr/sbin/clickhouse-server";
 
-std::string freePort() {
-  const File socket(::socket(AF_INET, SOCK_STREAM, 0), "a socket");
-  sockaddr_in address{.sin_family = AF_INET, .sin_addr = {htonl(INADDR_LOOPBACK)}};
-  socklen_t size = sizeof address;
-  EXPECT_EQ(::bind(socket.fd(), reinterpret_cast<sockaddr*>(&address), size), 0);
-  ::getsockname(socket.fd(), reinterpret_cast<sockaddr*>(&address), &size);
-  return std::to_string(ntohs(address.sin_port));
-}
+/// Stays bound without listening, so the server can take it and no other test's connection is given it.
+struct ReservedPort {
+  ReservedPort() {
+    const int on = 1;
+    ::setsockopt(socket.fd(), SOL_SOCKET, SO_REUSEADDR, &on, sizeof on);
+    sockaddr_in address{.sin_family = AF_INET, .sin_addr = {htonl(INADDR_LOOPBACK)}};
+    socklen_t size = sizeof address;
+    EXPECT_EQ(::bind(socket.fd(), reinterpret_cast<sockaddr*>(&address), size), 0);
+    ::getsockname(socket.fd(), reinterpret_cast<sockaddr*>(&address), &size);
+    number = std::to_string(ntohs(address.sin_port));
+  }
+
+  File socket{::socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0), "a socket"};
+  std::string number;
+};
 
 Strings statementsOf(const std::string& name) {
   const std::string file = readText(sourcePath("config/examples/clickhouse/" + name + ".sql"));
@@ -57,9 +64,9 @@ class Node {
  public:
   explicit Node(std::string folder) : folder_(std::move(folder)) {}
 
-  std::string url() const { return "http://127.0.0.1:" + http_ + "/"; }
+  std::string url() const { return "http://127.0.0.1:" + http_.number + "/"; }
   std::string shard() const {
-    return "<shard><replica><host>127.0.0.1</host><port>" + tcp_ + "</port></replica></shard>";
+    return "<shard><replica><host>127.0.0.1</host><port>" + tcp_.number + "</port></replica></shard>";
   }
 
   void start(const std::string& shards = {}) {
@@ -74,7 +81,7 @@ class Node {
         <background_pool_size>1</background_pool_size>
         <background_schedule_pool_size>1</background_schedule_pool_size>
       </default></profiles>)";
-    config += "<http_port>" + http_ + "</http_port><tcp_port>" + tcp_ + "</tcp_port>";
+    config += "<http_port>" + http_.number + "</http_port><tcp_port>" + tcp_.number + "</tcp_port>";
     config += "<path>" + folder_ + "/</path><users><default><password/>" + login + "</default>";
     config += "<writer><password>right one</password>" + login + "</writer></users>";
     if (!shards.empty()) config += "<remote_servers><tacet>" + shards + "</tacet></remote_servers>";
@@ -111,8 +118,8 @@ class Node {
 
  private:
   std::string folder_;
-  std::string http_ = freePort();
-  std::string tcp_ = freePort();
+  ReservedPort http_;
+  ReservedPort tcp_;
   std::future<void> reading_;  ///< Ends with the process, which is destroyed first.
   std::optional<Process> process_;
 };
