@@ -42,11 +42,11 @@ Data describeBusiestProjects(RequestContext& context, const Filter& party, const
   std::ranges::sort(ranked, std::greater());
   return listOf(pageFrom(arguments, ranked), [&](const auto& each) {
     const Data project = describeProject(context, context.namesOfProject(each.second));
-    return object(
-        {{"cwd", project["path"]},
-         {"hookCount", each.first},
-         {"sessionCount", party.choosesSessions() ? Data(std::ssize(context.sessionsOf(within(each.second))))
-                                                  : project["sessionCount"]}});
+    return object({{"cwd", project["path"]},
+                   {"hookCount", each.first},
+                   {"sessionCount", party.choosesSessions()
+                                        ? Data(Count{std::ssize(context.sessionsOf(within(each.second)))})
+                                        : project["sessionCount"]}});
   });
 }
 
