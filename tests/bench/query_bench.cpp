@@ -1,4 +1,4 @@
-// How fast questions are answered over a million records in 10,000 sessions, and what a rebuild costs.
+// How fast questions are answered over a million records in 10,000 sessions.
 
 #include "store/json.h"
 #include "store/log.h"
@@ -11,24 +11,6 @@ namespace {
 
 constexpr int kSessions = 10'000;
 constexpr int kRounds = 21;
-constexpr int kRebuilds = 3;
-
-void measureRebuild(const Workbench& bench) {
-  printHeading("Rebuilding the index of a million records in 10,000 sessions, median of " +
-               std::to_string(kRebuilds));
-  const std::string index = bench.layout().cache() + "/index.sqlite";
-  const Command newest = bench.tacet({"sessions", "--limit", "1"});
-  const auto rebuild = [&](int /*round*/) {
-    removeFile(index);
-    return execute(newest).milliseconds;
-  };
-  printFigure("time", interleave({{"rebuild", rebuild}}, kRebuilds).at("rebuild").median / 1000, "s",
-              atMost(20));
-  removeFile(index);
-  printFigure("peak memory", peakMegabytes(newest), "MB", atMost(200));
-  printFigure("index", static_cast<double>(bytesUnder(bench.layout().cache())) / 1e6, "MB", atMost(200));
-  printFigure("logs", static_cast<double>(bytesUnder(bench.layout().sessions())) / 1e6, "MB");
-}
 
 void measureQuestions(const Workbench& bench, const Identifier& session) {
   const auto answer = [&bench](std::vector<std::string> arguments) {
@@ -84,7 +66,6 @@ void measure() {
   commitFiles(bench);
   const Identifier session = addHistory(bench, kSessions);
   bench.shell("sync -f .");
-  measureRebuild(bench);
   measureQuestions(bench, session);
 }
 

@@ -48,7 +48,6 @@ class IndexTables {
   };
 
   void withRepair(const std::function<void()>& work);
-  void ensureSchema() const;
   void listStore();
   /// Lists `files_` afresh, and enters the unchanged ones in `fileByLog_`.
   Changes compareWithLogs();
