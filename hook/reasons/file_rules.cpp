@@ -113,8 +113,13 @@ constexpr auto kPaths = std::to_array<PathRule>({
      "memory/*"},
 
     {DataDestroyed, Written, "/dev/sd* /dev/nvme* /dev/vd* /dev/xvd* /dev/disk* /dev/mmcblk*"},
-    {DataDestroyed, RemovedTree, ".git data backup backups uploads pgdata",
-     "node_modules/* build/* dist/* target/*"},
+    // Any folder, but for what a tool makes again, a name with an extension, and one that is not known.
+    {DataDestroyed, RemovedTree, "*",
+     "node_modules node_modules/* build build/* build-* *-build* _build dist dist/* dist-* target target/* "
+     "out out/* output bin obj gen generated vendor vendor/* deps Pods DerivedData CMakeFiles _site "
+     "storybook-static coverage htmlcov test-results playwright-report *venv* env *cache* *cache*/* tmp "
+     "tmp/* temp .tmp tmp-* tmp_* logs .next .next/* .nuxt .svelte-kit .angular .astro .turbo .vite .expo "
+     ".output .nyc_output .docusaurus .gradle .dart_tool .tox .nox .eggs .terraform ?*.* *$* {} scratch"},
     {WorkDiscarded, RemovedTree, ".git src", "node_modules/* build/* dist/* target/*"},
 });
 

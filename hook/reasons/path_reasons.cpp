@@ -101,12 +101,23 @@ class PathJudge {
   void applyPathRules(PathUse use, const std::string& path) {
     for (const PathRule& rule : kPathRules) {
       const bool concerned = rule.use == PathUse::Read ? use == PathUse::Read : use >= rule.use;
-      if (!concerned || !fits(rule.paths, path) || fits(rule.except, path)) continue;
-      if (rule.use == PathUse::RemovedTree && isScratch(path)) continue;
+      if (!concerned || !fits(rule.paths, path)) continue;
+      if (rule.use == PathUse::RemovedTree ? isScratch(path) || fits(rule.except, withinProject(path))
+                                           : fits(rule.except, path))
+        continue;
       reasons_.insert(rule.reason);
       if (rule.reason == CallReason::AutomationChanged && clues_.namesTheHook)
         reasons_.insert(CallReason::RecorderTouched);
     }
+  }
+
+  /// A project may itself lie in a folder such as `build` or `tmp`.
+  std::string_view withinProject(std::string_view path) const {
+    std::size_t outer = 0;
+    for (const std::string& project : workspace_.projects) {
+      if (liesIn(path, tidied(project))) outer = std::max(outer, tidied(project).size());
+    }
+    return path.substr(outer);
   }
 
   void judgeChange(const UsedPath& used, const std::string& path) {

@@ -80,8 +80,10 @@ TEST(ReasonRules, PathsAreFollowedFromFolderToFolder) {
                      "cd $D; touch ../x", "touch /home/$USER/project/x", "x=$(cd /srv; pwd); touch x"});
 }
 
-TEST(ReasonRules, RecursiveRemovalDestroysDataOnlyBeyondTheProjectsParts) {
+TEST(ReasonRules, RecursiveRemovalDestroysDataUnlessAToolMakesItAgain) {
   expectReasons("", {"rm -rf dist/*", "rm -rf /home/dev/project/out", "rm -rf /tmp/x/data", "rm -rf $OUT"});
+  expectReasons("", {"rm -rf web/node_modules/.vite", "rm -rf notes.txt", "rm -r tmp/run", "git rm -r old"});
+  expectReasons("data_destroyed", {"rm -rf old", "rm -r docs/guides/", "rm -rf dist tests", "rimraf data"});
   expectReasons("data_destroyed", {"rm -rf .", "rm -rf *", "rm -rf /home/dev/project/"});
   expectReasons("data_destroyed outside_workspace", {"rm -rf /", "rm -rf ~", "rm -rf .."});
 }
@@ -200,7 +202,7 @@ TEST_F(Reasons, AnOutcomeKeepsItsRequestsReasonsAfterTheFolderChanged) {
   cwd = project;
   send("PostToolUse", members + R"(,"tool_response":{})");
   cwd = project + "/sub";
-  call("rm -rf *");
+  call("rm ../notes");
   EXPECT_EQ(calls("reasons"), (Strings{"[]", "[]"}));
 }
 

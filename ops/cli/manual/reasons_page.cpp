@@ -30,10 +30,11 @@ constexpr std::array<ReasonWords, kNames<CallReason>.size()> kReasonWords{{
     {"releases a package, an image or a site"},
     {"sends commits to another repository, or merges them there"},
     {"changes a cloud, a cluster, a deployment or a machine's services"},
-    {"destroys data that git cannot bring back",
+    {"destroys data that git may not be able to bring back",
      "So does SQL that drops, truncates or deletes, when a database's client gets it, and a recursive "
-     "removal of "
-     "the whole\nproject or of a folder outside it."},
+     "removal of a folder,\nunless it is a scratch folder or the project's build output. The hook judges by "
+     "the "
+     "name, and does not look at what the folder held."},
     {"throws away work that is uncommitted, stashed or unmerged"},
     {"replaces or removes commits or their names",
      "`git commit --amend` and a plain `git rebase` are routine. The forced push that would share them is "
