@@ -10,7 +10,7 @@ namespace tacet {
 namespace {
 
 // An entry is a line: part of the event's keyed digest, a space, and how often the latest prompt came. That
-// is 0 until one has come.
+// is 0 until one has come. A blank line stands before the latest event that divided turns.
 constexpr std::size_t kEntryDigits = 16;
 /// About 400 entries. An event's deliveries are only as far apart as there are calls that start together.
 constexpr std::int64_t kListTailBytes = 8 << 10;
@@ -47,7 +47,10 @@ EventArrival::EventArrival(const Layout& layout, const Identifier& session, cons
   const bool twin = !event.calls.empty() && copies > 0 && earlier % copies == 0;
   repeat_ = earlier > 0 && !twin;
   startsAfresh_ = earlier == 0 && dividesTurns(event.kind);
-  entry_ = name + " " + std::to_string(copies) + "\n";
+  // The part before stays, as Copilot CLI delivers a session's start and its first prompt side by side.
+  if (const auto divider = tail.rfind("\n\n"); startsAfresh_)
+    entry_ = tail.substr(divider == std::string::npos ? 0 : divider + 2) + "\n";
+  entry_ += name + " " + std::to_string(copies) + "\n";
 }
 
 void EventArrival::commit() const {

@@ -4,7 +4,7 @@
 // also sends the very same bytes for two identical calls that start together. What tells the two apart is the
 // turn's prompt, which has no twin: if it came N times, so does every other event, and each Nth counts.
 //
-// The events of the current turn are listed in the session's cache, under the log's lock, and not synced.
+// The latest events are listed in the session's cache, under the log's lock, and not synced.
 
 #include <optional>
 #include <string>

@@ -47,6 +47,14 @@ bool History::firstTurnLacksStart() const {
          !newest(nameOf(GapReason::StartNotSeen), Lookback::Whole, closesIt);
 }
 
+bool History::onlyPrompted() const {
+  const auto last = newest("", Lookback::Recent, [](const Record& record) {
+    return record.as<PromptRecorded>() != nullptr || record.as<ToolRequested>() != nullptr ||
+           record.as<ToolCalled>() != nullptr;
+  });
+  return last && last->as<PromptRecorded>() != nullptr;
+}
+
 bool History::idle() const {
   return idle(Runtime{});
 }
@@ -58,7 +66,8 @@ bool History::idle(Runtime runtime) const {
     if (record.recovered() != nullptr) return false;
     // Compaction starts the session again in the middle of a turn.
     if (const auto* start = record.as<SessionStarted>())
-      return start->source != StartSource::Compact && !clientOf(runtime).startMayBeLate;
+      return start->source != StartSource::Compact &&
+             !(start->source == StartSource::Startup && clientOf(runtime).startMayBeLate);
     if (const auto* stop = record.as<TurnEnded>()) {
       idle = stop->backgroundTasks == 0;
       return true;

@@ -37,6 +37,9 @@ class History {
   /// Whether the log has no start, no gap for the want of one, and no turn's end.
   bool firstTurnLacksStart() const;
 
+  /// Whether no call has followed the latest prompt.
+  bool onlyPrompted() const;
+
   /// Whether the agent was waiting for a person: after a start, an end, or a Stop or an interrupt with no
   /// background work.
   bool idle() const;

@@ -232,7 +232,9 @@ void TurnWatch::followTurn(const HookEvent& event, const std::optional<Repositor
   const bool idle = history_.idle(event.runtime);
   switch (event.kind) {
     case EventKind::SessionStart:
-      if (!idle && clientOf(event.runtime).startMayBeLate) return;
+      if (!idle && clientOf(event.runtime).startMayBeLate &&
+          (event.source == StartSource::Startup || history_.onlyPrompted()))
+        return;
       // The client died during a turn, and since then anyone may have changed anything.
       if (!idle && (here || watchesAny(folder_))) addGap(GapReason::TurnNotScanned);
       return restart(here);

@@ -1,5 +1,7 @@
 // What each client does that a plain reading of its events would get wrong.
 
+#include <algorithm>
+
 #include "hook/clients/copilot/outcome.h"
 #include "hook/clients/gemini/outcome.h"
 #include "store/keys.h"
@@ -126,6 +128,35 @@ TEST_F(CopilotTrap, TwinsWithTheSameBytesCountTwiceHoweverOftenTheHookIsRegister
   }
   EXPECT_EQ(show()["prompts"].integer(), 3);
   EXPECT_EQ(calls("status"), (Strings{"unknown", "failed", "unknown", "failed", "unknown", "failed"}));
+}
+
+TEST_F(CopilotTrap, AStartAndItsPromptCountOnceInEveryOrderOfTheirDeliveries) {
+  shell("git init -q");
+  std::string order = "ppss";
+  do {
+    SCOPED_TRACE(order);
+    session = order;
+    for (const std::string source : {"new", "resume"}) {
+      const std::string start = timed("SessionStart", R"("source":")" + source + "\"");
+      const std::string first = timed("UserPromptSubmit", prompt);
+      for (const char next : order) deliver("copilot", next == 's' ? start : first);
+      tell("PreToolUse", listing, 2);
+      tell("PostToolUse", listing + result("<shellId: 1 completed with exit code 0>"), 2);
+      tell("Stop", R"("stop_reason":"end_turn")", 2);
+      tell("SessionEnd", R"("reason":"complete")", 2);
+    }
+    EXPECT_EQ(show()["prompts"].integer(), 2);
+    EXPECT_EQ(calls("status"), (Strings{"succeeded", "succeeded"}));
+    EXPECT_EQ(column(show()["gaps"], "reason"), Strings{});
+  } while (std::ranges::next_permutation(order).found);
+}
+
+TEST_F(CopilotTrap, AResumeAfterTheClientDiedAtWorkIsAGap) {
+  shell("git init -q");
+  tell("UserPromptSubmit", prompt);
+  tell("PreToolUse", listing);
+  tell("SessionStart", R"("source":"resume")");
+  EXPECT_EQ(column(show()["gaps"], "reason"), Strings{"turn_not_scanned"});
 }
 
 TEST_F(CopilotTrap, AnEventInBothFormatsCountsOnce) {

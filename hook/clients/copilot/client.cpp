@@ -179,4 +179,5 @@ constinit const tacet::Client tacet::kCopilot{.runtime = Runtime::Copilot,
                                               .read = copilot::readEvent,
                                               .failsClosed = true,
                                               .hookVariable = copilot::kVariable,
-                                              .mcpToolNamed = copilot::mcpToolNamed};
+                                              .mcpToolNamed = copilot::mcpToolNamed,
+                                              .startMayBeLate = true};
