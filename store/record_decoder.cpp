@@ -104,19 +104,22 @@ class MemberReader {
   static constexpr std::size_t kLongestList = 4 * kMaxListItems;
 
   bool skip(std::string_view text) {
-    if (!ok_ || !rest_.starts_with(text)) return false;
+    if (!ok_ || !(text.size() == 1 ? rest_.starts_with(text.front()) : rest_.starts_with(text))) return false;
     rest_.remove_prefix(text.size());
     return true;
   }
 
+  /// Most optional members are absent, so the quotes' places are looked at before the name.
   bool skipKey(std::string_view name) {
-    const auto start = rest_;
-    if ((first_ || skip(",")) && skip("\"") && skip(name) && skip("\":")) {
-      first_ = false;
-      return true;
-    }
-    rest_ = start;
-    return false;
+    const std::size_t start = first_ ? 1 : 2;
+    const std::size_t end = start + name.size();
+    if (!ok_ || rest_.size() < end + 2 || rest_[end] != '"' || rest_[end + 1] != ':' ||
+        rest_[start - 1] != '"' || (!first_ && rest_.front() != ',') ||
+        rest_.substr(start, name.size()) != name)
+      return false;
+    rest_.remove_prefix(end + 2);
+    first_ = false;
+    return true;
   }
 
   template <class T>

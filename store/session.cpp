@@ -1,6 +1,8 @@
 #include "store/session.h"
 
 #include <algorithm>
+#include <iterator>
+#include <limits>
 #include <set>
 #include <span>
 #include <utility>
@@ -10,6 +12,24 @@
 
 namespace tacet {
 namespace {
+
+/// In place of the index of something that was set aside.
+constexpr std::size_t kSetAside = std::numeric_limits<std::size_t>::max();
+
+std::uint32_t shortHashOf(const std::string& id) {
+  return static_cast<std::uint32_t>(std::hash<std::string>()(id));
+}
+
+/// Removes and returns all but the last `kept`, and renumbers `index`.
+template <class T>
+std::vector<T> takeOldest(std::vector<T>& items, std::size_t kept, auto& index) {
+  const auto end = items.end() - static_cast<std::ptrdiff_t>(std::min(kept, items.size()));
+  std::vector<T> oldest(std::make_move_iterator(items.begin()), std::make_move_iterator(end));
+  items.erase(items.begin(), end);
+  for (auto& [key, place] : index)
+    place = place == kSetAside || place < oldest.size() ? kSetAside : place - oldest.size();
+  return oldest;
+}
 
 /// `find -delete` and `unlink` leave no program's name.
 bool mayHaveDeletedFiles(const ToolCall& call) {
@@ -46,12 +66,16 @@ Count Session::errors() const {
   });
 }
 
-Count Session::distinctFiles() const {
+std::set<std::pair<std::optional<Digest>, Digest>> Session::ownFiles() const {
   std::set<std::pair<std::optional<Digest>, Digest>> files;
   for (const ChangedFile& file : fileChanges) {
     if (isOwnWork(file.source)) files.emplace(file.repository, file.change.path);
   }
-  return static_cast<Count>(files.size());
+  return files;
+}
+
+Count Session::distinctFiles() const {
+  return std::ssize(ownFiles());
 }
 
 UsageCounts Session::usage() const {
@@ -93,11 +117,66 @@ Session SessionFold::take() {
   return std::move(session_);
 }
 
+void SessionFold::setCallsAside(std::size_t kept, Session& aside) {
+  std::vector<ToolCall> calls = std::exchange(session_.toolCalls, {});
+  const std::vector<CallProgress> progress = std::exchange(callProgress_, {});
+  const std::size_t turnBegan = std::exchange(callsBeforeTurn_, 0);
+  std::vector<std::size_t> places(calls.size(), kSetAside);
+  for (std::size_t i = 0; i < calls.size(); ++i) {
+    // A request for permission and a scan look at such calls without naming them.
+    const bool consulted =
+        calls[i].status == CallStatus::Unknown || (i >= turnBegan && mayHaveDeletedFiles(calls[i]));
+    if (!consulted && calls.size() - i > kept) {
+      aside.toolCalls.push_back(std::move(calls[i]));
+      continue;
+    }
+    places[i] = session_.toolCalls.size();
+    session_.toolCalls.push_back(std::move(calls[i]));
+    auto& earlier = callProgress_.emplace_back(progress[i]).earlier;
+    if (earlier && *earlier != kSetAside) earlier = places[*earlier];
+    if (i < turnBegan) ++callsBeforeTurn_;
+  }
+  for (auto& [id, place] : callIndex_) place = places[place];
+}
+
+Session SessionFold::setAside(std::size_t kept) {
+  Session aside;
+  setCallsAside(kept, aside);
+  aside.responses = takeOldest(session_.responses, kept, responseIndex_);
+  aside.fileChanges = takeOldest(session_.fileChanges, kept, changedThisTurn_);
+  changesAside_ = changesAside_ || !aside.fileChanges.empty();
+  callsAside_ = callsAside_ || !aside.toolCalls.empty();
+  session_.callRecords.clear();
+  const auto sorted = std::ssize(idsAside_);
+  for (auto* index : {&callIndex_, &responseIndex_}) {
+    for (const auto& [id, place] : *index) {
+      if (place == kSetAside) idsAside_.push_back(shortHashOf(id));
+    }
+    std::erase_if(*index, [](const auto& entry) { return entry.second == kSetAside; });
+  }
+  std::sort(idsAside_.begin() + sorted, idsAside_.end());
+  std::inplace_merge(idsAside_.begin(), idsAside_.begin() + sorted, idsAside_.end());
+  return aside;
+}
+
+void SessionFold::noteUnknownId(const Identifier& id) {
+  if (!idsAside_.empty() && std::ranges::binary_search(idsAside_, shortHashOf(id.text())))
+    mustStartAgain_ = true;
+}
+
+std::optional<std::size_t> SessionFold::lastCallWith(const Identifier& id) {
+  if (const auto found = callIndex_.find(id.text()); found != callIndex_.end()) return found->second;
+  noteUnknownId(id);
+  return std::nullopt;
+}
+
 void SessionFold::apply(const Unrecognised& /*body*/) {
   addUnread(1);
 }
 
 void SessionFold::apply(const LogOpened& body) {
+  // The calls that were set aside were judged by the header before it.
+  if (callsAside_) mustStartAgain_ = true;
   session_.header = body;
   session_.actorId = body.actorId;
 }
@@ -134,32 +213,36 @@ void SessionFold::apply(const PromptRecorded& /*body*/) {
   askedThisTurn_.clear();
 }
 
-std::optional<std::size_t> SessionFold::callOf(const ToolRequested& body) const {
-  const auto last = callIndex_.find(body.toolCallId.text());
-  if (last == callIndex_.end()) return std::nullopt;
-  const ToolCall& call = session_.toolCalls[last->second];
-  const CallProgress& progress = callProgress_[last->second];
+std::optional<std::size_t> SessionFold::callOf(const ToolRequested& body) {
+  const auto last = lastCallWith(body.toolCallId);
+  if (!last) return std::nullopt;
+  const ToolCall& call = session_.toolCalls[*last];
+  const CallProgress& progress = callProgress_[*last];
   const bool repeats = progress.earlier || isCounterId(body.toolCallId);
   const bool another = (repeats && progress.requested && progress.answered) ||
                        (!call.recoveredBy && call.input && body.input && call.input != body.input);
-  return another ? std::nullopt : std::optional(last->second);
+  return another ? std::nullopt : last;
 }
 
-std::optional<std::size_t> SessionFold::callOf(const ToolCalled& body) const {
+std::optional<std::size_t> SessionFold::callOf(const ToolCalled& body) {
   constexpr int kMostAtOnce = 64;
-  const auto last = callIndex_.find(body.toolCallId.text());
-  if (last == callIndex_.end()) return std::nullopt;
-  const ToolCall& newest = session_.toolCalls[last->second];
+  const auto last = lastCallWith(body.toolCallId);
+  if (!last) return std::nullopt;
+  const ToolCall& newest = session_.toolCalls[*last];
   // Another hook can rewrite a call's input, so an outcome with another input can still be an open call's.
-  const bool open = !callProgress_[last->second].answered || newest.status == CallStatus::Unknown;
-  std::optional<std::size_t> index = last->second;
+  const bool open = !callProgress_[*last].answered || newest.status == CallStatus::Unknown;
+  std::optional<std::size_t> index = last;
   for (int tried = 0; index && tried < kMostAtOnce; index = callProgress_[*index].earlier, ++tried) {
+    if (*index == kSetAside) {
+      mustStartAgain_ = true;
+      break;
+    }
     if (session_.toolCalls[*index].input == body.input && (!open || !callProgress_[*index].answered))
       return index;
   }
-  const bool another = !open && !callProgress_[last->second].requested && newest.input && body.input &&
+  const bool another = !open && !callProgress_[*last].requested && newest.input && body.input &&
                        !newest.recoveredBy && !recoveredBy_;
-  return another ? std::nullopt : std::optional(last->second);
+  return another ? std::nullopt : last;
 }
 
 void SessionFold::mention(ToolCall& call) {
@@ -220,9 +303,9 @@ void SessionFold::apply(const ToolCalled& body) {
 }
 
 void SessionFold::apply(const TaskNotified& body) {
-  const auto entry = body.toolCallId ? callIndex_.find(body.toolCallId->text()) : callIndex_.end();
-  if (entry == callIndex_.end()) return;
-  ToolCall& call = session_.toolCalls[entry->second];
+  const auto entry = body.toolCallId ? lastCallWith(*body.toolCallId) : std::nullopt;
+  if (!entry) return;
+  ToolCall& call = session_.toolCalls[*entry];
   mention(call);
   if (body.status == CallStatus::Unknown || call.status != CallStatus::Unknown) return;
   call.status = body.status;
@@ -238,9 +321,8 @@ void SessionFold::apply(const TurnEnded& body) {
 
 void SessionFold::apply(const EventObserved& body) {
   if (body.event.text() == "PostModelSwitch") noteModel(session_, body.name, position_);
-  if (const auto asked = body.toolCallId ? callIndex_.find(body.toolCallId->text()) : callIndex_.end();
-      asked != callIndex_.end()) {
-    session_.toolCalls[asked->second].asked = true;
+  if (const auto asked = body.toolCallId ? lastCallWith(*body.toolCallId) : std::nullopt) {
+    session_.toolCalls[*asked].asked = true;
     return;
   }
   if (!body.risk) return;
@@ -265,11 +347,11 @@ std::optional<Risk> SessionFold::riskOfOwn(const FilesChanged& body) {
 }
 
 void SessionFold::apply(const FilesChanged& body) {
-  const auto call = body.toolCallId ? callIndex_.find(body.toolCallId->text()) : callIndex_.end();
+  const auto call = body.toolCallId ? lastCallWith(*body.toolCallId) : std::nullopt;
   std::optional<Count> callSeq;
   std::optional<Risk> ownRisk;
-  if (call != callIndex_.end()) {
-    ToolCall& cause = session_.toolCalls[call->second];
+  if (call) {
+    ToolCall& cause = session_.toolCalls[*call];
     callSeq = cause.position.seq;
     if (body.routine == true && cause.risk < Risk::Config && !isRisky(cause)) cause.routine = true;
     if (isOwnWork(body.source)) cause.risk = std::max<std::optional<Risk>>(cause.risk, body.risk);
@@ -280,7 +362,10 @@ void SessionFold::apply(const FilesChanged& body) {
     ChangedFile file{position_,   change,          body.repository,  body.linkKeyId,
                      body.source, body.toolCallId, session_.actorId, callSeq};
     // A scan that runs while a subagent's edit is landing sees that edit too. The edit says more.
-    if (const auto earlier = changedThisTurn_.find(change.path); earlier != changedThisTurn_.end()) {
+    const auto earlier = changedThisTurn_.find(change.path);
+    if (earlier != changedThisTurn_.end() && earlier->second == kSetAside) {
+      mustStartAgain_ = true;
+    } else if (earlier != changedThisTurn_.end()) {
       ChangedFile& twin = session_.fileChanges[earlier->second];
       if ((twin.source == ChangeSource::Edit) != (file.source == ChangeSource::Edit) &&
           twin.repository == file.repository && change.after && twin.change.after == change.after &&
@@ -302,7 +387,10 @@ void SessionFold::apply(const LinesAdded& body) {
     return each.change.path == body.path && each.change.after == body.after &&
            each.change.before == body.before;
   });
-  if (file == changes.rend()) return;
+  if (file == changes.rend()) {
+    mustStartAgain_ = mustStartAgain_ || changesAside_;
+    return;
+  }
   file->lines = body.runs;
   file->movedFrom = body.movedFrom;
 }
@@ -315,7 +403,10 @@ void SessionFold::apply(const CommitCreated& body) {
 
 void SessionFold::apply(const UsageRecorded& body) {
   const auto [entry, isNew] = responseIndex_.try_emplace(body.responseId.text(), session_.responses.size());
-  if (isNew) session_.responses.push_back({position_, body});
+  if (isNew) {
+    noteUnknownId(body.responseId);
+    session_.responses.push_back({position_, body});
+  }
   UsageRecorded& kept = session_.responses[entry->second].usage;
   if (body.counts.total() > kept.counts.total()) kept = body;
   // A fork's copy is its parent's use, and a client's own messages come under a made-up model, with no

@@ -1,7 +1,9 @@
 #pragma once
 
 // The hook writes down what it saw. This fold is the one place that decides what it means.
+// Each `state` lists all of its type's members, for a reader that saves a fold and goes on with it later.
 
+#include <cstdint>
 #include <functional>
 #include <map>
 #include <optional>
@@ -51,6 +53,12 @@ struct ToolCall {
   std::optional<PermissionMode> mode;
   /// The client was seen to ask for permission. False does not mean that it did not.
   bool asked = false;
+
+  static void state(auto& r, auto& each) {
+    each(r.position, r.id, r.tool, r.category, r.status, r.durationMs, r.exitCode, r.risk, r.programs,
+         r.agentId, r.capability, r.background, r.recoveredBy, r.input, r.lastRecord, r.reasons, r.labels,
+         r.routine, r.mode, r.asked);
+  }
 };
 
 struct ChangedFile {
@@ -66,16 +74,25 @@ struct ChangedFile {
   std::optional<Risk> risk;
   std::optional<LineRuns> lines;  ///< If it has line evidence.
   std::vector<Digest> movedFrom;
+
+  static void state(auto& r, auto& each) {
+    each(r.position, r.change, r.repository, r.linkKeyId, r.source, r.toolCallId, r.actorId, r.callSeq,
+         r.risk, r.lines, r.movedFrom);
+  }
 };
 
 struct SessionGap {
   Position position;
   Gap gap;
+
+  static void state(auto& r, auto& each) { each(r.position, r.gap); }
 };
 
 struct SessionResponse {
   Position position;
   UsageRecorded usage;  ///< Its largest reading.
+
+  static void state(auto& r, auto& each) { each(r.position, r.usage); }
 };
 
 struct Session {
@@ -115,9 +132,18 @@ struct Session {
   std::optional<Count> callSeqOf(Count recordSeq) const;
   /// Calls that failed or were refused.
   Count errors() const;
+  /// Those that it changed itself, each as its repository and path.
+  std::set<std::pair<std::optional<Digest>, Digest>> ownFiles() const;
   Count distinctFiles() const;
   /// Without what a fork inherited.
   UsageCounts usage() const;
+
+  static void state(auto& r, auto& each) {
+    each(r.id, r.header, r.tenant, r.machine, r.actorId, r.model, r.repository, r.branch, r.startedAt,
+         r.lastSeenAt, r.ended, r.records, r.unreadRecords, r.missingRecords, r.prompts, r.toolCalls,
+         r.fileChanges, r.commits, r.gaps, r.responses, r.costs, r.compactions, r.rules, r.imported,
+         r.clientVersion, r.callRecords, r.risksAskedFor, r.models);
+  }
 };
 
 /// Counts a call once, and keeps its first known outcome: a later record only settles `unknown`. Where the
@@ -132,6 +158,20 @@ class SessionFold {
   std::optional<Count> callSeqOf(Count recordSeq) const { return session_.callSeqOf(recordSeq); }
   /// Calls are in the order in which they happened.
   Session take();
+  const Session& soFar() const { return session_; }
+
+  /// Keeps the fold of a long log small. It hands over, in a session that has only them, the calls, changes
+  /// and responses that stay as they are unless a later record names them, apart from the last `kept` of
+  /// each. It forgets those, and `callRecords`.
+  Session setAside(std::size_t kept);
+  /// A record may have concerned something that was set aside. The log must then be folded from its start.
+  bool mustStartAgain() const { return mustStartAgain_; }
+
+  static void state(auto& r, auto& each) {
+    each(r.session_, r.position_, r.recoveredBy_, r.onlyOpened_, r.hooked_, r.responseIndex_, r.callIndex_,
+         r.callProgress_, r.changedThisTurn_, r.callsBeforeTurn_, r.lastDeletion_, r.askedThisTurn_,
+         r.idsAside_, r.callsAside_, r.changesAside_, r.mustStartAgain_);
+  }
 
  private:
   void apply(const Unrecognised& body);
@@ -159,11 +199,17 @@ class SessionFold {
     bool requested = false;
     bool answered = false;
     std::optional<std::size_t> earlier;  ///< The call that had its id before it.
+
+    static void state(auto& r, auto& each) { each(r.requested, r.answered, r.earlier); }
   };
 
+  void setCallsAside(std::size_t kept, Session& aside);
+  void noteUnknownId(const Identifier& id);
+  std::optional<std::size_t> lastCallWith(const Identifier& id);
+
   /// The index of the call that the record belongs to. Nothing if it is a new one.
-  std::optional<std::size_t> callOf(const ToolRequested& body) const;
-  std::optional<std::size_t> callOf(const ToolCalled& body) const;
+  std::optional<std::size_t> callOf(const ToolRequested& body);
+  std::optional<std::size_t> callOf(const ToolCalled& body);
   /// Returns the call's index.
   std::size_t describeCall(const auto& body);
   void mention(ToolCall& call);
@@ -182,6 +228,10 @@ class SessionFold {
   std::size_t callsBeforeTurn_ = 0;
   std::optional<Timestamp> lastDeletion_;
   std::vector<std::pair<Count, Identifier>> askedThisTurn_;  ///< Of `risksAskedFor`, each with its tool.
+  std::vector<std::uint32_t> idsAside_;                      ///< Sorted hashes, of calls' and responses' ids.
+  bool callsAside_ = false;
+  bool changesAside_ = false;
+  bool mustStartAgain_ = false;
 };
 
 /// Nothing if the log is gone or has no line yet. `alsoVisit` sees each record on the way.

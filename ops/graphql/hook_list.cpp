@@ -44,7 +44,7 @@ Filter ofType(Filter filter, std::string_view type) {
   return filter;
 }
 
-/// Reads on until `visit` returns false. The index cannot tell every type, so some records must be read.
+/// Reads on until `visit` returns false. A filter cannot choose every type, so some records must be read.
 void walk(RequestContext& context, const Filter& filter, EventPage page,
           const std::function<bool(ListedEvent&)>& visit) {
   for (;; page.limit = std::min(kBatch, page.limit * 8)) {
@@ -63,25 +63,19 @@ Count total(const auto& counts) {
   return sum;
 }
 
-std::map<std::string_view, Count> countByType(RequestContext& context, Filter filter) {
-  std::map<std::string_view, Count> counts;
-  for (const auto& [action, count] : context.indexFor(filter).countEvents(filter)) {
-    filter.actions = {action};
-    if (action == TurnEnded::kAction || action == EventObserved::kAction) {
-      walk(context, filter, {.limit = kBatch},
-           [&counts](const ListedEvent& hook) { return ++counts[hookTypeOf(hook)] > 0; });
-      continue;
-    }
-    counts[usualTypeOf(action)] += count;
-    if (action != ToolCalled::kAction) continue;
-    for (Filter failed = filter; const CallStatus status : kErrors) {
-      failed.status = status;
-      const Count failures = total(context.indexFor(failed).countEvents(failed));
-      counts[usualTypeOf(action)] -= failures;
-      counts[kFailure] += failures;
-    }
+std::string_view typeOfSort(std::string_view action, std::string_view observed, bool failed) {
+  if (action == EventObserved::kAction) {
+    const auto known = std::ranges::find(hookTypes(), observed);
+    return known == hookTypes().end() ? "Other" : *known;
   }
-  std::erase_if(counts, [](const auto& entry) { return entry.second == 0; });
+  if (failed && action == TurnEnded::kAction) return "StopFailure";
+  return failed && action == ToolCalled::kAction ? kFailure : usualTypeOf(action);
+}
+
+std::map<std::string_view, Count> countByType(RequestContext& context, const Filter& filter) {
+  std::map<std::string_view, Count> counts;
+  for (const auto& [sort, count] : context.indexFor(filter).countEventSorts(filter))
+    counts[typeOfSort(sort.action, sort.observed, sort.failed)] += count;
   return counts;
 }
 
@@ -101,13 +95,10 @@ const std::vector<std::string_view>& hookTypes() {
 
 std::string_view hookTypeOf(const ListedEvent& hook) {
   const Record& record = hook.record;
-  if (const auto* observed = record.as<EventObserved>()) {
-    const auto known = std::ranges::find(hookTypes(), observed->event.text());
-    return known == hookTypes().end() ? "Other" : *known;
-  }
-  if (const auto* turn = record.as<TurnEnded>(); turn != nullptr && turn->error) return "StopFailure";
-  if (record.as<ToolCalled>() != nullptr && hook.status >= CallStatus::Failed) return kFailure;
-  return usualTypeOf(actionOf(record.body));
+  const auto* observed = record.as<EventObserved>();
+  const auto* turn = record.as<TurnEnded>();
+  return typeOfSort(actionOf(record.body), observed != nullptr ? observed->event.text() : "",
+                    hook.status >= CallStatus::Failed || (turn != nullptr && turn->error));
 }
 
 Filter onlyHooks(Filter filter) {

@@ -51,6 +51,8 @@ std::string_view Statement::text(int column) const {
 }
 
 Database::Database(const std::string& name, int flags, int patienceMs, Pages pages) {
+  // Counting its memory would take a lock for each allocation.
+  [[maybe_unused]] static const int configured = sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
   sqlite3* handle = nullptr;
   const int status = sqlite3_open_v2(name.c_str(), &handle, flags | SQLITE_OPEN_NOMUTEX,
                                      pages == Pages::Checked ? pageCheckingFileSystem() : nullptr);

@@ -251,6 +251,23 @@ std::map<std::string, Count> Index::countEvents(const Filter& filter) {
   return counts;
 }
 
+std::map<EventSort, Count> Index::countEventSorts(const Filter& filter) {
+  std::map<EventSort, Count> counts;
+  ask([&] {
+    counts.clear();
+    EventSort sort;
+    for (auto row =
+             choose(FilterScope::Events, filter, "SELECT action, observed, status, apiError FROM events");
+         row.step();) {
+      sort.action = row.text(0);
+      sort.observed = row.text(1);
+      sort.failed = row.integer(2) >= static_cast<Count>(CallStatus::Failed) || row.integer(3) != 0;
+      ++counts[sort];
+    }
+  });
+  return counts;
+}
+
 std::map<Timestamp, ActivitySpan> Index::activity(const Filter& filter, Count stretchMs) {
   std::map<Timestamp, ActivitySpan> stretches;
   const auto stretchOf = [&](Count ms) -> ActivitySpan& { return stretches[{ms - ms % stretchMs}]; };
@@ -430,7 +447,7 @@ std::vector<Attribution> Index::changesBy(const std::string& column, const std::
         "AND action IN ('agent.prompt.recorded', 'evidence.log.opened') ORDER BY seq DESC LIMIT 1) END, "
         "lines, movedFrom "
         "FROM changes WHERE " +
-        column + " = ? ORDER BY log, seq");
+        column + " = ? ORDER BY log, seq, number");
     for (const Digest& digest : digests) {
       for (row.bind({digest}); row.step();) {
         Columns c(row);

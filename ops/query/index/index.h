@@ -46,6 +46,15 @@ struct ListedEvent {
   Count shownSeq() const { return callSeq.value_or(cursor.seq); }
 };
 
+/// What tells the type of hook that a record stands for.
+struct EventSort {
+  std::string action;
+  std::string observed;  ///< The event's name, of an `EventObserved`.
+  bool failed =
+      false;  ///< It is the last record of a call that failed or was refused, or an API error ended its turn.
+  auto operator<=>(const EventSort&) const = default;
+};
+
 struct ListedUse {
   SessionFile file;
   Identifier logId;
@@ -138,6 +147,7 @@ class Index {
   std::vector<LogExtent> extents();
   /// By action.
   std::map<std::string, Count> countEvents(const Filter& filter);
+  std::map<EventSort, Count> countEventSorts(const Filter& filter);
   /// By the start of each stretch that has any. Stretches are counted from 1970, in UTC.
   std::map<Timestamp, ActivitySpan> activity(const Filter& filter, Count stretchMs);
   /// The turns, among the filter's events, that an API error ended.

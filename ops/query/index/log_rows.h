@@ -22,7 +22,14 @@ struct EventRow {
   std::optional<PermissionMode> mode;  ///< A call's or a prompt's.
   bool asked = false;
   std::optional<Identifier> server;
-  bool apiError = false;  ///< It ends a turn, and an API error was the cause.
+  bool apiError = false;               ///< It ends a turn, and an API error was the cause.
+  std::optional<Identifier> observed;  ///< The hook event, of an `EventObserved`.
+  std::size_t number = 0;              ///< Among the log's records, from 0.
+
+  static void state(auto& r, auto& each) {
+    each(r.position, r.action, r.tool, r.status, r.risk, r.durationMs, r.callSeq, r.reasons, r.risky, r.mode,
+         r.asked, r.server, r.apiError, r.observed, r.number);
+  }
 };
 
 /// Something that a session can be looked up by. The keys are the link keys under which it digested its
@@ -59,8 +66,14 @@ struct UnscannedCalls {
   static UnscannedCalls parse(std::string_view text);
 };
 
+/// Its counts and sets are of the whole log. Its events, and its session's calls, changes and responses,
+/// leave out what an earlier reading set aside.
 struct LogRows {
   Session session;
+  Count toolCalls = 0;
+  Count errors = 0;
+  Count filesChanged = 0;
+  Count changesLeftOut = 0;
   Identifier logId;
   Count lastSeq = 0;
   Hash head;  ///< Of its last line.
@@ -76,11 +89,29 @@ struct LogRows {
   std::vector<std::pair<Timestamp, Count>> turnLatencies;
   Count apiErrors = 0;
   std::vector<Use> uses;
+  std::set<std::string, std::less<>> names;  ///< Its actions, and its calls' enums.
 
-  /// Nothing if the log is gone or has no line yet.
-  static std::optional<LogRows> read(const SessionFile& file);
   /// Its identifiers and enums, for searching.
   std::string words() const;
 };
+
+/// Which logs keep the state of their fold, so that only what they gain is folded.
+struct FoldKeeping {
+  Count fromRecords = 500;
+  Count endedFromRecords = 10'000;
+  std::size_t latest = 128;  ///< How many calls, changes and responses a later record can change cheaply.
+};
+
+struct LogReading {
+  LogRows rows;
+  /// Set if it went on from a state: the rows that `rows` replaces. The log's other rows stay.
+  std::optional<LogRows> replaced;
+  std::string state;  ///< For the next reading. It may be empty.
+};
+
+/// Nothing if the log is gone or has no line yet. `state` is an earlier reading's, and must outlive this one.
+/// It is passed over unless the log has only grown, and the fold can go on from it.
+std::optional<LogReading> readLogRows(const SessionFile& file, std::string_view state,
+                                      const FoldKeeping& keeping);
 
 }  // namespace tacet

@@ -22,7 +22,7 @@ CREATE TABLE sessions(log INTEGER, runtime, actor, model, startedAt, lastSeenAt,
 CREATE UNIQUE INDEX sessions_by_log ON sessions(log);
 CREATE INDEX sessions_by_activity ON sessions(lastSeenAt, log);
 CREATE TABLE events(log, seq, at, action, tool, status, risk, durationMs, callSeq, reasons, risky, mode, asked,
-  server, apiError, PRIMARY KEY(log, seq)) WITHOUT ROWID;
+  server, apiError, observed, PRIMARY KEY(log, seq)) WITHOUT ROWID;
 CREATE INDEX events_by_time ON events(at);
 CREATE INDEX calls ON events(status, tool, durationMs) WHERE status > -1;
 CREATE INDEX risks ON events(risk) WHERE risk > -1;
@@ -30,9 +30,9 @@ CREATE INDEX risky_acts ON events(at) WHERE risky;
 CREATE INDEX api_errors ON events(at) WHERE apiError;
 CREATE TABLE uses(log, kind, name, actor, seq, at, lastAt, count, unknown, succeeded, failed, refused,
   PRIMARY KEY(log, kind, name)) WITHOUT ROWID;
-CREATE TABLE changes(log, seq, at, action, path, before, after, repository, linkKey, source, toolCall, actor,
-  callSeq, lines, movedFrom);
-CREATE INDEX changes_by_log ON changes(log);
+CREATE TABLE changes(log, number, seq, at, action, path, before, after, repository, linkKey, source, toolCall,
+  actor, callSeq, lines, movedFrom);
+CREATE INDEX changes_by_log ON changes(log, number);
 CREATE INDEX changes_by_path ON changes(path);
 CREATE INDEX changes_by_content ON changes(after);
 CREATE TABLE responses(log, id, at, input, cacheWrite, cacheRead, output, contextDepth, inherited, model,
@@ -48,6 +48,7 @@ CREATE TABLE turns(log, number, at, latencyMs, PRIMARY KEY(log, number)) WITHOUT
 CREATE TABLE chains(log INTEGER PRIMARY KEY, logKey, store, lastSeq, head, brokenLinks, flawed);
 CREATE INDEX chains_by_key ON chains(logKey, store);
 CREATE INDEX flawed_chains ON chains(flawed) WHERE flawed;
+CREATE TABLE folds(log INTEGER PRIMARY KEY, state);
 CREATE TABLE ledgers(store PRIMARY KEY, size, changedNs, reached, head, id, lastSeq, lastAt,
   clock) WITHOUT ROWID;
 CREATE TABLE ledgerFlaws(store, first, last, damaged, since, until);

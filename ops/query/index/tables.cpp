@@ -20,7 +20,6 @@ namespace tacet {
 namespace {
 
 constexpr int kPatienceMs = 60'000;
-constexpr std::size_t kLogsPerCommit = 1000;
 
 std::string pathOfIndex(const Layout& layout) {
   return layout.cache() + "/index.sqlite";
@@ -192,7 +191,7 @@ void IndexTables::foldChangedLogs() {
   for (std::size_t done = 0; done < stale.size() || !gone.empty(); gone.clear()) {
     IndexWriter writer(database_);
     for (const std::int64_t log : gone) writer.remove(log);
-    const auto batch = std::span(stale).subspan(done, std::min(stale.size() - done, kLogsPerCommit));
+    const auto batch = std::span(stale).subspan(done);
     writer.update(layout_, batch, [&, total = stale.size()](const SessionFile& file, auto log) {
       if (++done > 100)
         progress.show("indexing session " + std::to_string(done) + " of " + std::to_string(total));

@@ -1,7 +1,6 @@
 #pragma once
 
-// Keeps `cache/index.sqlite` in step with the logs. A log that has changed in any way is folded again whole,
-// so the index holds no rule of its own, and a rewritten log needs no special case.
+// Keeps `cache/index.sqlite` in step with the logs.
 
 #include <functional>
 #include <memory>

@@ -3,6 +3,15 @@
 #include "hook/tools.h"
 
 namespace tacet {
+namespace {
+
+void extend(Use& use, const Position& position, Count times) {
+  if (std::pair(position.at, position.seq) < std::pair(use.first.at, use.first.seq)) use.first = position;
+  use.lastAt = std::max(use.lastAt, position.at);
+  use.count += times;
+}
+
+}  // namespace
 
 std::optional<Identifier> mcpServerOf(const ToolCall& call) {
   if (call.capability && call.capability->server) return call.capability->server;
@@ -27,9 +36,7 @@ Use& UseCollector::note(UseKind kind, std::string_view name, const Position& pos
   const auto [entry, isNew] = uses_.try_emplace({kind, std::string(name)});
   Use& use = entry->second;
   if (isNew) use = {kind, Identifier::of(name), {}, position, position.at};
-  if (std::pair(position.at, position.seq) < std::pair(use.first.at, use.first.seq)) use.first = position;
-  use.lastAt = std::max(use.lastAt, position.at);
-  use.count += times;
+  extend(use, position, times);
   return use;
 }
 
@@ -68,28 +75,28 @@ void UseCollector::add(const Record& record) {
 }
 
 void UseCollector::noteCall(const ToolCall& call, const Session& session) {
-  const auto count = [&](UseKind kind, std::string_view name) {
+  const auto tally = [&](UseKind kind, std::string_view name) {
     ++note(kind, name, call.position).endings.at(static_cast<std::size_t>(call.status));
   };
-  if (call.mode) count(UseKind::Mode, nameOf(*call.mode));
-  if (const auto server = mcpServerOf(call)) count(UseKind::McpServer, server->text());
+  if (call.mode) tally(UseKind::Mode, nameOf(*call.mode));
+  if (const auto server = mcpServerOf(call)) tally(UseKind::McpServer, server->text());
   // The name of one that never started may be made up, and is digested.
   if (call.capability && (call.status == CallStatus::Succeeded || !call.capability->name.digested())) {
-    if (call.capability->kind == CapabilityKind::Skill) count(UseKind::Skill, call.capability->name.text());
+    if (call.capability->kind == CapabilityKind::Skill) tally(UseKind::Skill, call.capability->name.text());
     if (call.capability->kind == CapabilityKind::Agent)
-      count(UseKind::Subagent, call.capability->name.text());
+      tally(UseKind::Subagent, call.capability->name.text());
   }
-  for (const CallReason reason : call.reasons) count(UseKind::Reason, nameOf(reason));
-  for (const Identifier& label : call.labels) count(UseKind::Reason, label.text());
+  for (const CallReason reason : call.reasons) tally(UseKind::Reason, nameOf(reason));
+  for (const Identifier& label : call.labels) tally(UseKind::Reason, label.text());
   if (!predatesReasons(call, session)) return;
   const bool sudo = std::ranges::any_of(call.programs, [](Program each) { return nameOf(each) == "sudo"; });
-  if (sudo) count(UseKind::Reason, nameOf(CallReason::PrivilegeRaised));
+  if (sudo) tally(UseKind::Reason, nameOf(CallReason::PrivilegeRaised));
   if (call.risk == Risk::Destructive || (call.risk == Risk::Permission && !sudo))
-    count(UseKind::Class, nameOf(*call.risk));
+    tally(UseKind::Class, nameOf(*call.risk));
 }
 
 void UseCollector::noteClientAndModels(const Session& session) {
-  const Count work = session.prompts + std::ssize(session.toolCalls);
+  const Count work = session.prompts + calls_;
   const auto throughout = [&](UseKind kind, std::string_view name) {
     note(kind, name, {1, session.startedAt}, std::max<Count>(1, work)).lastAt = session.lastSeenAt;
   };
@@ -104,20 +111,30 @@ void UseCollector::noteClientAndModels(const Session& session) {
     Use& use = note(UseKind::Model, model.text(), position);
     if (model == session.model) use.lastAt = std::max(use.lastAt, session.lastSeenAt);
   }
-  for (const auto& [position, usage] : session.responses) {
-    const std::optional<Identifier> model = usage.model;
-    if (model && !usage.inherited && session.models.contains(*model))
-      note(UseKind::Model, model->text(), position);
+  for (const auto& [model, responses] : responses_) {
+    if (!session.models.contains(model)) continue;
+    Use& use = note(UseKind::Model, model.text(), responses.first, responses.count);
+    use.lastAt = std::max(use.lastAt, responses.lastAt);
   }
   if (!session.models.empty() || work == 0) return;
   throughout(UseKind::Model, kUnknownName);
   if (!turnEnded_ && !session.ended && !session.imported) throughout(UseKind::AwaitedModel, kUnknownName);
 }
 
+void UseCollector::count(const Session& part, const Session& soFar) {
+  calls_ += std::ssize(part.toolCalls);
+  for (const ToolCall& call : part.toolCalls) noteCall(call, soFar);
+  for (const auto& [position, usage] : part.responses) {
+    if (!usage.model || usage.inherited) continue;
+    extend(responses_.try_emplace(*usage.model, Use{.first = position, .lastAt = position.at}).first->second,
+           position, 1);
+  }
+  std::erase_if(requests_,
+                [&soFar](const auto& request) { return !soFar.risksAskedFor.contains(request.first); });
+}
+
 std::vector<Use> UseCollector::finish(const Session& session, const SessionFile& file) {
-  for (const ToolCall& call : session.toolCalls) noteCall(call, session);
   for (const auto& [seq, request] : requests_) {
-    if (!session.risksAskedFor.contains(seq)) continue;
     const auto& [position, seen] = request;
     noteCall({.position = position,
               .risk = seen.risk,

@@ -39,6 +39,10 @@ struct Use {
   Timestamp lastAt;
   Count count = 0;  ///< It never falls as the log grows.
   CallEndings endings{};
+
+  static void state(auto& r, auto& each) {
+    each(r.kind, r.name, r.actorId, r.first, r.lastAt, r.count, r.endings);
+  }
 };
 
 /// Nothing unless it is an MCP tool's call.
@@ -50,7 +54,13 @@ bool predatesReasons(const ToolCall& call, const Session& session);
 class UseCollector {
  public:
   void add(const Record& record);
+  /// Counts calls and responses, each of which must be given once. `soFar` is the fold's session.
+  void count(const Session& part, const Session& soFar);
   std::vector<Use> finish(const Session& session, const SessionFile& file);
+
+  static void state(auto& r, auto& each) {
+    each(r.uses_, r.responses_, r.actors_, r.requests_, r.calls_, r.turnEnded_);
+  }
 
  private:
   Use& note(UseKind kind, std::string_view name, const Position& position, Count times = 1);
@@ -59,8 +69,10 @@ class UseCollector {
   void noteClientAndModels(const Session& session);
 
   std::map<std::pair<UseKind, std::string>, Use> uses_;
-  std::map<Count, Identifier> actors_;  ///< From each `seq` on.
+  std::map<Identifier, Use> responses_;  ///< By model.
+  std::map<Count, Identifier> actors_;   ///< From each `seq` on.
   std::map<Count, std::pair<Position, EventObserved>> requests_;
+  Count calls_ = 0;
   bool turnEnded_ = false;
 };
 
