@@ -69,11 +69,17 @@ OutputFile::~OutputFile() {
   if (!draft_.empty()) ::unlink(draft_.c_str());
 }
 
-void OutputFile::writeLine(std::string_view line) {
-  buffer_.append(line).push_back('\n');
+void OutputFile::write(std::string_view bytes) {
+  buffer_.append(bytes);
+  bytes_ += std::ssize(bytes);
   if (buffer_.size() < kChunkBytes) return;
   file_->write(buffer_);
   buffer_.clear();
+}
+
+void OutputFile::writeLine(std::string_view line) {
+  write(line);
+  write("\n");
 }
 
 void OutputFile::commit() {

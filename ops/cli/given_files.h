@@ -25,7 +25,9 @@ class OutputFile {
   OutputFile(const OutputFile&) = delete;
   ~OutputFile();
 
+  void write(std::string_view bytes);
   void writeLine(std::string_view line);
+  std::int64_t bytesWritten() const { return bytes_; }
   void commit();
 
  private:
@@ -33,6 +35,7 @@ class OutputFile {
   std::string draft_;  ///< Empty for a pipe or a device, which is written as it comes.
   std::optional<File> file_;
   std::string buffer_;
+  std::int64_t bytes_ = 0;
 };
 
 }  // namespace tacet

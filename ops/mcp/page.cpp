@@ -47,6 +47,25 @@ void Page::writeList(JsonWriter& out, const std::string& list, std::size_t lengt
   out.array(take(list, length, render), [&out](const std::string& item) { out.raw(item); });
 }
 
+void Page::writeStream(JsonWriter& out, const std::string& list,
+                       const std::function<void(const ItemSink&)>& produce) {
+  const auto asked = asked_.find(list);
+  const std::size_t first = asked == asked_.end() ? 0 : asked->second.next;
+  std::vector<std::string> window;
+  std::size_t length = 0;
+  std::size_t bytes = 0;
+  if (first_ || asked != asked_.end()) {
+    produce([&](std::string item) {
+      // It keeps the first that does not fit, which is how `take` finds the page full.
+      if (length++ < first || (bytes >= mostBytes_ && window.size() > 1)) return;
+      bytes += item.size();
+      window.push_back(std::move(item));
+    });
+  }
+  writeList(out, list, length,
+            [&](std::size_t index, std::size_t /*length*/) { return std::move(window.at(index - first)); });
+}
+
 void Page::writeMembers(JsonWriter& out, Json object) {
   for (const auto& member : object.members()) {
     const Json value = member.second;

@@ -27,6 +27,10 @@ class Page {
   std::vector<std::string> take(const std::string& list, std::size_t length, const Render& render);
   /// The same, written as an array.
   void writeList(JsonWriter& out, const std::string& list, std::size_t length, const Render& render);
+  /// The same for a list that is too long to hold. `produce` hands over every item, in order.
+  using ItemSink = std::function<void(std::string item)>;
+  void writeStream(JsonWriter& out, const std::string& list,
+                   const std::function<void(const ItemSink&)>& produce);
   /// The object's members, with each array in it or in its objects paged.
   void writeMembers(JsonWriter& out, Json object);
   /// Members that every page has whole. Write them before the lists, which then leave room for them.

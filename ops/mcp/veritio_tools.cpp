@@ -50,72 +50,80 @@ void listSessionsAsVeritio(const McpCall& call, Page& page, JsonWriter& out) {
   writeSessionPage(out, page, sessions, writeListed);
 }
 
-/// A session's events and edges in Veritio's envelopes, each chained from 1.
-class Chains {
+File openSessionLog(const SessionFile& session) {
+  auto file = File::openToRead(session.path);
+  if (!file) throw Error("session " + session.id.text() + " has no records");
+  return std::move(*file);
+}
+
+/// A session as it was when this was made. Each list reads the log again, so only a page of it is held.
+class VeritioLists {
  public:
-  explicit Chains(const SessionFile& session) {
-    const auto file = File::openToRead(session.path);
-    if (!file) throw Error("session " + session.id.text() + " has no records");
-    VevbWriter writer;
-    VevbProjection projection(writer);
-    unreadRecords_ = forEachRecord(LineReader(*file), std::bind_front(&VevbProjection::add, &projection));
-    // Only the chains are passed on, so any key will do.
-    bundle_.emplace(writer.finish(SigningKey::generate("unused"), {}, Timestamp::now()));
+  explicit VeritioLists(const SessionFile& session) : file_(openSessionLog(session)), lines_(file_) {}
+
+  Count unreadRecords() const {
+    return forEachRecord(lines_, [](const Record& /*record*/, std::string_view /*line*/) {});
   }
 
-  std::vector<std::string_view> lines(std::string_view chain) const {
-    return split((*bundle_)["files"][chain].text(), '\n');
-  }
-  void write(JsonWriter& out, Page& page, const std::string& name, std::string_view chain) const {
-    const auto records = lines(chain);
-    page.writeList(
-        out.key(name), name, records.size(),
-        [&records](std::size_t index, std::size_t /*length*/) { return std::string(records[index]); });
-  }
-  Count unreadRecords() const { return unreadRecords_; }
-
- private:
-  std::optional<JsonDocument> bundle_;
-  Count unreadRecords_ = 0;
-};
-
-JsonDocument graphOf(const Chains& chains) {
-  std::set<std::pair<std::string, std::string>> seen;
-  JsonWriter nodes;
-  JsonWriter edges;
-  const auto idOfNode = [&](Json end) {
-    if (seen.emplace(end["type"].text(), end["id"].text()).second)
-      nodes.object([&] { nodes.field("type", end["type"].text()).field("id", end["id"].text()); });
-    return end["id"].text();
-  };
-  for (const std::string_view line : chains.lines(kVevbEdges)) {
-    const JsonDocument record{std::string(line)};
-    const Json edge = record["edge"];
-    edges.object([&] {
-      edges.field("id", edge["id"].text()).field("from", idOfNode(edge["from"]));
-      edges.field("relation", edge["relation"].text()).field("to", idOfNode(edge["to"]));
+  /// In Veritio's envelopes, chained from 1.
+  void writeChain(JsonWriter& out, Page& page, VeritioPart part) const {
+    const std::string kind = part == VeritioPart::Events ? "event" : "edge";
+    VevbChain chain(kind);
+    page.writeStream(out.key(kind + "s"), kind + "s", [&](const Page::ItemSink& offer) {
+      forEach(part, [&](Json body) { offer(chain.add(body)); });
     });
   }
-  return JsonDocument(R"({"nodes":[)" + nodes.text() + R"(],"edges":[)" + edges.text() + "]}");
-}
+
+  void writeGraph(JsonWriter& out, Page& page) const {
+    page.writeStream(out.key("edges"), "edges", [&](const Page::ItemSink& offer) {
+      forEach(VeritioPart::Edges, [&](Json edge) {
+        JsonWriter item;
+        item.object([&] {
+          item.field("from", edge["from"]["id"].text()).field("id", edge["id"].text());
+          item.field("relation", edge["relation"].text()).field("to", edge["to"]["id"].text());
+        });
+        offer(item.take());
+      });
+    });
+    page.writeStream(out.key("nodes"), "nodes", [&](const Page::ItemSink& offer) {
+      std::set<Hash> seen;
+      forEach(VeritioPart::Edges, [&](Json edge) {
+        for (const Json end : {edge["from"], edge["to"]}) {
+          JsonWriter item;
+          item.object([&] { item.field("id", end["id"].text()).field("type", end["type"].text()); });
+          if (seen.insert(sha256(item.text())).second) offer(item.take());
+        }
+      });
+    });
+  }
+
+ private:
+  void forEach(VeritioPart part, const std::function<void(Json)>& take) const {
+    VevbProjection projection(part, take);
+    forEachRecord(lines_, std::bind_front(&VevbProjection::add, &projection));
+  }
+
+  File file_;
+  LineReader lines_;
+};
 
 void getSessionAsVeritio(const McpCall& call, Page& page, JsonWriter& out) {
   const SessionFile session = sessionNamed(call);
-  const Chains chains(session);
-  out.field("sessionId", session.id).field("unreadRecords", chains.unreadRecords());
+  const VeritioLists lists(session);
+  out.field("sessionId", session.id).field("unreadRecords", lists.unreadRecords());
   writeMissing(out, page, call, session);
-  chains.write(out, page, "events", kVevbEvents);
-  out.key("graph").object([&] { page.writeMembers(out, graphOf(chains).root()); });
+  lists.writeChain(out, page, VeritioPart::Events);
+  out.key("graph").object([&] { lists.writeGraph(out, page); });
 }
 
 void exportSessionAsVeritio(const McpCall& call, Page& page, JsonWriter& out) {
   const SessionFile session = sessionNamed(call);
-  const Chains chains(session);
+  const VeritioLists lists(session);
   const Verdict verdict = verdictOnStore(call);
-  out.field("sessionId", session.id).field("unreadRecords", chains.unreadRecords());
+  out.field("sessionId", session.id).field("unreadRecords", lists.unreadRecords());
   writeMissing(out, page, call, session);
-  chains.write(out, page, "events", kVevbEvents);
-  chains.write(out, page, "edges", kVevbEdges);
+  lists.writeChain(out, page, VeritioPart::Events);
+  lists.writeChain(out, page, VeritioPart::Edges);
   // All three derive from the same logs, so they stand or fall together.
   out.key("verification").object([&] {
     out.field("ok", verdict.ok()).field("level", verdict.level());

@@ -10,9 +10,9 @@ void VevbProjection::add(const Record& record, std::string_view line) {
   JsonWriter event;
   JsonWriter edges;
   edges.array([&] { projectRecord({record, line, header_ ? &*header_ : nullptr}, event, edges); });
-  bundle_.addEvent(JsonDocument(event.take()).root());
+  if (part_ == VeritioPart::Events) return take_(JsonDocument(event.take()).root());
   const JsonDocument list(edges.take());
-  for (const Json edge : list.root().items()) bundle_.addEdge(edge);
+  for (const Json edge : list.root().items()) take_(edge);
 }
 
 }  // namespace tacet

@@ -2,20 +2,27 @@
 
 // Our records as Veritio's events and edges: those that the ingest target is sent.
 
-#include "store/proof/vevb.h"
+#include <functional>
+
+#include "store/json.h"
 #include "store/record.h"
 
 namespace tacet {
 
+/// Veritio keeps the two apart, so whoever wants both reads the records twice, and holds none.
+enum class VeritioPart : std::uint8_t { Events, Edges };
+
 /// Takes one log's records, in order.
 class VevbProjection {
  public:
-  explicit VevbProjection(VevbWriter& bundle) : bundle_(bundle) {}
+  /// `take` is given each bare event, or each bare edge.
+  VevbProjection(VeritioPart part, std::function<void(Json)> take) : part_(part), take_(std::move(take)) {}
 
   void add(const Record& record, std::string_view line);
 
  private:
-  VevbWriter& bundle_;
+  VeritioPart part_;
+  std::function<void(Json)> take_;
   std::optional<LogOpened> header_;
 };
 

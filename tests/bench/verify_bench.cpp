@@ -1,7 +1,9 @@
-// How fast `verify` checks a sealed store, beside the cost of only hashing it; and what a seal costs there.
+// How fast `verify` checks a sealed store, beside the cost of only hashing it; what a seal costs there;
+// and how much memory an export in Veritio's format takes.
 
 #include "store/json.h"
 #include "store/log.h"
+#include "store/proof/vevb.h"
 #include "tests/bench/large_store.h"
 #include "tests/bench/report.h"
 
@@ -77,7 +79,26 @@ void measureSeal(const Workbench& large) {
               "x");
 }
 
+void measureVevbExport(int sessions) {
+  const Workbench bench;
+  fill(bench, [&] { addSessions(bench, sessions, 249); });
+  execute(bench.tacet({"sessions", "--limit", "1"}));  // Builds the index.
+  const std::string file = bench.root + "/out";
+  const auto exportAs = [&](const char* format) {
+    return peakMegabytes(bench.tacet({"export", "--all", "--format", format, "-o", file}));
+  };
+  const double own = exportAs("tacet");
+  const double vevb = exportAs("vevb");
+  const std::int64_t bytes = File::openToRead(file).value().size();
+  if (bytes <= kMaxVevbBytes) execute(bench.tacet({"verify", file}));
+  printHeading("Exporting " + std::to_string(sessions) + " sessions of 500 records in Veritio's format");
+  printFigure("written", static_cast<double>(bytes) / 1e6, "MB");
+  printFigure("peak memory", vevb, "MB", atMost(100));
+  printFigure("against tacet's own format", vevb / own, "x");
+}
+
 void measure() {
+  for (const int sessions : {100, 1000}) measureVevbExport(sessions);
   {
     const Workbench many;
     fill(many, [&many] { addSessions(many, 2000, 249); });

@@ -210,6 +210,20 @@ TEST_F(Exporting, VevbIsSignedCanonicalAndChained) {
   EXPECT_THAT(reasons({"bundle", "--key", bare}), ElementsAre("bad_signature"));
 }
 
+TEST_F(Exporting, VevbIsTheSameWhetherItIsStreamedOrMadeInMemory) {
+  sealedSession("a");
+  sealedSession("b");
+  const std::string streamed = succeed({"export", "--all", "--format", "vevb", "-o", "-"});
+  const JsonDocument bundle(streamed);
+  VevbWriter writer;
+  for (const std::string_view line : split(bundle["files"][kVevbEdges].text(), '\n'))
+    writer.addEdge(JsonDocument(std::string(line))["edge"]);
+  for (const std::string_view line : split(bundle["files"][kVevbEvents].text(), '\n'))
+    writer.addEvent(JsonDocument(std::string(line))["event"]);
+  const Timestamp createdAt = Timestamp::parse(bundle["manifest"]["createdAt"].text()).value();
+  EXPECT_EQ(writer.finish(SigningKey::load(layout().signingKey()).value(), {}, createdAt) + "\n", streamed);
+}
+
 TEST_F(Exporting, VeritiosBundlesGiveTheExpectedVerdict) {
   REQUIRE_OR_SKIP(!sharedPath("public").empty(), "the public test data is absent");
   const auto unpack = [&](const std::string& name) {

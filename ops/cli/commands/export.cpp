@@ -19,6 +19,7 @@
 #include "ops/text/diagnostics.h"
 #include "store/error.h"
 #include "store/json_writer.h"
+#include "store/proof/vevb.h"
 
 namespace tacet {
 namespace {
@@ -88,10 +89,13 @@ MissingEvidence missingFromExport(const Invocation& call, const std::optional<Fi
 struct Vouchers {
   std::optional<VerifierKey> signer;  ///< Nothing when there are several.
   bool witness = false;
+  bool tooLarge = false;  ///< For `tacet verify` to read.
 };
 
 std::string howToCheck(const std::string& path, Format format, const Vouchers& vouchers) {
   if (format == Format::Csv) return "It is unsigned. For proof, export a bundle too.";
+  if (vouchers.tooLarge)
+    return "It is over the 256 MiB that `tacet verify` reads in this format. For proof, export a bundle too.";
   const bool isOneWord = std::ranges::all_of(path, [](unsigned char c) {
     return std::isalnum(c) != 0 || c == '.' || c == '/' || c == '_' || c == '-';
   });
@@ -167,7 +171,8 @@ int exportSessions(const Invocation& call) {
     case Format::Vevb: {
       const VevbSigner own = vevbSigner(layout, exporters.front());
       vouchers.signer = own.key.verifier();
-      writeVevb(exporters, own, write);
+      writeVevb(exporters, own, [&output](std::string_view piece) { output.write(piece); });
+      vouchers.tooLarge = output.bytesWritten() > kMaxVevbBytes;
       break;
     }
     case Format::Csv:

@@ -30,21 +30,26 @@ Record attributed(Record record, const std::optional<Provenance>& from) {
 
 }  // namespace
 
-void writeVevb(std::span<const Exporter> stores, const VevbSigner& signer, const LineSink& write) {
-  VevbWriter bundle;
+void writeVevb(std::span<const Exporter> stores, const VevbSigner& signer,
+               const std::function<void(std::string_view piece)>& write) {
   std::set<Identifier> tenants;
-  forEachLog(stores, [&](const Exporter& exporter, const Exporter::Log& log) {
-    VevbProjection projection(bundle);
-    exporter.forEachSealed(log, [&](const Record& claimed, std::string_view line) {
-      const Record record = attributed(claimed, log.file.from);
-      if (record.seq == 1) tenants.insert(record.tenant);
-      if (tenants.size() > 1)
-        throw Error(
-            "a vevb-1 bundle names one tenant, and these sessions have several; choose with --tenant");
-      projection.add(record, line);
+  const auto project = [&](VeritioPart part, const std::function<void(Json)>& add) {
+    forEachLog(stores, [&](const Exporter& exporter, const Exporter::Log& log) {
+      VevbProjection projection(part, add);
+      exporter.forEachSealed(log, [&](const Record& claimed, std::string_view line) {
+        const Record record = attributed(claimed, log.file.from);
+        if (record.seq == 1) tenants.insert(record.tenant);
+        if (tenants.size() > 1)
+          throw Error(
+              "a vevb-1 bundle names one tenant, and these sessions have several; choose with --tenant");
+        projection.add(record, line);
+      });
     });
-  });
-  write(bundle.finish(signer.key, signer.rotations, Timestamp::now()));
+  };
+  // Each pass is held against the seals, so both read the same records.
+  streamVevb(std::bind_front(project, VeritioPart::Events), std::bind_front(project, VeritioPart::Edges),
+             signer.key, signer.rotations, Timestamp::now(), write);
+  write("\n");
 }
 
 void writeCsv(std::span<const Exporter> stores, const LineSink& write, const People* people) {
