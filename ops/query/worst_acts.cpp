@@ -27,8 +27,7 @@ std::vector<ListedEvent> worstActs(Index& index, Filter filter, Count most) {
   return acts;
 }
 
-Count countRiskyActs(Index& index, Filter filter) {
-  filter.risky = true;
+Count countOf(Index& index, const Filter& filter) {
   Count all = 0;
   for (const auto& [action, count] : index.countEvents(filter)) all += count;
   return all;

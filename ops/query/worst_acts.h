@@ -6,6 +6,7 @@ namespace tacet {
 
 /// The first `most` of the filter's risky acts: the most severe class first, and within it the newest.
 std::vector<ListedEvent> worstActs(Index& index, Filter filter, Count most);
-Count countRiskyActs(Index& index, Filter filter);
+/// The filter's events, of whatever action.
+Count countOf(Index& index, const Filter& filter);
 
 }  // namespace tacet

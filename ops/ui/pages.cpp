@@ -122,6 +122,8 @@ WebPage overviewPage(const PageRequest& request) {
     return {"Overview", "./", content};
   }
   const Stats stats = request.index.stats(filter, Counting::WithinPeriod);
+  Filter risky = filter;
+  risky.risky = true;
   const auto latest = std::span(list.rows).first(std::min(kOverviewRows, list.rows.size()));
   content += stacked(
       {statsTiles(stats, request.index.countApiErrors(filter)), countingNote(request.index, filter, stats),
@@ -131,7 +133,7 @@ WebPage overviewPage(const PageRequest& request) {
        card("Worst risky acts",
             riskyActsTable(worstActs(request.index, filter, kOverviewRows), request.screen(), request.people,
                            list.missing),
-            link(to("acts").text(), {"All {}", {countRiskyActs(request.index, filter)}})),
+            link(to("acts").text(), {"All {}", {countOf(request.index, risky)}})),
        card("Latest sessions",
             sessionRowsTable(latest, request.screen(), list.missing, request.names, request.people),
             link(to("sessions").text(), "All sessions")),
@@ -192,7 +194,7 @@ WebPage actsPage(const PageRequest& request) {
   const PageAddress here("acts", request.web);
   Filter filter = request.filter();
   filter.risky = true;
-  const Count all = countRiskyActs(request.index, filter);
+  const Count all = countOf(request.index, filter);
   const Paging paging(request.web, all, kListRows);
   std::vector<ListedEvent> acts =
       worstActs(request.index, filter, static_cast<Count>(paging.skipped + paging.count));

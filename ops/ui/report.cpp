@@ -7,6 +7,7 @@
 #include "ops/query/report_scope.h"
 #include "ops/query/scope.h"
 #include "ops/query/verdicts.h"
+#include "ops/query/worst_acts.h"
 #include "ops/text/errors.h"
 #include "ops/ui/assets.h"
 #include "ops/ui/view/ledger_acts.h"
@@ -69,12 +70,6 @@ Html cutShort(Count all, std::string_view command) {
   return callout(
       {"These are the latest {} of {}. {} lists them all.", {Count{kMostRows}, all, code(command)}},
       Tone::Caution);
-}
-
-Count countOf(Index& index, const Filter& filter) {
-  Count all = 0;
-  for (const auto& [action, count] : index.countEvents(filter)) all += count;
-  return all;
 }
 
 Html whoCard(const Sessions& sessions, const People& roster) {

@@ -3,6 +3,7 @@
 #include "config/text.h"
 #include "store/log.h"
 #include "tests/support/mock_server.h"
+#include "tests/support/verify_page.h"
 #include "tests/ui/ui_sandbox.h"
 
 namespace tacet::test {
@@ -36,6 +37,20 @@ TEST_F(AuditorsReport, TellsWhoDidWhatAndWhatIsMissingOrErased) {
   EXPECT_THAT(page,
               AllOf(HasSubstr("Verified: sealed"), Not(HasSubstr("secret-folder")), Not(HasSubstr(root))));
   EXPECT_THAT(page, AllOf(Not(HasSubstr("<script")), Not(HasSubstr("href=")), Not(HasSubstr("src="))));
+}
+
+TEST_F(AuditorsReport, CountsTheSameErrorsAsTheBrowsersVerifier) {
+  REQUIRE_OR_SKIP(verifyPageObstacle().empty(), verifyPageObstacle());
+  recordSession();
+  send("PostToolUseFailure", bashCall("failing") + R"(,"error":"Exit code 1")");
+  for (int turn = 0; turn < 2; ++turn) {
+    send("UserPromptSubmit", R"("prompt":"try )" + std::to_string(turn) + "\"");
+    send("StopFailure", R"("error":"rate_limit")");
+  }
+  const JsonDocument written = tacet({"export", "--all", "-o", "bundle", "--json"}).json();
+  EXPECT_THAT(report(), HasSubstr("1 failed or refused, and 2 API errors"));
+  const JsonDocument seen = run(verifyPageCommand({std::string(written["signer"].text()), "bundle"})).json();
+  EXPECT_EQ(seen["shown"].at(0)["figures"]["Errors"].text(), "3");
 }
 
 TEST_F(AuditorsReport, CoversOnlyItsPeriod) {

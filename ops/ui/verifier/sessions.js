@@ -1,4 +1,4 @@
-// Folds records into sessions and calls by the rules of store/session.cpp, so that the figures are those of `tacet sessions`.
+// Folds records into sessions and calls by the rules of store/session.cpp, so that the figures are those of `tacet report`.
 'use strict';
 
 /** @import { Entry } from '../../../scripts/verify-bundle.js' */
@@ -62,6 +62,7 @@ class Session {
   last = '';
   records = 0;
   ended = false;
+  #apiErrors = 0;
   /** Whether a hook saw any of it. The others were taken from a transcript or another recorder. */
   hooked = false;
 
@@ -74,8 +75,9 @@ class Session {
     this.part = part;
   }
 
+  /** Its failed and refused calls, and the turns that an API error ended. */
   get errors() {
-    return this.calls.filter(({ status }) => status === 'failed' || status === 'refused').length;
+    return this.calls.filter(({ status }) => status === 'failed' || status === 'refused').length + this.#apiErrors;
   }
 
   /** @param {Entry} record */
@@ -99,6 +101,9 @@ class Session {
         break;
       case 'agent.prompt.recorded':
         this.ended &&= Boolean(data.recovered);
+        break;
+      case 'agent.turn.ended':
+        if (data.error) this.#apiErrors++;
         break;
       case 'agent.session.ended':
         this.ended = true;
