@@ -4,6 +4,7 @@
 
 #include <functional>
 #include <set>
+#include <vector>
 
 #include "config/settings.h"
 #include "ops/text/arguments.h"
@@ -47,6 +48,9 @@ struct Filter {
   std::optional<std::string> mcpServer;  ///< A pattern.
 
   bool ofTeam = false;  ///< `actors` are those of a team.
+
+  /// By `LogStamp::log`. It must hold every log that shares a key with one of them: see `Index::sharedKeys`.
+  std::optional<std::vector<std::int64_t>> logGroup;
 
   /// Whether it chooses sessions by anything but time.
   bool choosesSessions() const {

@@ -136,11 +136,15 @@ void sortSessionRows(std::vector<SessionRow>& rows, const SessionQuestion& quest
 
 }  // namespace
 
-SessionList::SessionList(Index& index, const Settings& settings, const SessionQuestion& question,
-                         LocalNames& names, const People& people) {
+SessionList::SessionList(Index& index, StoreFigures& whole, const Settings& settings,
+                         const SessionQuestion& question, LocalNames& names, const People& people) {
   const std::vector<LinkKey> keys = knownLinkKeys(index.layout(), settings);
   missing = missingFrom(index, question.filter, keys);
-  for (auto& [file, summary] : index.sessions(question.filter))
+  const bool ofWhole = question.words.empty() && StoreFigures::answers(question.filter);
+  const bool onlyLatest =
+      ofWhole && question.wanted && question.sort == SessionColumn::Active && !question.reversed;
+  for (auto& [file, summary] :
+       onlyLatest ? index.latestSessions(*question.wanted) : index.sessions(question.filter))
     rows.push_back({std::move(file), std::move(summary)});
   addAbsentSessions(rows, missing);
 
@@ -170,12 +174,21 @@ SessionList::SessionList(Index& index, const Settings& settings, const SessionQu
     }
   }
 
-  std::set<std::string> logs;
-  for (const SessionRow& row : rows) logs.insert(row.file.path);
-  costs = SessionCosts(index, settings, logs, question.filter);
-  for (SessionRow& row : rows) {
-    if (const auto used = costs.byLog.find(row.file.path); used != costs.byLog.end())
-      row.usage = used->second;
+  absent = std::ranges::count_if(rows, [](const SessionRow& row) { return row.absence.has_value(); });
+  held = std::ssize(rows) - absent;
+  if (ofWhole) {
+    whole.catchUp(index, settings);
+    costs = whole.whole().costs;
+    if (onlyLatest && held == question.wanted) held = whole.whole().stats.sessions;
+    for (SessionRow& row : rows) row.usage = whole.usageOf(row.file.path);
+  } else {
+    std::set<std::string> logs;
+    for (const SessionRow& row : rows) logs.insert(row.file.path);
+    costs = SessionCosts(index, Pricing(settings), logs, question.filter);
+    for (SessionRow& row : rows) {
+      if (const auto used = costs.byLog.find(row.file.path); used != costs.byLog.end())
+        row.usage = used->second;
+    }
   }
   sortSessionRows(rows, question, people);
 }

@@ -5,7 +5,7 @@
 #include "ops/query/local_names.h"
 #include "ops/query/missing_evidence.h"
 #include "ops/query/people.h"
-#include "ops/query/session_costs.h"
+#include "ops/query/store_figures.h"
 
 namespace tacet {
 
@@ -36,6 +36,8 @@ struct SessionQuestion {
   std::optional<SearchField> field;
   SessionColumn sort = SessionColumn::Active;
   bool reversed = false;  ///< Otherwise people go from A to Z, and the rest from the largest.
+  /// Rows after this many may be left out.
+  std::optional<Count> wanted;
 };
 
 struct SessionRow {
@@ -46,12 +48,15 @@ struct SessionRow {
 };
 
 struct SessionList {
-  SessionList(Index& index, const Settings& settings, const SessionQuestion& question, LocalNames& names,
-              const People& people);
+  /// `whole` is caught up and used if it has the answer.
+  SessionList(Index& index, StoreFigures& whole, const Settings& settings, const SessionQuestion& question,
+              LocalNames& names, const People& people);
 
   /// Those that are absent come first in any order, until an operator closes the doubt.
   std::vector<SessionRow> rows;
-  SessionCosts costs;                    ///< Of the rows.
+  Count held = 0;  ///< The sessions that are here, whether or not they are among the rows.
+  Count absent = 0;
+  SessionCosts costs;                    ///< Of those that are held.
   std::map<SearchField, Count> matches;  ///< The fields in which the words were found, and how often.
   std::optional<SearchField> field;      ///< The one that the rows match.
   MissingEvidence missing;

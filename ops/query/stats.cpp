@@ -1,5 +1,7 @@
 #include "ops/query/stats.h"
 
+#include <algorithm>
+
 #include "ops/query/session_json.h"
 
 namespace tacet {
@@ -11,18 +13,45 @@ std::optional<double> ratio(Count part, Count whole) {
 
 }  // namespace
 
+void Durations::count(Count ms, Count times) {
+  constexpr std::size_t kLeastBatch = 1024;
+  counts_.emplace_back(ms, times);
+  if (counts_.size() > 2 * settled_ + kLeastBatch) settle();
+}
+
+void Durations::settle() const {
+  if (settled_ == counts_.size()) return;
+  const auto added = counts_.begin() + static_cast<std::ptrdiff_t>(settled_);
+  std::sort(added, counts_.end());
+  std::inplace_merge(counts_.begin(), added, counts_.end());
+  settled_ = 0;
+  for (const auto& entry : counts_) {
+    if (settled_ > 0 && counts_[settled_ - 1].first == entry.first) {
+      counts_[settled_ - 1].second += entry.second;
+    } else {
+      counts_[settled_++] = entry;
+    }
+  }
+  counts_.resize(settled_);
+}
+
 std::optional<Count> Durations::percentile(int share) const {
+  settle();
   Count total = 0;
-  for (const auto& [ms, count] : counts_) total += count;
+  for (const auto& [ms, times] : counts_) total += times;
   Count before = total * share / 100;
-  for (const auto& [ms, count] : counts_) {
-    if ((before -= count) < 0) return ms;
+  for (const auto& [ms, times] : counts_) {
+    if ((before -= times) < 0) return ms;
   }
   return std::nullopt;
 }
 
 void Durations::add(const Durations& others) {
-  for (const auto& [ms, count] : others.counts_) counts_[ms] += count;
+  for (const auto& [ms, times] : others.counts_) count(ms, times);
+}
+
+void Durations::remove(const Durations& others) {
+  for (const auto& [ms, times] : others.counts_) count(ms, -times);
 }
 
 void CallStats::add(CallStatus status, std::optional<Count> durationMs) {
@@ -37,6 +66,14 @@ CallStats& CallStats::operator+=(const CallStats& other) {
   errors += other.errors;
   unknown += other.unknown;
   durations.add(other.durations);
+  return *this;
+}
+
+CallStats& CallStats::operator-=(const CallStats& other) {
+  calls -= other.calls;
+  errors -= other.errors;
+  unknown -= other.unknown;
+  durations.remove(other.durations);
   return *this;
 }
 

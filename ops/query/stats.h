@@ -4,21 +4,31 @@
 
 #include <map>
 #include <set>
+#include <vector>
 
 #include "store/json_writer.h"
 #include "store/session.h"
 
 namespace tacet {
 
+/// For one thread, even to read.
 class Durations {
  public:
-  void add(Count ms) { ++counts_[ms]; }
+  void add(Count ms) { count(ms, 1); }
   void add(const Durations& others);
+  /// They must have been added.
+  void remove(const Durations& others);
   /// The value at that share of the way through them in order. Nothing if none was measured.
   std::optional<Count> percentile(int share) const;
+  /// Does now the sorting that `percentile` would, so that no copy has to.
+  void settle() const;
 
  private:
-  std::map<Count, Count> counts_;
+  void count(Count ms, Count times);
+
+  /// Each value and how often it came. The first `settled_` are in order, and distinct.
+  mutable std::vector<std::pair<Count, Count>> counts_;
+  mutable std::size_t settled_ = 0;
 };
 
 struct CallStats {
@@ -29,6 +39,7 @@ struct CallStats {
 
   void add(CallStatus status, std::optional<Count> durationMs);
   CallStats& operator+=(const CallStats& other);
+  CallStats& operator-=(const CallStats& other);
   /// Among the calls whose outcome is known.
   std::optional<double> errorRate() const;
   void writeMembers(JsonWriter& out) const;

@@ -1,6 +1,7 @@
 #include "ops/query/worst_acts.h"
 
 #include <algorithm>
+#include <tuple>
 
 #include "ops/query/timeline.h"
 
@@ -25,6 +26,14 @@ std::vector<ListedEvent> worstActs(Index& index, Filter filter, Count most) {
   }
   take(least);
   return acts;
+}
+
+bool isWorse(const ListedEvent& act, const ListedEvent& other) {
+  const auto rank = [](const ListedEvent& event) {
+    return std::tuple(event.risk >= kRisky ? event.risk : std::nullopt, event.cursor.at, event.cursor.log,
+                      event.cursor.seq);
+  };
+  return rank(act) > rank(other);
 }
 
 Count countOf(Index& index, const Filter& filter) {

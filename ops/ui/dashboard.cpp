@@ -58,8 +58,10 @@ decltype(&overviewPage) pageAt(std::string_view route) {
   return route == "/spool" ? spoolPage : nullptr;
 }
 
-/// Changes with any file that a page shows or goes by, and each minute, since pages go by the clock too.
-std::string revisionOf(const Settings& settings) {
+/// Changes with any file that a page shows or goes by, and each minute, since pages go by the clock too. In a
+/// large store it leaves the logs to the index, and goes by the folders that hold a file for each.
+std::string stateOfFiles(const Settings& settings, bool small) {
+  constexpr int kDeepestInALargeStore = 2;
   const Layout layout(settings.dir);
   Sha256 state;
   state.add(std::to_string(Timestamp::now().ms / 60'000));
@@ -79,9 +81,12 @@ std::string revisionOf(const Settings& settings) {
       entry.disable_recursion_pending();
     } else {
       addFile(path);
+      if (!small && (entry.depth() == kDeepestInALargeStore || path == layout.sessions() ||
+                     path.ends_with("/acknowledged")))
+        entry.disable_recursion_pending();
     }
   }
-  return tagOf(state.finish());
+  return state.finish().text();
 }
 
 /// The id in `/runs/<id>/events`.
@@ -183,6 +188,24 @@ WebReply Dashboard::read(const WebRequest& request, const SignedIn* visitor) {
   return WebReply::refusal(404, "not_found", "there is nothing at this address");
 }
 
+std::string Dashboard::revision(const Settings& settings) {
+  try {
+    if (index_) {
+      index_->catchUp();
+    } else {
+      index_.emplace(Layout(settings.dir));
+    }
+    const StoreStamps& stamps = index_->stamps();
+    // A reader whose part of the store is small must not walk all the rest.
+    const bool small = isSmall(stamps) && currentScope() == nullptr;
+    return tagOf(sha256(stateOfFiles(settings, small) + " " + std::to_string(stamps.digest) + " " +
+                        std::to_string(checker_.ended())));
+  } catch (const Error&) {
+    index_.reset();  // The page meets it again, and shows it.
+    return tagOf(sha256(Timestamp::now().text()));
+  }
+}
+
 WebPage Dashboard::pageFor(PageMaker make, const WebRequest& request, const Settings& settings,
                            unsigned& status) {
   if (std::vector<std::string> problems; !attempted(problems, [&settings] { trustworthy(settings); })) {
@@ -195,13 +218,9 @@ WebPage Dashboard::pageFor(PageMaker make, const WebRequest& request, const Sett
   }
   const Layout layout(settings.dir);
   try {
-    if (index_) {
-      index_->catchUp();
-    } else {
-      index_.emplace(layout);
-    }
+    if (!index_) index_.emplace(layout);
     LocalNames names(knownLinkKeys(layout, settings), ".", &*index_);
-    return make({settings, request, *index_, names, People::of(settings)});
+    return make({settings, request, *index_, names, People::of(settings), figures_, checker_});
   } catch (const Error& error) {
     status = error.kind() == Error::Kind::Usage ? 400 : make == sessionPage ? 404 : 500;
     WebPage page = failurePage(error.what());
@@ -216,21 +235,24 @@ WebReply Dashboard::render(PageMaker make, const WebRequest& request, const Sign
   const auto unchanged = [](const std::string& tag) { return WebReply{304, "", kHtml, {{"ETag", tag}}}; };
   const std::string_view shown = request.header("if-none-match");
   const Settings settings = presentSettings(settings_);
+  const std::lock_guard lock(indexMutex_);
   // Taken first, so that a change during the work is not missed.
-  std::string tag = revisionOf(settings);
+  const std::string state = revision(settings);
+  std::string tag = state;
   if (visitor == nullptr && shown == tag) return unchanged(tag);
 
-  const std::lock_guard lock(indexMutex_);
-  if (std::exchange(taggedRevision_, tag) != tag || tags_.size() >= kMostTags) tags_.clear();
+  if (tags_.size() >= kMostTags) tags_.clear();
   const std::string view = viewOf(request, visitor);
-  if (const auto known = tags_.find(view); known != tags_.end() && shown == known->second)
-    return unchanged(known->second);
+  if (const auto known = tags_.find(view);
+      known != tags_.end() && known->second.revision == state && shown == known->second.tag)
+    return unchanged(known->second.tag);
 
   unsigned status = 200;
   WebPage page = pageFor(make, request, settings, status);
   if (visitor != nullptr) {
     page.content += nothing(visitor->description);
-    tags_[view] = tag = tagOf(sha256(page.content.markup()));
+    tag = tagOf(sha256(page.content.markup()));
+    tags_[view] = {state, tag};
     if (shown == tag) return unchanged(tag);
   }
   return {status,

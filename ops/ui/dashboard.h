@@ -42,7 +42,9 @@ class Dashboard {
   /// `visitor` is null for whoever holds the token.
   WebReply read(const WebRequest& request, const SignedIn* visitor);
   WebReply render(PageMaker make, const WebRequest& request, const SignedIn* visitor);
-  /// Must be called under `indexMutex_`.
+  // These two must be called under `indexMutex_`, in this order.
+  /// Catches the index up, and names the state of all that a page shows.
+  std::string revision(const Settings& settings);
   WebPage pageFor(PageMaker make, const WebRequest& request, const Settings& settings, unsigned& status);
   WebReply record(Input input);
 
@@ -52,10 +54,15 @@ class Dashboard {
   TraceServer traces_;
   std::mutex indexMutex_;
   std::optional<Index> index_;
+  StoreFigures figures_;  ///< Under `indexMutex_`.
+  StoreChecker checker_;
   /// A visitor's ETag is a digest of their page, since the store's revision would tell when others work.
-  /// These are the tags given under one revision, by a digest of visitor and address. Under `indexMutex_`.
-  std::string taggedRevision_;
-  std::map<std::string, std::string> tags_;
+  /// These are the last tags given, by a digest of visitor and address. Under `indexMutex_`.
+  struct GivenTag {
+    std::string revision;
+    std::string tag;
+  };
+  std::map<std::string, GivenTag> tags_;
   /// Shared by whoever may have a child process to wait for.
   std::shared_mutex children_;
 };

@@ -1,12 +1,12 @@
 #include "ops/ui/pages.h"
 
 #include <functional>
+#include <limits>
 #include <set>
 
 #include "config/text.h"
 #include "ops/query/scope.h"
 #include "ops/query/store_access.h"
-#include "ops/query/verdicts.h"
 #include "ops/query/worst_acts.h"
 #include "ops/ui/filter_form.h"
 #include "ops/ui/view/parts.h"
@@ -109,11 +109,13 @@ WebPage overviewPage(const PageRequest& request) {
   Html content = heading("Overview", "What the agents did, and nothing of what was said.");
   if (!wasEverUsed(Layout(request.settings.dir))) return {"Overview", "./", content += unusedCard()};
   const auto to = [&request](const char* route) { return PageAddress(route, request.web); };
-  const SessionList list(request.index, request.settings, {filter}, request.names, request.people);
-  content += stacked({everyFilter(request, to("./")),
-                      verdictBanner(verdictOn(request.settings),
-                                    deliveryBadge(request.settings) += link(to("verdict").text(), "Details")),
-                      missingWarning(list.missing)});
+  const SessionList list(request.index, request.figures, request.settings,
+                         {.filter = filter, .wanted = Count{kOverviewRows}}, request.names, request.people);
+  const KnownCheck known = request.checker.latest(request.index, request.settings);
+  Html aside = known.check ? known.check->delivery : Html();
+  aside += link(to("verdict").text(), "Details");
+  content +=
+      stacked({everyFilter(request, to("./")), verdictBanner(known, aside), missingWarning(list.missing)});
   if (list.rows.empty()) {
     content += card("No sessions",
                     nothing(filter.choosesSessions() || filter.choosesCalls() ? "No session matches."
@@ -121,19 +123,23 @@ WebPage overviewPage(const PageRequest& request) {
                                                            : "The store holds no session."));
     return {"Overview", "./", content};
   }
-  const Stats stats = request.index.stats(filter, Counting::WithinPeriod);
-  Filter risky = filter;
-  risky.risky = true;
+  const bool ofWhole = StoreFigures::answers(filter);
+  const Figures chosen =
+      ofWhole ? Figures() : Figures::of(request.index, filter, request.index.sessions(filter));
+  const Figures& figures = ofWhole ? request.figures.whole() : chosen;
+  const Stats& stats = figures.stats;
+  const auto activityBy = [&](Count ms) {
+    return ofWhole ? request.figures.activity(request.index, ms) : request.index.activity(filter, ms);
+  };
   const auto latest = std::span(list.rows).first(std::min(kOverviewRows, list.rows.size()));
   content += stacked(
-      {statsTiles(stats, request.index.countApiErrors(filter)), countingNote(request.index, filter, stats),
-       activityCharts(request.index, filter, request.index.sessions(filter)),
+      {statsTiles(stats, figures.apiErrors), countingNote(request.index, filter, stats),
+       activityCharts(figures.span, filter, activityBy),
        columns({costCard(list.costs, link(to("sessions").with("sort", "cost").text(), "Costliest sessions")),
                 card("Tools", toolsTable(stats, kOverviewRows))}),
        card("Worst risky acts",
-            riskyActsTable(worstActs(request.index, filter, kOverviewRows), request.screen(), request.people,
-                           list.missing),
-            link(to("acts").text(), {"All {}", {countOf(request.index, risky)}})),
+            riskyActsTable(figures.worstActs, request.screen(), request.people, list.missing),
+            link(to("acts").text(), {"All {}", {figures.riskyActs}})),
        card("Latest sessions",
             sessionRowsTable(latest, request.screen(), list.missing, request.names, request.people),
             link(to("sessions").text(), "All sessions")),
@@ -147,11 +153,15 @@ WebPage sessionsPage(const PageRequest& request) {
   const Arguments given = argumentsOf(request.web, {{"--in"}, {"--sort"}});
   const std::string_view order = trimmed(request.web.argument("order"));
   if (!order.empty() && order != "reversed") throw usageError("order must be `reversed`, or be left out");
-  const SessionQuestion question{request.filter(), std::string(trimmed(request.web.argument("words"))),
+  const Paging asked(request.web, std::numeric_limits<int>::max(), kListRows);
+  const SessionQuestion question{request.filter(),
+                                 std::string(trimmed(request.web.argument("words"))),
                                  given.choice<SearchField>("--in"),
                                  given.choice<SessionColumn>("--sort").value_or(SessionColumn::Active),
-                                 !order.empty()};
-  const SessionList list(request.index, request.settings, question, request.names, request.people);
+                                 !order.empty(),
+                                 static_cast<Count>(asked.skipped + asked.count)};
+  const SessionList list(request.index, request.figures, request.settings, question, request.names,
+                         request.people);
   const auto sortLink = [&](SessionColumn column, std::string_view title) {
     const bool current = column == question.sort;
     const bool rises = question.reversed != (column == SessionColumn::Person);
@@ -163,9 +173,7 @@ WebPage sessionsPage(const PageRequest& request) {
                          : rises  ? " ↑"
                                   : " ↓"}});
   };
-  const Paging paging(request.web, list.rows.size(), kListRows);
-  const Count absent =
-      std::ranges::count_if(list.rows, [](const SessionRow& row) { return row.absence.has_value(); });
+  const Paging paging(request.web, list.held + list.absent, kListRows);
   Html table = matchTabs(list, here) +=
       sessionRowsTable(std::span(list.rows).subspan(paging.skipped, paging.count), request.screen(),
                        list.missing, request.names, request.people, sortLink, question.sort);
@@ -173,7 +181,7 @@ WebPage sessionsPage(const PageRequest& request) {
     table += nothing(currentScope() == nullptr ? "A project is found by its name only if `tacet ui` runs "
                                                  "inside it. Elsewhere, give a branch's whole name."
                                                : "Projects and branches cannot be searched by name here.");
-  for (const std::string& note : list.costs.notes) table += nothing(note);
+  for (const std::string& note : list.costs.notes()) table += nothing(note);
   return {
       "Sessions", "sessions",
       stacked(
@@ -184,8 +192,8 @@ WebPage sessionsPage(const PageRequest& request) {
                        : "Choose a column to sort by it.",
                    searchForm(here, question.words)),
            everyFilter(request, here), missingWarning(list.missing),
-           card(counted(std::ssize(list.rows) - absent, "session") +
-                    (absent > 0 ? ", and " + grouped(absent) + " missing" : ""),
+           card(counted(list.held, "session") +
+                    (list.absent > 0 ? ", and " + grouped(list.absent) + " missing" : ""),
                 table,
                 dotted({list.costs.total.cost() ? costText(list.costs.total) : "", paging.links(here)}))})};
 }
@@ -236,14 +244,14 @@ WebPage verdictPage(const PageRequest& request) {
       "Verdict",
       "Worked out from the logs themselves, never from the index. A period narrows only the ledger's acts.");
   if (!wasEverUsed(layout)) return {"Verdict", "verdict", stacked({title, unusedCard()})};
-  const Verdict verdict = verdictOn(request.settings);
+  const KnownCheck known = request.checker.latest(request.index, request.settings);
   const std::vector<LedgerAct> holds = actsIn(LedgerHistory::ofStandingHolds(layout));
   const Html doubt = holdsWarning(layout);
   return {
       "Verdict", "verdict",
-      stacked({title, filterForm(request, {"verdict", request.web}, periodOptions()), verdictBanner(verdict),
+      stacked({title, filterForm(request, {"verdict", request.web}, periodOptions()), verdictBanner(known),
                missingWarning(missingFrom(request.index, {}, {})),
-               card("What was checked", verdictDetails(verdict, layout)),
+               known.check ? card("What was checked", verdictDetails(known.check->verdict, layout)) : Html(),
                card("Holds that stand",
                     stacked({doubt, actsTable(holds, holds.size(),
                                               doubt.empty() ? "No hold is in place." : "", request.people)})),

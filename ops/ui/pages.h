@@ -3,6 +3,7 @@
 // The dashboard's pages. Addresses in them are relative to a base that carries the token.
 
 #include "ops/ui/page_address.h"
+#include "ops/ui/store_checker.h"
 #include "ops/ui/view/sections.h"
 
 namespace tacet {
@@ -13,6 +14,8 @@ struct PageRequest {
   Index& index;
   LocalNames& names;
   const People& people;
+  StoreFigures& figures;
+  StoreChecker& checker;
 
   /// As a command reads its options.
   Filter filter() const;

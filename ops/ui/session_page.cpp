@@ -208,7 +208,7 @@ WebPage sessionPage(const PageRequest& request) {
   const std::vector<ListedSession> listed = request.index.sessions({.log = file.path});
   SessionSummary summary(session);
   if (!listed.empty()) summary.apiErrors = listed.front().summary.apiErrors;
-  const SessionCosts costs(request.index, request.settings, {file.path}, {.log = file.path});
+  const SessionCosts costs(request.index, Pricing(request.settings), {file.path}, {.log = file.path});
   const auto [timelineHtml, pinned] = timelineCard(request, file, timeline);
   const bool digests = summary.repository && !request.names.project(summary.repository);
   const Stats stats = request.index.stats({.log = file.path});

@@ -1,11 +1,14 @@
 #include <httplib.h>
 
 #include <csignal>
+#include <random>
 #include <thread>
 
 #include "config/text.h"
 #include "hook/input.h"
+#include "ops/query/store_figures.h"
 #include "store/log.h"
+#include "store/store.h"
 #include "tests/ui/ui_sandbox.h"
 
 namespace tacet::test {
@@ -32,6 +35,17 @@ class Ui : public UiSandbox {
   httplib::Response post(const std::string& route, const std::string& body,
                          const httplib::Headers& headers = {}) const {
     return replyIn(client().Post("/t/" + token + route, headers, body, "application/json"));
+  }
+
+  /// Asks as an open page does, until the overview holds `text`.
+  std::string overviewOnce(const std::string& text) const {
+    const auto deadline = std::chrono::steady_clock::now() + std::chrono::minutes(2);
+    httplib::Response reply = get("/");
+    while (!contains(reply.body, text) && std::chrono::steady_clock::now() < deadline) {
+      const httplib::Response next = get("/", {{"If-None-Match", reply.get_header_value("ETag")}});
+      if (next.status != 304) reply = next;
+    }
+    return reply.body;
   }
 
   /// Reads the session's event stream until it holds `last`. `meanwhile` is run once the first bytes have
@@ -121,6 +135,105 @@ TEST_F(Ui, AnOverviewWithoutSessionsStillGivesTheVerdict) {
   startUi();
   EXPECT_THAT(get("/").body,
               AllOf(HasSubstr("Failed: 1 problem"), Not(HasSubstr("Nothing has been recorded"))));
+}
+
+TEST_F(Ui, ALargeStoreShowsItsLastVerdictWithItsAgeAndNeverOverKnownDamage) {
+  const std::string small = std::exchange(session, "large");
+  recordSession();
+  {
+    LogWriter log(logPath(), Identifier::of(session), Identifier::of("local"));
+    const FilesChanged changed{
+        std::vector<FileChange>(100, {FileAction::Modified, Digest(), Digest(), Digest()}),
+        Identifier::of("key")};
+    log.append(std::vector<Body>(160, changed), Timestamp::now());
+  }
+  session = small;
+  recordSession();
+  operate({"settle"});
+  startUi();
+  const auto green = HasSubstr(R"(class="verdict good")");
+  EXPECT_THAT(get("/").body, AllOf(HasSubstr("Not verified yet"), HasSubstr(session), Not(green)));
+  EXPECT_THAT(
+      overviewOnce("Verified: sealed"),
+      AllOf(green, HasSubstr("minute ago"), HasSubstr("That is as of"), Not(HasSubstr("not checked"))));
+  EXPECT_THAT(cardOf(get("/verdict").body, "What was checked"), HasSubstr("2 sessions"));
+
+  send("PostToolUse", bashCall("later", "rm -rf /srv/data"));
+  EXPECT_THAT(get("/").body, AllOf(HasSubstr("Verified: sealed, "), HasSubstr("Records have come since"),
+                                   HasSubstr(">All 1<")));
+  EXPECT_THAT(overviewOnce("Verified: chained"), AllOf(green, Not(HasSubstr("not checked"))));
+
+  removeFile(logPath());
+  // The damage lies outside this page's period, but not outside its verdict.
+  EXPECT_THAT(get("/?until=2001-01-01").body, AllOf(HasSubstr("found damaged or missing since"), Not(green)));
+  EXPECT_THAT(overviewOnce("Failed: "), AllOf(HasSubstr("Failed: 1 problem, "), Not(green)));
+}
+
+/// All that a page can show of them.
+std::string textOf(const Figures& figures, const std::map<Timestamp, ActivitySpan>& activity) {
+  JsonWriter out;
+  figures.stats.writeMembers(out);
+  out.field("apiErrors", figures.apiErrors).field("risky", figures.riskyActs);
+  out.field("first", figures.span->first).field("last", figures.span->last);
+  for (const ListedEvent& act : figures.worstActs) out.field(act.file.id.text(), act.cursor.seq);
+  out.field("cost", figures.costs.total.cost()).field("notes", figures.costs.notes());
+  for (const UsageRow& day : figures.costs.days) out.field(day.key, day.cost()).value(day.counts.total());
+  for (const auto& [start, span] : activity) {
+    out.field(start.text(), std::vector{span.events, span.calls, span.errors, span.apiErrors,
+                                        span.tokens ? span.tokens->total() : -1});
+  }
+  return out.take();
+}
+
+TEST_F(Ui, FiguresThatAreKeptEqualThoseWorkedOutAfreshThroughForksAndLosses) {
+  Settings settings;
+  settings.dir = layout().root();
+  settings.pricesFile = root + "/prices.json";
+  const auto setPrice = [&](const std::string& price) {
+    writeText(settings.pricesFile,
+              R"({"m":{"input_cost_per_token":)" + price + R"(,"output_cost_per_token":0.000002}})");
+  };
+  setPrice("0.000001");
+  const Store store(settings);
+  std::mt19937 random(1);
+  const auto below = [&random](Count limit) { return static_cast<Count>(random() % limit); };
+  const auto nameBelow = [&](const char* stem, Count limit) {
+    return Identifier::of(stem + std::to_string(below(limit)));
+  };
+  const Timestamp start{Timestamp::now().ms - 9 * kDayMs};
+  std::optional<Index> index;
+  StoreFigures kept(1);
+  for (int step = 0; step < 60; ++step) {
+    const Identifier id = nameBelow("s", 20);
+    const std::vector<Body> records{
+        ToolCalled{.durationMs = below(9),
+                   .risk = static_cast<Risk>(below(std::ssize(kNames<Risk>))),
+                   .status = below(3) == 0 ? CallStatus::Failed : CallStatus::Succeeded,
+                   .tool = nameBelow("tool", 12),
+                   .toolCallId = Identifier::of("call" + std::to_string(step))},
+        UsageRecorded{.counts = {1 + below(900), 0, 0, below(900)},
+                      .model = Identifier::of(below(9) == 0 ? "unpriced" : "m"),
+                      .responseId = nameBelow("response", 150)},
+        below(5) == 0 ? Body(CostReported{below(90'000), {}, {start.ms + below(4) * kDayMs}}) : TurnEnded{}};
+    if (step % 7 == 6) removeFile(layout().sessionLog(nameBelow("s", 20)));
+    store.openSession(id, Runtime::ClaudeCode).append(records, {start.ms + below(9 * kDayMs)});
+    if (step == 30) shell("rm $TACET_DIR/cache/index.sqlite");
+    if (step == 40 || step == 50) setPrice(step == 40 ? "7" : "0.000003");
+    index ? index->catchUp() : void(index.emplace(layout()));
+
+    const std::vector<ListedSession> sessions = index->sessions();
+    std::set<std::string> paths;
+    for (const ListedSession& listed : sessions) paths.insert(listed.file.path);
+    Figures fresh = Figures::of(*index, {}, sessions);
+    fresh.costs = SessionCosts(*index, Pricing(settings), paths, {});
+    kept.catchUp(*index, settings);
+    const Count stretch = step < 20 ? kDayMs : 7 * kDayMs;
+    ASSERT_EQ(textOf(kept.whole(), kept.activity(*index, stretch)),
+              textOf(fresh, index->activity({}, stretch)))
+        << step;
+    for (const std::string& path : paths)
+      EXPECT_EQ(kept.usageOf(path).value_or(UsageRow()).cost(), fresh.costs.byLog[path].cost()) << step;
+  }
 }
 
 TEST_F(Ui, AnOpenFindingLinksToItsSession) {

@@ -1,5 +1,6 @@
 #include "ops/query/index/conditions.h"
 
+#include "config/joining.h"
 #include "ops/query/index/log_rows.h"
 
 namespace tacet {
@@ -70,6 +71,9 @@ void Conditions::addSessionTraits(const Filter& filter, const IndexTables& table
   };
   // The plus sign drops the id's type, with which SQLite would not search an untyped column's index.
   if (filter.log) add("log = (SELECT +id FROM logs WHERE path = ?)", {tables.keyOf(*filter.log)});
+  if (filter.logGroup)
+    text += " AND log IN (" +
+            joined(*filter.logGroup, ",", [](std::int64_t log) { return std::to_string(log); }) + ")";
   if (filter.actors) marked(Mark::Actor, *filter.actors);
   if (filter.tenant) marked(Mark::Tenant, std::set{*filter.tenant});
   if (filter.repositories) marked(Mark::Repository, *filter.repositories);

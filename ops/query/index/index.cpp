@@ -100,6 +100,7 @@ Index::Index(Layout layout) : tables_(std::move(layout)) {
 
 void Index::catchUp() {
   fetched_.clear();
+  stamps_.reset();
   if (RemoteStore::current() == nullptr) tables_.catchUp();
 }
 
@@ -120,9 +121,24 @@ std::vector<ListedSession> Index::sessions(const Filter& filter, std::optional<C
   std::vector<ListedSession> found;
   ask([&] {
     found.clear();
-    found.reserve(filter.log ? 1 : tables_.fileCount());
+    found.reserve(filter.log || filter.logGroup ? 1 : tables_.fileCount());
     for (auto row =
              choose(FilterScope::Sessions, filter, "SELECT * FROM sessions", "ORDER BY startedAt DESC, log");
+         most != std::ssize(found) && row.step();) {
+      Columns columns(row);
+      if (const SessionFile* file = tables_.file(columns.take()))
+        found.push_back({*file, summaryFrom(columns, *file)});
+    }
+  });
+  return found;
+}
+
+std::vector<ListedSession> Index::latestSessions(Count most) {
+  std::vector<ListedSession> found;
+  ask([&] {
+    found.clear();
+    for (auto row = tables_.database().prepare(
+             "SELECT * FROM sessions ORDER BY lastSeenAt DESC, startedAt DESC, log");
          most != std::ssize(found) && row.step();) {
       Columns columns(row);
       if (const SessionFile* file = tables_.file(columns.take()))
@@ -332,7 +348,7 @@ Stats Index::stats(const Filter& filter, Counting counting) {
               [&](Columns, const Statement& row) { countAction(stats, row.text(0)); });
     }
     // The second spelling reads the index of all calls, which is the slower way to those of a few sessions.
-    const bool few = filter.log || filter.actors || filter.repositories;
+    const bool few = filter.log || filter.logGroup || filter.actors || filter.repositories;
     for (auto row = choose(whole ? FilterScope::Sessions : FilterScope::Events, filter,
                            "SELECT tool, status, durationMs FROM events",
                            few ? "AND status NOT NULL" : "AND status > -1");
@@ -382,14 +398,16 @@ std::map<std::string, SessionUsage> Index::usage(const Filter& filter) {
         "microUsd, inherited FROM responses";
     const std::string sharing =
         " WHERE log IN (SELECT log FROM responses WHERE id IN (SELECT id FROM responses";
-    forEach(filter.choosesSessions() || filter.since
+    forEach(filter.logGroup ? choose(FilterScope::Sessions, filter, responses)
+            : filter.choosesSessions() || filter.since
                 ? choose(FilterScope::Sessions, filter, responses + sharing, "))")
                 : tables_.database().prepare(responses),
             [](Columns& c, SessionUsage& usage) {
               usage.responses.push_back({c.text(), c.text(), c.take<Timestamp>(), c.counts(),
                                          c.maybe<Count>(), c.maybe<Count>(), c.take<bool>()});
             });
-    forEach(tables_.database().prepare("SELECT log, model, at, since, microUsd FROM costs"),
+    forEach(choose(FilterScope::Sessions, {.logGroup = filter.logGroup},
+                   "SELECT log, model, at, since, microUsd FROM costs"),
             [](Columns& c, SessionUsage& usage) {
               usage.costs.push_back({c.text(), c.take<Timestamp>(), c.take<Timestamp>(), c.take()});
             });

@@ -128,6 +128,22 @@ struct ActivitySpan {
   std::optional<UsageCounts> tokens;
 };
 
+/// A log's file, as it was when it was indexed.
+struct LogStamp {
+  std::int64_t log = 0;
+  Stamp stamp;
+
+  bool operator==(const LogStamp&) const = default;
+};
+
+/// What tells whether anything has changed, within the current scope.
+struct StoreStamps {
+  std::int64_t generation = 0;  ///< Another one numbers the logs anew.
+  std::vector<LogStamp> logs;   ///< By number.
+  Count bytes = 0;              ///< Of the logs and ledgers.
+  std::uint64_t digest = 0;     ///< Of their stamps.
+};
+
 /// For one thread. No lock is held between calls. With a `RemoteStore`, the questions that have a lookup go
 /// to it, and the others throw.
 class Index {
@@ -139,6 +155,8 @@ class Index {
 
   /// Newest first.
   std::vector<ListedSession> sessions(const Filter& filter = {}, std::optional<Count> most = {});
+  /// Those that were active most recently.
+  std::vector<ListedSession> latestSessions(Count most);
   bool hasSession(const Filter& filter);
   /// The one that was active most recently.
   /// One that is dated in the future only if there is no other.
@@ -174,6 +192,13 @@ class Index {
   /// The names under which this machine's sessions have changed files in a worktree.
   std::set<Digest> repositoriesChangedIn(const Digest& worktree, Timestamp since);
 
+  // For whoever keeps an answer from one `catchUp` to the next.
+  /// Valid until then.
+  const StoreStamps& stamps();
+  /// Hashes of the ids of these logs' responses and running costs. Logs that share none add up separately.
+  void sharedKeys(const std::vector<std::int64_t>& logs,
+                  const std::function<void(std::int64_t log, std::size_t key)>& visit);
+
   // For ops/query/missing. Of the filter, only `log` is applied.
   /// Those that are flawed in themselves, or that do not bear out their ledger.
   std::vector<HeldLog> suspectLogs(const Filter& filter);
@@ -208,6 +233,7 @@ class Index {
                    const std::string& tail = {});
 
   IndexTables tables_;
+  std::optional<StoreStamps> stamps_;
   /// By lookup and digest, what a server has answered.
   std::map<std::string, std::map<Digest, std::vector<Attribution>>> fetched_;
 };

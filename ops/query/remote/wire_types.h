@@ -14,7 +14,7 @@ struct Members<Filter> {
   static void list(auto& filter, auto& each) {
     // This stops compiling when a member is added, which a server would otherwise not filter by.
     auto& [since, until, log, actors, runtime, repositories, words, tenant, actions, tool, status, risk,
-           rootTag, model, reason, risky, mode, mcpServer, ofTeam] = filter;
+           rootTag, model, reason, risky, mode, mcpServer, ofTeam, onlyLocalLogGroup] = filter;
     each("since", since)("until", until)("log", log)("actors", actors)("runtime", runtime);
     each("repositories", repositories)("words", words)("tenant", tenant)("actions", actions)("tool", tool);
     each("status", status)("risk", risk)("rootTag", rootTag)("model", model)("reason", reason);

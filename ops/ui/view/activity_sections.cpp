@@ -91,18 +91,13 @@ Html statsTiles(const Stats& stats, Count apiErrors) {
                  stats.measuredCompactions() ? amount(stats.compactions, "compaction") : "not measured"}});
 }
 
-Html activityCharts(Index& index, const Filter& filter, const std::vector<ListedSession>& sessions) {
-  if (sessions.empty()) return {};
-  Timestamp first = sessions.front().summary.startedAt;
-  Timestamp last = first;
-  for (const auto& [file, session] : sessions) {
-    first = std::min(first, session.startedAt);
-    last = std::max(last, session.lastSeenAt);
-  }
-  first = std::max(first, filter.since.value_or(first));
-  last = std::min(last, filter.until.value_or(last));
+Html activityCharts(const std::optional<ActiveSpan>& span, const Filter& filter,
+                    const std::function<std::map<Timestamp, ActivitySpan>(Count stretchMs)>& activityBy) {
+  if (!span) return {};
+  const Timestamp first = std::max(span->first, filter.since.value_or(span->first));
+  const Timestamp last = std::min(span->last, filter.until.value_or(span->last));
   const auto [ms, name] = stretchFor(last.ms - first.ms);
-  std::map<Timestamp, ActivitySpan> activity = index.activity(filter, ms);
+  std::map<Timestamp, ActivitySpan> activity = activityBy(ms);
 
   std::vector<ChartColumn> calls;
   std::vector<ChartColumn> errors;
@@ -143,7 +138,7 @@ Html costCard(const SessionCosts& costs, const Html& aside) {
   if (!costs.total.cost()) {
     Html body = nothing(
         "Not known. No client reported a cost, and none could be estimated from a list in `prices_file`.");
-    for (const std::string& note : costs.notes) body += nothing(note);
+    for (const std::string& note : costs.notes()) body += nothing(note);
     return card("Cost", body);
   }
   const Count first = costs.days.front().firstAt.ms;
@@ -166,7 +161,7 @@ Html costCard(const SessionCosts& costs, const Html& aside) {
   }
   const std::string per = " per " + std::string(name);
   Html body = columnChart("Cost" + per, series, data, ChartUnit::Cents) += chartLegend(series);
-  for (const std::string& note : costs.notes) body += nothing(note);
+  for (const std::string& note : costs.notes()) body += nothing(note);
   return card("Cost", body, dotted({{"<b>{}</b> in all", {costText(costs.total)}}, per + ", UTC", aside}));
 }
 

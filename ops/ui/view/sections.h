@@ -15,6 +15,8 @@
 
 namespace tacet {
 
+struct KnownCheck;
+
 /// A page of the dashboard has links. Paper has whole ids in their place.
 struct Medium {
   static Medium paper() { return {}; }
@@ -30,7 +32,8 @@ struct Medium {
 Html missingWarning(const MissingEvidence& missing);
 Html statsTiles(const Stats& stats, Count apiErrors);
 /// Calls, errors and tokens over time, as three cards.
-Html activityCharts(Index& index, const Filter& filter, const std::vector<ListedSession>& sessions);
+Html activityCharts(const std::optional<ActiveSpan>& span, const Filter& filter,
+                    const std::function<std::map<Timestamp, ActivitySpan>(Count stretchMs)>& activityBy);
 /// Day by day.
 Html costCard(const SessionCosts& costs, const Html& aside);
 Html toolsTable(const Stats& stats, std::size_t most);
@@ -78,6 +81,8 @@ Html sessionRowsTable(std::span<const SessionRow> rows, const Medium& medium, co
 
 /// The outcome, and what its level means.
 Html verdictBanner(const Verdict& verdict, const Html& aside = {});
+/// The same with its age and what has happened since, or that there is no verdict yet.
+Html verdictBanner(const KnownCheck& known, const Html& aside = {});
 /// The signer, the problems, and whatever else bears on how far the verdict goes.
 Html verdictDetails(const Verdict& verdict, const Layout& layout);
 /// The outcome in two words.

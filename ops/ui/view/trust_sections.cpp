@@ -1,6 +1,7 @@
 #include "ops/custody/erase/plan.h"
 #include "ops/query/scope.h"
 #include "ops/query/verdicts.h"
+#include "ops/ui/store_checker.h"
 #include "ops/ui/view/parts.h"
 #include "ops/ui/view/sections.h"
 #include "store/error.h"
@@ -53,25 +54,60 @@ Html remarksOn(const Verdict& verdict, const Layout& layout) {
   return remarks;
 }
 
+Html banner(Tone tone, const Html& outcome, const Html& meaning, const Html& aside) {
+  return {R"(<div class="verdict {}"><strong>{}</strong><span>{}</span><aside>{}</aside></div>)",
+          {nameOf(tone), outcome, meaning, aside}};
+}
+
+Tone toneOfVerdict(const Verdict& verdict) {
+  return verdict.ok() ? Tone::Good : onlyAwaitsDelivery(verdict) ? Tone::Caution : Tone::Bad;
+}
+
+std::string_view meaningOf(const Verdict& verdict) {
+  return onlyAwaitsDelivery(verdict) ? "What is here is sound, but machines have yet to deliver some records."
+                                     : meaningOf(verdict.level());
+}
+
+/// In minutes, since an open page is drawn again each minute.
+std::string ageOfCheck(Timestamp at) {
+  const Count minutes = (Timestamp::now().ms - at.ms) / 60'000;
+  if (minutes < 1) return "under a minute ago";
+  return (minutes < 120 ? counted(minutes, "minute") : counted(minutes / 60, "hour")) + " ago";
+}
+
 }  // namespace
 
 Html verdictBadge(const Verdict& verdict) {
-  return badge(outcomeOf(verdict), verdict.ok()                  ? Tone::Good
-                                   : onlyAwaitsDelivery(verdict) ? Tone::Caution
-                                                                 : Tone::Bad);
+  return badge(outcomeOf(verdict), toneOfVerdict(verdict));
 }
 
 Html verdictBanner(const Verdict& verdict, const Html& aside) {
-  const Level level = verdict.level();
-  const bool incomplete = onlyAwaitsDelivery(verdict);
-  return {R"(<div class="verdict {}"><strong>{}</strong><span>{}</span><aside>{}</aside></div>)",
-          {verdict.ok() ? "good"
-           : incomplete ? "caution"
-                        : "bad",
-           outcomeOf(verdict),
-           incomplete ? "What is here is sound, but machines have yet to deliver some records."
-                      : meaningOf(level),
-           aside}};
+  return banner(toneOfVerdict(verdict), outcomeOf(verdict), meaningOf(verdict), aside);
+}
+
+Html verdictBanner(const KnownCheck& known, const Html& aside) {
+  using enum KnownCheck::Since;
+  constexpr std::string_view kWait = "The logs are being checked, and this page will show the verdict.";
+  if (!known.check) {
+    return known.since == Damage
+               ? banner(Tone::Bad, "Not verified yet", {"Evidence is damaged or missing. {}", {kWait}}, aside)
+               : banner(Tone::Caution, "Not verified yet", kWait, aside);
+  }
+  const Verdict& verdict = known.check->verdict;
+  if (!known.at) return verdictBanner(verdict, aside);
+  const std::string age = ageOfCheck(*known.at);
+  if (known.since == Damage && toneOfVerdict(verdict) != Tone::Bad) {
+    return banner(Tone::Bad, "Not verified",
+                  {"Evidence has been found damaged or missing since the last check, {}. {}", {age, kWait}},
+                  aside);
+  }
+  return banner(toneOfVerdict(verdict), {"{}, {}", {outcomeOf(verdict), age}},
+                {"{} That is as of {} UTC.{}",
+                 {meaningOf(verdict), shown(*known.at),
+                  known.since == Nothing   ? ""
+                  : known.since == Records ? " Records have come since, and are not checked yet."
+                                           : " The store has changed since, and is not checked yet."}},
+                aside);
 }
 
 Html verdictDetails(const Verdict& verdict, const Layout& layout) {
