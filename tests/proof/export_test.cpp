@@ -221,7 +221,7 @@ TEST_F(Exporting, VevbIsTheSameWhetherItIsStreamedOrMadeInMemory) {
   for (const std::string_view line : split(bundle["files"][kVevbEvents].text(), '\n'))
     writer.addEvent(JsonDocument(std::string(line))["event"]);
   const Timestamp createdAt = Timestamp::parse(bundle["manifest"]["createdAt"].text()).value();
-  EXPECT_EQ(writer.finish(SigningKey::load(layout().signingKey()).value(), {}, createdAt) + "\n", streamed);
+  EXPECT_EQ(writer.finish(SigningKey::load(layout().signingKey()).value(), {}, createdAt), streamed);
 }
 
 TEST_F(Exporting, VeritiosBundlesGiveTheExpectedVerdict) {
