@@ -36,6 +36,12 @@ MissingEvidence hiddenByShallowClone(Index& index, const std::vector<LinkKey>& k
   return hidden;
 }
 
+/// A symbolic link may have been recorded as itself, and as its target.
+std::vector<Location> locationsOf(const std::string& path) {
+  const std::string asLink = resolvedPath(parentOf(path)) + "/" + std::string(lastPartOf(path));
+  return {locate(resolvedPath(path)), locate(asLink)};
+}
+
 }  // namespace
 
 StoredNamer::StoredNamer(Index& index, const std::optional<Repository>& repository,
@@ -52,6 +58,13 @@ std::set<StoredName> StoredNamer::namesOf(const std::string& name) const {
     names.emplace(std::nullopt, key.digest(Linkable::Path, prefix_ + name));
     for (const Digest& repository : repositories) names.emplace(repository, key.digest(Linkable::Path, name));
   }
+  return names;
+}
+
+std::set<StoredName> storedNamesOf(Index& index, const std::vector<LinkKey>& keys, const std::string& path) {
+  std::set<StoredName> names;
+  for (const Location& location : locationsOf(path))
+    names.merge(StoredNamer(index, location.repository, keys).namesOf(location.name));
   return names;
 }
 
@@ -105,14 +118,10 @@ void writeChange(JsonWriter& out, const Attribution& change) {
 WhoChanged whoChanged(Index& index, const std::vector<LinkKey>& keys, const std::string& path,
                       const Filter& party) {
   const PartySieve sieve(index, party);
-  // A symbolic link may have been recorded as itself, and as its target.
-  const std::string asLink = resolvedPath(parentOf(path)) + "/" + std::string(lastPartOf(path));
-  std::set<StoredName> names;
   std::map<std::string, Filter> places;
   MissingEvidence hidden;
-  for (const Location& location : {locate(resolvedPath(path)), locate(asLink)}) {
+  for (const Location& location : locationsOf(path)) {
     const auto& repository = location.repository;
-    names.merge(StoredNamer(index, repository, keys).namesOf(location.name));
     if (repository && !places.contains(repository->root()))
       places[repository->root()] = repositoryFilter(index, *repository, keys);
     if (repository && isShallow(*repository))
@@ -120,7 +129,7 @@ WhoChanged whoChanged(Index& index, const std::vector<LinkKey>& keys, const std:
   }
   // Any session may have changed a file that is in no repository, or that a link puts in two.
   const Filter place = places.size() == 1 ? places.begin()->second : Filter();
-  WhoChanged answer{sieve(changesNamed(index, names)),
+  WhoChanged answer{sieve(changesNamed(index, storedNamesOf(index, keys, path))),
                     missingFromChanges(index, sieve.narrowed(place), keys)};
   std::erase_if(hidden.doubts, [&sieve](const Doubt& doubt) { return !sieve.admits(*doubt.session); });
   answer.missing.merge(hidden);

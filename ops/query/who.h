@@ -34,6 +34,9 @@ class StoredNamer {
   std::vector<std::pair<LinkKey, std::set<Digest>>> repositoryByKey_;
 };
 
+/// Every name under which `whoChanged` looks for `path`.
+std::set<StoredName> storedNamesOf(Index& index, const std::vector<LinkKey>& keys, const std::string& path);
+
 /// Oldest first.
 std::vector<Attribution> changesNamed(Index& index, const std::set<StoredName>& names);
 

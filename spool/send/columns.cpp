@@ -52,7 +52,9 @@ std::vector<Column> columnsOf(const BatchedRecord& batched) {
       "session", record.session);
   if (from != nullptr) add("machine", from->machine)("actor", from->actor);
   if (header != nullptr) {
-    if (from == nullptr || !from->actor) add("actor", header->actorId);
+    const auto* started = record.as<SessionStarted>();
+    if (from == nullptr || !from->actor)
+      add("actor", started != nullptr ? started->actorId : header->actorId);
     add("runtime", header->runtime)("environment", header->environment);
   }
   if (record.as<LogOpened>() != nullptr) return columns;

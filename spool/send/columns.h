@@ -19,7 +19,7 @@ struct Column {
 
 /// `action`, `tenant`, `log`, `seq` and what is known of `session`, `machine`, `actor`, `runtime` and
 /// `environment`; then the members of `data`, but for its digests. On a server the tenant and the actor are
-/// the key's.
+/// the key's. Otherwise the actor is whoever opened the log, or in a start whoever made it.
 std::vector<Column> columnsOf(const BatchedRecord& batched);
 
 }  // namespace tacet

@@ -1,5 +1,8 @@
 #include "ops/query/who.h"
 
+#include <filesystem>
+
+#include "config/joining.h"
 #include "ops/cli/command.h"
 #include "ops/cli/commands.h"
 #include "ops/cli/remote_questions.h"
@@ -33,12 +36,36 @@ void printChanges(const std::vector<Attribution>& changes, LocalNames names, con
   table.print();
 }
 
+void noteIfOutsideRepositories(const std::string& path) {
+  if (!locate(resolvedPath(path)).repository)
+    printError("that path is in no git repository; to ask about a project's file, run this in a clone of it");
+}
+
+/// As the list of an SQL `IN`.
+int printDigests(const Invocation& call, const std::set<StoredName>& names, const std::string& path) {
+  if (std::error_code absent; std::filesystem::is_directory(path, absent))
+    throw usageError(nameAsUtf8(path) + " is a folder; name a file in it");
+  if (names.empty()) throw Error("there is no link key to make digests with; set link_key_file");
+  if (call.json()) {
+    printJsonObjects(names, [](JsonWriter& out, const StoredName& name) {
+      out.field("repository", name.first).field("path", name.second);
+    });
+  } else {
+    printLine(joined(names, ", ", [](const StoredName& name) {
+      return "('" + (name.first ? name.first->text() : "") + "', '" + name.second.text() + "')";
+    }));
+  }
+  noteIfOutsideRepositories(path);
+  return 0;
+}
+
 int findChanges(const Invocation& call) {
   const Layout layout = call.layout();
   const std::string path = call.value("PATH").value_or("");
   if (path.empty()) throw usageError("name a file");
   Index index(layout);
   const std::vector<LinkKey> keys = call.linkKeys();
+  if (call.has("--digests")) return printDigests(call, storedNamesOf(index, keys, path), path);
   const Filter party = partyFrom(call, call.settings());
   const WhoChanged answer = whoChanged(index, keys, path, party);
 
@@ -52,9 +79,7 @@ int findChanges(const Invocation& call) {
                  answer.missing.any() ? "Whether an agent" + whose + " changed " + nameAsUtf8(path) +
                                             " is unknown: evidence is missing."
                                       : "No recorded session" + whose + " changed " + nameAsUtf8(path) + ".");
-    if (!locate(resolvedPath(path)).repository)
-      printError(
-          "that path is in no git repository; to ask about a project's file, run this in a clone of it");
+    noteIfOutsideRepositories(path);
   }
 
   noteNarrowScope();
@@ -66,8 +91,10 @@ int findChanges(const Invocation& call) {
 
 Command whoCommand() {
   return {"who", "List the sessions that changed a file",
-          withPartyOptions(
-              {{"PATH", Takes::RequiredValue, "The file, which need not exist any more"}, jsonOption()}),
+          withPartyOptions({{"PATH", Takes::RequiredValue, "The file, which need not exist any more"},
+                            {"--digests", Takes::Nothing,
+                             "Print only the digests that records know it by, to ask ClickHouse with"},
+                            jsonOption()}),
           findChanges};
 }
 

@@ -18,6 +18,9 @@ constexpr auto kColumns = nameList(
     "files_count", "commit", "response_id", "counts_input", "counts_cache_write", "counts_cache_read",
     "counts_output", "context_depth", "cost_micro_usd", "inherited", "peak_depth", "recovered_by");
 
+/// What answers.sql copies from each record, in the same database.
+constexpr auto kDerivedTables = nameList("steps", "beginnings", "paths", "readings", "reasons");
+
 // ClickHouse's own exception codes, since it answers 500 for faults of every kind.
 /// No such column, setting, table or database; read-only; a bad login; no permission; a setting that is
 /// pinned.
@@ -83,9 +86,16 @@ Answer judgeClickHouse(const HttpResponse& response) {
 
 std::string deletionInClickHouse(const TargetSettings& settings, const std::string& tenant,
                                  const std::set<Identifier>& logs) {
-  return "ClickHouse (the _shard table on each shard, if it is sharded): ALTER TABLE " + settings.table +
-         " DELETE WHERE log IN ('" + joined(logs, "', '", &Identifier::text) + "')" +
-         (tenant.empty() ? "" : " AND tenant = '" + tenant + "'");
+  const std::string deletion = " DELETE WHERE log IN ('" + joined(logs, "', '", &Identifier::text) + "')" +
+                               (tenant.empty() ? "" : " AND tenant = '" + tenant + "'") + ";";
+  const std::string database = settings.table.substr(0, settings.table.find('.') + 1);
+  std::string step =
+      "ClickHouse (the _shard tables on each shard, if it is sharded; only the first without answers.sql): "
+      "ALTER TABLE " +
+      settings.table + deletion;
+  for (const std::string_view table : kDerivedTables)
+    step.append(" ALTER TABLE ").append(database).append(table).append(deletion);
+  return step;
 }
 
 }  // namespace
