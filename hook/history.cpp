@@ -1,9 +1,12 @@
 #include "hook/history.h"
 
+#include <algorithm>
 #include <cstring>
 
+#include "config/text.h"
 #include "hook/clients/table.h"
 #include "hook/event_types.h"
+#include "hook/id_index.h"
 
 namespace tacet {
 
@@ -20,6 +23,29 @@ std::optional<Record> History::newest(std::string_view text, Lookback lookback,
       },
       static_cast<std::int64_t>(lookback));
   return found;
+}
+
+std::optional<Record> History::newestNaming(const Identifier& id,
+                                            const std::function<bool(const Record&)>& wanted) const {
+  if (!lines_) return std::nullopt;
+  const std::string& text = id.text();
+  IdSearch search = searchIdIndex(*lines_, indexPath_, text);
+  if (auto found = newest(text, Lookback{lines_->end() - search.covered}, wanted)) return found;
+  std::ranges::reverse(search.stretches);
+  for (const IdSearch::Stretch& stretch : search.stretches) {
+    std::vector<Record> naming;
+    lines_->forwards(
+        [&naming, &text, left = stretch.end - stretch.start](std::string_view line) mutable {
+          if (auto record = contains(line, text) ? decodeRecord(line) : std::nullopt)
+            naming.push_back(std::move(*record));
+          left -= std::ssize(line) + 1;
+          return left > 0;
+        },
+        stretch.start);
+    if (const auto found = std::find_if(naming.rbegin(), naming.rend(), wanted); found != naming.rend())
+      return *found;
+  }
+  return std::nullopt;
 }
 
 Count History::length() const {

@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <optional>
+#include <string>
 #include <string_view>
 
 #include "store/line_reader.h"
@@ -23,10 +24,16 @@ class History {
   /// Of an empty log.
   History() = default;
   explicit History(const LineReader& lines) : lines_(lines) {}
+  /// The same, with a file in which to keep an index of the log's ids. The caller holds the log's lock.
+  History(const LineReader& lines, std::string indexPath) : lines_(lines), indexPath_(std::move(indexPath)) {}
 
   /// The newest record whose line holds `text` and that `wanted` accepts.
   std::optional<Record> newest(std::string_view text, Lookback lookback,
                                const std::function<bool(const Record&)>& wanted) const;
+
+  /// The same over the whole log, for the id of a call or a task, or the name of an agent.
+  std::optional<Record> newestNaming(const Identifier& id,
+                                     const std::function<bool(const Record&)>& wanted) const;
 
   /// The last readable record's `seq`.
   Count length() const;
@@ -48,6 +55,7 @@ class History {
 
  private:
   std::optional<LineReader> lines_;
+  std::string indexPath_;
 };
 
 }  // namespace tacet

@@ -49,8 +49,7 @@ class EventMapper {
       const auto* request = record.as<ToolRequested>();
       return request != nullptr && request->agentName == hidden;
     };
-    const bool chosen =
-        !isRandomId(event_.agentId) || context_.history.newest(hidden.text(), Lookback::Whole, namedSo);
+    const bool chosen = !isRandomId(event_.agentId) || context_.history.newestNaming(hidden, namedSo);
     return chosen ? hidden : name(event_.subject);
   }
 
@@ -198,7 +197,7 @@ class EventMapper {
     std::optional<Identifier> call;
     if (!notification.taskId.empty()) {
       const Identifier task = taskIdentifier(notification.taskId, context_.sessionKey);
-      context_.history.newest(task.text(), Lookback::Whole, [&](const Record& record) {
+      context_.history.newestNaming(task, [&](const Record& record) {
         const auto* called = record.as<ToolCalled>();
         if (called != nullptr && called->taskId == task) call = called->toolCallId;
         return call.has_value();
@@ -209,7 +208,7 @@ class EventMapper {
     const auto consider = [&](const auto* body) {
       if (body != nullptr && firstCallId(body->toolCallId) == id.text()) call = body->toolCallId;
     };
-    context_.history.newest(id.text(), Lookback::Whole, [&](const Record& record) {
+    context_.history.newestNaming(id, [&](const Record& record) {
       consider(record.as<ToolRequested>());
       consider(record.as<ToolCalled>());
       return call.has_value();

@@ -6,6 +6,7 @@
 #include "hook/clients/table.h"
 #include "hook/deliveries.h"
 #include "hook/event_context.h"
+#include "hook/id_index.h"
 #include "hook/lines/line_recorder.h"
 #include "hook/mapping.h"
 #include "hook/notice.h"
@@ -18,6 +19,9 @@
 
 namespace tacet {
 namespace {
+
+/// The index of a log's ids catches up this often, so that no event finds it far behind.
+constexpr Count kRecordsBetweenIndexing = 512;
 
 std::string traceFolderFor(const Settings& settings, const Layout& layout, const std::string& project) {
   if (settings.traceDir.empty()) return layout.runs();
@@ -77,21 +81,26 @@ void recordEvent(const Store& store, const Settings& settings, const Payload& pa
   LogWriter log = store.openSession(session, event.runtime);
   const SessionKey key = store.sessionKey(session, log);
   const Timestamp now = Timestamp::now();
+  const std::string idIndex = store.layout().sessionCache(session) + "/ids";
   std::optional<EventArrival> delivery;
   if (event.occurrence)
     attempted(report.warnings, [&] { delivery.emplace(store.layout(), session, key, event); });
   if (!delivery || !delivery->isRepeat()) {
-    auto mapped = mapEvent(event, {key, store.linkKey(), store.actor(), now, History(log.lines()), observed});
+    auto mapped =
+        mapEvent(event, {key, store.linkKey(), store.actor(), now, History(log.lines(), idIndex), observed});
     if (lines) lines->addTo(mapped);
     std::ranges::move(mapped, std::back_inserter(records));
   }
   std::ranges::move(identities, std::back_inserter(records));
   if (payload.gap) records.emplace_back(*payload.gap);
   if (!records.empty()) attempted(report.warnings, [&] { markUnsettled(store.layout(), session); });
+  const Count lengthBefore = log.length();
   log.append(records, now);
 
   if (delivery) attempted(report.warnings, [&] { delivery->commit(); });
   attempted(report.warnings, [&] { turn.commit(log.length()); });
+  if (log.length() / kRecordsBetweenIndexing != lengthBefore / kRecordsBetweenIndexing)
+    attempted(report.warnings, [&] { updateIdIndex(log.lines(), idIndex); });
   if (lines && event.kind == EventKind::SessionEnd) lines->forget();
   // A turn's end too, for a session whose start no hook saw.
   const Client& client = clientOf(event.runtime);

@@ -10,6 +10,7 @@ namespace tacet::bench {
 namespace {
 
 constexpr int kRounds = 500;
+constexpr int kSearchRounds = 100;
 constexpr int kLargeEditRounds = 30;
 
 /// Another program in the hook's place, with the same input and a log of its own.
@@ -65,6 +66,39 @@ void measureToolEvents() {
                 atMost(8));
   }
   printFigure("stored for a shell call", static_cast<double>(stored) / kCalls, "bytes", atMost(1200));
+}
+
+/// The events that look for an id through the whole session, and do not find it.
+void measureSearches() {
+  printHeading("Events with an unknown id, in sessions of 10,000 and 100,000 records, median of " +
+               std::to_string(kSearchRounds));
+  const Workbench shorter;
+  const Workbench longer;
+  for (const Workbench* bench : {&shorter, &longer}) bench->startTurn();
+  growSession(shorter, 10'000);
+  growSession(longer, 100'000);
+  const auto notification = [](const Workbench& bench, int round) {
+    return bench.hook("UserPromptSubmit", R"("prompt":"<task-notification><task-id>b)" +
+                                              std::to_string(10'000'000 + round) + "</task-id><tool-use-id>" +
+                                              toolCallId(round) + R"(</tool-use-id></task-notification>")");
+  };
+  const auto subagent = [](const Workbench& bench, int round) {
+    return bench.hook("SubagentStart",
+                      R"("agent_type":"Explore","agent_id":"a)" + std::to_string(10'000'000 + round) + "\"");
+  };
+  const auto compare = [&](const std::string& name, const auto& event) {
+    const Count before = verifiedRecords(longer);
+    const auto timings =
+        interleave({{"shorter", [&](int round) { return execute(event(shorter, round)).milliseconds; }},
+                    {"longer", [&](int round) { return execute(event(longer, round)).milliseconds; }}},
+                   kSearchRounds);
+    require(verifiedRecords(longer) == before + kSearchRounds + 1, "a record for each event");
+    for (const auto& [session, timing] : timings) printTiming(name + ", " + session, timing);
+    printFigure(name + ", longer / shorter", timings.at("longer").median / timings.at("shorter").median, "x",
+                atMost(1.2));
+  };
+  compare("task notification", notification);
+  compare("subagent's start", subagent);
 }
 
 /// A client's events as templates, in which `@` stands for a number that is new for each event or call.
@@ -183,6 +217,7 @@ void measureLargeEdit() {
 int main() {
   return tacet::bench::runBenchmark([] {
     tacet::bench::measureToolEvents();
+    tacet::bench::measureSearches();
     tacet::bench::measureOtherClients();
     tacet::bench::measureLargeEdit();
   });

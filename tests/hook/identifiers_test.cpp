@@ -19,8 +19,8 @@ class Identifiers : public Sandbox {
     send("PostToolUseFailure", bashCall("Bash:0", command) + R"(,"error":"Exit code 2")" + more);
   }
   /// More records than the hook looks through for a duplicate.
-  void fillTheLog() const {
-    const std::vector<Body> filler(400, EventObserved{.event = Identifier::of("Notification")});
+  void fillTheLog(std::size_t records = 400) const {
+    const std::vector<Body> filler(records, EventObserved{.event = Identifier::of("Notification")});
     const Store store(Settings{.dir = layout().root()});
     store.openSession(Identifier::of(session), Runtime::ClaudeCode).append(filler, Timestamp::now());
   }
@@ -115,6 +115,53 @@ TEST_F(Identifiers, ANotificationSettlesTheCallThatStartedItsTask) {
   send("UserPromptSubmit", R"("prompt":"<task-notification><task-id>bxsm0yvli</task-id><tool-use-id>Bash:0)"
                            R"(</tool-use-id><status>failed</status></task-notification>")");
   EXPECT_EQ(calls(), (Strings{"failed", "unknown"}));
+}
+
+TEST_F(Identifiers, AnIdFarBackInALongLogIsFoundWhateverStateItsIndexIsIn) {
+  const std::string index = layout().sessionCache(Identifier::of(session)) + "/ids";
+  const auto notified = [this](const std::string& elements) {
+    send("UserPromptSubmit", R"("prompt":"<task-notification>)" + elements + R"(</task-notification>")");
+    const auto call = bodies<TaskNotified>().back().toolCallId;
+    return call ? call->text() : "none";
+  };
+  const auto serve = [this](const std::string& task) {
+    ask("serve");
+    send("PostToolUse",
+         bashCall("Bash:0", "serve") + R"(,"tool_response":{"backgroundTaskId":")" + task + "\"}");
+    fillTheLog(1200);
+  };
+  const std::string start = readText(logPath());
+  serve("bxsm0yvli");
+  send(
+      "PreToolUse",
+      R"("tool_name":"Agent","tool_use_id":"t1","tool_input":{"name":"CANARY-job","subagent_type":"Explore"})");
+  ask("ls");
+  fillTheLog(1200);
+  const std::string laterCall = bodies<ToolRequested>().back().toolCallId.text();
+  const auto expectEachIsFound = [&](const char* state) {
+    SCOPED_TRACE(state);
+    EXPECT_EQ(notified("<task-id>bxsm0yvli</task-id>"), "Bash:0");
+    EXPECT_EQ(notified("<task-id>b00000000</task-id><tool-use-id>Bash:0</tool-use-id>"), laterCall);
+    EXPECT_EQ(notified("<task-id>b00000000</task-id><tool-use-id>Bash:9</tool-use-id>"), "none");
+  };
+  expectEachIsFound("behind");
+  send("SubagentStart", R"("agent_id":"a11d8760897d241b7","agent_type":"CANARY-job")");
+  EXPECT_TRUE(storeLacks("CANARY"));
+
+  const std::string whole = readText(index);
+  ASSERT_EQ(whole.size(), 2048U);
+  writeText(index, std::string(whole).replace(100, 900, 900, '\0'));
+  expectEachIsFound("damaged");
+  writeText(index, whole.substr(0, 1500));
+  expectEachIsFound("cut");
+  EXPECT_EQ(readText(index), whole);
+
+  // The log is put back from a backup, and grows otherwise.
+  writeText(logPath(), start);
+  serve("b11111111");
+  fillTheLog(1200);
+  writeText(index, whole);
+  EXPECT_EQ(notified("<task-id>b11111111</task-id>"), "Bash:0");
 }
 
 TEST_F(Identifiers, EachUseOfAnIdIsInTheTrace) {
