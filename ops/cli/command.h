@@ -73,7 +73,7 @@ struct Command {
 Option jsonOption();
 
 /// Parses the arguments and runs the command that they name. Wrong usage is explained, and returns 2.
-int dispatch(const std::vector<Command>& commands, int argc, char** argv);
+int dispatch(const std::vector<Command>& table, int argc, char** argv);
 
 Option tenantOption();
 Option contentOption();

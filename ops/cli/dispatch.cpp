@@ -1,6 +1,7 @@
 #include <CLI/App.hpp>
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
+#include <algorithm>
 
 #include "config/joining.h"
 #include "config/version.h"
@@ -63,7 +64,10 @@ int run(const CLI::App& app, const Command& command) {
 
 }  // namespace
 
-int dispatch(const std::vector<Command>& commands, int argc, char** argv) {
+int dispatch(const std::vector<Command>& table, int argc, char** argv) {
+  // Declaring every command takes longer than many of them run.
+  const auto named = std::ranges::find(table, std::string_view(argc > 1 ? argv[1] : ""), &Command::name);
+  const std::vector<Command> commands = named == table.end() ? table : std::vector{*named};
   CLI::App app("Shows what a coding agent did, and keeps nothing of what was said.", "tacet");
   app.set_version_flag("--version", "tacet " + std::string(version()));
   app.footer("`tacet COMMAND --help` gives a command's options and an example.");
