@@ -14,7 +14,8 @@ inline constexpr int kWorkerLockFd = 3;
 /// needs.
 void wakeWorker(const Layout& layout, JobName job);
 
-/// Queues what has been appended through the store, and wakes the sender if that is live. It never throws.
+/// Queues what has been appended through the store and wakes the sender if that is live, or leaves both to a
+/// sender that is waiting. It never throws.
 Enqueued deliverAppended(const Store& store, Origin origin);
 
 }  // namespace tacet

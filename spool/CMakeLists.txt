@@ -4,6 +4,7 @@ add_library(tacet_queue STATIC
   batch.cpp
   enqueue.cpp
   entry.cpp
+  inbox.cpp
   purge.cpp
   queue.cpp
   ranges.cpp

@@ -23,5 +23,10 @@ struct Enqueued {
 /// Queues for each target what has been appended through this store since the last call. One target's failure
 /// is a warning: the records are in the log, and count as unqueued.
 Enqueued enqueueAppended(const Store& store, Origin origin);
+/// The same for these records.
+Enqueued enqueueSlices(const Settings& settings, const std::deque<LogSlice>& slices, Origin origin);
+
+/// Whether a target has one, or its state cannot be read.
+bool anyTrouble(const Settings& settings);
 
 }  // namespace tacet

@@ -184,8 +184,8 @@ std::optional<Claim> Queue::claimLive(const Entry& entry) const {
 std::optional<Claim> Queue::claimAt(std::initializer_list<Entry> places) const {
   const File locked = lock();
   for (const Entry& place : places) {
-    if (!pathExists(pathOf(place))) continue;
     auto file = openEntry(pathOf(place));
+    if (!file && !pathExists(pathOf(place))) continue;
     if (file && !file->tryLock()) return std::nullopt;
     auto text = file ? contentOf(*file, place) : std::nullopt;
     Entry marked = text ? place.moved(place.state, kBacklogMark) : place.moved(Quarantine, kCorruptMark);
@@ -223,7 +223,7 @@ void Queue::conclude(std::span<const Claim> claims, const Answer& answer) const 
   writeState("outcome", LastOutcome::after(lastOutcome(), answer, Timestamp::now()), Durability::Unsynced);
   for (const Claim& claim : claims) {
     for (const Entry& place : placesOf(claim.entry)) {
-      if (answer.disposition == Disposition::Delivered) removeFile(pathOf(place));
+      if (answer.disposition == Disposition::Delivered && removeFile(pathOf(place))) break;
       if (answer.disposition == Disposition::Reject) move(place, place.moved(Quarantine, answer.cause()));
     }
   }

@@ -4,6 +4,7 @@
 #include "ops/custody/server_comparison.h"
 #include "ops/custody/taking_orders.h"
 #include "ops/query/delivery_status.h"
+#include "spool/inbox.h"
 #include "spool/send/drain.h"
 #include "store/clock.h"
 #include "store/error.h"
@@ -30,6 +31,8 @@ class Flush {
     } else {
       report_.problems.emplace_back("another `tacet settle` did not end in time");
     }
+    awaitHandedOver(store_.layout());
+    dismissSenders(store_.layout());
     const auto onlySender = Job(store_.layout(), JobName::Send).claim(left());
     // The ingest target is first, so the others are also sent what its orders add to the ledger.
     for (const TargetSettings* target : store_.settings().configuredTargets()) {

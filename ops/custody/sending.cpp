@@ -1,5 +1,8 @@
 #include "ops/custody/sending.h"
 
+#include <sys/stat.h>
+
+#include <algorithm>
 #include <future>
 #include <list>
 
@@ -10,12 +13,22 @@
 #include "ops/query/delivery_status.h"
 #include "ops/text/errors.h"
 #include "spool/enqueue.h"
+#include "spool/inbox.h"
 #include "spool/send/live.h"
+#include "store/clock.h"
 #include "store/error.h"
+#include "store/platform.h"
 #include "store/proof/ledger_audit.h"
 
 namespace tacet {
 namespace {
+
+/// How long a sender looks out for more after a pass. It is one look of `Job::serve`.
+constexpr std::chrono::milliseconds kSenderLinger{25};
+/// Longer than a model takes to answer, or most calls to run.
+constexpr std::chrono::minutes kSenderPatience{2};
+/// How often a sender that waits checks that it is still wanted. No delivery depends on it.
+constexpr std::chrono::milliseconds kSenderCheck{500};
 
 struct Lane {
   const TargetSettings& target;
@@ -63,33 +76,98 @@ void send(const Settings& settings, Lane& lane, bool background) {
     throw Error("the witness refused the checkpoint: " + outcome.cause + adviceOnRefusal(outcome.cause));
 }
 
-}  // namespace
+/// The targets' connections, which last as long as this does.
+class Lanes {
+ public:
+  Lanes(const Settings& settings, bool background) : settings_(settings), background_(background) {
+    const Layout layout(settings.dir);
+    for (const TargetSettings* target : settings.activeTargets())
+      lanes_.push_back({*target, Queue(layout, *target), TargetConnection(layout, *target)});
+  }
 
-void serveSending(const Settings& settings, std::optional<File> lock, std::chrono::milliseconds linger,
-                  SettleReport& report) {
-  const Layout layout(settings.dir);
-  const Job job(layout, JobName::Send);
-  const bool background = linger.count() > 0;
-  std::list<Lane> lanes;
-  for (const TargetSettings* target : settings.activeTargets())
-    lanes.push_back({*target, Queue(layout, *target), TargetConnection(layout, *target)});
+  void serve(std::optional<File> lock, SettleReport& report) {
+    const Job job(Layout(settings_.dir), JobName::Send);
+    job.serve(
+        std::move(lock), [&] { pass(job, report); },
+        background_ ? kSenderLinger : std::chrono::milliseconds());
+  }
 
-  const auto pass = [&] {
+  bool failedSince(Timestamp start) const {
+    return std::ranges::any_of(lanes_, [start](const Lane& lane) {
+      const auto last = lane.queue.lastOutcome();
+      return last && last->at >= start && last->disposition == Disposition::Retry;
+    });
+  }
+
+ private:
+  void pass(const Job& job, SettleReport& report) {
     // Side by side, so that one target's hang does not keep another's batches from being tried.
     std::vector<std::future<void>> running;
-    for (Lane& lane : lanes) {
-      if (background && stillGathering(lane.queue, lane.connection.protocol())) {
+    for (Lane& lane : lanes_) {
+      if (background_ && stillGathering(lane.queue, lane.connection.protocol())) {
         job.request();
         continue;
       }
       running.push_back(std::async(running.empty() ? std::launch::deferred : std::launch::async,
-                                   [&] { send(settings, lane, background); }));
+                                   [&] { send(settings_, lane, background_); }));
     }
     for (auto& lane : running) {
       attempted(report.problems, [&] { lane.get(); });
     }
+  }
+
+  const Settings& settings_;
+  bool background_;
+  std::list<Lane> lanes_;
+};
+
+/// Changes when the program is upgraded or removed.
+std::pair<ino_t, std::int64_t> stampOfProgram(const std::string& path) {
+  struct stat status {};
+  ::stat(path.c_str(), &status);
+  return {status.st_ino, modifiedNanoseconds(status)};
+}
+
+}  // namespace
+
+void serveSending(const Settings& settings, std::optional<File> lock, SettleReport& report) {
+  awaitHandedOver(Layout(settings.dir));
+  Lanes(settings, false).serve(std::move(lock), report);
+}
+
+void sendInBackground(const Settings& settings, std::optional<File> lock, SettleReport& report) {
+  const Timestamp started = Timestamp::now();
+  const std::string program = executablePath();
+  const auto stamp = stampOfProgram(program);
+  const auto inbox = InboxReader::open(settings);
+  std::optional<Lanes> lanes(std::in_place, settings, true);
+  lanes->serve(std::exchange(lock, std::nullopt), report);
+  if (!inbox) return;
+
+  const std::string identity = senderIdentity(settings);
+  const auto wanted = [&] {
+    return inbox->exists() && stampOfProgram(program) == stamp && senderIdentity(loadSettings()) == identity;
   };
-  job.serve(std::move(lock), pass, linger);
+  const Job job(Layout(settings.dir), JobName::Send);
+  // After a failure the next hook starts another sender, which may be in a better place: it reads the
+  // certificates again, and has that hook's network.
+  while (report.problems.empty() && !lanes->failedSince(started) && wanted()) {
+    if (!inbox->startWaiting()) return;
+    const auto deadline = timeSource().steadyNow() + kSenderPatience;
+    // A server is not left holding a connection for each idle machine.
+    while (timeSource().steadyNow() < deadline && !inbox->await(kSenderCheck) && wanted()) lanes.reset();
+    // With the job's lock, hooks that come meanwhile start no other sender.
+    const bool handed = inbox->stopWaiting([&](const std::deque<LogSlice>& slices) {
+      if (!pathExists(settings.dir)) return;
+      lock = job.claim();
+      report.problems = enqueueSlices(settings, slices, Origin::Capture).warnings;
+      job.request();
+    });
+    if (!handed || !pathExists(settings.dir)) break;
+    if (!lanes) lanes.emplace(settings, true);
+    lanes->serve(lock ? std::exchange(lock, std::nullopt) : job.claim(), report);
+  }
+  inbox->remove();
 }
 
 std::vector<std::string> sendAppended(const Store& store) {
@@ -101,7 +179,7 @@ std::vector<std::string> sendAppended(const Store& store) {
       // A sender that holds the lock was started by someone else, and takes the request.
       const Job job(store.layout(), JobName::Send);
       job.request();
-      serveSending(store.settings(), job.claim(), {}, report);
+      serveSending(store.settings(), job.claim(), report);
     });
   }
   return report.problems;

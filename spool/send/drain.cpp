@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "spool/inbox.h"
 #include "spool/send/backfill.h"
 #include "spool/send/queue_summary.h"
 #include "spool/send/target_connection.h"
@@ -217,6 +218,7 @@ class Drain {
 
 DrainReport drain(const Layout& layout, const TargetSettings& target, const DrainPlan& plan) {
   if (!pathExists(layout.root())) return {};
+  awaitHandedOver(layout);
   const Queue queue(layout, target);
   std::optional<File> only;
   if (!plan.dryRun) {

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <set>
 
+#include "spool/inbox.h"
 #include "spool/send/alerts.h"
 #include "store/machine.h"
 
@@ -123,6 +124,7 @@ Count QueueSummary::queueableRecords() const {
 QueueSummary summarizeQueue(const Layout& layout, const Queue& queue, std::optional<Timestamp> since) {
   // In the order that a record moves, so that one that moves meanwhile is still seen.
   const std::deque<LogSlice> stored = storedRecords(layout, queue, since);
+  awaitHandedOver(layout);
   QueueSummary result;
   LogRanges covered;
   for (const Entry& entry : queue.entries()) {

@@ -1,6 +1,11 @@
+#include <fcntl.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
+#include <csignal>
 #include <filesystem>
+#include <thread>
 
 #include "config/text.h"
 #include "spool/queue.h"
@@ -294,6 +299,160 @@ TEST_F(Live, WithoutDeliveryThereIsNoSpoolAndNothingToAttendTo) {
   EXPECT_EQ(spool({"status", "--check"}).status, 0);
   EXPECT_EQ(spool({"drain"}).status, 2);
   EXPECT_FALSE(pathExists(layout().spool()));
+}
+
+/// The sender that a hook asked for is the test's child, so that its exit can be awaited.
+class WaitingSender : public Live {
+ protected:
+  WaitingSender() { variables.erase("TACET_BACKGROUND"); }
+
+  Process startSender(const std::string& program = programPath("tacet")) {
+    {
+      const auto keptFromTheHook = Job(layout(), JobName::Send).claim(std::chrono::minutes(1));
+      call();
+    }
+    Process sender = start({program, "settle", "--worker", "send"});
+    awaitWaiting(sender);
+    return sender;
+  }
+
+  void awaitWaiting(const Process& sender) const {
+    const File inbox = File::openToRead(filesUnder(layout().cache() + "/jobs/inboxes").at(0)).value();
+    const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(30);
+    const auto holderOf = [&inbox](off_t byte) {
+      struct flock lock {};
+      lock.l_type = F_WRLCK;
+      lock.l_start = byte;
+      lock.l_len = 1;
+      return ::fcntl(inbox.fd(), F_GETLK, &lock) == 0 && lock.l_type != F_UNLCK ? lock.l_pid : 0;
+    };
+    while (holderOf(0) != sender.pid() || holderOf(1) != 0 || inbox.read(0, 1) != " ") {
+      ASSERT_LT(std::chrono::steady_clock::now(), deadline) << "the sender does not wait";
+      std::this_thread::yield();
+    }
+  }
+
+  static void freeze(const Process& sender) {
+    int status = 0;
+    ::kill(sender.pid(), SIGSTOP);
+    ASSERT_EQ(::waitpid(sender.pid(), &status, WUNTRACED), sender.pid());
+  }
+
+  ::testing::AssertionResult deliveredEachOnce() const {
+    std::multiset<std::string> sent;
+    // A flush also asks for a cosignature.
+    for (const MockRequest& request : server.requests()) {
+      if (request.path == "/api/ingest") sent.merge(linesIn(request));
+    }
+    return ::testing::AssertionResult(std::ranges::equal(sent, stored()))
+           << sent.size() << " lines were sent of " << stored().size();
+  }
+};
+
+TEST_F(WaitingSender, QueuesAndSendsWhatLaterHooksHandItAndEndsWithAFlush) {
+  Process sender = startSender();
+  freeze(sender);
+  call();
+  call();
+  EXPECT_EQ(queued(), Lines{}) << "the hooks queue nothing";
+  EXPECT_TRUE(Job(layout(), JobName::Send).claim()) << "they start no sender, and this one holds nobody up";
+  for (const std::string& file : filesUnder(layout().cache() + "/jobs"))
+    EXPECT_FALSE(contains(readText(file), root) || contains(readText(file), "CANARY")) << file;
+  ::kill(sender.pid(), SIGCONT);
+  ASSERT_TRUE(server.awaitRequests(2));
+  awaitWaiting(sender);
+  EXPECT_TRUE(deliveredEachOnce());
+  call();
+  tacet({"flush"});
+  EXPECT_EQ(sender.wait().status, 0);
+  EXPECT_TRUE(deliveredEachOnce());
+}
+
+TEST_F(WaitingSender, ABackfillRightAfterAHookSendsNothingTwice) {
+  Process sender = startSender();
+  freeze(sender);
+  call();
+  Process drain = start({programPath("tacet"), "spool", "drain", "--backfill"});
+  // By the time that another command has run, a drain that did not wait would have read the logs.
+  for (int runs = 0; runs < 3; ++runs) tacet({"--version"});
+  ::kill(sender.pid(), SIGCONT);
+  drain.wait();
+  awaitWaiting(sender);
+  EXPECT_TRUE(deliveredEachOnce());
+}
+
+TEST_F(WaitingSender, WhatOneThatDiesWasHandedIsReportedAndBackfilled) {
+  Process sender = startSender();
+  freeze(sender);
+  call();
+  ::kill(sender.pid(), SIGKILL);
+  sender.wait();
+  const Process next = startSender();
+  EXPECT_EQ(counts(), "0 0 0 1");
+  EXPECT_EQ(spool({"drain", "--backfill"}).status, 0);
+  EXPECT_TRUE(deliveredEachOnce());
+}
+
+TEST_F(WaitingSender, OneThatIsStuckIsHandedOnlyAFewEvents) {
+  Process sender = startSender();
+  freeze(sender);
+  for (int calls = 0; calls < 14; ++calls) call();
+  EXPECT_THAT(queued(), ::testing::Contains(HasSubstr("toolu_15")));
+  ::kill(sender.pid(), SIGCONT);
+  tacet({"flush"});
+  EXPECT_EQ(sender.wait().status, 0);
+  EXPECT_TRUE(deliveredEachOnce());
+}
+
+TEST_F(WaitingSender, QueuesNothingOfASessionThatWasErasedMeanwhile) {
+  Process sender = startSender();
+  freeze(sender);
+  call();
+  variables["TACET_BACKGROUND"] = "0";
+  EXPECT_EQ(tacet({"erase", "--session", session, "--reason", "asked", "--yes"}).status, 0);
+  ::kill(sender.pid(), SIGCONT);
+  awaitWaiting(sender);
+  EXPECT_THAT(delivered(), ::testing::Not(::testing::Contains(HasSubstr("toolu_2"))));
+}
+
+TEST_F(WaitingSender, AHookStillTellsOfAPause) {
+  const Process sender = startSender();
+  spool({"pause", "--reason", "stop"});
+  EXPECT_THAT(call().out, HasSubstr("is paused"));
+  EXPECT_EQ(server.requests().size(), 1U);
+}
+
+TEST_F(WaitingSender, IsHandedNothingByAHookWithOtherSettings) {
+  const Process sender = startSender();
+  variables["TACET_INGEST_KEY"] = "OTHERKEY";
+  call();
+  ASSERT_TRUE(server.awaitRequests(2));
+  EXPECT_EQ(server.requests().back().headers.at("authorization"), "Bearer OTHERKEY");
+  tacet({"flush"});
+}
+
+TEST_F(WaitingSender, EndsWhenItsSettingsOrItsProgramChangeItsTargetFailsOrItsStoreGoes) {
+  Process configured = startSender();
+  writeText(home + "/.config/tacet/config.toml", "ingest_timeout_ms = 9000\n");
+  EXPECT_EQ(configured.wait().status, 0);
+
+  const std::string program = root + "/tacet";
+  std::filesystem::copy_file(programPath("tacet"), program);
+  Process upgraded = startSender(program);
+  removeFile(program);
+  EXPECT_EQ(upgraded.wait().status, 0);
+
+  Process failing = startSender();
+  server.answer({503});
+  call();
+  EXPECT_EQ(failing.wait().status, 0);
+  server.answer({});
+  endBackoff();
+
+  Process homeless = startSender();
+  std::filesystem::remove_all(layout().root());
+  EXPECT_EQ(homeless.wait().status, 0);
+  EXPECT_FALSE(pathExists(layout().root()));
 }
 
 }  // namespace

@@ -12,7 +12,6 @@ namespace tacet {
 namespace {
 
 constexpr std::chrono::minutes kWaitForWorker{2};
-constexpr std::chrono::milliseconds kSenderLinger{250};
 
 /// The lock that the hook handed over, if it is this job's; else the lock if it is free.
 std::optional<File> claimAsWorker(const Job& job) {
@@ -55,8 +54,9 @@ int settle(const Invocation& call) {
     });
   }
   if (due(JobName::Send) && !settings.activeTargets().empty()) {
-    serveSending(settings, claim(Job(layout, JobName::Send)),
-                 worker && settings.background ? kSenderLinger : std::chrono::milliseconds(), report);
+    auto lock = claim(Job(layout, JobName::Send));
+    worker&& settings.background ? sendInBackground(settings, std::move(lock), report)
+                                 : serveSending(settings, std::move(lock), report);
   }
   call.answer(
       [&](JsonWriter& out) { out.field("sessions", report.sessions).field("problems", report.problems); },
