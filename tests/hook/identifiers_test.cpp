@@ -132,9 +132,7 @@ TEST_F(Identifiers, AnIdFarBackInALongLogIsFoundWhateverStateItsIndexIsIn) {
   };
   const std::string start = readText(logPath());
   serve("bxsm0yvli");
-  send(
-      "PreToolUse",
-      R"("tool_name":"Agent","tool_use_id":"t1","tool_input":{"name":"CANARY-job","subagent_type":"Explore"})");
+  send("PreToolUse", R"("tool_name":"Agent","tool_use_id":"t1","tool_input":{"name":"CANARY-job"})");
   ask("ls");
   fillTheLog(1200);
   const std::string laterCall = bodies<ToolRequested>().back().toolCallId.text();
@@ -169,6 +167,15 @@ TEST_F(Identifiers, EachUseOfAnIdIsInTheTrace) {
     send(event, R"("tool_name":"mcp__db__get","tool_use_id":"call_0","tool_input":{})");
   const std::string trace = readText(layout().runs() + "/cc-" + session + ".jsonl");
   EXPECT_EQ(split(trace, '\n').size(), 3U);
+}
+
+TEST_F(Identifiers, TheNameOfATeammateWithNoTypeIsDigested) {
+  const std::string spawn = R"("tool_name":"Agent","tool_use_id":"t1","tool_input":{"name":"CANARY-job"})";
+  send("PreToolUse", spawn);
+  send("SubagentStart", R"("agent_id":"a11d8760897d241b7","agent_type":"CANARY-job")");
+  send("PostToolUse", spawn + R"(,"tool_response":{"status":"completed"})");
+  send("Stop");
+  EXPECT_TRUE(storeLacks("CANARY"));
 }
 
 TEST_F(Identifiers, ATeammatesNameIsDigestedWhereverItComes) {

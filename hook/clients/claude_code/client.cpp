@@ -57,10 +57,10 @@ NamedCapability skillOf(Json input) {
 NamedCapability subagentOf(Json input) {
   const auto type = trimmed(input.firstOf({"subagent_type", "subagentType"}).text());
   const auto name = input["name"].text();
-  // An agent with a name can be a teammate, which starts whatever its type.
+  // An agent with a name can be a teammate, which starts whatever its type, and with none.
   const bool builtIn = type == "general-purpose" || type == "Explore" || type == "Plan";
   return {.kind = CapabilityKind::Agent,
-          .name = std::string(type),
+          .name = std::string(type.empty() ? name : type),
           .agentName = std::string(name),
           .unchecked = !name.empty() && !builtIn};
 }
