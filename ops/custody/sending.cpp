@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <future>
 #include <list>
+#include <utility>
 
 #include "ops/custody/cosigning.h"
 #include "ops/custody/membership.h"
@@ -27,6 +28,8 @@ namespace {
 constexpr std::chrono::milliseconds kSenderLinger{25};
 /// Longer than a model takes to answer, or most calls to run.
 constexpr std::chrono::minutes kSenderPatience{2};
+/// A burst of hooks is sent in few requests, since each costs four syncs.
+constexpr std::chrono::milliseconds kBetweenPasses{200};
 /// How often a sender that waits checks that it is still wanted. No delivery depends on it.
 constexpr std::chrono::milliseconds kSenderCheck{500};
 
@@ -128,6 +131,81 @@ std::pair<ino_t, std::int64_t> stampOfProgram(const std::string& path) {
   return {status.st_ino, modifiedNanoseconds(status)};
 }
 
+class BackgroundSender {
+ public:
+  BackgroundSender(const Settings& settings, std::optional<File> lock, SettleReport& report)
+      : settings_(settings), report_(report), lock_(std::move(lock)) {}
+
+  void run() {
+    pass();
+    if (inbox_) stay(*inbox_);
+  }
+
+ private:
+  void stay(const InboxReader& inbox) {
+    bool replaced = false;
+    // After a failure the next hook starts another sender, which may be in a better place: it reads the
+    // certificates again, and has that hook's network.
+    while (report_.problems.empty() && !failed_ && wanted(inbox)) {
+      replaced = !inbox.startWaiting();
+      if (replaced) break;
+      lock_.reset();
+      waitUntil(inbox, due_ ? nextPass_ : timeSource().steadyNow() + kSenderPatience);
+      inbox.stopWaiting([this](const std::deque<LogSlice>& slices) { queue(slices); });
+      if (!due_) break;
+      if (timeSource().steadyNow() >= nextPass_) pass();
+    }
+    if (due_) pass();
+    if (!replaced) inbox.remove();
+  }
+
+  bool wanted(const InboxReader& inbox) const {
+    return inbox.exists() && stampOfProgram(program_) == stamp_ &&
+           senderIdentity(loadSettings()) == senderIdentity(settings_);
+  }
+
+  /// Or until a hook has left a note, or this sender is no longer wanted.
+  void waitUntil(const InboxReader& inbox, std::chrono::steady_clock::time_point deadline) {
+    while (true) {
+      const auto left = std::chrono::ceil<std::chrono::milliseconds>(deadline - timeSource().steadyNow());
+      if (left.count() <= 0 || inbox.await(std::min(left, kSenderCheck)) || !wanted(inbox)) return;
+      // A server is not left holding a connection for each idle machine.
+      if (!due_) lanes_.reset();
+    }
+  }
+
+  void queue(const std::deque<LogSlice>& slices) {
+    if (!pathExists(settings_.dir)) return;
+    // With the job's lock, hooks that come meanwhile start no other sender.
+    lock_ = job_.claim();
+    std::ranges::move(enqueueSlices(settings_, slices, Origin::Capture).warnings,
+                      std::back_inserter(report_.problems));
+    due_ = true;
+  }
+
+  void pass() {
+    if (!pathExists(settings_.dir)) return;
+    if (std::exchange(due_, false)) job_.request();
+    if (!lanes_) lanes_.emplace(settings_, true);
+    lanes_->serve(lock_ ? std::exchange(lock_, std::nullopt) : job_.claim(), report_);
+    failed_ = lanes_->failedSince(started_);
+    nextPass_ = timeSource().steadyNow() + kBetweenPasses;
+  }
+
+  const Settings& settings_;
+  SettleReport& report_;
+  std::optional<File> lock_;
+  const Job job_{Layout(settings_.dir), JobName::Send};
+  const Timestamp started_ = Timestamp::now();
+  const std::string program_ = executablePath();
+  const std::pair<ino_t, std::int64_t> stamp_ = stampOfProgram(program_);
+  const std::optional<InboxReader> inbox_ = InboxReader::open(settings_);
+  std::optional<Lanes> lanes_;
+  std::chrono::steady_clock::time_point nextPass_;
+  bool due_ = false;  ///< Something has been queued since the last pass.
+  bool failed_ = false;
+};
+
 }  // namespace
 
 void serveSending(const Settings& settings, std::optional<File> lock, SettleReport& report) {
@@ -136,38 +214,7 @@ void serveSending(const Settings& settings, std::optional<File> lock, SettleRepo
 }
 
 void sendInBackground(const Settings& settings, std::optional<File> lock, SettleReport& report) {
-  const Timestamp started = Timestamp::now();
-  const std::string program = executablePath();
-  const auto stamp = stampOfProgram(program);
-  const auto inbox = InboxReader::open(settings);
-  std::optional<Lanes> lanes(std::in_place, settings, true);
-  lanes->serve(std::exchange(lock, std::nullopt), report);
-  if (!inbox) return;
-
-  const std::string identity = senderIdentity(settings);
-  const auto wanted = [&] {
-    return inbox->exists() && stampOfProgram(program) == stamp && senderIdentity(loadSettings()) == identity;
-  };
-  const Job job(Layout(settings.dir), JobName::Send);
-  // After a failure the next hook starts another sender, which may be in a better place: it reads the
-  // certificates again, and has that hook's network.
-  while (report.problems.empty() && !lanes->failedSince(started) && wanted()) {
-    if (!inbox->startWaiting()) return;
-    const auto deadline = timeSource().steadyNow() + kSenderPatience;
-    // A server is not left holding a connection for each idle machine.
-    while (timeSource().steadyNow() < deadline && !inbox->await(kSenderCheck) && wanted()) lanes.reset();
-    // With the job's lock, hooks that come meanwhile start no other sender.
-    const bool handed = inbox->stopWaiting([&](const std::deque<LogSlice>& slices) {
-      if (!pathExists(settings.dir)) return;
-      lock = job.claim();
-      report.problems = enqueueSlices(settings, slices, Origin::Capture).warnings;
-      job.request();
-    });
-    if (!handed || !pathExists(settings.dir)) break;
-    if (!lanes) lanes.emplace(settings, true);
-    lanes->serve(lock ? std::exchange(lock, std::nullopt) : job.claim(), report);
-  }
-  inbox->remove();
+  BackgroundSender(settings, std::move(lock), report).run();
 }
 
 std::vector<std::string> sendAppended(const Store& store) {

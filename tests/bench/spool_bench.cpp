@@ -35,6 +35,7 @@ int scaled(int rounds) {
 void endSender(const Workbench& bench) {
   awaitHandedOver(bench.layout());
   dismissSenders(bench.layout());
+  std::this_thread::sleep_for(std::chrono::milliseconds(50));
   require(Job(bench.layout(), JobName::Send).claim(std::chrono::minutes(1)).has_value(), "the sender to end");
 }
 
@@ -127,7 +128,6 @@ void measureHooks() {
   for (Contender& contender : rested) {
     contender.measure = [&healthy, measure = contender.measure](int round) {
       endSender(healthy);
-      std::this_thread::sleep_for(std::chrono::milliseconds(50));
       return measure(round);
     };
   }
