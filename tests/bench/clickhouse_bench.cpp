@@ -163,12 +163,12 @@ void measureQuestions() {
       "SELECT toUInt32(count()) FROM tacet.records WHERE position(record, '\"path\":\"7hmac') > 0");
   script.run(bench);
 
+  const double loadSeconds = std::min(kLoadSeconds, (script.number(loaded) - script.number(began)) / 1000);
   printHeading("ClickHouse, median of " + std::to_string(kRounds));
   printFigure("records", script.number(records) / 1e6, "million");
-  printFigure("sessions", script.number(sessions), "");
-  printFigure("readings of responses", script.number(responses), "");
-  printFigure("loading, through the views' tables",
-              script.number(records) * 1000 / (script.number(loaded) - script.number(began)), "records/s");
+  printFigure("sessions", script.number(sessions) / 1e3, "thousand");
+  printFigure("readings of responses", script.number(responses) / 1e3, "thousand");
+  printFigure("loading, through the views' tables", script.number(records) / loadSeconds, "records/s");
   printFigure("those tables' bytes a record", script.number(derivedBytes), "B");
   require(script.number(scan) > 0, "the scan to find the file");
   printFigure("a full scan of the records", script.milliseconds(scan), "ms");
