@@ -2,9 +2,9 @@
 
 #include <sqlite3.h>
 
-#include <array>
 #include <cstring>
 #include <unordered_set>
+#include <utility>
 
 namespace tacet {
 namespace {
@@ -14,25 +14,29 @@ constexpr char kNullValue = 0;
 constexpr char kNumberValue = 1;
 constexpr char kTextValue = 2;
 
-void appendTagged(std::string& bytes, char tag, std::int64_t number) {
-  std::array<char, 1 + sizeof number> tagged{tag};
-  std::memcpy(&tagged[1], &number, sizeof number);
-  bytes.append(tagged.data(), tagged.size());
-}
-
 }  // namespace
 
+char* PackedRows::extend(std::size_t count) {
+  if (used_ + count > bytes_.size()) bytes_.resize(2 * (used_ + count));
+  return &bytes_[std::exchange(used_, used_ + count)];
+}
+
 void PackedRows::putNull() {
-  bytes_ += kNullValue;
+  *extend(1) = kNullValue;
 }
 
 void PackedRows::putNumber(std::int64_t number) {
-  appendTagged(bytes_, kNumberValue, number);
+  char* place = extend(1 + sizeof number);
+  *place = kNumberValue;
+  std::memcpy(place + 1, &number, sizeof number);
 }
 
 void PackedRows::putText(std::string_view text) {
-  appendTagged(bytes_, kTextValue, std::ssize(text));
-  bytes_ += text;
+  const std::int64_t size = std::ssize(text);
+  char* place = extend(1 + sizeof size + text.size());
+  *place = kTextValue;
+  std::memcpy(place + 1, &size, sizeof size);
+  text.copy(place + 1 + sizeof size, text.size());
 }
 
 std::string_view PackedRows::at(std::size_t row) const {
@@ -46,8 +50,9 @@ void PackedRows::addDifference(const PackedRows& rows, const PackedRows& others)
   for (std::size_t row = 0; row < rows.size(); ++row) {
     if (known.contains(rows.at(row))) continue;
     columns_ = rows.columns_;
-    bytes_ += rows.at(row);
-    ends_.push_back(bytes_.size());
+    const std::string_view bytes = rows.at(row);
+    bytes.copy(extend(bytes.size()), bytes.size());
+    ends_.push_back(used_);
   }
 }
 

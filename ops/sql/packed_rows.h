@@ -21,7 +21,7 @@ class PackedRows {
   void add(const T&... values) {
     columns_ = sizeof...(values);
     (put(values), ...);
-    ends_.push_back(bytes_.size());
+    ends_.push_back(used_);
   }
   /// Adds the rows of `rows` that `others` lacks.
   void addDifference(const PackedRows& rows, const PackedRows& others);
@@ -33,6 +33,7 @@ class PackedRows {
 
  private:
   std::string_view at(std::size_t row) const;
+  char* extend(std::size_t count);
   void putNull();
   void putNumber(std::int64_t number);
   void putText(std::string_view text);
@@ -57,6 +58,7 @@ class PackedRows {
   }
 
   std::string bytes_;
+  std::size_t used_ = 0;
   std::vector<std::size_t> ends_;
   std::size_t columns_ = 0;
 };

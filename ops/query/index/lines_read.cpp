@@ -2,6 +2,8 @@
 
 #include <bit>
 #include <future>
+#include <span>
+#include <utility>
 
 namespace tacet {
 namespace {
@@ -33,23 +35,24 @@ void LinesRead::readOn(const LineReader& lines, const std::function<void(std::st
 }
 
 bool LinesRead::areStillIn(const LineReader& lines) const {
-  const auto everyOther = [&](std::size_t first) {
-    for (std::size_t i = first; i < stretches_.size(); i += 2) {
-      const Stretch& known = stretches_[i];
-      if (known.lines == 0) continue;
-      Stretch found{known.from};
-      found.to = lines.forwards(
-          [&](std::string_view line) {
-            found.add(line);
-            return found.lines < known.lines;
-          },
-          known.from);
-      if (found != known) return false;
-    }
-    return true;
+  const auto areThere = [&lines](std::span<const Stretch> left) {
+    if (!left.empty() && left.back().lines == 0) left = left.first(left.size() - 1);
+    if (left.empty()) return true;
+    const std::int64_t to = left.back().to;
+    Stretch found;
+    const auto visit = [&](std::string_view line) {
+      found.add(line);
+      if (found.lines < left.front().lines) return true;
+      if (std::exchange(found, {}).checksum != left.front().checksum) return false;
+      left = left.subspan(1);
+      return !left.empty();
+    };
+    return lines.forwards(visit, left.front().from) == to && left.empty();
   };
-  auto odd = std::async(stretches_.size() > 2 ? std::launch::async : std::launch::deferred, everyOther, 1);
-  return everyOther(0) && odd.get();
+  const std::span all(stretches_);
+  const std::size_t half = all.size() / 2;
+  auto earlier = std::async(half > 0 ? std::launch::async : std::launch::deferred, areThere, all.first(half));
+  return areThere(all.subspan(half)) && earlier.get();
 }
 
 }  // namespace tacet

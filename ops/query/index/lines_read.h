@@ -29,7 +29,6 @@ class LinesRead {
     std::uint64_t checksum = 0;
 
     void add(std::string_view line);
-    bool operator==(const Stretch&) const = default;
   };
 
   std::vector<Stretch> stretches_;

@@ -1,5 +1,6 @@
 #include "ops/query/index/log_rows.h"
 
+#include <array>
 #include <iterator>
 #include <utility>
 
@@ -194,7 +195,7 @@ class RowMaker {
     rows_.events.push_back({{record.seq, record.occurredAt()}, actionOf(record.body)});
     row().number = static_cast<std::size_t>(soFar().records - 1);
     if (soFar().callRecords.size() > mentions) row().callSeq = soFar().callRecords.back().second;
-    name(row().action);
+    if (!std::exchange(actionsNamed_.at(record.body.index()), true)) name(row().action);
     if (rows_.lastSeq == 0) rows_.logId = record.log;
     if (record.seq <= rows_.lastSeq || record.log != rows_.logId) ++rows_.brokenLinks;
     if (record.seq == rows_.lastSeq + 1 && record.prev && record.prev != rows_.head)
@@ -334,6 +335,7 @@ class RowMaker {
   std::map<Count, EventObserved> requests_;  ///< For permission, by `seq`.
   std::vector<Hash> strayLinks_;  ///< Each `prev` that is not the line before, though its record is there.
   std::set<std::pair<std::optional<Digest>, Digest>> files_;
+  std::array<bool, std::variant_size_v<AnyBody>> actionsNamed_{};
   Count changes_ = 0;
   Count latestSeq_ = 0;
   std::set<std::string> tagged_;
