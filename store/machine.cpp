@@ -54,7 +54,7 @@ std::vector<SessionFile> Machine::sessions() const {
 
 std::vector<Machine> listMachines(const Layout& server) {
   if (!server.isServers()) return {};
-  return ServerState(server, ServerState::Reading::Cached).machinesWithFolders();
+  return ServerState::shared(server)->machinesWithFolders();
 }
 
 std::vector<SessionFile> listAllSessions(const Layout& layout) {

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <array>
+#include <atomic>
+#include <mutex>
 
 #include "config/text.h"
 #include "store/error.h"
@@ -51,6 +53,24 @@ bool ServerOrders::add(const Record& record) {
 ServerState::ServerState(Layout server, Reading reading) : layout_(std::move(server)) {
   if (reading == Reading::Cached) resumeFromCache();
   catchUp();
+}
+
+std::shared_ptr<const ServerState> ServerState::shared(const Layout& server) {
+  static std::mutex keeping;
+  static std::shared_ptr<ServerState> kept;
+  const std::lock_guard lock(keeping);
+  // It is put back only if reading does not fail half way.
+  std::shared_ptr<ServerState> state = std::move(kept);
+  if (!state || state->layout_.root() != server.root())
+    return kept = std::make_shared<ServerState>(server, Reading::Cached);
+  if (state.use_count() > 1) {
+    const auto ledger = isReadable(server.ledger()) ? File::openToRead(server.ledger()) : std::nullopt;
+    if (ledger && ledger->size() == state->end_ && state->stillEndsAsRead(*ledger)) return kept = state;
+    state = std::make_shared<ServerState>(*state);
+  }
+  std::atomic_thread_fence(std::memory_order_acquire);  // After its last reader has let go.
+  state->catchUp();
+  return kept = state;
 }
 
 void ServerState::resumeFromCache() {

@@ -4,6 +4,7 @@
 // caches of it. Nothing is verified here.
 
 #include <map>
+#include <memory>
 #include <set>
 
 #include "store/line_reader.h"
@@ -86,6 +87,9 @@ class ServerState {
 
   /// Empty if the ledger is missing or unreadable.
   ServerState(Layout server, Reading reading);
+  /// As `Reading::Cached` gives it now. A process keeps the last one, so that asking again costs only what
+  /// has been appended since. Safe to call on many threads.
+  static std::shared_ptr<const ServerState> shared(const Layout& server);
   /// Reads what has been appended, or all again if the ledger was replaced.
   void catchUp();
   /// Leaves the cache for `Reading::Cached`. Its writers must exclude each other.

@@ -8,7 +8,9 @@
 #include "ops/query/people.h"
 #include "ops/query/remote/remote_store.h"
 #include "ops/query/store_access.h"
+#include "ops/team/intake_journal.h"
 #include "ops/text/diagnostics.h"
+#include "store/error.h"
 #include "store/ownership.h"
 #include "store/store.h"
 
@@ -19,6 +21,10 @@ Invocation::Invocation(Given given) : Arguments(std::move(given)), settings_(loa
     RemoteStore::leaveOutLocalStore(settings_);
   } else if (!settings_.dir.empty() && !has("--bundle")) {
     guardStore(Layout(settings_.dir));
+    // So that no answer from a crashed server's folder lacks what that had acknowledged.
+    if (std::vector<std::string> problems; !attempted(problems, [&] { replayIntake(Layout(settings_.dir)); }))
+      printError("the server crashed, and its last records may be missing until it starts again: " +
+                 problems.front());
   }
 }
 

@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <set>
 
+#include "ops/team/intake_journal.h"
 #include "ops/team/ledger_files.h"
 #include "ops/team/replica.h"
 #include "ops/team/replica_check.h"
@@ -23,6 +24,8 @@ class FolderCopy {
   void copyServer() {
     // An erasure cannot reach a backup, and a restore must not give a leaver their access back.
     met_.insert(Roster::pathIn(from_));
+    // The logs have all that it holds.
+    met_.insert(intakeFolder(from_));
     // What a target has acknowledged must not be ahead of the copy.
     copy(from_.spool());
     copy(from_.checkpoint());
@@ -121,6 +124,7 @@ Layout placeForBackup(const Layout& server, const std::string& folder) {
 
 BackupReport backUpServer(const Store& server, const std::string& folder) {
   const Layout place = placeForBackup(server.layout(), folder);
+  replayIntake(server.layout());
   FolderCopy copy(server.layout(), place);
   {
     // Its lock keeps the checkpoint and the signing key still, and keeps erasures out.

@@ -28,7 +28,7 @@ namespace {
 
 using Clock = std::chrono::steady_clock;
 
-constexpr unsigned kMaxConnections = 1024;
+constexpr rlim_t kMaxConnections = 16'384;
 constexpr std::size_t kConnectionBytes = 64 << 10;  // Bounds the headers.
 constexpr std::size_t kBodiesAtOnce = 12;
 /// The library cannot answer in the middle of a body, so a refused one is read on, up to this many limits.
@@ -73,6 +73,16 @@ int listeningSocket(const WebOptions& options) {
   return fd;
 }
 
+/// Raises the limit on open files, and leaves a quarter of it for the requests' work.
+unsigned connectionLimit() {
+  rlimit files{};
+  ::getrlimit(RLIMIT_NOFILE, &files);
+  const rlimit raised{std::max(files.rlim_cur, std::min(files.rlim_max, 2 * kMaxConnections)),
+                      files.rlim_max};
+  if (::setrlimit(RLIMIT_NOFILE, &raised) == 0) files = raised;
+  return static_cast<unsigned>(std::min(kMaxConnections, files.rlim_cur / 4 * 3));
+}
+
 std::array<int, 2> stopPipe{};
 
 void noteSignal(int signal) {
@@ -88,16 +98,11 @@ class WebServer::Daemon {
   Daemon(WebOptions options, Handlers handlers)
       : options_(std::move(options)), handlers_(std::move(handlers)) {
     std::signal(SIGPIPE, SIG_IGN);
-    if (rlimit files{}; ::getrlimit(RLIMIT_NOFILE, &files) == 0) {
-      files.rlim_cur =
-          std::max(files.rlim_cur, std::min<rlim_t>(files.rlim_max, rlim_t{8} * kMaxConnections));
-      ::setrlimit(RLIMIT_NOFILE, &files);
-    }
     const bool tls = !options_.certificate.empty();
     daemon_ = MHD_start_daemon(
         MHD_USE_THREAD_PER_CONNECTION | MHD_USE_POLL_INTERNAL_THREAD | MHD_USE_ITC | (tls ? MHD_USE_TLS : 0),
         0, nullptr, nullptr, onRequest, this, MHD_OPTION_LISTEN_SOCKET, listeningSocket(options_),
-        MHD_OPTION_CONNECTION_LIMIT, kMaxConnections, MHD_OPTION_CONNECTION_MEMORY_LIMIT, kConnectionBytes,
+        MHD_OPTION_CONNECTION_LIMIT, maxConnections_, MHD_OPTION_CONNECTION_MEMORY_LIMIT, kConnectionBytes,
         MHD_OPTION_NOTIFY_COMPLETED, onCompleted, this, MHD_OPTION_NOTIFY_CONNECTION, onConnection, this,
         tls ? MHD_OPTION_HTTPS_MEM_CERT : MHD_OPTION_END, options_.certificate.c_str(),
         MHD_OPTION_HTTPS_MEM_KEY, options_.privateKey.c_str(), MHD_OPTION_HTTPS_PRIORITIES, kTlsVersions,
@@ -145,9 +150,11 @@ class WebServer::Daemon {
   /// The library's own timeout starts again with each byte, so it would let a trickle go on for ever.
   void cutSlowConnections() {
     std::unique_lock lock(mutex_);
-    while (!changed_.wait_for(lock, std::chrono::milliseconds(100), [this] { return stopping_; })) {
+    const auto pause = std::max(options_.requestTime / 30, std::chrono::milliseconds(100));
+    while (!changed_.wait_for(lock, pause, [this] { return stopping_; })) {
+      const auto now = Clock::now();
       for (const auto& [connection, watch] : watches_) {
-        if (Clock::now() > watch.deadline) ::shutdown(watch.socket, SHUT_RDWR);
+        if (now > watch.deadline) ::shutdown(watch.socket, SHUT_RDWR);
       }
     }
   }
@@ -166,6 +173,7 @@ class WebServer::Daemon {
     } else {
       daemon.watches_.erase(connection);
     }
+    daemon.crowded_ = daemon.watches_.size() > daemon.maxConnections_ - daemon.maxConnections_ / 8;
   }
 
   static void onCompleted(void* self, MHD_Connection* /*connection*/, void** state,
@@ -321,6 +329,8 @@ class WebServer::Daemon {
     const std::unique_ptr<MHD_Response, void (*)(MHD_Response*)> response(responseFor(connection, reply),
                                                                           MHD_destroy_response);
     reply.headers.emplace("Content-Type", reply.contentType);
+    // Idle connections must leave room for those that have something to send.
+    if (crowded_) reply.headers.emplace("Connection", "close");
     for (const auto& [name, value] : reply.headers)
       MHD_add_response_header(response.get(), name.c_str(), value.c_str());
     return MHD_queue_response(connection, reply.status, response.get());
@@ -333,6 +343,8 @@ class WebServer::Daemon {
 
   const WebOptions options_;
   const Handlers handlers_;
+  const unsigned maxConnections_ = connectionLimit();
+  std::atomic<bool> crowded_ = false;
   std::atomic<std::size_t> keptBytes_ = 0;
   std::mutex mutex_;
   std::condition_variable changed_;

@@ -162,10 +162,9 @@ WebReply ServerRoutes::answer(WebRequest& request) {
   return request.path == kIngestPath ? ingest(*key, request) : addCheckpoint(*key, request);
 }
 
-bool ServerRoutes::erasedByOperator(const Machine& machine, const Identifier& log) {
-  const bool ledgered =
-      ledger_.ask([&log](const ServerState& state) { return state.facts().erasedLogs.contains(log); });
-  return ledgered ? erasureWasHere(layout_, machine, log) : erasedHere(machine, log);
+bool ServerRoutes::erasedByLedger(const Machine& machine, const Identifier& log) {
+  return ledger_.ask([&log](const ServerState& state) { return state.facts().erasedLogs.contains(log); }) &&
+         erasureWasHere(layout_, machine, log);
 }
 
 /// The caller has the machine's turn, so each is entered once.
@@ -198,9 +197,9 @@ ReplicaWriter::Stored ServerRoutes::replicate(const Machine& machine, const Repl
   for (const ArrivedRecord& record : records) {
     if (!record.session || !logs.insert(record.log).second) continue;
     // A folder that was put back has forgotten what was erased.
-    if (erasedByOperator(machine, record.log) && !erasedHere(machine, record.log)) replica.erase(record.log);
+    if (erasedByLedger(machine, record.log) && !erasedHere(machine, record.log)) replica.erase(record.log);
   }
-  return replica.store(std::move(records));
+  return replica.store(std::move(records), intake_);
 }
 
 WebReply ServerRoutes::ingest(const IngestKey& key, WebRequest& request) {
@@ -300,7 +299,8 @@ WebReply ServerRoutes::holdings(const IngestKey& key, WebRequest& request) {
   });
   for (const auto& [log, ranges] : *asked) {
     auto [lacking, damaged] = lackedBy(machine, log, ranges);
-    if ((lacking.ranges().empty() && !damaged) || erasedByOperator(machine, log)) continue;
+    if ((lacking.ranges().empty() && !damaged) || erasedHere(machine, log) || erasedByLedger(machine, log))
+      continue;
     // Records that are sent into a damaged copy would be taken for the machine's conflict.
     if (damaged) {
       held.damaged.insert(log);

@@ -12,7 +12,9 @@
 #include "ops/server/orders_route.h"
 #include "ops/server/read_route.h"
 #include "ops/server/relay.h"
+#include "ops/server/ticker.h"
 #include "ops/team/ingest_keys.h"
+#include "ops/team/intake_journal.h"
 #include "ops/team/replica.h"
 #include "store/machine.h"
 #include "store/proof/signing_key.h"
@@ -38,7 +40,7 @@ class ServerRoutes {
   };
 
   bool withinRate(const IngestKey& key);
-  bool erasedByOperator(const Machine& machine, const Identifier& log);
+  bool erasedByLedger(const Machine& machine, const Identifier& log);
   void ledgerFlags(const Machine& machine);
   std::optional<WebReply> host(const Machine& machine, std::string body, ReplicaWriter::Stored& stored);
   ReplicaWriter::Stored replicate(const Machine& machine, const ReplicaWriter& replica,
@@ -54,6 +56,8 @@ class ServerRoutes {
   const IngestKeys keys_;
   const SigningKey witness_;
   const Count maxRate_;
+  IntakeJournal intake_{layout_};
+  Ticker retiring_{[this] { intake_.retireIfDue(); }};
   Relay relay_;
   const Store store_;
   ServerLedger ledger_;

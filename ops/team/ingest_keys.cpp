@@ -2,6 +2,8 @@
 
 #include <openssl/crypto.h>
 
+#include <filesystem>
+
 #include "config/settings.h"
 #include "config/text.h"
 #include "store/digests.h"
@@ -143,7 +145,7 @@ std::vector<Identifier> IngestKeys::ids() const {
 
 std::vector<IngestKey> IngestKeys::all() const {
   if (!pathExists(folder_) && !server_.isServers()) return {};
-  return all(ServerState(server_, ServerState::Reading::Cached));
+  return all(*ServerState::shared(server_));
 }
 
 std::vector<IngestKey> IngestKeys::all(const ServerState& state) const {
@@ -153,7 +155,7 @@ std::vector<IngestKey> IngestKeys::all(const ServerState& state) const {
 }
 
 std::vector<IngestKey> IngestKeys::withReadKeys() const {
-  return ofBothKinds(ServerState(server_, ServerState::Reading::Cached));
+  return ofBothKinds(*ServerState::shared(server_));
 }
 
 std::vector<IngestKey> IngestKeys::ofBothKinds(const ServerState& state) const {
@@ -188,7 +190,10 @@ void IngestKeys::save(const IngestKey& key) const {
 }
 
 std::vector<Identifier> IngestKeys::tenantsFor(const IngestKey& key) const {
-  if (!listFolder(defaultTenantsKeys()).empty()) return {key.tenant};
+  // That folder may have a name for each machine.
+  if (key.tenant == defaultTenant() ||
+      (pathExists(defaultTenantsKeys()) && !std::filesystem::is_empty(defaultTenantsKeys())))
+    return {key.tenant};
   return {key.tenant, defaultTenant()};
 }
 

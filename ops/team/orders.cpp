@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "config/text.h"
+#include "ops/team/in_place.h"
 #include "store/log.h"
 
 namespace tacet {
@@ -77,7 +78,7 @@ std::span<const ErasureOrdered> erasuresFor(const Machine& machine, const Server
 }
 
 void noteAskedForOrders(const Machine& machine) {
-  replaceFile(askedMarker(machine), Timestamp::now().text() + "\n", Durability::Unsynced);
+  noteTimeIn(askedMarker(machine));
 }
 
 std::string_view explain(OrderState state) {

@@ -4,6 +4,8 @@
 #include <utility>
 
 #include "config/text.h"
+#include "ops/team/in_place.h"
+#include "ops/team/intake_journal.h"
 #include "store/keys.h"
 #include "store/store.h"
 
@@ -51,10 +53,6 @@ HeldLines heldAround(const LineReader& lines, Count lastHeld, std::span<const Ar
     if (record) held[record->seq] = {record->prev, leafHash(line)};
     return record ? record->seq : 0;
   };
-  if (records.front().seq > lastHeld) {
-    lines.backwards([&](std::string_view line) { return keep(line) == 0; });
-    return held;
-  }
   for (auto run = records.begin(); run != records.end() && run->seq <= lastHeld + 1;) {
     const Count first = run->seq;
     Count last = first;
@@ -77,22 +75,51 @@ bool agrees(const ArrivedRecord& record, HeldLines& held) {
   return true;
 }
 
+void copyPart(const File& file, std::int64_t from, std::int64_t to, const File& draft) {
+  for (; from < to; from += kCopyBytes)
+    draft.write(file.read(from, std::min<std::size_t>(kCopyBytes, to - from)));
+}
+
+File draftOf(const File& file) {
+  const std::string path = file.path() + ".tmp";
+  removeFile(path);
+  return File::openToAppend(path);
+}
+
 /// Readers see the old file or the new one, whole.
+void publishDraft(const File& draft, const File& file) {
+  draft.sync();
+  moveFile(draft.path(), file.path());
+  syncFolder(parentOf(file.path()));
+}
+
+/// A disk may keep a later part of what was never synced, and leave zeros or old bytes before it.
+void dropBrokenLines(const File& file, std::int64_t offset) {
+  const LineReader lines(file);
+  const std::int64_t start = lines.lineStart(std::min(offset, lines.end()));
+  std::string text;
+  lines.forwards(
+      [&text](std::string_view line) {
+        if (decodeRecord(line)) text.append(line).push_back('\n');
+        return true;
+      },
+      start);
+  if (start + std::ssize(text) == lines.end()) return;
+  const File draft = draftOf(file);
+  copyPart(file, 0, start, draft);
+  draft.write(text);
+  publishDraft(draft, file);
+}
+
 void rewriteWith(const File& file, const LineReader& lines, std::span<const ArrivedRecord* const> fresh) {
-  const std::string draftPath = file.path() + ".tmp";
-  removeFile(draftPath);
-  const File draft = File::openToAppend(draftPath);
+  const File draft = draftOf(file);
   std::string text;
   auto next = fresh.begin();
   const auto addUpTo = [&](Count seq) {
     for (; next != fresh.end() && (*next)->seq < seq; ++next) text.append((*next)->line).push_back('\n');
   };
-  const auto copy = [&](std::int64_t from, std::int64_t to) {
-    for (; from < to; from += kCopyBytes)
-      draft.write(file.read(from, std::min<std::size_t>(kCopyBytes, to - from)));
-  };
   const std::int64_t start = offsetOfRecord(lines, fresh.front()->seq);
-  copy(0, start);
+  copyPart(file, 0, start, draft);
   const std::int64_t merged = lines.forwards(
       [&](std::string_view line) {
         if (const auto record = decodeRecord(line)) addUpTo(record->seq);
@@ -103,10 +130,8 @@ void rewriteWith(const File& file, const LineReader& lines, std::span<const Arri
       start);
   addUpTo(std::numeric_limits<Count>::max());
   draft.write(text);
-  copy(merged, lines.end());
-  draft.sync();
-  moveFile(draftPath, file.path());
-  syncFolder(parentOf(file.path()));
+  copyPart(file, merged, lines.end(), draft);
+  publishDraft(draft, file);
 }
 
 }  // namespace
@@ -161,7 +186,7 @@ std::vector<Identifier> erasedLogs(const Machine& machine) {
 ReplicaWriter::ReplicaWriter(const Machine& machine, std::chrono::seconds wait)
     : machine_(machine), lock_(openLocked(machine.layout.root() + "/lock", wait)) {}
 
-ReplicaWriter::Stored ReplicaWriter::store(std::vector<ArrivedRecord> records) const {
+ReplicaWriter::Stored ReplicaWriter::store(std::vector<ArrivedRecord> records, IntakeJournal& journal) const {
   std::ranges::sort(records, {},
                     [](const ArrivedRecord& record) { return std::tie(record.log, record.seq); });
   Stored stored;
@@ -170,19 +195,29 @@ ReplicaWriter::Stored ReplicaWriter::store(std::vector<ArrivedRecord> records) c
         std::find_if(first, records.end(), [&](const ArrivedRecord& next) { return next.log != first->log; });
     if (first->session && erasedHere(machine_, first->log)) {
       stored.dropped += end - first;
-    } else {
-      storeLog({first, end}, stored);
+    } else if (const auto refusal = storeLog({first, end}, &journal, stored)) {
+      report(*(stored.refusal = refusal));
     }
     first = end;
   }
   return stored;
 }
 
-void ReplicaWriter::storeLog(std::span<const ArrivedRecord> records, Stored& stored) const {
+ReplicaWriter::Stored ReplicaWriter::putBack(std::vector<ArrivedRecord> records, std::int64_t offset) const {
+  std::ranges::sort(records, {}, &ArrivedRecord::seq);
+  const ArrivedRecord& first = records.front();
+  Stored stored;
+  const auto file = File::openToRead(replicaLogPath(machine_.layout, first.log, first.session.value()));
+  if (!file || erasedHere(machine_, first.log)) return stored;
+  dropBrokenLines(*file, offset);
+  stored.refusal = storeLog(records, nullptr, stored);
+  return stored;
+}
+
+std::optional<Incident> ReplicaWriter::storeLog(std::span<const ArrivedRecord> records,
+                                                IntakeJournal* journal, Stored& stored) const {
   const auto& [log, session, firstSeq, prev, line] = records.front();
-  const auto refuse = [&, &id = log](IncidentKind kind, Count seq) {
-    report(*(stored.refusal = {kind, id, seq}));
-  };
+  const auto refuse = [&, &id = log](IncidentKind kind, Count seq) { return Incident{kind, id, seq}; };
   const std::string path =
       session ? replicaLogPath(machine_.layout, log, *session) : machine_.layout.ledger();
   if (session && !pathExists(path) && !listFolder(parentOf(path)).empty())
@@ -190,11 +225,17 @@ void ReplicaWriter::storeLog(std::span<const ArrivedRecord> records, Stored& sto
 
   const File file = File::openToAppend(path);
   const LineReader lines(file);
-  const auto last = lastRecord(lines);
+  std::optional<Record> last;
+  HeldLines held;
+  lines.backwards([&](std::string_view text) {
+    last = decodeRecord(text);
+    if (last) held[last->seq] = {last->prev, leafHash(text)};
+    return !last;
+  });
   if (last && last->log != log) return refuse(IncidentKind::OtherStore, 0);
   const Count lastHeld = last ? last->seq : 0;
 
-  HeldLines held = heldAround(lines, lastHeld, records);
+  if (firstSeq <= lastHeld) held = heldAround(lines, lastHeld, records);
   std::vector<const ArrivedRecord*> fresh;
   for (const ArrivedRecord& record : records) {
     if (!held.contains(record.seq)) fresh.push_back(&record);
@@ -205,11 +246,16 @@ void ReplicaWriter::storeLog(std::span<const ArrivedRecord> records, Stored& sto
     rewriteWith(file, lines, fresh);
   } else {
     // A repeat is synced too, as is its name: the first copy's writer may have died before it did that.
-    if (!last || fresh.size() < records.size()) syncFolder(parentOf(path));
+    const bool onlyAdds = last && fresh.size() == records.size();
+    if (!onlyAdds) syncFolder(parentOf(path));
     std::string text;
     for (const ArrivedRecord* record : fresh) text.append(record->line).push_back('\n');
     lines.tornBytes() > 0 ? file.replaceTail(lines.end(), text) : file.write(text);
-    file.sync();
+    if (journal != nullptr && session && onlyAdds && lines.tornBytes() == 0) {
+      journal->secure(machine_, log, file, lines.end(), text);
+    } else {
+      file.sync();
+    }
   }
 
   stored.repeated += std::ssize(records) - std::ssize(fresh);
@@ -220,6 +266,7 @@ void ReplicaWriter::storeLog(std::span<const ArrivedRecord> records, Stored& sto
     }
     added.back().last = record->seq;
   }
+  return std::nullopt;
 }
 
 void ReplicaWriter::noteContact() const {
@@ -227,7 +274,7 @@ void ReplicaWriter::noteContact() const {
   const Timestamp now = Timestamp::now();
   if (std::abs(now.ms - lastSeen(machine_).value_or(Timestamp()).ms) < kPrecisionMs) return;
   if (!firstSeen(machine_)) replaceFile(firstContactMarker(machine_), now.text() + "\n", Durability::Synced);
-  replaceFile(contactMarker(machine_), now.text() + "\n", Durability::Unsynced);
+  noteTimeIn(contactMarker(machine_));
 }
 
 void reportIncident(const Machine& machine, const Incident& incident) {
@@ -251,6 +298,7 @@ void ReplicaWriter::erase(const Identifier& log) const {
   const std::string folder = machine_.layout.sessions() + "/" + log.text() + "/";
   for (const std::string& name : listFolder(folder)) removeFile(folder + name);
   if (pathExists(folder)) syncFolder(folder);
+  eraseFromIntake(machine_, log);
 }
 
 Settings hostedSettings(const Settings& server, const Machine& machine) {

@@ -11,6 +11,8 @@
 
 namespace tacet {
 
+class IntakeJournal;
+
 struct ArrivedRecord {
   Identifier log;
   std::optional<Identifier> session;
@@ -62,7 +64,10 @@ class ReplicaWriter {
   };
 
   /// Durable on return, repeats too. A conflict is reported, and does not hold up the other logs.
-  Stored store(std::vector<ArrivedRecord> records) const;
+  Stored store(std::vector<ArrivedRecord> records, IntakeJournal& journal) const;
+  /// The same for one session's records from that journal, unless their log is gone. From `offset` on the log
+  /// may be as a power cut left it. A conflict is not the machine's doing, and is not reported.
+  Stored putBack(std::vector<ArrivedRecord> records, std::int64_t offset) const;
 
   void noteContact() const;
   void report(const Incident& incident) const { reportIncident(machine_, incident); }
@@ -71,7 +76,9 @@ class ReplicaWriter {
   void erase(const Identifier& log) const;
 
  private:
-  void storeLog(std::span<const ArrivedRecord> records, Stored& stored) const;
+  /// Returns what kept it from storing anything.
+  std::optional<Incident> storeLog(std::span<const ArrivedRecord> records, IntakeJournal* journal,
+                                   Stored& stored) const;
 
   const Machine& machine_;
   File lock_;

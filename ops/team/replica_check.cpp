@@ -289,7 +289,7 @@ ServerAudit::ServerAudit(const Layout& server) : state(server, ServerState::Read
 }
 
 std::vector<Machine> missingMachines(const Layout& server) {
-  return missingMachines(ServerState(server, ServerState::Reading::Cached));
+  return missingMachines(*ServerState::shared(server));
 }
 
 std::vector<Machine> missingMachines(const ServerState& server) {

@@ -23,9 +23,21 @@ struct ServerLedger::Group {
 ServerLedger::ServerLedger(const Store& server, AppendListener listener)
     : server_(server),
       listener_(std::move(listener)),
+      path_(server.layout().ledger()),
       state_(server.layout(), ServerState::Reading::Whole),
       gathered_(std::make_shared<Group>()) {
   amend(migrationRecords);
+}
+
+std::unique_lock<std::mutex> ServerLedger::lockCaughtUp() {
+  const auto version = versionOfFile(path_);
+  std::unique_lock lock(reading_);
+  if (!version || version != read_) {
+    read_.reset();
+    state_.catchUp();
+    read_ = version;
+  }
+  return lock;
 }
 
 bool ServerLedger::amend(const Decision& decide) {

@@ -7,6 +7,7 @@
 #include <memory>
 #include <mutex>
 
+#include "ops/team/file_version.h"
 #include "store/server_state.h"
 #include "store/store.h"
 
@@ -23,8 +24,7 @@ class ServerLedger {
 
   /// Answers from the ledger as it is now. The question must be quick, and keep no reference.
   auto ask(const auto& question) {
-    const std::lock_guard lock(reading_);
-    state_.catchUp();
+    const auto lock = lockCaughtUp();
     return question(std::as_const(state_));
   }
 
@@ -45,13 +45,16 @@ class ServerLedger {
  private:
   struct Group;
 
+  std::unique_lock<std::mutex> lockCaughtUp();
   void write(std::span<const Body> records);
   void tellListener();
 
   const Store& server_;
   const AppendListener listener_;
+  const std::string path_;
   std::mutex reading_;
   ServerState state_;
+  std::optional<FileVersion> read_;  ///< `state_` has at least that.
   std::mutex amending_;
   std::mutex gathering_;
   std::shared_ptr<Group> gathered_;

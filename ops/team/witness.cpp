@@ -19,6 +19,8 @@ enum class Backing : std::uint8_t { Held, NotArrived, Contradicted };
 Backing backingOf(const std::string& path, const LedgerReplay::NewSeals& seals) {
   const auto file = File::openToRead(path);
   if (!file) return Backing::NotArrived;
+  // What is cosigned must be in the log itself, for whoever reads a crashed server's disk as it is.
+  file->sync();
   const LineReader lines(*file);
   Count reached = seals.checked;
   auto seal = seals.heads.begin();

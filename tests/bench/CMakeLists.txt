@@ -15,3 +15,10 @@ foreach(source ${benchmarks})
   set_target_properties(${program} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
   add_dependencies(${program} tacet tacet-hook bench-floor bench-peak-memory)
 endforeach()
+
+# The server's clients use epoll and speak TLS themselves.
+add_library(tacet_bench_load STATIC load_client.cpp)
+target_link_libraries(tacet_bench_load PUBLIC tacet_bench_support PRIVATE OpenSSL::SSL)
+foreach(program serve_bench team_bench)
+  target_link_libraries(${program} PRIVATE tacet_bench_load)
+endforeach()

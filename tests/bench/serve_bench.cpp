@@ -1,116 +1,68 @@
-// How fast `tacet serve` takes records in, durably, and in how much memory.
+// How fast `tacet serve` takes records in over TLS, durably, and in how much memory.
 
-#include <sys/stat.h>
-
-#include <fstream>
-#include <future>
-
-#include "config/text.h"
 #include "spool/send/protocol.h"
 #include "store/hex.h"
 #include "tests/bench/large_store.h"
+#include "tests/bench/load_client.h"
 #include "tests/bench/report.h"
-#include "tests/support/run.h"
+#include "tests/bench/running_server.h"
 
 namespace tacet::bench {
 namespace {
 
-using Clock = std::chrono::steady_clock;
-using Requests = std::vector<HttpRequest>;
-
-class Server {
- public:
-  Server() : process_(command(), bench_.variables, bench_.project) {
-    std::string line;
-    std::getline(std::ifstream(bench_.root + "/announcement"), line);
-    url_ = JsonDocument(line)["url"].text();
+/// A new key's requests for the first `records` records of the log, as the spool encodes them.
+Script requestsOfAMachine(const Workbench& server, const std::string& path, Count records, Count perRequest) {
+  const JsonDocument added(execute(server.tacet({"serve", "key", "add", "--tenant", "acme", "--json"})).out);
+  const TargetSettings target{
+      .name = "ingest", .url = "https://127.0.0.1/api/ingest", .key = std::string(added["key"].text())};
+  const EncodingContext context{Delivery::Live, Identifier::of(randomHex(12))};
+  const auto file = File::openToRead(path);
+  std::deque<LogSlice> slices{{path, firstRecord(LineReader(*file))->log, 1, records}};
+  Script made;
+  while (!slices.empty()) {
+    made.push_back({"records", wireForm(protocolOf(target).encode(target, cutBatch(slices, {perRequest}).text,
+                                                                  context))});
   }
-
-  /// A new key's requests for the first `records` records of the log, as the spool encodes them.
-  Requests requests(const std::string& path, Count records, Count perRequest) const {
-    const JsonDocument added(
-        execute(bench_.tacet({"serve", "key", "add", "--tenant", "acme", "--json"})).out);
-    const TargetSettings target{
-        .name = "ingest", .url = url_ + "/api/ingest", .key = std::string(added["key"].text())};
-    const EncodingContext context{Delivery::Live, Identifier::of(randomHex(12))};
-    const auto file = File::openToRead(path);
-    std::deque<LogSlice> slices{{path, firstRecord(LineReader(*file))->log, 1, records}};
-    Requests made;
-    while (!slices.empty())
-      made.push_back(protocolOf(target).encode(target, cutBatch(slices, {perRequest}).text, context));
-    return made;
-  }
-
-  /// Each client on a connection of its own, all at once. Returns the seconds taken.
-  double take(const std::vector<Requests>& clients) const {
-    const auto started = Clock::now();
-    std::vector<std::future<void>> running;
-    for (const Requests& requests : clients) {
-      running.push_back(std::async(std::launch::async, [&] {
-        HttpClient client({.url = url_});
-        for (const HttpRequest& request : requests)
-          require(client.post(request, std::chrono::minutes(1)).status == 200, "success");
-      }));
-    }
-    for (auto& client : running) client.get();
-    return std::chrono::duration<double>(Clock::now() - started).count();
-  }
-
-  Count stored() const {
-    Count records = 0;
-    const JsonDocument fleet(execute(bench_.tacet({"fleet", "--json"})).out);
-    for (const Json machine : fleet["machines"].items()) records += machine["records"].integer().value();
-    return records;
-  }
-
-  double peakMegabytes() const {
-    std::ifstream status("/proc/" + std::to_string(process_.pid()) + "/status");
-    for (std::string word; status >> word && word != "VmHWM:";) {
-    }
-    double kilobytes = 0;
-    status >> kilobytes;
-    return kilobytes * 1024 / 1e6;
-  }
-
- private:
-  std::vector<std::string> command() const {
-    const std::string pipe = bench_.root + "/announcement";
-    ::mkfifo(pipe.c_str(), 0600);
-    return {"sh",       "-c", R"(exec "$@" >"$0")", pipe,     programPath("tacet"), "serve", "--json",
-            "--listen", "0",  "--max-rate",         "1000000"};
-  }
-
-  Workbench bench_;
-  test::Process process_;
-  std::string url_;
-};
-
-/// The same bytes in as many synced appends, with no HTTP and no checks.
-double floorSeconds(const Workbench& bench, Count appends, Count bytes) {
-  const File file = File::openToAppend(bench.root + "/floor.log");
-  const std::string text(bytes / appends, 'x');
-  const auto started = Clock::now();
-  for (Count done = 0; done < appends; ++done) {
-    file.write(text);
-    file.sync();
-  }
-  return std::chrono::duration<double>(Clock::now() - started).count();
+  return made;
 }
 
-void measure(const Workbench& source, int clientCount, Count recordsEach, Count perRequest,
-             std::optional<Target> target) {
-  printHeading(std::to_string(clientCount) + " at once, each sending " + std::to_string(recordsEach) +
+Count recordsStored(const Workbench& server) {
+  Count records = 0;
+  const JsonDocument fleet(execute(server.tacet({"fleet", "--json"})).out);
+  for (const Json machine : fleet["machines"].items()) records += machine["records"].integer().value();
+  return records;
+}
+
+void measure(const Workbench& source, int clients, Count recordsEach, Count perRequest, Target target) {
+  printHeading(std::to_string(clients) + " at once, each sending " + std::to_string(recordsEach) +
                " records, " + std::to_string(perRequest) + " a request");
   const std::string log = source.layout().sessionLog(Identifier::of(source.session));
-  const Server server;
-  std::vector<Requests> clients;
-  while (std::ssize(clients) < clientCount) clients.push_back(server.requests(log, recordsEach, perRequest));
-  const Count records = clientCount * recordsEach;
-  const double seconds = server.take(clients);
-  require(server.stored() == records, "every record stored once");
-  printFigure("stored durably", static_cast<double>(records) / seconds, "records/s", target);
-  printFigure("time / synced appends alone",
-              seconds / floorSeconds(source, records / perRequest, records * 500), "x");
+  const Workbench folder;
+  // A machine's first request also connects and enrols it, and is not timed.
+  std::vector<Script> first;
+  std::vector<Script> rest;
+  while (std::ssize(rest) < clients) {
+    Script& script = rest.emplace_back(requestsOfAMachine(folder, log, perRequest + recordsEach, perRequest));
+    first.push_back({script.front()});
+    script.erase(script.begin());
+  }
+  const RunningServer server(folder);
+  LoadClient client(server.url, rest.size());
+  client.play(first);
+  const double before = server.processorSeconds();
+  const Played played = client.play(rest);
+  const double processor = server.processorSeconds() - before;
+  require(recordsStored(folder) == clients * (perRequest + recordsEach), "every record stored once");
+
+  const auto records = static_cast<double>(clients * recordsEach);
+  constexpr int kFloorAppends = 1000;
+  const double floor = static_cast<double>(kFloorAppends * perRequest) /
+                       syncedAppendSeconds(source, kFloorAppends, perRequest * 500);
+  printFigure("stored durably", records / played.seconds, "records/s", target);
+  printFigure("against one writer's synced appends", records / played.seconds / floor, "x");
+  printFigure("an answer, median", percentile(played.milliseconds.at("records"), 0.5), "ms");
+  printFigure("an answer, 99th percentile", percentile(played.milliseconds.at("records"), 0.99), "ms");
+  printFigure("the server's processor time for a record", processor / records * 1e6, "us");
   printFigure("resident", server.peakMegabytes(), "MB", atMost(200));
 }
 
@@ -122,9 +74,10 @@ int main() {
   return runBenchmark([] {
     const Workbench source;
     source.startTurn();
-    growSession(source, 100'000);
+    growSession(source, 100'100);
     measure(source, 1, 100'000, 100, atLeast(20'000));
     measure(source, 8, 20'000, 100, atLeast(20'000));
-    measure(source, 200, 100, 1, std::nullopt);
+    // Long enough to include the syncs of the logs that follow the intake journal's.
+    measure(source, 200, 1000, 1, atLeast(10'000));
   });
 }

@@ -1,5 +1,7 @@
 #include <poll.h>
-#include <sys/resource.h>
+#include <sys/stat.h>
+
+#include <fstream>
 
 #include "tests/serve/ingest_sandbox.h"
 
@@ -96,18 +98,30 @@ TEST_F(Ingest, FortyEightMebibytesOfUnfinishedBodiesMakeTheNextARetry) {
   EXPECT_TRUE(answers("200"));
 }
 
-TEST_F(Ingest, TheConnectionAfter1024IsClosed) {
-  rlimit files{};
-  ::getrlimit(RLIMIT_NOFILE, &files);
-  files.rlim_cur = std::max<rlim_t>(files.rlim_cur, 2048);
-  REQUIRE_OR_SKIP(::setrlimit(RLIMIT_NOFILE, &files) == 0, "2,048 files cannot be open here");
-  startServer({"--request-timeout-ms", "600000"});
+TEST_F(Ingest, ConnectionsAreKeptUntilTheyNearThreeQuartersOfTheOpenFiles) {
+  const std::string pipe = root + "/announcement";
+  ::mkfifo(pipe.c_str(), 0600);
+  server.emplace(
+      Strings{"sh", "-c",
+              R"(ulimit -n 256; exec "$1" serve --json --listen 0 --request-timeout-ms 600000 >"$0")", pipe,
+              programPath("tacet")},
+      serverVariables, project);
+  std::string line;
+  std::getline(std::ifstream(pipe), line);
+  url = JsonDocument(line)["url"].text();
+  const auto ask = [](const File& socket) {
+    socket.write("HEAD /healthz HTTP/1.1\r\nHost: test\r\n\r\n");
+    std::string head;
+    for (char byte = 0; !head.ends_with("\r\n\r\n") && ::read(socket.fd(), &byte, 1) == 1;) head += byte;
+    return head;
+  };
   std::vector<File> idle;
-  while (idle.size() < 1024) idle.push_back(connect());
+  while (idle.size() < 168) idle.push_back(connect());
+  EXPECT_THAT(ask(idle.back()), ::testing::AllOf(HasSubstr(" 200 "), ::testing::Not(HasSubstr("close"))));
+  while (idle.size() < 192) idle.push_back(connect());
   char byte = 0;
   EXPECT_LE(::read(connect().fd(), &byte, 1), 0);
-  idle.back().write("GET /healthz HTTP/1.0\r\n\r\n");
-  EXPECT_EQ(::read(idle.back().fd(), &byte, 1), 1);
+  EXPECT_THAT(ask(idle.back()), ::testing::AllOf(HasSubstr(" 200 "), HasSubstr("Connection: close")));
 }
 
 }  // namespace

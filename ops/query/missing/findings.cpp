@@ -345,7 +345,8 @@ class DoubtFinder {
   }
 
   void checkServer() {
-    const ServerState server(index_.layout(), ServerState::Reading::Cached);
+    const auto shared = ServerState::shared(index_.layout());
+    const ServerState& server = *shared;
     if (const auto& restores = server.facts().restores; !restores.empty())
       found_.push_back({.cause = MissingCause::ServerRestored, .subject = restores.front().head.text()});
     for (const auto& [store, ledger] : ledgers_) {

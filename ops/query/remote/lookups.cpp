@@ -41,7 +41,8 @@ std::set<std::string> linkKeysOfOthers(const Layout& server) {
   for (const IngestKey& key : ingestKeysInScope(server))
     ids.erase(readFile(folder + key.id.text()).value_or(""));
   // A machine may give one of the team's as its own.
-  const ServerState state(server, ServerState::Reading::Cached);
+  const auto shared = ServerState::shared(server);
+  const ServerState& state = *shared;
   for (const Identifier& id : state.facts().linkKeys) ids.erase(id.text());
   return ids;
 }
