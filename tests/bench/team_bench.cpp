@@ -31,9 +31,11 @@ constexpr int kCallsATurn = 14;
 /// With the turn's end and its seal.
 constexpr int kRecordsATurn = 2 * kCallsATurn + 2;
 constexpr double kSecondsBetweenTurns = kMachines * kRecordsATurn / kRecordsASecond;
-constexpr double kSecondsBetweenRecords = 2;
+// The means of exponential waits.
+constexpr double kSecondsInACall = 0.5;
+constexpr double kSecondsBetweenCalls = 3.5;
 /// How long a sender keeps its connection after its last request.
-constexpr double kSenderStays = 25;
+constexpr double kSenderStays = 20;
 constexpr int kTurnsASession = 10;
 constexpr int kEarlierCalls = 4;
 constexpr int kReaders = 2;
@@ -131,34 +133,41 @@ class SimulatedMachine {
   }
 
   /// Its turn starts at any time in the team's cycle, so it may be under way or over when the clock starts.
-  /// `before` connects it if so.
+  /// `before` connects it, if its sender would be connected by then.
   void script(double seconds, const std::string& serverHead, Script& before, Script& during) {
     double at = seconds - std::uniform_real_distribution(0.0, kSecondsBetweenTurns)(random_);
     std::vector<double> times;
     while (std::ssize(times) <= 2 * kCallsATurn) {
       times.push_back(at);
-      at += std::min(std::exponential_distribution(1 / kSecondsBetweenRecords)(random_), kSenderStays - 5);
+      const double mean = times.size() % 2 == 1 ? kSecondsInACall : kSecondsBetweenCalls;
+      at += std::exponential_distribution(1 / mean)(random_);
     }
-    const double leaves = times.back() + kSenderStays;
-    if (times.front() < 0 && leaves > 0) before.push_back({"", post("/latest-checkpoint", "")});
     const int past = static_cast<int>(std::ranges::lower_bound(times, 0) - times.begin());
     for (int record = 0; record < past && times.back() >= 0; ++record) addToCall(record);
     forEachLog(
         [](const std::string& path, const Chain& log) { replaceFile(path, log.text, Durability::Unsynced); });
 
+    const double idleUntil = past > 0 ? times[past - 1] + kSenderStays : 0;
+    if (idleUntil > 0) before.push_back({"", post("/latest-checkpoint", "")});
+    if (idleUntil > 0 && (past == std::ssize(times) || times[past] > idleUntil))
+      during.push_back({.due = idleUntil});
+
     const Count held = records();
     for (int record = past; record < std::ssize(times) && times[record] < seconds; ++record) {
+      const bool connected = during.empty() ? !before.empty() : !during.back().bytes.empty();
+      const char* kind = connected ? "a record" : "a record, with the handshake";
       if (record == 0 && random_() % kTurnsASession == 0) {
         during.push_back({"a new session", deliver(openSession() + addToCall(record)), times[record]});
       } else if (record < 2 * kCallsATurn) {
-        const char* kind = record == 0 ? "a record, with the handshake" : "a record";
         during.push_back({kind, deliver(addToCall(record)), times[record]});
       } else {
-        during.push_back({"a record", deliver(sessions_.back().add(TurnEnded{})), times[record]});
+        during.push_back({kind, deliver(sessions_.back().add(TurnEnded{})), times[record]});
         endTurn(serverHead, during);
       }
+      const double leaves = times[record] + kSenderStays;
+      if (record == 2 * kCallsATurn || times[record + 1] > leaves) during.push_back({.due = leaves});
     }
-    if (leaves > 0 && leaves < seconds) during.push_back({.due = leaves});
+    if (!during.empty() && during.back().due >= seconds) during.pop_back();
     sent = records() - held;
   }
 
