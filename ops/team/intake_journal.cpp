@@ -10,6 +10,7 @@
 #include "ops/team/replica.h"
 #include "ops/text/diagnostics.h"
 #include "ops/text/wording.h"
+#include "store/clock.h"
 #include "store/error.h"
 #include "store/hex.h"
 
@@ -96,7 +97,7 @@ struct IntakeJournal::Group {
 
 struct IntakeJournal::Segment {
   File file;
-  std::chrono::steady_clock::time_point begun = std::chrono::steady_clock::now();
+  std::chrono::steady_clock::time_point begun = timeSource().steadyNow();
   std::set<std::string> logs;
 };
 
@@ -120,7 +121,7 @@ IntakeJournal::~IntakeJournal() {
 void IntakeJournal::secure(const Machine& machine, const Identifier& log, const File& file,
                            std::int64_t offset, std::string_view lines) {
   const CountedAppend counted(underWay_);
-  const auto now = std::chrono::steady_clock::now();
+  const auto now = timeSource().steadyNow();
   if (counted.place() >= kCrowd) crowdedUntil_ = now + kCrowdLasts;
   if (now >= crowdedUntil_.load() || lines.size() > kLongestJournaled) return file.sync();
 
@@ -181,7 +182,7 @@ void IntakeJournal::retire(std::chrono::seconds age) {
   {
     const std::lock_guard writer(writing_);
     segments.swap(closed_);
-    if (current_ && std::chrono::steady_clock::now() - current_->begun >= age)
+    if (current_ && timeSource().steadyNow() - current_->begun >= age)
       segments.push_back(std::move(current_));
   }
   if (segments.empty()) return;

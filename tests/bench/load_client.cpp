@@ -2,6 +2,7 @@
 
 #include <netinet/in.h>
 #include <netinet/tcp.h>
+#include <openssl/err.h>
 #include <openssl/ssl.h>
 #include <sys/epoll.h>
 #include <sys/resource.h>
@@ -11,6 +12,7 @@
 #include <cmath>
 #include <csignal>
 #include <queue>
+#include <utility>
 
 #include "config/text.h"
 #include "store/file.h"
@@ -65,6 +67,7 @@ class LoadClient::Loop {
     Script::const_iterator end;
     bool waiting = false;
     bool sent = false;
+    bool used = false;  ///< Its connection has carried an answer.
     double since = 0;
     std::string answer;
   };
@@ -116,8 +119,20 @@ class LoadClient::Loop {
 
   void hangUp(Peer& peer) {
     if (peer.socket) --open_;
+    peer.used = false;
     peer.tls.reset();
     peer.socket.reset();
+  }
+
+  /// As libcurl does, it asks again if the server closed an idle connection just as it was used.
+  void lose(std::size_t index) {
+    Peer& peer = peers_[index];
+    require(!peer.waiting || (peer.used && peer.answer.empty()), "an answer before the server hangs up");
+    ERR_clear_error();
+    hangUp(peer);
+    if (!std::exchange(peer.waiting, false)) return;
+    --waiting_;
+    timers_.emplace(peer.since, index);
   }
 
   static bool mustWait(const Peer& peer, int result) {
@@ -140,18 +155,17 @@ class LoadClient::Loop {
       const std::string& bytes = peer.step->bytes;
       const int put = SSL_write(peer.tls.get(), bytes.data(), static_cast<int>(bytes.size()));
       peer.sent = put > 0;
-      return require(peer.sent || mustWait(peer, put), "a connection");
+      if (!peer.sent && !mustWait(peer, put)) lose(index);
+      return;
     }
     while (!isWhole(peer.answer)) {
       const int got = SSL_read(peer.tls.get(), buffer_.data(), static_cast<int>(buffer_.size()));
       if (got <= 0 && mustWait(peer, got)) return;
-      if (got <= 0) {
-        require(!peer.waiting, "an answer before the server hangs up");
-        return hangUp(peer);
-      }
+      if (got <= 0) return lose(index);
       peer.answer.append(buffer_.data(), got);
     }
     if (!peer.answer.starts_with("HTTP/1.1 200")) require(false, "success, not " + peer.answer);
+    peer.used = true;
     if (contains(peer.answer, "Connection: close")) hangUp(peer);
     played_.seconds = now();
     played_.milliseconds[peer.step->kind].push_back((played_.seconds - peer.since) * 1000);

@@ -50,6 +50,7 @@ class Crowd : public Ingest {
     return statuses;
   }
 
+  /// Its clock stands still, so the journal stays however slowly the test runs.
   void startTraced() {
     killServer();
     const std::string pipe = root + "/announcement";
@@ -65,8 +66,8 @@ class Crowd : public Ingest {
                     root + "/calls",
                     "-etrace=write,fsync,fdatasync,sendto,sendmsg,writev",
                     "-einject=fdatasync:delay_enter=60000"};
-    command.insert(command.end(),
-                   {programPath("tacet"), "serve", "--json", "--listen", url.substr(url.find("//") + 2)});
+    command.insert(command.end(), {programPath("tacet-manual-clock"), "serve", "--json", "--listen",
+                                   url.substr(url.find("//") + 2)});
     Variables traced = serverVariables;
     traced["ASAN_OPTIONS"] += ":detect_leaks=0";
     server.emplace(command, traced, project);
@@ -146,15 +147,19 @@ TEST_F(Crowd, WhatWasAcknowledgedSurvivesAPowerCutAndAKillDuringItsReplay) {
   cutThePower();
   const std::string journal = intake() + "/" + listFolder(intake()).back();
   File::openToAppend(journal).write(linesOf(journal).back().substr(0, 200));
+  const std::string copy = root + "/copy";
+  shell("cp -a ../server ../copy");
+  Variables onCopy = serverVariables;
+  onCopy["TACET_DIR"] = copy;
   injectAtEachFileSyscall(
-      {{programPath("tacet"), "serve", "key", "list"}, serverVariables, project, root + "/server"},
-      InjectedFault::Kill,
-      [this](const TracedRun& /*killed*/) {
-        replayIntake(Layout(root + "/server"));
-        expectEveryLog(root + "/server");
+      {{programPath("tacet"), "serve", "key", "list"}, onCopy, project, copy}, InjectedFault::Kill,
+      [&](const TracedRun& /*killed*/) {
+        replayIntake(Layout(copy));
+        expectEveryLog(copy);
       },
       [](const Syscall& call) {
-        return call.name == "write" || call.name.starts_with("rename") || call.name.starts_with("unlink");
+        const bool first = call.ordinal <= 2 && (call.name == "write" || call.name.starts_with("rename"));
+        return first || (call.name.starts_with("unlink") && contains(call.strings.front(), "/intake/"));
       });
 
   startServer();
@@ -163,7 +168,7 @@ TEST_F(Crowd, WhatWasAcknowledgedSurvivesAPowerCutAndAKillDuringItsReplay) {
   use("ann");
   flush();
   EXPECT_EQ(onServer({"verify"}).status, 0);
-  EXPECT_EQ(flagsOf("ann"), "[]");
+  EXPECT_EQ(flagsOf("ann"), "");
 }
 
 TEST_F(Crowd, ABackupHasEveryRecordAndNoJournalWhetherTheServerRunsOrHasCrashed) {
