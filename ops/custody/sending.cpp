@@ -32,6 +32,9 @@ constexpr std::chrono::minutes kSenderPatience{2};
 constexpr std::chrono::milliseconds kBetweenPasses{200};
 /// How often a sender that waits checks that it is still wanted. No delivery depends on it.
 constexpr std::chrono::milliseconds kSenderCheck{500};
+/// A handshake for each record would cost a large team's server more than the records do. The server itself
+/// ends an idle connection after 30 s.
+constexpr std::chrono::seconds kConnectionKept{20};
 
 struct Lane {
   const TargetSettings& target;
@@ -169,8 +172,7 @@ class BackgroundSender {
     while (true) {
       const auto left = std::chrono::ceil<std::chrono::milliseconds>(deadline - timeSource().steadyNow());
       if (left.count() <= 0 || inbox.await(std::min(left, kSenderCheck)) || !wanted(inbox)) return;
-      // A server is not left holding a connection for each idle machine.
-      if (!due_) lanes_.reset();
+      if (!due_ && timeSource().steadyNow() >= nextPass_ + kConnectionKept) lanes_.reset();
     }
   }
 
