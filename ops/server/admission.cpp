@@ -48,9 +48,26 @@ WebReply otherStoreRefusal() {
                            "this key belongs to another store; each store needs a key of its own", "pause");
 }
 
+std::optional<IngestKey> Admission::authenticate(std::string_view secret) const {
+  const std::string hash(sha256(secret).view());
+  std::optional<KeyFile> known;
+  {
+    const std::lock_guard lock(remembering_);
+    if (const auto found = remembered_.find(hash); found != remembered_.end()) known = found->second;
+  }
+  // Before the file is read, so that a change meanwhile shows the next time.
+  const auto version = known ? versionOfFile(keys_.fileOf(known->key)) : std::nullopt;
+  if (known && version && version == known->version) return std::move(known->key);
+  auto key = keys_.authenticate(secret);
+  if (!key) return std::nullopt;
+  const std::lock_guard lock(remembering_);
+  remembered_.insert_or_assign(hash, KeyFile{*key, version});
+  return key;
+}
+
 std::optional<IngestKey> Admission::keyOf(const WebRequest& request) const {
   const std::string_view secret = bearerIn(request);
-  const auto key = isKeyOfTacet(secret) ? keys_.authenticate(secret) : std::nullopt;
+  const auto key = isKeyOfTacet(secret) ? authenticate(secret) : std::nullopt;
   if (!key) return std::nullopt;
   return ledger_.ask([&key](const ServerState& state) {
     const bool stray = state.facts().migrated && state.key(key->id) == nullptr;

@@ -2,6 +2,8 @@
 
 // Which key a request bears, and which machine that key writes to. Both come from the server's ledger.
 
+#include <mutex>
+#include <unordered_map>
 #include <variant>
 
 #include "ops/http/server.h"
@@ -30,11 +32,20 @@ class Admission {
   std::optional<Machine> knownMachine(const IngestKey& key, const std::optional<Identifier>& store) const;
 
  private:
+  struct KeyFile {
+    IngestKey key;
+    std::optional<FileVersion> version;
+  };
+
+  /// As `IngestKeys` does it, but a file is read again only when it has changed.
+  std::optional<IngestKey> authenticate(std::string_view secret) const;
   std::optional<Identifier> boundTo(const IngestKey& key) const;
   Admitted admit(const IngestKey& key, const Identifier& id, bool hosted) const;
 
   ServerLedger& ledger_;
   const IngestKeys keys_;
+  mutable std::mutex remembering_;
+  mutable std::unordered_map<std::string, KeyFile> remembered_;  ///< By the hash of a secret that was right.
 };
 
 WebReply otherStoreRefusal();

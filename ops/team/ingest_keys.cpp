@@ -99,6 +99,10 @@ std::string IngestKeys::pathOf(const IngestKey& key, std::string_view suffix) co
   return folder_ + "/keys/" + key.id.text() + std::string(suffix);
 }
 
+std::string IngestKeys::fileOf(const IngestKey& key) const {
+  return pathOf(key, kKeySuffix);
+}
+
 std::optional<IngestKey> IngestKeys::authenticate(std::string_view secret) const {
   const auto readKey = ReadKeyText::parse(secret);
   const Hash hash = sha256(readKey ? readKey->secret : secret);
@@ -111,7 +115,7 @@ std::optional<IngestKey> IngestKeys::authenticate(std::string_view secret) const
 }
 
 std::optional<IngestKey> IngestKeys::key(const Identifier& id) const {
-  const std::string path = pathOf({id}, kKeySuffix);
+  const std::string path = fileOf({id});
   auto text = readFile(path);
   if (!text) return std::nullopt;
   const auto document = JsonDocument::tryParse(std::move(*text));
@@ -179,7 +183,7 @@ void IngestKeys::save(const IngestKey& key) const {
     key.writeMembers(out);
     out.field("sha256", key.hash).fieldIfSet("linkKeyId", key.linkKeyId);
   });
-  replaceFile(pathOf(key, kKeySuffix), out.text() + "\n", Durability::Synced);
+  replaceFile(fileOf(key), out.text() + "\n", Durability::Synced);
   if (key.read || key.tenant != defaultTenant()) return;
   const std::string marker = defaultTenantsKeys() + "/" + key.id.text();
   if (!key.revokedAt) {

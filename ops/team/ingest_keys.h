@@ -68,6 +68,7 @@ class IngestKeys {
   /// The same, and the read keys.
   std::vector<IngestKey> withReadKeys() const;
   void save(const IngestKey& key) const;
+  std::string fileOf(const IngestKey& key) const;
 
   /// What the key's records may name: its own tenant, and the default one unless that has a key here. A log
   /// that was begun before its machine joined names the default, and cannot be changed.
