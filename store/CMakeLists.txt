@@ -14,6 +14,7 @@ add_library(tacet_store STATIC
   line_reader.cpp
   line_runs.cpp
   log.cpp
+  log_journal.cpp
   machine.cpp
   ownership.cpp
   platform.cpp

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "store/hex.h"
+#include "store/log_journal.h"
 
 namespace tacet {
 namespace {
@@ -19,6 +20,16 @@ std::optional<Record> recordAt(const LineReader& lines, std::int64_t offset) {
       },
       offset);
   return record;
+}
+
+Layout storeOfSessionLog(const std::string& path) {
+  return Layout(parentOf(parentOf(path)));
+}
+
+File openSessionLog(const std::string& path) {
+  std::optional<LogChange> change;
+  if (!pathExists(path)) change.emplace(storeOfSessionLog(path), path, LogChange::Kind::Making);
+  return openLocked(path, kLockWait);
 }
 
 }  // namespace
@@ -65,7 +76,7 @@ std::optional<Record> lastRecord(const LineReader& lines) {
 
 LogWriter::LogWriter(const std::string& path, std::optional<Identifier> session, Identifier tenant,
                      AppendListener listener)
-    : file_(openLocked(path, kLockWait)),
+    : file_(session ? openSessionLog(path) : openLocked(path, kLockWait)),
       next_{.seq = 1, .session = std::move(session), .tenant = std::move(tenant)},
       listener_(std::move(listener)) {
   const LineReader tail(file_);
@@ -105,11 +116,15 @@ void LogWriter::write(std::span<const Body> bodies, Timestamp at) {
     ++next_.seq;
     text.append(line).push_back('\n');
   }
+  std::optional<LogChange> change;
+  if (next_.session && !text.empty())
+    change.emplace(storeOfSessionLog(file_.path()), file_.path(), LogChange::Kind::Writing);
   if (tornBytes_ > 0) {
     file_.replaceTail(end_, text);
   } else {
     file_.write(text);
   }
+  change.reset();
   const std::int64_t start = std::exchange(end_, end_ + std::ssize(text));
   file_.sync();
   if (listener_ && !bodies.empty())

@@ -11,6 +11,7 @@
 
 #ifdef __APPLE__
 #include <mach-o/dyld.h>
+#include <sys/sysctl.h>
 #define st_mtim st_mtimespec
 #define st_ctim st_ctimespec
 #endif
@@ -46,6 +47,21 @@ std::string executablePath() {
   if (::realpath(link.data(), resolved.data()) == nullptr)
     throw Error("cannot find this program's own path", Error::Failure::Io);
   return resolved.data();
+}
+
+std::string bootId() {
+  std::array<char, 64> id{};
+#ifdef __APPLE__
+  std::size_t size = id.size() - 1;
+  if (::sysctlbyname("kern.bootsessionuuid", id.data(), &size, nullptr, 0) != 0) return {};
+#else
+  const int fd = ::open("/proc/sys/kernel/random/boot_id", O_RDONLY | O_CLOEXEC);
+  if (fd < 0) return {};
+  const bool known = ::read(fd, id.data(), id.size() - 1) > 0;
+  ::close(fd);
+  if (!known) return {};
+#endif
+  return id.data();
 }
 
 void fillRandom(std::span<std::uint8_t> bytes) {

@@ -18,6 +18,9 @@ int syncToDisk(int fd);
 /// The running program's absolute path, with symbolic links resolved.
 std::string executablePath();
 
+/// Differs each time that the system has started. Empty if it will not say.
+std::string bootId();
+
 /// At most 256 bytes from the kernel's generator.
 void fillRandom(std::span<std::uint8_t> bytes);
 

@@ -96,7 +96,7 @@ void exportSession(const McpCall& call, Page& page, JsonWriter& out) {
 }
 
 void whoChangedFile(const McpCall& call, Page& page, JsonWriter& out) {
-  Index index(call.layout());
+  Index index(call.layout(), Look::AtChanges);
   const WhoChanged answer =
       whoChanged(index, call.linkKeys(), *call.value("--path"), partyFrom(call, call.settings()));
   const RemoteStore* server = RemoteStore::current();
@@ -119,7 +119,7 @@ void stats(const McpCall& call, Page& page, JsonWriter& out) {
 void listFindings(const McpCall& call, Page& page, JsonWriter& out) {
   const Policy policy = loadPolicy(call.settings());
   const Filter filter = filterFrom(call, call.settings(), FilterScope::Events);
-  Index index(call.layout());
+  Index index(call.layout(), Look::AtChanges);
   const PolicyFindings answer = findingsUnder(policy, index, filter, call.linkKeys());
   writeAllMissing(out.field("open", answer.open()), page, answer.missing, [&](JsonWriter& rows) {
     page.writeList(rows.key("findings"), "findings", answer.findings.size(),

@@ -34,7 +34,7 @@ Filter projectIn(const Arguments& given, const Settings& settings) {
   if (currentScope() != nullptr) throw usageError("a server is not told a project's folder");
   const auto repository = pathExists(*folder) ? Repository::containing(resolvedPath(*folder)) : std::nullopt;
   if (!repository) throw usageError("--project must be a folder in a git repository");
-  Index index{Layout(settings.dir)};
+  Index index(Layout(settings.dir), Look::AtChanges);
   return repositoryFilter(index, *repository, linkKeysToSearch(settings));
 }
 
@@ -52,7 +52,7 @@ Filter fetchFilter(Arguments::Given options, const std::vector<Option>& known, F
 Identifier reasonOrLabel(const std::string& given, const Settings& settings) {
   if (const auto reason = enumNamed<CallReason>(lowercased(given))) return Identifier::of(nameOf(*reason));
   const auto label = Identifier::parse(given);
-  if (label && (Index(Layout(settings.dir)).hasSession({.reason = label}) ||
+  if (label && (Index(Layout(settings.dir), Look::AtChanges).hasSession({.reason = label}) ||
                 std::ranges::count(loadPolicy(settings).sensitive, *label, &SensitiveLabel::label) > 0))
     return *label;
   throw usageError("--reason must be `any`, a label of the policy, or one of: " + joined(kNames<CallReason>));
@@ -111,7 +111,7 @@ bool matchesSomebody(const Settings& settings, const Filter& party) {
   return std::ranges::any_of(ingestKeysInScope(layout), hasKey) ||
          (party.actors &&
           std::ranges::any_of(People::of(settings, party.tenant).roster().rows(), isListed)) ||
-         Index(layout).hasSession({.actors = party.actors, .tenant = party.tenant});
+         Index(layout, Look::AtChanges).hasSession({.actors = party.actors, .tenant = party.tenant});
 }
 
 /// An address is the same person's in every tenant, but the id on their row may be someone else's in another.

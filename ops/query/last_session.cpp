@@ -77,8 +77,8 @@ std::optional<SessionFile> misdatedArrival(const Layout& layout,
 
 }  // namespace
 
-SessionFile lastSession(const Layout& layout, const std::optional<std::vector<SessionFile>>& among) {
-  Index index(layout);
+SessionFile lastSession(Index& index, const std::optional<std::vector<SessionFile>>& among) {
+  const Layout& layout = index.layout();
   const auto last = lastByItsOwnTime(index, among);
   if (!last) {
     const MissingEvidence missing = wasEverUsed(layout) ? missingFrom(index, {}, {}) : MissingEvidence();

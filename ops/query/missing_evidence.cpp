@@ -57,13 +57,6 @@ bool isLongAfter(const Doubt& doubt, const CommitTimes& times) {
          (since > kBeforeBaseMs || ended < times.baseAt.ms + kGitTickMs);
 }
 
-Filter during(Filter filter, const CommitTimes& times) {
-  filter.since = {std::max(std::min(times.baseAt, times.authoredAt).ms - kBeforeBaseMs,
-                           times.authoredAt.ms - kLongestUncommittedMs)};
-  filter.until = {std::max(times.tipAt, times.authoredAt).ms + kGitTickMs};
-  return filter;
-}
-
 Reliance relianceOf(const Filter& filter, const std::vector<LinkKey>& keys) {
   Reliance reliance{.onCalls = filter.choosesCalls(),
                     .onDates = filter.since || filter.until,
@@ -95,9 +88,18 @@ std::vector<Doubt> doubtsAbout(Index& index, const Filter& filter, const Relianc
   if (RemoteStore* server = RemoteStore::current())
     return server->list<std::vector<Doubt>>("doubts", "filter", filter, "reliance", reliance, "mostPruned",
                                             mostPruned);
-  std::vector<Doubt> doubts = findDoubts(index, filter, reliance);
-  std::erase_if(doubts, [&filter](const Doubt& doubt) { return !mayConcern(doubt, filter); });
-  noteClosures(index, doubts);
+  if (filter.log) index.recheck(filter);
+  std::vector<Doubt> doubts = index.consistently([&] {
+    std::vector<Doubt> found = findDoubts(index, filter, reliance);
+    std::erase_if(found, [&filter](const Doubt& doubt) { return !mayConcern(doubt, filter); });
+    noteClosures(index, found);
+    // The log may have been put back by hand.
+    const auto isGone = [](const Doubt& doubt) {
+      return doubt.cause == MissingCause::Deleted && !doubt.closed;
+    };
+    if (std::ranges::any_of(found, isGone)) index.recheck({});
+    return found;
+  });
   std::ranges::copy(StatedDoubts::about(index, filter), std::back_inserter(doubts));
   std::ranges::stable_sort(doubts, {},
                            [](const Doubt& doubt) { return std::pair(doubt.cause, doubt.scope.since); });
@@ -222,13 +224,20 @@ MissingEvidence allThatIsMissing(Index& index, const Filter& filter, const std::
                 std::numeric_limits<Count>::max());
 }
 
+Filter duringCommits(Filter filter, const CommitTimes& times) {
+  filter.since = {std::max(std::min(times.baseAt, times.authoredAt).ms - kBeforeBaseMs,
+                           times.authoredAt.ms - kLongestUncommittedMs)};
+  filter.until = {std::max(times.tipAt, times.authoredAt).ms + kGitTickMs};
+  return filter;
+}
+
 MissingEvidence missingFromCommits(Index& index, Filter filter, const CommitTimes& times,
                                    const std::vector<LinkKey>& keys) {
-  return narrowedToCommits(missingFromChanges(index, during(std::move(filter), times), keys), times);
+  return narrowedToCommits(missingFromChanges(index, duringCommits(std::move(filter), times), keys), times);
 }
 
 MissingEvidence narrowedToCommits(MissingEvidence missing, const CommitTimes& times) {
-  std::erase_if(missing.doubts, [&times, period = during({}, times)](const Doubt& doubt) {
+  std::erase_if(missing.doubts, [&times, period = duringCommits({}, times)](const Doubt& doubt) {
     return !mayConcern(doubt, period) || isLongAfter(doubt, times);
   });
   return missing;

@@ -77,6 +77,8 @@ struct CommitTimes {
   Timestamp authoredAt;  ///< Of the earliest.
   Timestamp tipAt;
 };
+/// The filter, with that time as its period.
+Filter duringCommits(Filter filter, const CommitTimes& times);
 /// From the answer to a question about those commits' files.
 MissingEvidence missingFromCommits(Index& index, Filter filter, const CommitTimes& times,
                                    const std::vector<LinkKey>& keys);

@@ -84,14 +84,8 @@ Identifier findingIdOf(const ListedUse& listed, PolicyRule rule) {
   return Identifier::of("f_" + sha256(facts).text().substr(0, kIdDigits));
 }
 
-}  // namespace
-
-Count PolicyFindings::open() const {
-  return std::ranges::count_if(findings, [](const PolicyFinding& finding) { return !finding.review; });
-}
-
-PolicyFindings findingsUnder(const Policy& policy, Index& index, const Filter& filter,
-                             const std::vector<LinkKey>& keys) {
+PolicyFindings findingsInIndex(const Policy& policy, Index& index, const Filter& filter,
+                               const std::vector<LinkKey>& keys) {
   Filter sessions = filter;
   sessions.reason.reset();
   sessions.mode.reset();
@@ -107,7 +101,10 @@ PolicyFindings findingsUnder(const Policy& policy, Index& index, const Filter& f
   const bool reviews = !policy.reviewReasons.empty() || !policy.reviewLabels.empty();
   PolicyFindings answer{.missing = missingFromCalls(index, sessions, keys, reviews)};
   const auto acts = index.acts(FindingReviewed::kAction);
-  const std::vector<ListedUse> uses = index.uses(sessions, kinds);
+  const std::vector<ListedUse> uses =
+      index.uses(sessions, kinds, [&policy](UseKind kind, const Identifier& name) {
+        return kind == UseKind::AwaitedModel || ruleBrokenBy(policy, kind, name).has_value();
+      });
   const std::set<std::string> awaiting = logsAwaitingAModel(uses);
   for (const ListedUse& listed : uses) {
     const Use& use = listed.use;
@@ -134,6 +131,21 @@ PolicyFindings findingsUnder(const Policy& policy, Index& index, const Filter& f
     answer.findings.push_back(std::move(finding));
   }
   return answer;
+}
+
+}  // namespace
+
+Count PolicyFindings::open() const {
+  return std::ranges::count_if(findings, [](const PolicyFinding& finding) { return !finding.review; });
+}
+
+PolicyFindings findingsUnder(const Policy& policy, Index& index, const Filter& filter,
+                             const std::vector<LinkKey>& keys) {
+  return index.consistently([&] {
+    PolicyFindings answer = findingsInIndex(policy, index, filter, keys);
+    if (answer.findings.empty()) index.recheck(filter);
+    return answer;
+  });
 }
 
 std::string endingsOf(const PolicyFinding& finding) {

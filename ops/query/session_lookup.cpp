@@ -22,9 +22,7 @@ namespace {
 
 /// Throws what became of a session that a ledger knows by one of these ids, or failing any `others` by the
 /// start of its id. With no `others` it also throws if such a session could have been lost without trace.
-void explainAbsence(const Layout& layout, const std::vector<std::string>& ids, bool others) {
-  if (!wasEverUsed(layout)) return;
-  Index index(layout);
+void explainAbsence(Index& index, const std::vector<std::string>& ids, bool others) {
   const auto isClaimed = [&index](const std::string& id) {
     const auto session = Identifier::parse(id);
     return session && !index.claimsWithoutLogs(session).empty();
@@ -56,12 +54,99 @@ std::string placeOf(const SessionFile& file) {
          std::string(lastPartOf(parentOf(file.path)));
 }
 
-std::vector<SessionFile> sessionsOfParty(const Layout& layout, const Filter& party) {
+std::vector<SessionFile> sessionsOfParty(Index& index, const Filter& party) {
   std::vector<SessionFile> files;
-  for (ListedSession& listed : Index(layout).sessions(party)) files.push_back(std::move(listed.file));
+  for (ListedSession& listed : index.sessions(party)) files.push_back(std::move(listed.file));
   if (files.empty()) throw Error("no session is of that person, team or tenant; `tacet sessions` lists them");
   return files;
 }
+
+/// Without an index it lists the store, and opens one only if the name needs it.
+class SessionFinder {
+ public:
+  SessionFinder(const Layout& layout, const Settings& settings, Index* index)
+      : layout_(layout), settings_(settings), given_(index) {}
+
+  SessionFile session(std::string_view name, const Filter& party) {
+    if (RemoteStore* server = RemoteStore::current())
+      return server->one<SessionFile>("session", "name", nameAsUtf8(name), "filter", party);
+    SessionFile file = log(name, party);
+    if (!file.from || index().hasSession({.log = file.path})) return file;
+    MissingEvidence erasure = missingFrom(index(), file);
+    std::erase_if(erasure.doubts, [](const Doubt& doubt) { return !doubt.erasedAt; });
+    if (erasure.any()) throw SessionAbsent(joined(erasure.reasons(), "; "), erasure.doubts);
+    return file;
+  }
+
+  SessionFile log(std::string_view name, const Filter& party) {
+    if (name.empty()) throw usageError("name a session: its id, a unique prefix, or `last`");
+    const bool narrowed = party.choosesSessions();
+    if (name == "last" && !narrowed) return lastSession(index(), std::nullopt);
+    std::optional<std::string_view> place;
+    if (const auto at = name.rfind('@'); at != std::string_view::npos && layout_.isServers()) {
+      place = name.substr(at + 1);
+      name = name.substr(0, at);
+    }
+    const std::vector<std::string> exact = idsFor(name);
+    std::vector<SessionFile> files = narrowed                              ? sessionsOfParty(index(), party)
+                                     : given_ != nullptr && name != "last" ? given_->logsStartingWith(exact)
+                                                                           : sessionsInScope(layout_);
+    std::erase_if(files, [&place](const SessionFile& file) {
+      return place &&
+             (!file.from || !(file.from->machine.text().starts_with(*place) || placeOf(file) == *place));
+    });
+    if (name == "last") return lastSession(index(), files);
+    if (auto named = onlyOneNamed(files, exact)) return std::move(*named);
+
+    const std::string& prefix = exact.front();
+    std::erase_if(files, [&prefix](const SessionFile& file) { return !file.id.text().starts_with(prefix); });
+    if (narrowed && files.empty())
+      throw Error("no session of that person, team or tenant matches " + std::string(name));
+    if (wasEverUsed(layout_)) explainAbsence(index(), exact, !files.empty());
+    if (files.empty())
+      throw Error("no session matches " + std::string(name) + "; `tacet sessions` lists them");
+    if (files.size() > 1) {
+      throw usageError(std::to_string(files.size()) + " sessions start with " + prefix + ", such as " +
+                       files[0].id.text() + " and " + files[1].id.text() + "; give more of the id");
+    }
+    return files.front();
+  }
+
+ private:
+  Index& index() {
+    if (given_ != nullptr) return *given_;
+    return own_ ? *own_ : own_.emplace(layout_);
+  }
+
+  /// The first may also be the start of an id.
+  std::vector<std::string> idsFor(std::string_view name) const {
+    std::string prefix(name);
+    if (name.starts_with('#')) prefix.replace(0, 1, "hmac-sha256:");
+    std::vector<std::string> ids{prefix};
+    if (!Identifier::parse(prefix)) {
+      for (const LinkKey& key : knownLinkKeys(layout_, settings_)) ids.push_back(key.identifier(name).text());
+    }
+    return ids;
+  }
+
+  static std::optional<SessionFile> onlyOneNamed(std::vector<SessionFile> files,
+                                                 const std::vector<std::string>& ids) {
+    std::erase_if(files,
+                  [&ids](const SessionFile& file) { return std::ranges::count(ids, file.id.text()) == 0; });
+    const auto isDelivered = [](const SessionFile& file) { return file.from.has_value(); };
+    if (files.size() > 1 && std::ranges::any_of(files, isDelivered)) {
+      std::string choices;
+      for (const SessionFile& file : files) choices += " " + fullNameOf(file);
+      throw usageError("several logs have that session id; name one of:" + choices);
+    }
+    return files.empty() ? std::nullopt : std::optional(files.front());
+  }
+
+  const Layout& layout_;
+  const Settings& settings_;
+  Index* given_;
+  std::optional<Index> own_;
+};
 
 }  // namespace
 
@@ -83,58 +168,16 @@ void forEachSession(const Layout& layout, const std::function<void(const Session
 
 SessionFile findSession(const Layout& layout, const Settings& settings, std::string_view name,
                         const Filter& party) {
-  if (RemoteStore* server = RemoteStore::current())
-    return server->one<SessionFile>("session", "name", nameAsUtf8(name), "filter", party);
-  SessionFile file = findLog(layout, settings, name, party);
-  if (!file.from) return file;
-  Index index(layout);
-  if (index.hasSession({.log = file.path})) return file;
-  MissingEvidence erasure = missingFrom(index, file);
-  std::erase_if(erasure.doubts, [](const Doubt& doubt) { return !doubt.erasedAt; });
-  if (erasure.any()) throw SessionAbsent(joined(erasure.reasons(), "; "), erasure.doubts);
-  return file;
+  return SessionFinder(layout, settings, nullptr).session(name, party);
+}
+
+SessionFile findSession(Index& index, const Settings& settings, std::string_view name, const Filter& party) {
+  return SessionFinder(index.layout(), settings, &index).session(name, party);
 }
 
 SessionFile findLog(const Layout& layout, const Settings& settings, std::string_view name,
                     const Filter& party) {
-  if (name.empty()) throw usageError("name a session: its id, a unique prefix, or `last`");
-  const bool narrowed = party.choosesSessions();
-  if (name == "last" && !narrowed) return lastSession(layout, std::nullopt);
-  std::vector<SessionFile> files = narrowed ? sessionsOfParty(layout, party) : sessionsInScope(layout);
-  if (const auto at = name.rfind('@'); at != std::string_view::npos && layout.isServers()) {
-    const std::string_view place = name.substr(at + 1);
-    std::erase_if(files, [place](const SessionFile& file) {
-      return !file.from || !(file.from->machine.text().starts_with(place) || placeOf(file) == place);
-    });
-    name = name.substr(0, at);
-  }
-  if (name == "last") return lastSession(layout, files);
-
-  std::string prefix(name);
-  if (name.starts_with('#')) prefix.replace(0, 1, "hmac-sha256:");
-  std::vector<std::string> exact{prefix};
-  if (!Identifier::parse(prefix)) {
-    for (const LinkKey& key : knownLinkKeys(layout, settings)) exact.push_back(key.identifier(name).text());
-  }
-  std::vector<SessionFile> named = files;
-  std::erase_if(named,
-                [&exact](const SessionFile& file) { return std::ranges::count(exact, file.id.text()) == 0; });
-  if (named.size() > 1 && named.back().from) {
-    std::string choices;
-    for (const SessionFile& file : named) choices += " " + fullNameOf(file);
-    throw usageError("several logs have that session id; name one of:" + choices);
-  }
-  if (!named.empty()) return named.front();
-  std::erase_if(files, [&prefix](const SessionFile& file) { return !file.id.text().starts_with(prefix); });
-  if (narrowed && files.empty())
-    throw Error("no session of that person, team or tenant matches " + std::string(name));
-  explainAbsence(layout, exact, !files.empty());
-  if (files.empty()) throw Error("no session matches " + std::string(name) + "; `tacet sessions` lists them");
-  if (files.size() > 1) {
-    throw usageError(std::to_string(files.size()) + " sessions start with " + prefix + ", such as " +
-                     files[0].id.text() + " and " + files[1].id.text() + "; give more of the id");
-  }
-  return files.front();
+  return SessionFinder(layout, settings, nullptr).log(name, party);
 }
 
 std::string fullNameOf(const SessionFile& file) {

@@ -31,6 +31,9 @@ void forEachSession(const Layout& layout, const std::function<void(const Session
 /// lost or erased, or has not arrived. It looks only among the sessions of `party`.
 SessionFile findSession(const Layout& layout, const Settings& settings, std::string_view name,
                         const Filter& party = {});
+/// The same through an index that is at hand, which spares it listing the store.
+SessionFile findSession(Index& index, const Settings& settings, std::string_view name,
+                        const Filter& party = {});
 /// The same for an erasure, which must also find a log that came back after an earlier one.
 SessionFile findLog(const Layout& layout, const Settings& settings, std::string_view name,
                     const Filter& party = {});

@@ -42,6 +42,37 @@ std::vector<Location> locationsOf(const std::string& path) {
   return {locate(resolvedPath(path)), locate(asLink)};
 }
 
+WhoChanged changesToFile(Index& index, const std::vector<LinkKey>& keys, const std::string& path,
+                         const Filter& party) {
+  const PartySieve sieve(index, party);
+  std::map<std::string, Filter> places;
+  MissingEvidence hidden;
+  for (const Location& location : locationsOf(path)) {
+    const auto& repository = location.repository;
+    if (repository && !places.contains(repository->root()))
+      places[repository->root()] = repositoryFilter(index, *repository, keys);
+    if (repository && isShallow(*repository))
+      hidden.merge(hiddenByShallowClone(index, keys, places.at(repository->root()), location.name));
+  }
+  // Any session may have changed a file that is in no repository, or that a link puts in two.
+  const Filter place = places.size() == 1 ? places.begin()->second : Filter();
+  WhoChanged answer{sieve(changesNamed(index, storedNamesOf(index, keys, path))),
+                    missingFromChanges(index, sieve.narrowed(place), keys)};
+  std::erase_if(hidden.doubts, [&sieve](const Doubt& doubt) { return !sieve.admits(*doubt.session); });
+  answer.missing.merge(hidden);
+  if (!answer.changes.empty()) answer.missing.leaveOutPruning();
+  // A scan records a change when the turn ends, which may be after later ones.
+  for (Attribution& change : answer.changes) {
+    if (change.file.source == ChangeSource::Edit) change.callAt.reset();
+  }
+  std::ranges::stable_sort(answer.changes, {}, [](const Attribution& change) {
+    return change.callAt.value_or(change.file.position.at);
+  });
+  if (std::error_code absent; answer.changes.empty() && std::filesystem::is_directory(path, absent))
+    throw usageError(nameAsUtf8(path) + " is a folder; name a file in it");
+  return answer;
+}
+
 }  // namespace
 
 StoredNamer::StoredNamer(Index& index, const std::optional<Repository>& repository,
@@ -117,33 +148,11 @@ void writeChange(JsonWriter& out, const Attribution& change) {
 
 WhoChanged whoChanged(Index& index, const std::vector<LinkKey>& keys, const std::string& path,
                       const Filter& party) {
-  const PartySieve sieve(index, party);
-  std::map<std::string, Filter> places;
-  MissingEvidence hidden;
-  for (const Location& location : locationsOf(path)) {
-    const auto& repository = location.repository;
-    if (repository && !places.contains(repository->root()))
-      places[repository->root()] = repositoryFilter(index, *repository, keys);
-    if (repository && isShallow(*repository))
-      hidden.merge(hiddenByShallowClone(index, keys, places.at(repository->root()), location.name));
-  }
-  // Any session may have changed a file that is in no repository, or that a link puts in two.
-  const Filter place = places.size() == 1 ? places.begin()->second : Filter();
-  WhoChanged answer{sieve(changesNamed(index, storedNamesOf(index, keys, path))),
-                    missingFromChanges(index, sieve.narrowed(place), keys)};
-  std::erase_if(hidden.doubts, [&sieve](const Doubt& doubt) { return !sieve.admits(*doubt.session); });
-  answer.missing.merge(hidden);
-  if (!answer.changes.empty()) answer.missing.leaveOutPruning();
-  // A scan records a change when the turn ends, which may be after later ones.
-  for (Attribution& change : answer.changes) {
-    if (change.file.source == ChangeSource::Edit) change.callAt.reset();
-  }
-  std::ranges::stable_sort(answer.changes, {}, [](const Attribution& change) {
-    return change.callAt.value_or(change.file.position.at);
+  return index.consistently([&] {
+    WhoChanged answer = changesToFile(index, keys, path, party);
+    if (answer.changes.empty()) index.recheck({});
+    return answer;
   });
-  if (std::error_code absent; answer.changes.empty() && std::filesystem::is_directory(path, absent))
-    throw usageError(nameAsUtf8(path) + " is a folder; name a file in it");
-  return answer;
 }
 
 }  // namespace tacet

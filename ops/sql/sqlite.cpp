@@ -87,6 +87,11 @@ bool Database::moved() const {
   return moved != 0;
 }
 
+bool Database::isInMemory() const {
+  const char* path = sqlite3_db_filename(handle_.get(), "main");
+  return path == nullptr || *path == 0;
+}
+
 void Database::reset() const {
   rollBack();
   sqlite3_db_config(handle_.get(), SQLITE_DBCONFIG_RESET_DATABASE, 1, nullptr);

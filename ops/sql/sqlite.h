@@ -76,6 +76,7 @@ class Database {
   void rollBack() const noexcept;
   /// Whether its file has been deleted or replaced since it was opened.
   bool moved() const;
+  bool isInMemory() const;
 
  private:
   std::shared_ptr<sqlite3> handle_;

@@ -7,6 +7,7 @@
 #include "ops/team/in_place.h"
 #include "ops/team/intake_journal.h"
 #include "store/keys.h"
+#include "store/log_journal.h"
 #include "store/store.h"
 
 namespace tacet {
@@ -223,6 +224,10 @@ std::optional<Incident> ReplicaWriter::storeLog(std::span<const ArrivedRecord> r
   if (session && !pathExists(path) && !listFolder(parentOf(path)).empty())
     return refuse(IncidentKind::Conflict, firstSeq);
 
+  std::optional<LogChange> change;
+  if (session)
+    change.emplace(machine_.layout, path,
+                   pathExists(path) ? LogChange::Kind::Writing : LogChange::Kind::Making);
   const File file = File::openToAppend(path);
   const LineReader lines(file);
   std::optional<Record> last;

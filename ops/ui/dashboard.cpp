@@ -193,7 +193,7 @@ std::string Dashboard::revision(const Settings& settings) {
     if (index_) {
       index_->catchUp();
     } else {
-      index_.emplace(Layout(settings.dir));
+      index_.emplace(Layout(settings.dir), Look::AtChanges);
     }
     const StoreStamps& stamps = index_->stamps();
     // A reader whose part of the store is small must not walk all the rest.
@@ -218,9 +218,15 @@ WebPage Dashboard::pageFor(PageMaker make, const WebRequest& request, const Sett
   }
   const Layout layout(settings.dir);
   try {
-    if (!index_) index_.emplace(layout);
-    LocalNames names(knownLinkKeys(layout, settings), ".", &*index_);
-    return make({settings, request, *index_, names, People::of(settings), figures_, checker_});
+    if (!index_) index_.emplace(layout, Look::AtChanges);
+    if (make != overviewPage) index_->recheck({});
+    bool again = false;
+    return index_->consistently([&] {
+      // That renews the index's stamps.
+      if (std::exchange(again, true)) index_->catchUp();
+      LocalNames names(knownLinkKeys(layout, settings), ".", &*index_);
+      return make({settings, request, *index_, names, People::of(settings), figures_, checker_});
+    });
   } catch (const Error& error) {
     status = error.kind() == Error::Kind::Usage ? 400 : make == sessionPage ? 404 : 500;
     WebPage page = failurePage(error.what());

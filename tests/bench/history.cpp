@@ -25,7 +25,7 @@ class History {
         key_(ensureKeyFile(layout_.linkKey())),
         repository_(Repository::containing(bench.project).value()) {}
 
-  SessionListed addSession() {
+  SessionListed addSession(SessionLength length) {
     constexpr Count kYearMs = Count{365} * 86'400'000;
     const Identifier session = Identifier::of(randomHex(18));
     const Identifier actor = Identifier::of("usr_" + std::to_string(below(50)));
@@ -42,12 +42,17 @@ class History {
                   .version = Identifier::of("1")});
     add(SessionStarted{actor, key_.digest(Linkable::Branch, "topic" + std::to_string(below(3000))),
                        Identifier::of("model"), repository});
-    add(CapabilitiesListed{{{CapabilityKind::Skill, Identifier::of("review")}}});
-    for (int turn = 0; turn < kTurns; ++turn) addTurn(repository);
-    add(CommitCreated{CommitId::parse(randomHex(20)).value(), repository});
+    if (length == SessionLength::Usual) {
+      add(CapabilitiesListed{{{CapabilityKind::Skill, Identifier::of("review")}}});
+      for (int turn = 0; turn < kTurns; ++turn) addTurn(repository, kCallsInATurn, kResponsesInATurn);
+      add(CommitCreated{CommitId::parse(randomHex(20)).value(), repository});
+    } else {
+      addTurn(repository, 1, 0);
+    }
     add(SessionEnded{});
-    replaceFile(layout_.sessionLog(session), std::exchange(lines_, {}), Durability::Unsynced);
-    replaceFile(layout_.sessionKey(session), randomHex(32) + "\n", Durability::Unsynced);
+    File::openToAppend(layout_.sessionLog(session)).write(std::exchange(lines_, {}));
+    if (length == SessionLength::Usual)
+      replaceFile(layout_.sessionKey(session), randomHex(32) + "\n", Durability::Unsynced);
     return {.logId = next_.log, .sessionId = session};
   }
 
@@ -64,10 +69,10 @@ class History {
     ++next_.seq;
   }
 
-  void addTurn(const Digest& repository) {
+  void addTurn(const Digest& repository, int calls, int responses) {
     constexpr std::array kTools{"Bash", "Read", "Grep", "Glob", "WebFetch", "mcp__tracker__search"};
     add(PromptRecorded{.prompt = anyDigest()});
-    for (int call = 0; call < kCallsInATurn; ++call) {
+    for (int call = 0; call < calls; ++call) {
       const bool edits = call < kEditsInATurn;
       const Identifier tool = Identifier::of(edits ? "Edit" : kTools.at(below(kTools.size())));
       const Identifier id = Identifier::of(toolCallId(++calls_));
@@ -89,7 +94,7 @@ class History {
                        id});
     }
     add(TurnEnded{.message = anyDigest()});
-    for (int response = 0; response < kResponsesInATurn; ++response) {
+    for (int response = 0; response < responses; ++response) {
       const UsageCounts counts{below(100), below(5000), below(150'000), below(2000)};
       add(UsageRecorded{.contextDepth = counts.depth(),
                         .counts = counts,
@@ -118,11 +123,11 @@ void commitFiles(const Workbench& bench) {
               "for n in $(seq 20); do echo more >>src/file$n; done; git commit -qam more");
 }
 
-Identifier addHistory(const Workbench& bench, int sessions) {
+Identifier addHistory(const Workbench& bench, int sessions, SessionLength length) {
   execute(bench.tacet({"key", "show"}));  // Opens the ledger.
   History history(bench);
   std::vector<Body> listings;
-  while (std::ssize(listings) < sessions) listings.emplace_back(history.addSession());
+  while (std::ssize(listings) < sessions) listings.emplace_back(history.addSession(length));
   LogWriter(bench.layout().ledger(), std::nullopt, Identifier::of("local"))
       .append(listings, Timestamp::now());
   return std::get<SessionListed>(listings.back()).sessionId;

@@ -1,6 +1,10 @@
 #include "ops/query/index/index.h"
 
+#include "config/joining.h"
 #include "config/text.h"
+#include "store/log.h"
+#include "store/log_journal.h"
+#include "store/machine.h"
 #include "tests/support/repository_sandbox.h"
 #include "tests/support/team_sandbox.h"
 
@@ -260,6 +264,228 @@ INSTANTIATE_TEST_SUITE_P(WhateverItsState, IndexErasure,
                          ::testing::Values("true",
                                            "printf damaged | dd of=index.sqlite conv=notrunc status=none",
                                            "mv index.sqlite index.sqlite-journal"));
+
+TEST_F(QueryIndex, ASessionCountsOnceForARepositoryHoweverManyOfItsNamesItUsed) {
+  shell("git remote add origin https://example.invalid/renamed.git");
+  for (const char* name : {"third", "fourth"}) {
+    session = name;
+    recordSession();
+  }
+  session = "second";
+  edit("b", "echo agent >b");
+  const auto counted = [this] { return tacet({"coverage", "--json"}).json()["sessions"].integer(); };
+  EXPECT_EQ(counted(), 4);
+  turn("true");
+  EXPECT_EQ(counted(), 4);
+  removeFile(layout().sessionLog(Identifier::of("third")));
+  EXPECT_EQ(counted(), 3);
+}
+
+/// More old sessions than a question looks at. While the sweep is kept at its start, the ones from `old2100`
+/// to `old2149` are seen only if something leads to them.
+template <class Base>
+class WithManyLogs : public Base {
+ protected:
+  void addOldLogs(const Layout& indexed, const std::function<std::string(const Identifier&)>& placeOf) {
+    store_ = indexed;
+    for (int number = 1000; number < 2300; ++number) {
+      const Identifier id = Identifier::of("old" + std::to_string(number));
+      const Record first{.at = {1'700'000'000'000 + number},
+                         .body = LogOpened{.actorId = id, .environment = id, .linkKeyId = id, .version = id},
+                         .log = id,
+                         .seq = 1,
+                         .session = id,
+                         .tenant = Identifier::of("acme")};
+      writeText(paths[id.text()] = placeOf(id), encodeRecord(first) + "\n");
+    }
+    // The first builds the index, and the second starts the journal.
+    ask();
+    ask();
+  }
+
+  /// As anything would that keeps no journal.
+  void appendByHand(const std::string& id) {
+    const std::string text = readText(paths.at(id));
+    const std::string_view last = split(text, '\n').back();
+    Record next = decodeRecord(last).value();
+    next.body = TurnEnded{};
+    next.prev = leafHash(last);
+    ++next.seq;
+    File::openToAppend(paths.at(id)).write(encodeRecord(next) + "\n");
+  }
+
+  RunResult ask(Strings question = {"sessions", "--limit", "1", "--json"}) {
+    writeText(store_->cache() + "/swept-logs", "0\n");
+    question.insert(question.begin(), {"env", "TACET_DIR=" + store_->root(), programPath("tacet")});
+    return this->run(question);
+  }
+
+  Database openIndex() const {
+    constexpr int kReadWrite = 2;
+    return {store_->cache() + "/index.sqlite", kReadWrite, 0, Database::Pages::Checked};
+  }
+
+  bool isIndexed(const std::string& id) const {
+    const Database database = openIndex();
+    Statement row = database.prepare("SELECT size FROM logs WHERE session = ?", {id});
+    return row.step() && row.integer(0) == std::ssize(readText(paths.at(id)));
+  }
+
+  /// Whether the question finds a change by hand that nothing leads to.
+  bool looksAtEveryLog(const Strings& question = {"sessions", "--limit", "1"}) {
+    appendByHand("old2149");
+    ask(question);
+    const bool found = isIndexed("old2149");
+    ask({"sessions"});
+    return found;
+  }
+
+  std::map<std::string, std::string> paths;
+
+ private:
+  std::optional<Layout> store_;
+};
+
+class LargeIndex : public WithManyLogs<RepositorySandbox> {
+ protected:
+  LargeIndex() {
+    variables["TACET_LINE_EVIDENCE"] = "true";
+    edit("a", "echo the line of an agent >a");
+    shell("git commit -qam next");
+    addOldLogs(layout(), [this](const Identifier& id) { return layout().sessionLog(id); });
+  }
+
+  std::string journal() const { return layout().cache() + "/changed-logs"; }
+  void write(const std::string& id) const {
+    LogWriter(paths.at(id), Identifier::of(id), Identifier::of("acme"))
+        .append(TurnEnded{}, {1'700'000'000'000});
+  }
+  void startSession() {
+    session += "x";
+    send("SessionStart", R"("source":"startup")");
+  }
+};
+
+TEST_F(LargeIndex, WritersAreFollowedAndOtherLogsAreLookedAtInTurn) {
+  write("old2100");
+  startSession();
+  appendByHand("old2149");
+  EXPECT_THAT(column(ask().json().root(), "sessionId"), ElementsAre(session));
+  EXPECT_TRUE(isIndexed("old2100"));
+  EXPECT_FALSE(isIndexed("old2149"));
+  tacet({"sessions", "--limit", "1"});
+  EXPECT_TRUE(isIndexed("old2149"));
+
+  // As a hook of release 0.1.0 goes on with a session.
+  appendByHand("old2299");
+  ask();
+  EXPECT_TRUE(isIndexed("old2299"));
+
+  // The first writer dies before its write. A question comes between the second's entry and its write.
+  { const LogChange abandoned(layout(), paths.at("old2101"), LogChange::Kind::Writing); }
+  {
+    const LogChange slow(layout(), paths.at("old2102"), LogChange::Kind::Writing);
+    ask();
+    appendByHand("old2102");
+  }
+  EXPECT_FALSE(looksAtEveryLog({"show", "last"}));
+  for (const bool journaled : {true, false}) {
+    if (!journaled) removeFile(journal());
+    {
+      const LogChange slow(layout(), paths.at("old2103"), LogChange::Kind::Writing);
+      ask();
+      appendByHand("old2103");
+    }
+    ask();
+    EXPECT_TRUE(isIndexed("old2103")) << journaled;
+  }
+}
+
+TEST_F(LargeIndex, EveryLogIsLookedAtWhenTheJournalCannotBeTrusted) {
+  const std::map<std::string, std::function<void()>> accidents{
+      {"deleted", [this] { removeFile(journal()); }},
+      {"cut", [this] { shell("truncate -s -5 " + journal()); }},
+      {"replaced", [this] { shell("sed -i 1s/./z/ " + journal()); }},
+      {"damaged", [this] { File::openToAppend(journal()).write(std::string(9, '\0')); }},
+      {"full",
+       [this] {
+         shell("yes old2100.jsonl | head -n 80000 >>" + journal());
+         write("old2100");
+         EXPECT_FALSE(pathExists(journal()));
+       }},
+      {"another boot",
+       [this] { openIndex().execute("UPDATE journals SET journal = substr(journal, 1, 16)"); }},
+      {"a log deleted", [this] { removeFile(paths.at("old2120")); }},
+      {"a log copied in",
+       [this] { shell("cp " + paths.at("old2121") + " ../store/sessions/copied.jsonl"); }}};
+  for (const auto& [name, happen] : accidents) {
+    write("old2100");
+    ask();
+    awaitFileClock(layout().root());
+    happen();
+    // Its entry must not pass for the cause of the folder's change.
+    awaitFileClock(layout().root());
+    startSession();
+    EXPECT_TRUE(looksAtEveryLog()) << name;
+  }
+  EXPECT_FALSE(looksAtEveryLog());
+}
+
+TEST_F(LargeIndex, AnAnswerLooksAtTheLogsItShowsAndANoneOrACheckAtAll) {
+  for (const Strings& question : {Strings{"who", "a"}, {"show", "old2100"}, {"coverage"}, {"blame", "a"}})
+    EXPECT_FALSE(looksAtEveryLog(question)) << question.front();
+  for (const Strings& question : {Strings{"who", "b"},
+                                  {"blame", "b"},
+                                  {"show", "nobody"},
+                                  {"show", "old2149"},
+                                  {"sessions", "--limit", "1", "--actor", "old2149"},
+                                  {"sessions", "--limit", "1", "--tool", "Unused"},
+                                  {"findings"},
+                                  {"coverage", "--check"}})
+    EXPECT_TRUE(looksAtEveryLog(question)) << joined(question, " ");
+
+  appendByHand("old2130");
+  ask({"sessions"});
+  shell("printf X | dd conv=notrunc status=none of=" + paths.at("old2130"));
+  EXPECT_THAT(ask({"show", "old2130"}).err, HasSubstr("1 record"));
+
+  session = "zqerased";
+  recordSession();
+  ASSERT_TRUE(contains(readText(journal()), session));
+  EXPECT_EQ(tacet({"erase", "--session", session, "--reason", "asked", "--yes"}).status, 0);
+  EXPECT_TRUE(cacheLacks(layout().root(), {"qerased"}));
+}
+
+using LargeServerIndex = WithManyLogs<TeamSandbox>;
+
+TEST_F(LargeServerIndex, DeliveriesAreFollowedAndALogThatIsPutBackIsFound) {
+  join("dev1");
+  turn();
+  flush();
+  const Layout folder(root + "/server");
+  const Layout replica = listMachines(folder).at(0).layout;
+  addOldLogs(folder, [&replica](const Identifier& id) {
+    return replica.sessions() + "/z" + id.text() + "/" + id.text() + ".jsonl";
+  });
+
+  turn();
+  session = "later";
+  turn();
+  flush();
+  join("dev2");
+  turn();
+  flush();
+  appendByHand("old2149");
+  EXPECT_THAT(column(ask({"sessions", "--limit", "3", "--json"}).json().root(), "toolCalls"),
+              ElementsAre("1", "1", "2"));
+  EXPECT_FALSE(isIndexed("old2149"));
+
+  const std::string log = shell("find " + replica.root() + " -name later.jsonl");
+  shell("mv " + log + " ../aside");
+  EXPECT_EQ(ask({"sessions", "--limit", "3"}).status, 1);
+  shell("mv ../aside " + log);
+  EXPECT_EQ(ask({"sessions", "--limit", "3"}).status, 0);
+}
 
 using ServerIndex = TeamSandbox;
 

@@ -153,7 +153,8 @@ int showCoverage(const Invocation& call) {
   const auto repository = Repository::containing(".");
   if (!repository) throw usageError("run coverage inside a git repository");
   const std::vector<LinkKey> keys = call.linkKeys();
-  Index index(usedStore(call.settings()));
+  Index index(usedStore(call.settings()), Look::AtChanges);
+  if (checking || format == CoverageFormat::Markdown) index.recheck({});
   const Filter party = partyFrom(call, call.settings());
   const Coverage coverage =
       coverageOf(index, keys, *repository, call.value("REV").value_or("HEAD"), kTimeLimit, party);

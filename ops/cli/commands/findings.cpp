@@ -47,7 +47,7 @@ int listPolicyFindings(const Invocation& call) {
   const Policy policy = loadPolicy(call.settings());
   const Filter filter = filterFrom(call, call.settings(), FilterScope::Events);
   const bool check = call.has("--check");
-  Index index(check ? usedStore(call.settings()) : call.layout());
+  Index index(check ? usedStore(call.settings()) : call.layout(), check ? Look::AtEveryLog : Look::AtChanges);
   const PolicyFindings answer = findingsUnder(policy, index, filter, call.linkKeys());
   if (call.json()) {
     printJsonObjects(answer.findings, writeFinding);

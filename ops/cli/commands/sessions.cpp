@@ -59,7 +59,7 @@ void printSessions(const std::vector<ListedSession>& sessions, LocalNames names,
 int listSessions(const Invocation& call) {
   const auto limit = call.number("--limit", 1, std::numeric_limits<std::int32_t>::max());
   const Filter filter = filterFrom(call, call.settings(), FilterScope::Events);
-  Index index(call.layout());
+  Index index(call.layout(), limit ? Look::AtChanges : Look::AtEveryLog);
   const std::vector<ListedSession> sessions = index.sessions(filter, limit);
 
   if (call.json()) {

@@ -90,9 +90,9 @@ void printTimeline(const Timeline& timeline, LocalNames names, const std::string
 }
 
 int showSession(const Invocation& call) {
-  const SessionFile file = findSession(call.layout(), call.settings(), call.value("SESSION").value_or("last"),
+  Index index(call.layout(), Look::AtChanges);
+  const SessionFile file = findSession(index, call.settings(), call.value("SESSION").value_or("last"),
                                        partyFrom(call, call.settings()));
-  Index index(call.layout());
   const MissingEvidence missing = missingFrom(index, file);
   if (missing.any() && index.sessions({.log = file.path}).empty())
     throw Error(joined(missing.reasons(), "; "));

@@ -63,7 +63,7 @@ int findChanges(const Invocation& call) {
   const Layout layout = call.layout();
   const std::string path = call.value("PATH").value_or("");
   if (path.empty()) throw usageError("name a file");
-  Index index(layout);
+  Index index(layout, Look::AtChanges);
   const std::vector<LinkKey> keys = call.linkKeys();
   if (call.has("--digests")) return printDigests(call, storedNamesOf(index, keys, path), path);
   const Filter party = partyFrom(call, call.settings());

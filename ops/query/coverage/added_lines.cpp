@@ -19,7 +19,7 @@ std::map<std::string, Count> addedInPlace(const Coverage& coverage, const Git& g
       takeUntil(item, '\t');
       added[std::string(item)] = lines;
     });
-    if (!coverage.base) return added;
+    if (!coverage.base || coverage.commits == 1) return added;
     git.runForItems({"log", "-z", "--format=", "--no-show-signature", "--name-only", "--find-renames",
                      "--diff-filter=R", *coverage.base + ".." + coverage.tip, "--"},
                     [&added](std::string_view path) { added.erase(std::string(path)); });
@@ -44,28 +44,32 @@ void judgeByLines(CoveredFile& covered) {
 
 void attributeAddedLines(Coverage& coverage, LineAttributor& attributor, const Git& git,
                          const std::function<bool(const DiffedFile&)>& unseen) {
-  const std::map<std::string, Count> added = addedInPlace(coverage, git);
+  std::optional<std::map<std::string, Count>> added;
+  std::vector<CoveredFile*> blamed;
+  std::vector<LineQuestion> questions;
   for (CoveredFile& covered : coverage.files) {
     const DiffedFile& file = covered.file;
     if (file.after.empty()) continue;
     // A blame for each file is slow, and most files of a large commit have no evidence to match.
-    const auto inPlace = added.find(file.path);
-    if (covered.judgement.status == Covered::None && !covered.note && !file.renamedFrom &&
-        inPlace != added.end() && !unseen(file)) {
-      covered.lines = LineCounts{.added = inPlace->second};
-      continue;
+    if (covered.judgement.status == Covered::None && !covered.note && !file.renamedFrom) {
+      if (!added) added = addedInPlace(coverage, git);
+      if (const auto inPlace = added->find(file.path); inPlace != added->end() && !unseen(file)) {
+        covered.lines = LineCounts{.added = inPlace->second};
+        continue;
+      }
     }
-    try {
-      FileLines lines = attributor.attribute({file.path, coverage.tip, coverage.base});
-      LineCounts counts{0, lines.count(LineStatus::Agent), lines.count(LineStatus::Unknown)};
-      counts.added = counts.agent + counts.unknown + lines.count(LineStatus::None);
-      covered.lines = counts;
-      covered.ranges = std::move(lines.ranges);
-      if (covered.judgement.status == Covered::None && !covered.note) judgeByLines(covered);
-    } catch (const GitError&) {
-      covered.lines.reset();
-    }
+    blamed.push_back(&covered);
+    questions.push_back({file.path, coverage.tip, coverage.base});
   }
+  attributor.attribute(questions, [&blamed](std::size_t number, std::optional<FileLines> lines) {
+    CoveredFile& covered = *blamed[number];
+    if (!lines) return covered.lines.reset();
+    LineCounts counts{0, lines->count(LineStatus::Agent), lines->count(LineStatus::Unknown)};
+    counts.added = counts.agent + counts.unknown + lines->count(LineStatus::None);
+    covered.lines = counts;
+    covered.ranges = std::move(lines->ranges);
+    if (covered.judgement.status == Covered::None && !covered.note) judgeByLines(covered);
+  });
 }
 
 }  // namespace tacet

@@ -1,5 +1,8 @@
 #include "ops/query/coverage/commit_diff.h"
 
+#include <algorithm>
+#include <future>
+
 #include "config/text.h"
 #include "ops/text/errors.h"
 
@@ -56,7 +59,20 @@ void listFiles(const Git& git, CommitDiff& diff) {
   }
 }
 
+/// Each line has a commit and its author's date.
+void noteCommits(std::string_view lines, CommitDiff& diff) {
+  diff.authoredAt = diff.tipAt;
+  for (std::string_view line : split(lines, '\n')) {
+    diff.commits.emplace_back(takeUntil(line, ' '));
+    if (const auto seconds = parseInteger(line); seconds && *seconds < diff.authoredAt.ms / 1000)
+      diff.authoredAt = {std::max<std::int64_t>(0, *seconds) * 1000};
+  }
+}
+
 void findRenames(const Git& git, CommitDiff& diff) {
+  for (const FileAction needed : {FileAction::Created, FileAction::Deleted}) {
+    if (std::ranges::count(diff.files, needed, &DiffedFile::action) == 0) return;
+  }
   std::vector<std::string> items;  // A score, the old path and the new one.
   try {
     items = diffItems(git, diff, {"--name-status", "--find-renames", "--diff-filter=R"});
@@ -124,12 +140,13 @@ CommitDiff diffOf(const Git& git, const std::string& revisions) {
   const CommitHeader tip = headerOf(git, diff.tip);
   diff.tipAt = tip.at;
   if (!diff.base && !tip.parents.empty()) diff.base = tip.parents.front();
+  auto commits =
+      std::async(std::launch::async, [&git, range = diff.base ? *diff.base + ".." + diff.tip : diff.tip] {
+        return gitAnswer(git, {"log", "--format=%H %at", "--no-show-signature", range, "--"}).value_or("");
+      });
   if (diff.base) diff.baseAt = headerOf(git, *diff.base).at;
-
-  const std::string commits =
-      gitAnswer(git, {"rev-list", diff.base ? *diff.base + ".." + diff.tip : diff.tip, "--"}).value_or("");
-  for (const std::string_view commit : split(commits, '\n')) diff.commits.emplace_back(commit);
   listFiles(git, diff);
+  noteCommits(commits.get(), diff);
   findRenames(git, diff);
   if (diff.base && diff.commits.size() > 1) {
     git.runForItems({"log", "-z", "--format=", "--no-show-signature", "--name-only", "--no-renames",

@@ -21,6 +21,8 @@ struct CommitDiff {
   std::string tip;
   Timestamp baseAt;  ///< When it was committed.
   Timestamp tipAt;
+  /// When the earliest was first written, which a rebase or an amendment keeps.
+  Timestamp authoredAt;
   std::vector<std::string> commits;
   std::vector<DiffedFile> files;
   /// Of files that one of the commits made and a later one renamed or deleted, which `files` cannot show.

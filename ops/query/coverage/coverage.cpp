@@ -36,35 +36,29 @@ class Matcher {
  public:
   Matcher(Index& index, const std::vector<LinkKey>& keys, const Repository& repository,
           const std::string& revisions, Deadline deadline, const Filter& party)
-      : index_(index),
-        keys_(keys),
-        repository_(repository),
-        namer_(index, repository, keys),
-        sieve_(index, party),
-        attributor_(index, keys, repository, deadline, party),
+      : search_(index, keys, repository, deadline, party),
         deadline_(deadline),
-        git_(repository.root(), deadline_),
-        diff_(diffOf(git_, revisions)),
-        place_(sieve_.narrowed(repositoryFilter(index, repository, keys))),
+        diff_(diffOf(search_.git, revisions)),
         facts_{diff_.baseAt, diff_.tipAt, index.sessionsThatMade(diff_.commits)} {
-    std::erase_if(facts_.madeIn, [this](const Identifier& session) { return !sieve_.admits(session); });
+    std::erase_if(facts_.madeIn,
+                  [this](const Identifier& session) { return !search_.sieve.admits(session); });
     std::set<std::string> blobs;
     for (const DiffedFile& file : diff_.files) blobs.insert({file.before, file.after});
-    hashes_ = git_.hashBlobs(blobs);
+    hashes_ = search_.git.hashBlobs(blobs);
     expectChanges();
   }
 
   Coverage run() {
     Coverage coverage{.base = diff_.base, .tip = diff_.tip, .madeIn = facts_.madeIn};
-    const Timestamp authored = authoredAt();
-    coverage.missing = missingFromCommits(index_, place_, {diff_.baseAt, authored, diff_.tipAt}, keys_);
+    const Timestamp authored = diff_.authoredAt;
+    coverage.missing =
+        missingFromCommits(search_.index, search_.place, {diff_.baseAt, authored, diff_.tipAt}, search_.keys);
     // After a rebase, or a merge of the base, the work is older than the base.
     begunAt_ = authored < diff_.baseAt ? Timestamp{authored.ms - kDayMs} : diff_.baseAt;
-    for (const auto& [file, session] : index_.sessions(place_)) {
-      ++coverage.sessions;
-      if (session.gaps + session.unreadRecords + session.missingRecords > 0) ++coverage.incompleteSessions;
-    }
-    const bool nameless = coverage.sessions == 0 && isShallow(repository_);
+    const SessionCounts counts = search_.index.countSessions(search_.place);
+    coverage.sessions = counts.all;
+    coverage.incompleteSessions = counts.incomplete;
+    const bool nameless = coverage.sessions == 0 && isShallow(search_.repository);
     for (const DiffedFile& file : diff_.files) {
       CoveredFile covered = cover(file);
       if (covered.judgement.status == Covered::Unknown && !covered.note) covered.note = CoverageNote::InDoubt;
@@ -73,16 +67,19 @@ class Matcher {
       weighMissing(covered, coverage.missing);
       coverage.files.push_back(std::move(covered));
     }
-    attributeAddedLines(coverage, attributor_, git_, [&](const DiffedFile& file) {
-      return touched_.contains(file.path) || (file.action == FileAction::Created &&
-                                              attributor_.mayBeRenamed(diff_.tip, authored, diff_.tipAt));
-    });
-    applyReviews(coverage, index_, keys_);
     coverage.commits = std::ssize(diff_.commits);
+    LineAttributor attributor(search_);
+    attributeAddedLines(coverage, attributor, search_.git, [&](const DiffedFile& file) {
+      return touched_.contains(file.path) || (file.action == FileAction::Created &&
+                                              attributor.mayBeRenamed(diff_.tip, authored, diff_.tipAt));
+    });
+    if (coverage.count(Covered::Exact) < std::ssize(coverage.files))
+      search_.index.recheck(duringCommits({}, {diff_.baseAt, authored, diff_.tipAt}));
+    applyReviews(coverage, search_.index, search_.keys);
     coverage.involved = involvedIn(coverage);
     const RemoteStore* server = RemoteStore::current();
-    coverage.narrowScope = place_.actors || (server != nullptr && !server->readsWholeTenant());
-    coverage.historyHidesSessions = isShallow(repository_) && historyHidesSessions();
+    coverage.narrowScope = search_.place.actors || (server != nullptr && !server->readsWholeTenant());
+    coverage.historyHidesSessions = isShallow(search_.repository) && historyHidesSessions();
     return coverage;
   }
 
@@ -101,8 +98,8 @@ class Matcher {
       }
     }
     for (const std::string& name : diff_.passingNames) {
-      for (const Attribution& change :
-           contributions({}, sieve_(changesNamed(index_, namer_.namesOf(name))), facts_, begunAt_))
+      for (const Attribution& change : contributions(
+               {}, search_.sieve(changesNamed(search_.index, search_.namer.namesOf(name))), facts_, begunAt_))
         involve(change);
     }
     std::vector<InvolvedSession> involved;
@@ -113,46 +110,35 @@ class Matcher {
 
   /// Without its first commit, a repository is known only by the name of its remote.
   bool historyHidesSessions() const {
-    if (lacksCommits(git_, diff_, readFile(repository_.commonFolder() + "/shallow").value_or("")))
+    if (lacksCommits(search_.git, diff_,
+                     readFile(search_.repository.commonFolder() + "/shallow").value_or("")))
       return true;
-    return std::ranges::any_of(sieve_(index_.changesTo(changedPaths_)), [this](const Attribution& change) {
-      return change.file.repository && !place_.repositories->contains(*change.file.repository);
-    });
+    return std::ranges::any_of(
+        search_.sieve(search_.index.changesTo(changedPaths_)), [this](const Attribution& change) {
+          return change.file.repository && !search_.place.repositories->contains(*change.file.repository);
+        });
   }
 
   void expectChanges() {
     std::set<std::string> names = diff_.passingNames;
     for (const DiffedFile& file : diff_.files) names.insert(file.path);
     for (const std::string& name : names) {
-      for (const auto& [repository, path] : namer_.namesOf(name)) changedPaths_.insert(path);
+      for (const auto& [repository, path] : search_.namer.namesOf(name)) changedPaths_.insert(path);
     }
     std::set<Digest> contents;
     for (const auto& [blob, hash] : hashes_) {
       if (hash != sha256("")) contents.merge(digestsOf(hash));
     }
-    index_.expectChanges(changedPaths_, contents);
-  }
-
-  /// A rebase or an amendment changes when a commit was made, and keeps when it was first written.
-  Timestamp authoredAt() const {
-    Timestamp earliest = diff_.tipAt;
-    const std::string dates = gitAnswer(git_, {"log", "--format=%at", "--no-show-signature",
-                                               diff_.base ? *diff_.base + ".." + diff_.tip : diff_.tip, "--"})
-                                  .value_or("");
-    for (const std::string_view line : split(dates, '\n')) {
-      if (const auto seconds = parseInteger(line); seconds && *seconds < earliest.ms / 1000)
-        earliest = {std::max<Count>(0, *seconds) * 1000};
-    }
-    return earliest;
+    search_.index.expectChanges(changedPaths_, contents);
   }
 
   /// Whether a session left this content under this name, in whichever repository.
   bool wasLeftElsewhere(const DiffedFile& file) const {
     const auto content = hashOf(file.after);
     if (content == sha256("")) return false;
-    return std::ranges::any_of(sieve_(index_.changesLeaving(digestsOf(content))),
+    return std::ranges::any_of(search_.sieve(search_.index.changesLeaving(digestsOf(content))),
                                [&](const Attribution& change) {
-                                 return std::ranges::any_of(keys_, [&](const LinkKey& key) {
+                                 return std::ranges::any_of(search_.keys, [&](const LinkKey& key) {
                                    return key.digest(Linkable::Path, file.path) == change.file.change.path;
                                  });
                                });
@@ -160,7 +146,7 @@ class Matcher {
 
   std::set<Digest> digestsOf(const std::optional<Hash>& content) const {
     std::set<Digest> digests;
-    for (const LinkKey& key : keys_) {
+    for (const LinkKey& key : search_.keys) {
       if (content) digests.insert(key.digest(Linkable::Content, *content));
     }
     return digests;
@@ -175,8 +161,8 @@ class Matcher {
     if (file.submodule) return {file, {}, CoverageNote::Submodule};
     const Transition transition{digestsOf(hashOf(file.before)), digestsOf(hashOf(file.after)),
                                 file.action == FileAction::Deleted};
-    const std::set<StoredName> names = namer_.namesOf(file.path);
-    std::vector<Attribution> changes = sieve_(changesNamed(index_, names));
+    const std::set<StoredName> names = search_.namer.namesOf(file.path);
+    std::vector<Attribution> changes = search_.sieve(changesNamed(search_.index, names));
     if (!changes.empty()) touched_.insert(file.path);
     bool heldBefore = dropWhatTheBaseHeld(file, transition, changes);
     CoveredFile covered{file, judge(transition, changes, facts_)};
@@ -229,9 +215,9 @@ class Matcher {
     // What a turn commits is recorded when it ends, and clocks differ.
     const std::string since = Timestamp{oldest->file.position.at.ms - kDayMs}.text();
     const auto holder = gitAnswer(
-        git_, {"--literal-pathspecs", "log", "-1", "--format=%H", "--no-patch", "--no-show-signature",
-               "--no-follow", "--no-renames", "--since=" + since, "--find-object=" + file.after, *diff_.base,
-               "--", file.path, file.renamedFrom.value_or(file.path)});
+        search_.git, {"--literal-pathspecs", "log", "-1", "--format=%H", "--no-patch", "--no-show-signature",
+                      "--no-follow", "--no-renames", "--since=" + since, "--find-object=" + file.after,
+                      *diff_.base, "--", file.path, file.renamedFrom.value_or(file.path)});
     return holder && !holder->empty() && std::erase_if(changes, isOld) > 0;
   }
 
@@ -241,27 +227,16 @@ class Matcher {
     std::set<Digest> contents = transition.after;
     contents.insert(transition.before.begin(), transition.before.end());
     for (const Digest& empty : digestsOf(sha256(""))) contents.erase(empty);
-    std::vector<Attribution> changes = sieve_(index_.changesLeaving(contents));
+    std::vector<Attribution> changes = search_.sieve(search_.index.changesLeaving(contents));
     std::erase_if(changes, [this](const Attribution& change) {
-      const ChangedFile& other = change.file;
-      return !other.repository || !place_.repositories->contains(*other.repository) ||
-             isInTip(other.change.path);
+      return !search_.isHere(change) || search_.has(diff_.tip, change.file.change.path);
     });
     if (!file.renamedFrom) return changes;
-    for (Attribution& change : sieve_(changesNamed(index_, namer_.namesOf(*file.renamedFrom)))) {
+    for (Attribution& change :
+         search_.sieve(changesNamed(search_.index, search_.namer.namesOf(*file.renamedFrom)))) {
       if (change.file.change.action != FileAction::Deleted) changes.push_back(std::move(change));
     }
     return changes;
-  }
-
-  bool isInTip(const Digest& path) {
-    if (!pathsInTip_) {
-      pathsInTip_.emplace();
-      git_.runForItems({"ls-tree", "-r", "-z", "--name-only", diff_.tip}, [this](std::string_view name) {
-        for (const LinkKey& key : keys_) pathsInTip_->insert(key.digest(Linkable::Path, name));
-      });
-    }
-    return pathsInTip_->contains(path);
   }
 
   void tryConversions(CoveredFile& covered, Transition transition,
@@ -276,33 +251,25 @@ class Matcher {
       covered = {file, judgement, note};
       return true;
     };
-    const UnconvertedForms forms = unconvertedForms(git_, file.after);
+    const UnconvertedForms forms = unconvertedForms(search_.git, file.after);
     if (explains(digestsOf(forms.largeFile), CoverageNote::LargeFile, [] { return true; })) return;
     if (explains(digestsOf(forms.withCrlf), CoverageNote::LineEndings,
-                 [&] { return normalisesLineEnds(git_, file.path); }))
+                 [&] { return normalisesLineEnds(search_.git, file.path); }))
       return;
     std::set<Digest> inWorktree;
-    for (const LinkKey& key : keys_) {
-      if (const auto content = viewFile(repository_.root() + "/" + file.path, key, deadline_).content)
+    for (const LinkKey& key : search_.keys) {
+      if (const auto content = viewFile(search_.repository.root() + "/" + file.path, key, deadline_).content)
         inWorktree.insert(*content);
     }
     explains(inWorktree, CoverageNote::Filtered,
-             [&] { return wouldBeStoredAs(git_, file.path, file.after); });
+             [&] { return wouldBeStoredAs(search_.git, file.path, file.after); });
   }
 
-  Index& index_;
-  const std::vector<LinkKey>& keys_;
-  const Repository& repository_;
-  StoredNamer namer_;
-  PartySieve sieve_;
-  LineAttributor attributor_;
+  RepositorySearch search_;
   Deadline deadline_;
-  Git git_;
   CommitDiff diff_;
-  Filter place_;
   CommitFacts facts_;
   std::map<std::string, Hash> hashes_;
-  std::optional<std::set<Digest>> pathsInTip_;
   std::set<Digest> changedPaths_;
   std::set<std::string> touched_;  ///< The files that a session has ever changed.
   Timestamp begunAt_;
@@ -375,7 +342,8 @@ Coverage coverageOf(Index& index, const std::vector<LinkKey>& keys, const Reposi
   // After the deadline git answers nothing, which could pass for another fault, or for a plain no.
   const auto inTime = [deadline] { return std::chrono::steady_clock::now() < deadline; };
   try {
-    Coverage coverage = Matcher(index, keys, repository, revisions, deadline, party).run();
+    Coverage coverage = index.consistently(
+        [&] { return Matcher(index, keys, repository, revisions, deadline, party).run(); });
     if (inTime()) return coverage;
   } catch (const GitError&) {
     if (inTime()) {

@@ -86,6 +86,7 @@ std::vector<CheckedSession> checkSessions(const Settings& settings, Index& index
   const std::vector<LinkKey> keys = linkKeysToSearch(settings);
   SessionVerifier verifier(settings);
   std::vector<CheckedSession> all;
+  index.recheck({});
   for (const SessionFile& file : sessionsInScope(index.layout())) {
     std::optional<Count> lastSeq;
     for (auto [each, end] = byId.equal_range(file.id); each != end; ++each) {

@@ -34,8 +34,8 @@ std::string placesFor(std::size_t count) {
   return "(" + text + ")";
 }
 
-Conditions::Conditions(FilterScope scope, const Filter& filter, const IndexTables& tables) {
-  addSessionTraits(filter, tables);
+Conditions::Conditions(FilterScope scope, const Filter& filter, const IndexTables& tables, RowsRead rows) {
+  addSessionTraits(filter, tables, rows);
   if (scope == FilterScope::Events) {
     addEventTraits(filter);
     return;
@@ -63,11 +63,17 @@ void Conditions::add(const std::string& condition, const std::vector<SqlValue>& 
   values.insert(values.end(), bound.begin(), bound.end());
 }
 
-void Conditions::addSessionTraits(const Filter& filter, const IndexTables& tables) {
-  const auto marked = [this](Mark kind, const auto& names) {
-    add("log IN (SELECT log FROM marks WHERE name IN " + placesFor(names.size()),
-        {names.begin(), names.end()});
-    add("kind = ?)", {kind});
+void Conditions::addSessionTraits(const Filter& filter, const IndexTables& tables, RowsRead rows) {
+  const auto marked = [&](Mark kind, const auto& names) {
+    std::vector<SqlValue> bound{kind};
+    bound.insert(bound.end(), names.begin(), names.end());
+    const std::string marks = " FROM main.marks WHERE kind = ? AND name IN " + placesFor(names.size());
+    // SQLite lists a subquery's rows before it reads the first of its own, which is slow if they are many.
+    const bool many = rows == RowsRead::Few &&
+                      tables.database().prepare("SELECT 1" + marks + " LIMIT 1 OFFSET 500", bound).step();
+    add(many ? "EXISTS (SELECT 1 FROM (SELECT log AS marked" + marks + ") WHERE marked = +log)"
+             : "log IN (SELECT log" + marks + ")",
+        bound);
   };
   // The plus sign drops the id's type, with which SQLite would not search an untyped column's index.
   if (filter.log) add("log = (SELECT +id FROM logs WHERE path = ?)", {tables.keyOf(*filter.log)});
@@ -99,7 +105,9 @@ void Conditions::addEventTraits(const Filter& filter) {
   if (filter.reason) add("instr(' ' || reasons || ' ', ?)", {" " + filter.reason->text() + " "});
   if (filter.mode) add("mode = ?", {filter.mode});
   if (filter.mcpServer) add("server LIKE ? ESCAPE '!'", {likePattern(*filter.mcpServer)});
-  if (!filter.actions.empty())
+  // Only this spelling finds a partial index.
+  if (filter.actions.size() == 1) add("action = ?", {*filter.actions.begin()});
+  if (filter.actions.size() > 1)
     add("action IN " + placesFor(filter.actions.size()), {filter.actions.begin(), filter.actions.end()});
 }
 

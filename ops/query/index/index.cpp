@@ -54,14 +54,6 @@ void readReview(Columns& row, ListedEvent& event) {
   event.asked = row.take<bool>();
 }
 
-void readLines(Columns& row, ChangedFile& file) {
-  file.lines = row.maybe<LineRuns>();
-  const std::string paths = row.text();
-  for (const std::string_view text : split(paths, ' ')) {
-    if (const auto path = Digest::parse(text)) file.movedFrom.push_back(*path);
-  }
-}
-
 void addCapability(Stats& stats, Mark kind, std::string_view name) {
   if (kind == Mark::Available) stats.available.emplace(name);
   if (kind == Mark::Used) stats.used.emplace(name);
@@ -94,7 +86,7 @@ void readRecords(std::vector<ListedEvent>& events) {
 
 }  // namespace
 
-Index::Index(Layout layout) : tables_(std::move(layout)) {
+Index::Index(Layout layout, Look look) : tables_(std::move(layout), look) {
   catchUp();
 }
 
@@ -109,9 +101,37 @@ void Index::ask(const std::function<void()>& query) {
   tables_.read(query);
 }
 
+bool Index::recheck(const Filter& filter) {
+  const Count before = corrections();
+  if (RemoteStore* server = RemoteStore::current()) {
+    remoteCorrections_ += server->one<Count>("recheck", "filter", filter);
+    if (corrections() != before) fetched_.clear();
+    return corrections() != before;
+  }
+  if (tables_.sawEveryLog()) return false;
+  bool narrow = false;
+  const auto lookAt = [&](const std::string& query, const std::vector<SqlValue>& values) {
+    ask([&] {
+      for (Statement row = tables_.database().prepare(query, values); row.step(); narrow = true)
+        tables_.file(row.integer(0));
+    });
+  };
+  if (filter.log) {
+    lookAt("SELECT id FROM logs WHERE path = ?", {tables_.keyOf(*filter.log)});
+  } else if (filter.since) {
+    // As far as a doubt about a log reaches beyond its records.
+    lookAt("SELECT log FROM sessions WHERE lastSeenAt >= ? AND +startedAt < coalesce(? + ?, 1 << 62)",
+           {filter.since->ms - kDayMs, filter.until, kDayMs});
+    narrow = true;
+  }
+  if (!narrow && !tables_.sawEveryLog()) tables_.lookAtEveryLog();
+  return corrections() != before;
+}
+
 Statement Index::choose(FilterScope scope, const Filter& filter, const std::string& select,
-                        const std::string& tail) {
-  const Conditions conditions(scope, filter, tables_);
+                        const std::string& tail, RowsRead rows, const std::vector<SqlValue>& tailValues) {
+  Conditions conditions(scope, filter, tables_, rows);
+  conditions.values.insert(conditions.values.end(), tailValues.begin(), tailValues.end());
   return tables_.database().prepare(select + " WHERE " + conditions.text + " " + tail, conditions.values);
 }
 
@@ -119,17 +139,18 @@ std::vector<ListedSession> Index::sessions(const Filter& filter, std::optional<C
   if (RemoteStore* server = RemoteStore::current())
     return server->list<std::vector<ListedSession>>("sessions", "filter", filter, "most", most);
   std::vector<ListedSession> found;
-  ask([&] {
+  const auto list = [&] {
     found.clear();
-    found.reserve(filter.log || filter.logGroup ? 1 : tables_.fileCount());
-    for (auto row =
-             choose(FilterScope::Sessions, filter, "SELECT * FROM sessions", "ORDER BY startedAt DESC, log");
+    for (auto row = choose(FilterScope::Sessions, filter, "SELECT * FROM sessions",
+                           "ORDER BY startedAt DESC, log", most ? RowsRead::Few : RowsRead::All);
          most != std::ssize(found) && row.step();) {
       Columns columns(row);
       if (const SessionFile* file = tables_.file(columns.take()))
         found.push_back({*file, summaryFrom(columns, *file)});
     }
-  });
+  };
+  ask(list);
+  if (found.empty() && recheck(filter)) ask(list);
   return found;
 }
 
@@ -151,7 +172,76 @@ std::vector<ListedSession> Index::latestSessions(Count most) {
 bool Index::hasSession(const Filter& filter) {
   if (RemoteStore::current() != nullptr) return !sessions(filter, 1).empty();
   bool found = false;
-  ask([&] { found = choose(FilterScope::Sessions, filter, "SELECT 1 FROM sessions", "LIMIT 1").step(); });
+  const auto seek = [&] {
+    found = choose(FilterScope::Sessions, filter, "SELECT 1 FROM sessions", "LIMIT 1", RowsRead::Few).step();
+  };
+  ask(seek);
+  if (!found && recheck(filter)) ask(seek);
+  return found;
+}
+
+SessionCounts Index::countSessions(const Filter& filter) {
+  if (RemoteStore* server = RemoteStore::current()) {
+    const auto counts = server->list<std::vector<Count>>("sessionCounts", "filter", filter);
+    return wire::understood(counts.size() == 2 ? std::optional(SessionCounts{counts[0], counts[1]})
+                                               : std::nullopt);
+  }
+  const auto count = [&](const std::string& tail, RowsRead rows) {
+    Statement row = choose(FilterScope::Sessions, filter, "SELECT count(*) FROM sessions", tail, rows);
+    return row.step() ? row.integer(0) : 0;
+  };
+  Filter rest = filter;
+  rest.repositories.reset();
+  const bool tallied = filter.repositories && !rest.choosesSessions() && !rest.choosesCalls() &&
+                       rest.actions.empty() && !rest.since && !rest.until;
+  SessionCounts counts;
+  ask([&] {
+    counts = {tallied && !tables_.isScoped() ? sessionsIn(*filter.repositories) : count("", RowsRead::All),
+              count("AND gaps + unreadRecords + missingRecords > 0", RowsRead::Few)};
+  });
+  return counts;
+}
+
+/// The tally of the most used name, and the sessions that have only others.
+Count Index::sessionsIn(const std::set<Digest>& repositories) {
+  const std::string names = placesFor(repositories.size());
+  std::vector<SqlValue> values(repositories.begin(), repositories.end());
+  Statement most = tables_.database().prepare(
+      "SELECT repository, sessions FROM tallies WHERE repository IN " + names + " ORDER BY sessions DESC",
+      values);
+  if (!most.step()) return 0;
+  const std::string usual(most.text(0));
+  values.clear();
+  for (const Digest& name : repositories) {
+    if (name.text() != usual) values.emplace_back(name);
+  }
+  const std::string others = placesFor(values.size());
+  values.insert(values.end(), {Mark::Repository, usual});
+  Statement rest =
+      tables_.database().prepare("SELECT count(DISTINCT log) FROM marks m WHERE name IN " + others +
+                                     " AND kind = ? AND NOT EXISTS (SELECT 1 FROM marks WHERE log = m.log "
+                                     "AND kind = m.kind AND name = ?)",
+                                 values);
+  return most.integer(1) + (rest.step() ? rest.integer(0) : 0);
+}
+
+std::vector<SessionFile> Index::logsStartingWith(const std::vector<std::string>& prefixes) {
+  std::map<std::string, SessionFile> byPath;
+  const auto list = [&] {
+    byPath.clear();
+    Statement row = tables_.database().prepare("SELECT id FROM logs WHERE session >= ? AND session < ?");
+    for (const std::string& prefix : prefixes) {
+      // No identifier has a later letter.
+      for (row.bind({prefix, prefix + "~"}); row.step();) {
+        if (const SessionFile* file = tables_.file(row.integer(0))) byPath.emplace(file->path, *file);
+      }
+    }
+  };
+  ask(list);
+  if (byPath.empty() && recheck({})) ask(list);
+  std::vector<SessionFile> found;
+  found.reserve(byPath.size());
+  for (auto& [path, file] : byPath) found.push_back(std::move(file));
   return found;
 }
 
@@ -177,20 +267,24 @@ std::vector<ListedEvent> Index::events(const Filter& filter, const EventPage& pa
                                                   "limit", wire::bound(page.limit), "offset", page.offset,
                                                   "after", page.after, "firstSeq", page.firstSeq);
   }
-  std::string tail = "AND seq >= " + to_string(page.firstSeq);
-  if (const auto& after = page.after) {
-    tail += std::string(" AND (at, log, seq) ") + (newestFirst ? "< (" : "> (") + to_string(after->at.ms) +
-            "," + to_string(tables_.logAt(after->log)) + "," + to_string(after->seq) + ")";
-  }
-  tail += newestFirst ? " ORDER BY at DESC, log DESC, seq DESC" : " ORDER BY at, log, seq";
-  tail += " LIMIT " + to_string(page.limit) + " OFFSET " + to_string(page.offset);
+  const auto tail = [&] {
+    std::string text = "AND seq >= " + to_string(page.firstSeq);
+    if (const auto& after = page.after) {
+      text += std::string(" AND (at, log, seq) ") + (newestFirst ? "< (" : "> (") + to_string(after->at.ms) +
+              "," + to_string(tables_.logAt(after->log)) + "," + to_string(after->seq) + ")";
+    }
+    text += newestFirst ? " ORDER BY at DESC, log DESC, seq DESC" : " ORDER BY at, log, seq";
+    return text + " LIMIT " + to_string(page.limit) + " OFFSET " + to_string(page.offset);
+  };
   const std::string select =
       "SELECT at, log, seq, (SELECT actor FROM sessions WHERE log = events.log), tool, status, risk, "
       "durationMs, callSeq, reasons, mode, asked FROM events";
   std::vector<ListedEvent> found;
   ask([&] {
     found.clear();
-    for (auto row = choose(FilterScope::Events, filter, select, tail); row.step();) {
+    for (auto row = choose(FilterScope::Events, filter, select, tail(),
+                           filter.since ? RowsRead::Few : RowsRead::All);
+         row.step();) {
       Columns c(row);
       const EventCursor cursor{c.take<Timestamp>(), c.take(), c.take()};
       if (const SessionFile* file = tables_.file(cursor.log)) {
@@ -211,18 +305,29 @@ std::vector<ListedEvent> Index::events(const Filter& filter, const EventPage& pa
   return found;
 }
 
-std::vector<ListedUse> Index::uses(const Filter& filter, const std::set<UseKind>& kinds) {
+std::vector<ListedUse> Index::uses(const Filter& filter, const std::set<UseKind>& kinds,
+                                   const std::function<bool(UseKind, const Identifier&)>& wanted) {
+  constexpr std::size_t kMostNamesSought = 1000;
   const std::string select =
       "SELECT log, logId, runtime, kind, name, uses.actor, seq, at, lastAt, count, unknown, succeeded, "
       "failed, refused FROM uses CROSS JOIN sessions USING(log)";
-  const std::string tail =
-      "AND +kind IN (" +
-      joined(kinds, ",", [](UseKind kind) { return std::to_string(static_cast<int>(kind)); }) +
-      ") ORDER BY at, log, seq, kind, name";
   std::vector<ListedUse> found;
   ask([&] {
     found.clear();
-    for (auto row = choose(FilterScope::Sessions, filter, select, tail); row.step();) {
+    std::vector<SqlValue> names;
+    for (const UseKind kind : wanted && !filter.log ? kinds : std::set<UseKind>()) {
+      for (const Identifier& name : distinct<Identifier>("name", "main.uses WHERE kind = ?", {kind})) {
+        if (wanted(kind, name)) names.emplace_back(name);
+      }
+    }
+    const bool byName = wanted && !filter.log && names.size() <= kMostNamesSought;
+    std::string tail = byName ? "AND name IN " + placesFor(names.size()) + " AND kind IN " : "AND +kind IN ";
+    tail += placesFor(kinds.size()) + " ORDER BY at, log, seq, kind, name";
+    if (!byName) names.clear();
+    names.insert(names.end(), kinds.begin(), kinds.end());
+    for (auto row = choose(FilterScope::Sessions, filter, select, tail,
+                           byName ? RowsRead::Few : RowsRead::All, names);
+         row.step();) {
       Columns c(row);
       const SessionFile* file = tables_.file(c.take());
       if (file == nullptr) continue;
@@ -234,6 +339,7 @@ std::vector<ListedUse> Index::uses(const Filter& filter, const std::set<UseKind>
                     c.take<Timestamp>(),
                     c.take(),
                     {c.take(), c.take(), c.take(), c.take()}};
+      if (wanted && !wanted(listed.use.kind, listed.use.name)) continue;
       if (listed.use.lastAt >= filter.since && (!filter.until || listed.use.first.at < filter.until))
         found.push_back(std::move(listed));
     }
@@ -411,149 +517,6 @@ std::map<std::string, SessionUsage> Index::usage(const Filter& filter) {
             [](Columns& c, SessionUsage& usage) {
               usage.costs.push_back({c.text(), c.take<Timestamp>(), c.take<Timestamp>(), c.take()});
             });
-  });
-  return found;
-}
-
-std::vector<Attribution> Index::changesTo(const std::set<Digest>& paths) {
-  return RemoteStore::current() != nullptr ? fetchChanges("changesTo", paths) : changesBy("path", paths);
-}
-
-std::vector<Attribution> Index::changesLeaving(const std::set<Digest>& contents) {
-  return RemoteStore::current() != nullptr ? fetchChanges("changesLeaving", contents)
-                                           : changesBy("after", contents);
-}
-
-void Index::expectChanges(const std::set<Digest>& paths, const std::set<Digest>& contents) {
-  if (RemoteStore::current() == nullptr) return;
-  changesTo(paths);
-  changesLeaving(contents);
-}
-
-std::vector<Attribution> Index::fetchChanges(const std::string& lookup, const std::set<Digest>& digests) {
-  constexpr std::size_t kMostInARequest = 5000;
-  auto& known = fetched_[lookup];
-  std::vector<Digest> wanted;
-  std::ranges::copy_if(digests, std::back_inserter(wanted),
-                       [&](const Digest& one) { return !known.contains(one); });
-  for (std::size_t done = 0; done < wanted.size(); done += kMostInARequest) {
-    const auto some = std::span(wanted).subspan(done, std::min(kMostInARequest, wanted.size() - done));
-    for (Attribution& change :
-         RemoteStore::current()->list<std::vector<Attribution>>(lookup, "digests", some)) {
-      const FileChange& made = change.file.change;
-      known[lookup == "changesTo" ? made.path : made.after.value_or(Digest())].push_back(std::move(change));
-    }
-  }
-  std::vector<Attribution> found;
-  for (const Digest& digest : digests) std::ranges::copy(known[digest], std::back_inserter(found));
-  std::ranges::stable_sort(found, {}, [](const Attribution& change) { return change.file.position.at; });
-  return found;
-}
-
-std::vector<Attribution> Index::changesBy(const std::string& column, const std::set<Digest>& digests) {
-  std::vector<Attribution> found;
-  ask([&] {
-    found.clear();
-    Statement row = tables_.database().prepare(
-        "SELECT log, seq, at, action, after, before, path, repository, linkKey, source, toolCall, actor, "
-        "callSeq, "
-        "(SELECT branch FROM sessions WHERE log = changes.log AND repository = changes.repository), "
-        "(SELECT at FROM events WHERE log = changes.log AND seq = changes.callSeq), "
-        "(SELECT model FROM sessions WHERE log = changes.log), "
-        "(SELECT runtime FROM sessions WHERE log = changes.log), "
-        "CASE WHEN callSeq IS NULL THEN (SELECT at FROM events WHERE log = changes.log AND seq < changes.seq "
-        "AND action IN ('agent.prompt.recorded', 'evidence.log.opened') ORDER BY seq DESC LIMIT 1) END, "
-        "lines, movedFrom "
-        "FROM changes WHERE " +
-        column + " = ? ORDER BY log, seq, number");
-    for (const Digest& digest : digests) {
-      for (row.bind({digest}); row.step();) {
-        Columns c(row);
-        const SessionFile* file = tables_.file(c.take());
-        if (file == nullptr) continue;
-        found.push_back({file->id,
-                         {{c.take(), c.take<Timestamp>()},
-                          {c.take<FileAction>(), c.maybe<Digest>(), c.maybe<Digest>(), c.take<Digest>()},
-                          c.maybe<Digest>(),
-                          c.take<Identifier>(),
-                          c.take<ChangeSource>(),
-                          c.maybe<Identifier>(),
-                          c.maybe<Identifier>().value_or(Identifier()),
-                          c.maybe<Count>()},
-                         file->from ? std::optional(file->from->machine) : std::nullopt,
-                         c.maybe<Digest>(),
-                         c.maybe<Timestamp>(),
-                         file->from ? std::optional(file->from->tenant) : std::nullopt,
-                         c.maybe<Identifier>(),
-                         c.maybe<Runtime>(),
-                         c.maybe<Timestamp>()});
-        readLines(c, found.back().file);
-      }
-    }
-  });
-  std::ranges::stable_sort(found, {}, [](const Attribution& change) { return change.file.position.at; });
-  return found;
-}
-
-std::set<Identifier> Index::sessionsThatMade(const std::vector<std::string>& commits) {
-  if (RemoteStore* server = RemoteStore::current())
-    return server->list<std::set<Identifier>>("sessionsThatMade", "commits", commits);
-  std::set<Identifier> found;
-  ask([&] {
-    found.clear();
-    Statement row = tables_.database().prepare("SELECT log FROM marks WHERE kind = ? AND name = ?");
-    for (const std::string& commit : commits) {
-      for (row.bind({Mark::Commit, commit}); row.step();) {
-        if (const SessionFile* file = tables_.file(row.integer(0))) found.insert(file->id);
-      }
-    }
-  });
-  return found;
-}
-
-std::set<Digest> Index::repositoriesWithRoot(const Digest& root) {
-  if (RemoteStore* server = RemoteStore::current())
-    return server->list<std::set<Digest>>("repositoriesWithRoot", "root", root);
-  return digestsFrom("SELECT DISTINCT repository FROM roots WHERE root = ?", {root});
-}
-
-std::set<Digest> Index::rootsOf(const Digest& repository) {
-  if (RemoteStore* server = RemoteStore::current())
-    return server->list<std::set<Digest>>("rootsOf", "repository", repository);
-  return digestsFrom("SELECT DISTINCT root FROM roots WHERE repository = ?", {repository});
-}
-
-std::map<Digest, Digest> Index::latestRepositoryNames() {
-  std::map<Digest, Digest> found;
-  ask([&] {
-    found.clear();
-    std::map<Digest, Digest> byRoot;
-    for (Statement row =
-             tables_.database().prepare("SELECT roots.repository, min(root) FROM roots JOIN sessions "
-                                        "USING(log) GROUP BY roots.repository "
-                                        "HAVING min(root) = max(root) ORDER BY max(lastSeenAt) DESC, 1");
-         row.step();) {
-      Columns c(row);
-      const auto name = c.take<Digest>();
-      found.emplace(name, byRoot.try_emplace(c.take<Digest>(), name).first->second);
-    }
-  });
-  return found;
-}
-
-std::set<Digest> Index::repositoriesChangedIn(const Digest& worktree, Timestamp since) {
-  if (RemoteStore* server = RemoteStore::current())
-    return server->list<std::set<Digest>>("repositoriesChangedIn", "worktree", worktree, "since", since);
-  return digestsFrom("SELECT DISTINCT repository FROM worktrees WHERE worktree = ? AND at >= ?",
-                     {worktree, since});
-}
-
-std::set<Digest> Index::digestsFrom(const std::string& query, const std::vector<SqlValue>& values) {
-  std::set<Digest> found;
-  ask([&] {
-    found.clear();
-    for (Statement row = tables_.database().prepare(query, values); row.step();)
-      found.insert(Columns(row).take<Digest>());
   });
   return found;
 }

@@ -4,6 +4,7 @@
 // always be made again from the logs, and does so by itself when it finds the index damaged.
 
 #include "ops/query/filter.h"
+#include "ops/query/index/columns.h"
 #include "ops/query/index/log_rows.h"
 #include "ops/query/index/tables.h"
 #include "ops/query/session_json.h"
@@ -12,6 +13,7 @@
 namespace tacet {
 
 enum class Mark : std::uint8_t;
+enum class RowsRead : std::uint8_t;
 struct SessionUsage;
 
 struct ListedSession {
@@ -84,6 +86,11 @@ struct Attribution {
   std::optional<Timestamp> turnAt;  ///< When its turn began, if no call is known to have made it.
 };
 
+struct SessionCounts {
+  Count all = 0;
+  Count incomplete = 0;  ///< With gaps, or with unreadable or missing records.
+};
+
 /// How far a log has got.
 struct LogExtent {
   std::string path;
@@ -149,15 +156,31 @@ struct StoreStamps {
 class Index {
  public:
   /// Catches up.
-  explicit Index(Layout layout);
+  explicit Index(Layout layout, Look look = Look::AtEveryLog);
   void catchUp();
   const Layout& layout() const { return tables_.layout(); }
+
+  // Under `Look::AtChanges`, a log that was changed by hand may not have been noticed. Each log that an
+  // answer names is looked at, and if one has changed so, the index is corrected from every log.
+
+  /// For an answer of "none", and for a check. It looks at the filter's log, or else at those that were
+  /// active in its period, or else at all. Returns whether the index was corrected.
+  bool recheck(const Filter& filter);
+  /// For an answer in several parts. It is asked again if the index was corrected on the way.
+  auto consistently(const auto& question) {
+    const Count before = corrections();
+    if (auto answer = question(); corrections() == before) return answer;
+    return question();
+  }
 
   /// Newest first.
   std::vector<ListedSession> sessions(const Filter& filter = {}, std::optional<Count> most = {});
   /// Those that were active most recently.
   std::vector<ListedSession> latestSessions(Count most);
   bool hasSession(const Filter& filter);
+  SessionCounts countSessions(const Filter& filter);
+  /// Those whose session's id begins with one of these, by path. Empty logs too.
+  std::vector<SessionFile> logsStartingWith(const std::vector<std::string>& prefixes);
   /// The one that was active most recently.
   /// One that is dated in the future only if there is no other.
   std::optional<SessionFile> lastActive();
@@ -174,8 +197,10 @@ class Index {
   Stats stats(const Filter& filter, Counting counting = Counting::WholeSessions);
   /// By log, the responses and costs of the filter's sessions, and of others that bear on whose they are.
   std::map<std::string, SessionUsage> usage(const Filter& filter);
-  /// Those of the filter's sessions that overlap its period, oldest first.
-  std::vector<ListedUse> uses(const Filter& filter, const std::set<UseKind>& kinds);
+  /// Those of the filter's sessions that overlap its period, oldest first. With `wanted`, only those of the
+  /// names that it accepts.
+  std::vector<ListedUse> uses(const Filter& filter, const std::set<UseKind>& kinds,
+                              const std::function<bool(UseKind, const Identifier&)>& wanted = {});
 
   /// Oldest first.
   std::vector<Attribution> changesTo(const std::set<Digest>& paths);
@@ -203,6 +228,7 @@ class Index {
   /// Those that are flawed in themselves, or that do not bear out their ledger.
   std::vector<HeldLog> suspectLogs(const Filter& filter);
   std::vector<HeldLog> logsMarked(const Filter& filter, Mark kind);
+  std::vector<HeldLog> logsWithGaps(const Filter& filter, const std::set<GapReason>& reasons);
   /// Those whose times a wrong clock may have given.
   std::vector<HeldLog> misdatedLogs(const Filter& filter);
   /// Those that took in what hooks missed, at a time that another log of their session and store covers.
@@ -224,16 +250,32 @@ class Index {
                                 const std::vector<SqlValue>& values);
   /// `query` starts its answer afresh, as it is run again after a rebuild.
   void ask(const std::function<void()>& query);
-  std::set<Digest> digestsFrom(const std::string& query, const std::vector<SqlValue>& values);
+  Count corrections() const { return tables_.corrections() + remoteCorrections_; }
+  /// Inside `ask`. It steps from each value of `column` to the next, however many rows have it. `rows` is a
+  /// table and a condition.
+  template <class T>
+  std::set<T> distinct(const std::string& column, const std::string& rows, std::vector<SqlValue> values) {
+    std::set<T> found;
+    Statement next = tables_.database().prepare("SELECT " + column + " FROM " + rows + " AND " + column +
+                                                " > ? ORDER BY " + column + " LIMIT 1");
+    for (values.emplace_back(std::string()); next.bind(values).step();)
+      values.back() = *found.insert(Columns(next).take<T>()).first;
+    return found;
+  }
+  std::set<Digest> digestsFrom(const std::string& column, const std::string& rows,
+                               const std::vector<SqlValue>& values);
+  Count sessionsIn(const std::set<Digest>& repositories);
   std::vector<Attribution> changesBy(const std::string& column, const std::set<Digest>& digests);
   std::vector<Attribution> fetchChanges(const std::string& lookup, const std::set<Digest>& digests);
   /// Runs `select` over the rows of sessions, or the events, that the filter lets through. `tail` follows the
   /// condition.
   Statement choose(FilterScope scope, const Filter& filter, const std::string& select,
-                   const std::string& tail = {});
+                   const std::string& tail = {}, RowsRead rows = {},
+                   const std::vector<SqlValue>& tailValues = {});
 
   IndexTables tables_;
   std::optional<StoreStamps> stamps_;
+  Count remoteCorrections_ = 0;
   /// By lookup and digest, what a server has answered.
   std::map<std::string, std::map<Digest, std::vector<Attribution>>> fetched_;
 };

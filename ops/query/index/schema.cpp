@@ -60,15 +60,34 @@ CREATE TABLE claims(log, store, session, namedAt, listedAt, sealedAt, sealed, he
 CREATE INDEX claims_by_store ON claims(store, session);
 CREATE INDEX unsettled_claims ON claims(log, store) WHERE NOT settled;
 CREATE INDEX misdated_claims ON claims(log, store) WHERE misdated;
+CREATE TABLE journals(store PRIMARY KEY, journal, reached, folderNs) WITHOUT ROWID;
+CREATE INDEX added_lines ON events(at) WHERE action = 'change.lines.added';
+CREATE INDEX uses_by_name ON uses(kind, name);
+CREATE INDEX roots_by_repository ON roots(repository, root);
+CREATE INDEX incomplete_sessions ON sessions(log) WHERE gaps + unreadRecords + missingRecords > 0;
 CREATE TABLE acts(action, name, line, PRIMARY KEY(action, name)) WITHOUT ROWID;
 CREATE VIRTUAL TABLE words USING fts5(text);
 )";
 
+/// Keeps the number of each repository's sessions, which would otherwise be counted for each `coverage`.
+std::string tallySchema() {
+  const std::string kind = std::to_string(static_cast<int>(Mark::Repository));
+  return "CREATE TABLE tallies(repository PRIMARY KEY, sessions) WITHOUT ROWID;"
+         "CREATE TRIGGER tally_up AFTER INSERT ON marks WHEN new.kind = " +
+         kind +
+         " BEGIN INSERT INTO tallies VALUES(new.name, 1) ON CONFLICT DO UPDATE SET sessions = sessions + 1; "
+         "END;"
+         "CREATE TRIGGER tally_down AFTER DELETE ON marks WHEN old.kind = " +
+         kind +
+         " BEGIN UPDATE tallies SET sessions = sessions - 1 WHERE repository = old.name;"
+         " DELETE FROM tallies WHERE repository = old.name AND sessions = 0; END;";
+}
+
 /// Another version may fold a log differently, or number an enum differently.
 std::string versionName() {
   return std::string(version()) + " " +
-         std::to_string(std::hash<std::string>()(kSchema + joined(kNames<Mark>) + joined(kNames<UseKind>) +
-                                                 joined(kNames<MissingCause>)));
+         std::to_string(std::hash<std::string>()(kSchema + tallySchema() + joined(kNames<Mark>) +
+                                                 joined(kNames<UseKind>) + joined(kNames<MissingCause>)));
 }
 
 }  // namespace
@@ -78,7 +97,7 @@ void ensureSchema(const Database& database) {
   if (!empty()) return;
   const Transaction transaction(database, "BEGIN IMMEDIATE");
   if (!empty()) return;
-  database.execute(kSchema);
+  database.execute((kSchema + tallySchema()).c_str());
   database.prepare("INSERT INTO version VALUES(?, random())").run({versionName()});
   transaction.commit();
 }

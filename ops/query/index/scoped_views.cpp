@@ -10,7 +10,13 @@ std::optional<std::string> rowsInScopeOf(const std::string& table, bool hasLog, 
   if (table == "version" || table == "acts" || table.starts_with("words") || table.starts_with("sqlite_"))
     return std::nullopt;
   // The plus signs keep SQLite to the plans that it has without a scope.
-  if (table == "logs") return "+id IN scopeLogs";
+  if (table == "logs") {
+    // A machine's log is at /machines/TENANT/MACHINE/..., and the tenant's name begins at the eleventh
+    // letter.
+    const std::string tenant = "instr(substr(path, 11), '/')";
+    return "+path GLOB '/machines/*' AND substr(path, 11, " + tenant + " + instr(substr(path, 11 + " +
+           tenant + "), '/') - 1) IN scopeStores";
+  }
   // Of the server's own claims, only its erasures of the scope's logs.
   if (table == "claims") {
     return "+store IN scopeStores AND (store != '' OR (erasure NOT NULL AND (+log IN scopeErasures OR EXISTS "
@@ -21,15 +27,18 @@ std::optional<std::string> rowsInScopeOf(const std::string& table, bool hasLog, 
     return "+store IN scopeStores AND (store != '' OR cause = " +
            std::to_string(static_cast<int>(MissingCause::ServerRestored)) + ")";
   }
-  return hasLog ? "+log IN scopeLogs" : hasStore ? "+store IN scopeStores" : "0";
+  if (hasLog) {
+    return "EXISTS (SELECT 1 FROM main.chains c WHERE c.log = +t.log AND +c.store != '' AND +c.store IN "
+           "scopeStores)";
+  }
+  return hasStore ? "+store IN scopeStores" : "0";
 }
 
 }  // namespace
 
-void createScopedViews(const Database& database, std::span<const std::int64_t> logs,
-                       const std::vector<LedgerSource>& ledgers) {
+void createScopedViews(const Database& database, const std::vector<LedgerSource>& ledgers) {
   std::string script = "SAVEPOINT scoping;";
-  for (const std::string list : {"scopeLogs", "scopeStores", "scopeErasures"})
+  for (const std::string list : {"scopeStores", "scopeErasures"})
     script += "CREATE TEMP TABLE " + list + "(item PRIMARY KEY) WITHOUT ROWID;";
   for (Statement row = database.prepare(
            "SELECT t.name, max(c.name = 'log'), max(c.name = 'store') FROM main.sqlite_master t, "
@@ -42,8 +51,6 @@ void createScopedViews(const Database& database, std::span<const std::int64_t> l
           .append(" t WHERE " + *rows + ";");
   }
   database.execute(script.c_str());
-  Statement log = database.prepare("INSERT INTO scopeLogs VALUES(?)");
-  for (const std::int64_t id : logs) log.run({id});
   Statement store = database.prepare("INSERT INTO scopeStores VALUES(?)");
   Statement erasure = database.prepare("REPLACE INTO scopeErasures VALUES(?)");
   for (const LedgerSource& ledger : ledgers) {

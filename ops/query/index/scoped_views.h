@@ -4,15 +4,12 @@
 // query needs to know nothing of it. A table's rows are placed by its column `log`, or else `store`. A table
 // with neither shows no rows, unless it is listed in the source as belonging to no machine.
 
-#include <span>
-
 #include "ops/query/index/ledger_rows.h"
 
 namespace tacet {
 
-/// `logs` are values of `logs.id`. Nothing can be written until `dropScopedViews`.
-void createScopedViews(const Database& database, std::span<const std::int64_t> logs,
-                       const std::vector<LedgerSource>& ledgers);
+/// Nothing can be written until `dropScopedViews`.
+void createScopedViews(const Database& database, const std::vector<LedgerSource>& ledgers);
 void dropScopedViews(const Database& database);
 
 }  // namespace tacet

@@ -82,6 +82,13 @@ std::vector<HeldLog> Index::logsMarked(const Filter& filter, Mark kind) {
   return heldLogs(filter, "SELECT log FROM marks WHERE kind = ?", {kind});
 }
 
+std::vector<HeldLog> Index::logsWithGaps(const Filter& filter, const std::set<GapReason>& reasons) {
+  std::vector<SqlValue> values{Mark::Gap};
+  for (const GapReason reason : reasons) values.emplace_back(std::string(nameOf(reason)));
+  return heldLogs(filter, "SELECT log FROM marks WHERE kind = ? AND name IN " + placesFor(reasons.size()),
+                  values);
+}
+
 std::vector<HeldLog> Index::misdatedLogs(const Filter& filter) {
   return heldLogs(
       filter,
@@ -116,11 +123,17 @@ std::vector<SessionFile> Index::emptyLogs() {
 std::vector<HeldLog> Index::logsUnderOtherKeys(const Filter& filter, const std::set<Identifier>& linkKeyIds,
                                                const std::set<Mark>& kinds) {
   if (kinds.empty()) return {};
-  std::vector<SqlValue> values(kinds.begin(), kinds.end());
-  values.insert(values.end(), linkKeyIds.begin(), linkKeyIds.end());
+  // Only the names between those keys are read. No identifier has a later letter than the tilde.
+  std::string ranges = "(''";
+  std::vector<SqlValue> values;
+  for (const Identifier& key : linkKeyIds) {
+    ranges += ", ?), (?";
+    values.insert(values.end(), {key, key});
+  }
+  values.insert(values.end(), kinds.begin(), kinds.end());
   return heldLogs(filter,
-                  "SELECT log FROM marks WHERE kind IN " + placesFor(kinds.size()) + " AND name NOT IN " +
-                      placesFor(linkKeyIds.size()),
+                  "SELECT log FROM (VALUES " + ranges + ", '~')) CROSS JOIN main.marks WHERE kind IN " +
+                      placesFor(kinds.size()) + " AND name > column1 AND name < column2",
                   values);
 }
 

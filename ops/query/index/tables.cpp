@@ -4,8 +4,10 @@
 #include <sqlite3.h>
 #include <unistd.h>
 
-#include <future>
+#include <algorithm>
+#include <utility>
 
+#include "ops/query/index/columns.h"
 #include "ops/query/index/schema.h"
 #include "ops/query/index/scoped_views.h"
 #include "ops/query/index/writer.h"
@@ -53,28 +55,14 @@ Database openIndex(const Layout& layout) {
   }
 }
 
-/// Walks each path only from the store's root.
-void takeStamps(const std::string& root, std::span<const SessionFile> files, std::span<Stamp> stamps) {
-  const auto folder = File::openToRead(root);
-  for (std::size_t i = 0; folder && i < files.size(); ++i)
-    stamps[i] = stampOf(&files[i].path[root.size() + 1], folder->fd());
-}
-
-/// On two threads, since in a large store this is most of a question's cost.
-std::vector<Stamp> stampsOf(const std::string& root, std::span<const SessionFile> files) {
-  std::vector<Stamp> stamps(files.size());
-  const std::size_t half = files.size() / 2;
-  auto firstHalf = std::async(takeStamps, root, files.first(half), std::span(stamps).first(half));
-  takeStamps(root, files.subspan(half), std::span(stamps).subspan(half));
-  firstHalf.get();
-  return stamps;
-}
-
 }  // namespace
 
-IndexTables::IndexTables(Layout layout) : layout_(std::move(layout)), database_(openIndex(layout_)) {}
+IndexTables::IndexTables(Layout layout, Look look)
+    : layout_(std::move(layout)), look_(look), database_(openIndex(layout_)) {}
 
 void IndexTables::forget(const Layout& layout, const std::set<Identifier>& sessions) {
+  removeJournal(layout);
+  for (const Machine& machine : listMachines(layout)) removeJournal(machine.layout);
   struct stat status {};
   if (::stat(pathOfIndex(layout).c_str(), &status) != 0 || !S_ISREG(status.st_mode)) {
     // A killed writer's journal outlives an index that was deleted by hand.
@@ -110,6 +98,7 @@ void IndexTables::withRepair(const std::function<void()>& work) {
       return;
     } catch (const SqlError& error) {
       if (failures >= kTriesOnDisk) throw;
+      logById_.reset();
       generation_.reset();
       damaged = error.failure() == Error::Failure::Damage;
       // The disk is full, say, or other processes keep resetting the file.
@@ -120,121 +109,150 @@ void IndexTables::withRepair(const std::function<void()>& work) {
 
 void IndexTables::catchUp() {
   scope_ = currentScope() != nullptr ? std::make_shared<const Scope>(*currentScope()) : nullptr;
+  logById_.reset();
   if (database_.moved()) database_ = openIndex(layout_);
-  withRepair([this] { foldChangedLogs(); });
+  withRepair([this] { foldChangedLogs(look_); });
+}
+
+void IndexTables::lookAtEveryLog() {
+  withRepair([this] { corrections_ += foldChangedLogs(Look::AtEveryLog) ? 1 : 0; });
 }
 
 void IndexTables::read(const std::function<void()>& query) {
   if (const Scope* now = currentScope(); now != nullptr && (!scope_ || *scope_ != *now)) catchUp();
   withRepair([&] {
     while (true) {
-      if (!generation_) foldChangedLogs();
+      if (!generation_ || contradicted_) {
+        foldChangedLogs(Look::AtEveryLog);
+        ++corrections_;
+      }
       const Transaction transaction(database_, "BEGIN");
-      if (generationOf(database_) == generation_) return query();
-      generation_.reset();
+      if (generationOf(database_) != generation_) {
+        generation_.reset();
+        continue;
+      }
+      query();
+      logById_.reset();
+      if (!contradicted_) return;
     }
   });
 }
 
-void IndexTables::listStore() {
-  // Each ledger is stamped before its logs are listed, since it names only what was written before.
+void IndexTables::listLedgers() {
   ledgers_.clear();
   ledgers_.emplace_back(layout_, std::nullopt, false);
-  files_ = layout_.listSessions();
-  for (const Machine& machine : listMachines(layout_)) {
+  for (const Machine& machine : listMachines(layout_))
     ledgers_.emplace_back(machine.layout, machine.provenance(), machine.hosted);
-    std::ranges::move(machine.sessions(), std::back_inserter(files_));
-  }
+  std::ranges::sort(ledgers_, {}, &LedgerSource::store);
 }
 
-IndexTables::Changes IndexTables::compareWithLogs() {
-  // The rows are held still first, or a log that another process indexed after the listing would seem gone.
-  Statement row = database_.prepare("SELECT path, id, size, changedNs FROM logs");
-  bool more = row.step();
-  listStore();
-  if (!std::ranges::is_sorted(files_, {}, &SessionFile::path))
-    std::ranges::sort(files_, {}, &SessionFile::path);
-  fileByLog_.reserve(files_.size());
-  const std::vector<Stamp> stamps = stampsOf(layout_.root(), files_);
-
-  const auto key = [this](const SessionFile& file) {
-    return std::string_view(file.path).substr(layout_.root().size());
-  };
-  Changes changes;
-  std::vector<bool> current(files_.size());
-  for (; more; more = row.step()) {
-    const std::string_view path = row.text(0);
-    const auto file = std::ranges::lower_bound(files_, path, {}, key);
-    if (file == files_.end() || key(*file) != path) {
-      changes.gone.push_back(row.integer(1));
-    } else if (stamps[file - files_.begin()] == Stamp{row.integer(2), row.integer(3)}) {
-      fileByLog_.emplace(row.integer(1), &*file);
-      current[file - files_.begin()] = true;
-    }
-  }
-  for (std::size_t i = 0; i < files_.size(); ++i) {
-    if (!current[i]) changes.stale.push_back(&files_[i]);
-  }
-  return changes;
-}
-
-void IndexTables::foldChangedLogs() {
+bool IndexTables::foldChangedLogs(Look look) {
   generation_.reset();
-  fileByLog_.clear();
+  logById_.reset();
+  logsInScope_.reset();
+  contradicted_ = false;
   if (narrowed_) dropScopedViews(database_);
   narrowed_ = false;
   ensureSchema(database_);
-  const std::int64_t generation = generationOf(database_);
-  auto [stale, gone] = compareWithLogs();
-  const bool logsChanged = !stale.empty() || !gone.empty();
-  ProgressLine progress;
-  for (std::size_t done = 0; done < stale.size() || !gone.empty(); gone.clear()) {
-    IndexWriter writer(database_);
-    for (const std::int64_t log : gone) writer.remove(log);
-    const auto batch = std::span(stale).subspan(done);
-    writer.update(layout_, batch, [&, total = stale.size()](const SessionFile& file, auto log) {
-      if (++done > 100)
-        progress.show("indexing session " + std::to_string(done) + " of " + std::to_string(total));
-      if (log) fileByLog_.emplace(*log, &file);
-    });
-    writer.commit();
+  std::int64_t generation = 0;
+  LogChanges changes;
+  {
+    const Transaction heldStill(database_, "BEGIN");
+    generation = generationOf(database_);
+    // Each ledger is stamped before its logs are looked at, since it names only what was written before.
+    listLedgers();
+    changes = findLogChanges(database_, layout_, ledgers_,
+                             database_.isInMemory() ? std::nullopt : std::optional(look));
   }
-  if (logsChanged || ledgersAreStale(database_, ledgers_)) {
-    IndexWriter writer(database_);
-    updateLedgers(database_, ledgers_);
-    writer.dropErasedReplicas(layout_);
-    writer.commit();
-  }
+  files_ = std::move(changes.current);
+  sawEveryLog_ = changes.ofEveryLog;
+  if (changes.any() || !changes.places.empty() || ledgersAreStale(database_, ledgers_)) write(changes);
   if (scope_) narrowToScope();
   generation_ = generation;
+  return changes.any();
+}
+
+void IndexTables::write(const LogChanges& changes) {
+  std::vector<const SessionFile*> stale;
+  stale.reserve(changes.stale.size());
+  for (const SessionFile& file : changes.stale) stale.push_back(&file);
+  ProgressLine progress;
+  std::size_t done = 0;
+  do {
+    IndexWriter writer(database_);
+    if (done == 0) std::ranges::for_each(changes.gone, [&writer](std::int64_t log) { writer.remove(log); });
+    const auto batch = std::span(stale).subspan(done);
+    writer.update(layout_, batch, [&](const SessionFile& file, auto log) {
+      if (++done > 100)
+        progress.show("indexing session " + std::to_string(done) + " of " + std::to_string(stale.size()));
+      if (log) files_.emplace(*log, file);
+    });
+    if (done == stale.size()) {
+      updateLedgers(database_, ledgers_);
+      writer.dropErasedReplicas(layout_);
+      changes.savePlaces(database_);
+    }
+    writer.commit();
+  } while (done < stale.size());
 }
 
 void IndexTables::narrowToScope() {
   const auto included = [this](const std::optional<Provenance>& from) {
     return from && scope_->includes(from->tenant, from->actor);
   };
-  std::erase_if(fileByLog_, [&](const auto& entry) { return !included(entry.second->from); });
+  std::erase_if(files_, [&](const auto& entry) { return !included(entry.second.from); });
   // Every scope rests on the server's own ledger.
   std::erase_if(ledgers_, [&](const LedgerSource& ledger) { return ledger.from && !included(ledger.from); });
-  logsInScope_.clear();
-  for (const auto& [log, file] : fileByLog_) logsInScope_.push_back(log);
-  std::ranges::sort(logsInScope_);
   narrowed_ = true;
-  createScopedViews(database_, logsInScope_, ledgers_);
+  createScopedViews(database_, ledgers_);
 }
 
-std::int64_t IndexTables::placeOf(std::int64_t log) const {
-  return scope_ ? std::ranges::upper_bound(logsInScope_, log) - logsInScope_.begin() : log;
+const std::vector<std::int64_t>& IndexTables::logsInScope() {
+  if (logsInScope_) return *logsInScope_;
+  std::vector<std::int64_t> logs;
+  for (Statement row = database_.prepare("SELECT id FROM logs ORDER BY id"); row.step();)
+    logs.push_back(row.integer(0));
+  return logsInScope_.emplace(std::move(logs));
 }
 
-std::int64_t IndexTables::logAt(std::int64_t place) const {
-  if (!scope_ || logsInScope_.empty() || place < 1) return place;
-  return place > std::ssize(logsInScope_) ? logsInScope_.back() + 1 : logsInScope_[place - 1];
+std::int64_t IndexTables::placeOf(std::int64_t log) {
+  if (!scope_) return log;
+  const std::vector<std::int64_t>& logs = logsInScope();
+  return std::ranges::upper_bound(logs, log) - logs.begin();
 }
 
-const SessionFile* IndexTables::file(std::int64_t log) const {
-  const auto found = fileByLog_.find(log);
-  return found == fileByLog_.end() ? nullptr : found->second;
+std::int64_t IndexTables::logAt(std::int64_t place) {
+  if (!scope_ || place < 1) return place;
+  const std::vector<std::int64_t>& logs = logsInScope();
+  if (logs.empty()) return place;
+  return place > std::ssize(logs) ? logs.back() + 1 : logs[place - 1];
+}
+
+const LedgerSource* IndexTables::storeOf(std::string_view key) const {
+  std::string_view store;
+  if (const std::string machines = keyOf(layout_.machines()) + "/"; key.starts_with(machines)) {
+    key.remove_prefix(machines.size());
+    store = key.substr(0, key.find('/', key.find('/') + 1));
+  }
+  const auto found = std::ranges::lower_bound(
+      ledgers_, store, {}, [](const LedgerSource& ledger) { return std::string_view(ledger.store); });
+  return found != ledgers_.end() && found->store == store && (found->from || !scope_) ? &*found : nullptr;
+}
+
+const SessionFile* IndexTables::file(std::int64_t log) {
+  if (const auto found = files_.find(log); found != files_.end()) return &found->second;
+  if (sawEveryLog_) return nullptr;
+  if (!logById_)
+    logById_ = database_.prepare("SELECT path, session, size, changedNs FROM main.logs WHERE id = ?");
+  if (!logById_->bind({log}).step()) return nullptr;
+  Columns row(*logById_);
+  const std::string key = row.text();
+  const LedgerSource* store = storeOf(key);
+  if (store == nullptr) return nullptr;
+  SessionFile file{row.take<Identifier>(), layout_.root() + key, store->from};
+  if (!contradicted_ && stampOf(file.path.c_str()) != Stamp{row.take(), row.take()})
+    contradicted_ = !changeIsJournaled(database_, *store, file.path);
+  return &files_.emplace(log, std::move(file)).first->second;
 }
 
 }  // namespace tacet

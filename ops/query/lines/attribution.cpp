@@ -1,5 +1,6 @@
 #include "ops/query/lines/attribution.h"
 
+#include <deque>
 #include <future>
 #include <utility>
 
@@ -9,7 +10,6 @@
 #include "ops/query/lines/change_fates.h"
 #include "ops/query/lines/former_names.h"
 #include "ops/query/lines/line_match.h"
-#include "ops/query/repository_names.h"
 #include "store/file.h"
 
 namespace tacet {
@@ -203,35 +203,55 @@ LineRange rangeOfLine(std::size_t line, const LineMatch& match, const std::vecto
   return range;
 }
 
+/// What git is being asked about one file.
+struct PendingHistory {
+  /// The arguments must outlive it. `firstChange` bounds the versions, which are not asked for if there is
+  /// none.
+  PendingHistory(const Git& git, const Repository& repository, const LineQuestion& question,
+                 std::optional<Timestamp> firstChange)
+      : blame(
+            std::async(std::launch::async, [&] { return blameWithGit(git, repository, question); }).share()),
+        from(firstChange) {
+    if (!from) return;
+    versions = std::async(std::launch::async, [&git, &question, since = dayBefore(*from)] {
+                 return committedVersions(git, question, since, Renames::Ignored);
+               }).share();
+  }
+
+  static std::optional<Timestamp> dayBefore(Timestamp time) {
+    return time.ms > kDayMs ? std::optional(Timestamp{time.ms - kDayMs}) : std::nullopt;
+  }
+
+  std::shared_future<GitBlame> blame;
+  std::optional<Timestamp> from;
+  std::shared_future<std::vector<CommittedVersion>> versions;  ///< Under its present name.
+};
+
 }  // namespace
 
 class LineAttributor::Work {
  public:
-  Work(Index& index, const std::vector<LinkKey>& keys, const Repository& repository, Deadline deadline,
-       const Filter& party)
-      : index_(index),
-        keys_(keys),
-        repository_(repository),
-        git_(repository.root(), deadline),
-        namer_(index, repository, keys),
-        sieve_(index, party),
-        place_(sieve_.narrowed(repositoryFilter(index, repository, keys))),
-        gone_(index, place_, git_, keys),
-        cutAt_(readFile(repository.commonFolder() + "/shallow").value_or("")) {}
+  explicit Work(RepositorySearch& search)
+      : search_(search),
+        gone_(search),
+        cutAt_(readFile(search.repository.commonFolder() + "/shallow").value_or("")) {}
 
-  GitBlame blame(const LineQuestion& question) const { return blameWithGit(git_, repository_, question); }
+  PendingHistory start(const LineQuestion& question) const {
+    const std::vector<Attribution> changes =
+        changesNamed(search_.index, search_.namer.namesOf(question.path));
+    return {search_.git, search_.repository, question,
+            changes.empty() ? std::nullopt : std::optional(changes.front().file.position.at)};
+  }
 
-  FileLines attribute(const LineQuestion& question, GitBlame blame,
-                      std::optional<std::vector<CommittedVersion>> versions) {
+  FileLines attribute(const LineQuestion& question, const PendingHistory& history) {
+    GitBlame blame = history.blame.get();
     FileLines answer{.binary = std::ranges::any_of(blame.lines, isBinary)};
     if (answer.binary) return answer;
     blame.names.insert(question.path);
     std::set<Digest> loose;
     const std::vector<Attribution> changes = changesAcrossRenames(question, blame, loose);
-    if (!versions && !changes.empty())
-      versions = committedVersions(git_, question, Timestamp{changes.front().file.position.at.ms - kDayMs});
-    FileJudge judge(blame, changes, versions.value_or(std::vector<CommittedVersion>()), keys_);
-    const std::vector<LineMatch> matches = judge.match(git_, question, loose);
+    FileJudge judge(blame, changes, versionsFor(question, blame, changes, history), search_.keys);
+    const std::vector<LineMatch> matches = judge.match(search_.git, question, loose);
     const std::vector<Unmatched> unmatched = judgeOrigins(question, blame, judge);
 
     std::set<std::size_t> inDoubt;
@@ -267,6 +287,22 @@ class LineAttributor::Work {
   GoneFiles& goneFiles() { return gone_; }
 
  private:
+  std::vector<CommittedVersion> versionsFor(const LineQuestion& question, const GitBlame& blame,
+                                            const std::vector<Attribution>& changes,
+                                            const PendingHistory& history) const {
+    if (changes.empty()) return {};
+    const std::set<StoredName> own = search_.namer.namesOf(question.path);
+    const bool renamed =
+        blame.names.size() > 1 || std::ranges::any_of(changes, [&own](const Attribution& change) {
+          return !own.contains({change.file.repository, change.file.change.path});
+        });
+    const Timestamp first = changes.front().file.position.at;
+    if (!renamed && history.from && history.from <= first) return history.versions.get();
+    const Timestamp from = std::min(first, history.from.value_or(first));
+    return committedVersions(search_.git, question, PendingHistory::dayBefore(from),
+                             renamed ? Renames::Followed : Renames::Ignored);
+  }
+
   /// Also follows renames that git cannot see. `loose` gains the former paths that are only partly alike.
   std::vector<Attribution> changesAcrossRenames(const LineQuestion& question, GitBlame& blame,
                                                 std::set<Digest>& loose) {
@@ -274,15 +310,13 @@ class LineAttributor::Work {
     if (const LineOrigin* birth = unexplainedBirth(blame, changes)) {
       const std::size_t names = blame.names.size();
       if (!birth->commit.empty())
-        blame.names.merge(namesReplacedIn(git_, birth->commit, blame, keys_.front()));
+        blame.names.merge(namesReplacedIn(search_.git, birth->commit, blame, search_.keys.front()));
       if (blame.names.size() > names) changes = changesOf(question, blame, {});
-      gone_.gather(question.revision, birth->authoredAt, birth->committedAt);
+      gone_.gather(birth->authoredAt, birth->committedAt);
+      std::set<Digest> known;
+      for (const Attribution& change : changes) known.insert(change.file.change.path);
       std::set<Digest> former;
-      for (const auto& [path, likeness] : gone_.resembledBy(blame)) {
-        const auto isOfIt = [&sought = path](const Attribution& change) {
-          return change.file.change.path == sought;
-        };
-        if (std::ranges::any_of(changes, isOfIt)) continue;
+      for (const auto& [path, likeness] : gone_.resembledBy(blame, question.revision, known)) {
         former.insert(path);
         if (likeness == Likeness::Partial) loose.insert(path);
       }
@@ -299,20 +333,17 @@ class LineAttributor::Work {
     const auto createsIt = [](const Attribution& change) {
       return change.file.change.action == FileAction::Created && change.file.source == ChangeSource::Edit;
     };
-    return keys_.empty() || birth == blame.origins.end() || std::ranges::any_of(changes, createsIt) ? nullptr
-                                                                                                    : &*birth;
-  }
-
-  bool isHere(const Attribution& change) const {
-    return change.file.repository && place_.repositories->contains(*change.file.repository);
+    return search_.keys.empty() || birth == blame.origins.end() || std::ranges::any_of(changes, createsIt)
+               ? nullptr
+               : &*birth;
   }
 
   /// Under each name that the file has had, and of the files from which lines were moved into it.
   std::vector<Attribution> changesOf(const LineQuestion& question, const GitBlame& blame,
                                      const std::set<Digest>& former) {
     std::set<StoredName> names;
-    for (const std::string& name : blame.names) names.merge(namer_.namesOf(name));
-    std::vector<Attribution> changes = changesNamed(index_, names);
+    for (const std::string& name : blame.names) names.merge(search_.namer.namesOf(name));
+    std::vector<Attribution> changes = changesNamed(search_.index, names);
     std::set<Digest> known;
     for (const auto& [repository, path] : names) known.insert(path);
     while (true) {
@@ -322,12 +353,12 @@ class LineAttributor::Work {
         more.insert(change.file.movedFrom.begin(), change.file.movedFrom.end());
       std::erase_if(more, [&known](const Digest& path) { return !known.insert(path).second; });
       if (more.empty()) break;
-      for (Attribution& change : index_.changesTo(more)) {
-        if (isHere(change)) changes.push_back(std::move(change));
+      for (Attribution& change : search_.index.changesTo(more)) {
+        if (search_.isHere(change)) changes.push_back(std::move(change));
       }
     }
     std::ranges::stable_sort(changes, {}, earliestTimeOf);
-    return sieve_(std::move(changes));
+    return search_.sieve(std::move(changes));
   }
 
   /// Git knows no name that was never committed. This finds the files that were left with content which this
@@ -340,42 +371,31 @@ class LineAttributor::Work {
       if (change.file.change.before) contents.insert(*change.file.change.before);
     }
     for (const Attribution& change : changes) contents.erase(change.file.change.after.value_or(Digest()));
-    for (const LinkKey& key : keys_) {
+    for (const LinkKey& key : search_.keys) {
       contents.insert({key.digest(Linkable::Content, text), key.digest(Linkable::Content, text + "\n")});
       contents.erase(key.digest(Linkable::Content, ""));
     }
     std::set<Digest> paths;
-    for (const Attribution& change : index_.changesLeaving(contents)) {
-      if (isHere(change) && !known.contains(change.file.change.path)) paths.insert(change.file.change.path);
+    for (const Attribution& change : search_.index.changesLeaving(contents)) {
+      if (search_.isHere(change) && !known.contains(change.file.change.path))
+        paths.insert(change.file.change.path);
     }
-    if (paths.empty()) return paths;
-    const auto listing =
-        question.revision
-            ? std::vector<std::string>{"ls-tree", "-r", "-z", "--name-only", *question.revision}
-            : std::vector<std::string>{"ls-files", "-z", "--cached", "--others", "--exclude-standard"};
-    git_.runForItems(listing, [&](std::string_view name) {
-      for (const LinkKey& key : keys_) {
-        const Digest path = key.digest(Linkable::Path, name);
-        if (paths.contains(path) &&
-            (question.revision || pathExists(repository_.root() + "/" + std::string(name))))
-          paths.erase(path);
-      }
-    });
+    std::erase_if(paths, [&](const Digest& path) { return search_.has(question.revision, path); });
     return paths;
   }
 
   /// A shallow clone lacks the first commit, so sessions that knew it under another remote are not found.
   bool mayBeKnownOtherwise(const std::string& path) {
-    if (cutAt_.empty() || index_.hasSession(place_)) return false;
+    if (cutAt_.empty() || search_.index.hasSession(search_.place)) return false;
     std::set<Digest> paths;
-    for (const LinkKey& key : keys_) paths.insert(key.digest(Linkable::Path, path));
-    return !sieve_(index_.changesTo(paths)).empty();
+    for (const LinkKey& key : search_.keys) paths.insert(key.digest(Linkable::Path, path));
+    return !search_.sieve(search_.index.changesTo(paths)).empty();
   }
 
   std::vector<Unmatched> judgeOrigins(const LineQuestion& question, const GitBlame& blame,
                                       const FileJudge& judge) {
-    if (!missing_) missing_ = missingFromChanges(index_, place_, keys_);
-    const auto bases = missing_->any() ? parentTimes(git_, blame.origins) : std::vector<Timestamp>();
+    if (!missing_) missing_ = missingFromChanges(search_.index, search_.place, search_.keys);
+    const auto bases = missing_->any() ? parentTimes(search_.git, blame.origins) : std::vector<Timestamp>();
     const bool nameless = mayBeKnownOtherwise(question.path);
     std::vector<Unmatched> all(blame.origins.size());
     for (std::size_t i = 0; i < all.size(); ++i) {
@@ -392,13 +412,7 @@ class LineAttributor::Work {
     return all;
   }
 
-  Index& index_;
-  const std::vector<LinkKey>& keys_;
-  const Repository& repository_;
-  Git git_;
-  StoredNamer namer_;
-  PartySieve sieve_;
-  Filter place_;
+  RepositorySearch& search_;
   GoneFiles gone_;
   std::string cutAt_;  ///< The commits whose parents a shallow clone lacks.
   std::optional<MissingEvidence> missing_;
@@ -410,31 +424,42 @@ Count FileLines::count(LineStatus status) const {
   return all;
 }
 
-LineAttributor::LineAttributor(Index& index, const std::vector<LinkKey>& keys, const Repository& repository,
-                               Deadline deadline, const Filter& party)
-    : work_(std::make_unique<Work>(index, keys, repository, deadline, party)) {}
+LineAttributor::LineAttributor(RepositorySearch& search) : work_(std::make_unique<Work>(search)) {}
 
 LineAttributor::~LineAttributor() = default;
 
-FileLines LineAttributor::attribute(const LineQuestion& question) {
-  return work_->attribute(question, work_->blame(question), std::nullopt);
+void LineAttributor::attribute(std::span<const LineQuestion> questions,
+                               const std::function<void(std::size_t, std::optional<FileLines>)>& take) {
+  constexpr std::size_t kFilesAtOnce = 4;
+  std::deque<PendingHistory> pending;
+  for (std::size_t number = 0; number < questions.size(); ++number, pending.pop_front()) {
+    while (pending.size() < std::min(kFilesAtOnce, questions.size() - number))
+      pending.push_back(work_->start(questions[number + pending.size()]));
+    try {
+      take(number, work_->attribute(questions[number], pending.front()));
+    } catch (const GitError&) {
+      take(number, std::nullopt);
+    }
+  }
 }
 
 bool LineAttributor::mayBeRenamed(const std::string& revision, Timestamp authoredAt, Timestamp committedAt) {
-  return work_->goneFiles().gather(revision, authoredAt, committedAt);
+  work_->goneFiles().gather(authoredAt, committedAt);
+  return work_->goneFiles().any(revision);
 }
 
 FileLines LineAttributor::attributeOne(const Layout& layout, const std::vector<LinkKey>& keys,
                                        const Repository& repository, Deadline deadline, const Filter& party,
                                        const LineQuestion& question) {
   const Git git(repository.root(), deadline);
-  auto blame = std::async(std::launch::async, [&] { return blameWithGit(git, repository, question); });
-  auto versions =
-      std::async(std::launch::async, [&] { return committedVersions(git, question, std::nullopt); });
-  Index index(layout);
-  Work work(index, keys, repository, deadline, party);
-  GitBlame lines = blame.get();
-  return work.attribute(question, std::move(lines), versions.get());
+  const PendingHistory history(git, repository, question, Timestamp());
+  Index index(layout, Look::AtChanges);
+  return index.consistently([&] {
+    RepositorySearch search(index, keys, repository, deadline, party);
+    FileLines answer = Work(search).attribute(question, history);
+    if (answer.count(LineStatus::Agent) == 0) index.recheck({});
+    return answer;
+  });
 }
 
 }  // namespace tacet

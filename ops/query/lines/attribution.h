@@ -3,11 +3,13 @@
 // Which lines of a file a recorded session wrote. `git blame -w` says when each line came into the history,
 // and the fingerprints in the records of the file's changes say whether a session had added it by then.
 
+#include <functional>
 #include <memory>
+#include <span>
 
 #include "hook/worktree/git.h"
 #include "hook/worktree/repository.h"
-#include "ops/query/who.h"
+#include "ops/query/lines/repository_search.h"
 
 namespace tacet {
 
@@ -67,23 +69,23 @@ struct LineQuestion {
   std::optional<std::string> base;
 };
 
-/// For any number of files of one repository. The arguments must outlive it. With a `RemoteStore`, digests
-/// and times are all that it sends.
+/// For any number of files of one repository. With a `RemoteStore`, digests and times are all that it sends.
 class LineAttributor {
  public:
-  /// Only the `actors` and `tenant` of `party` count. Git must be done by `deadline`.
-  LineAttributor(Index& index, const std::vector<LinkKey>& keys, const Repository& repository,
-                 Deadline deadline, const Filter& party = {});
+  /// `search` must outlive it.
+  explicit LineAttributor(RepositorySearch& search);
   ~LineAttributor();
 
-  /// Throws a usage error if the revision has no such file, and `GitError` if git fails or is too slow. Do
-  /// not ask about a deleted file or a submodule.
-  FileLines attribute(const LineQuestion& question);
+  /// Answers in order, with nothing where git fails or is too slow. Git works on a few files at once. Do not
+  /// ask about a deleted file or a submodule.
+  void attribute(std::span<const LineQuestion> questions,
+                 const std::function<void(std::size_t number, std::optional<FileLines>)>& take);
 
   /// Whether a file that is new in `revision` could be one that a session wrote under a name that is gone.
   bool mayBeRenamed(const std::string& revision, Timestamp authoredAt, Timestamp committedAt);
 
-  /// For a single file. Git does its part while the index catches up.
+  /// For a single file. Git does its part while the index catches up. Throws a usage error if the revision
+  /// has no such file, and `GitError` if git fails or is too slow.
   static FileLines attributeOne(const Layout& layout, const std::vector<LinkKey>& keys,
                                 const Repository& repository, Deadline deadline, const Filter& party,
                                 const LineQuestion& question);

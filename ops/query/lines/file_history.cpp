@@ -136,11 +136,13 @@ GitBlame blameWithGit(const Git& git, const Repository& repository, const LineQu
 }
 
 std::vector<CommittedVersion> committedVersions(const Git& git, const LineQuestion& question,
-                                                std::optional<Timestamp> since) {
+                                                std::optional<Timestamp> since, Renames renames) {
   std::vector<std::string> arguments{"--literal-pathspecs",
                                      "log",
                                      "-100",
-                                     "--follow",
+                                     renames == Renames::Followed ? "--follow" : "--no-follow",
+                                     "--full-history",
+                                     "--no-merges",
                                      "--root",
                                      "--raw",
                                      "--no-abbrev",
@@ -185,20 +187,28 @@ std::map<std::string, std::string> deletedBy(const Git& git, const std::string& 
 
 std::vector<Hash> contentsOnOtherBranches(const Git& git, const LineQuestion& question,
                                           const LineOrigin& origin) {
-  const std::string commits = gitAnswer(git, {"--literal-pathspecs", "rev-list", "-20", "--branches",
-                                              "--remotes", "--since=" + origin.authoredAt.text(),
-                                              "^" + question.revision.value_or("HEAD"), "--", question.path})
-                                  .value_or("");
+  const std::string since = "--since=" + origin.authoredAt.text();
+  const std::string commits =
+      gitAnswer(git, {"--literal-pathspecs", "rev-list", "-20", "--branches", "--remotes", since,
+                      "^" + question.revision.value_or("HEAD"), "--", question.path})
+          .value_or("");
+  if (commits.empty()) return {};
+  std::vector<std::string> arguments{
+      "log", "--topo-order", "--reverse", "--format=%at %H %P", "--no-show-signature", since};
+  for (const std::string_view commit : split(commits, '\n')) arguments.emplace_back(commit);
+  arguments.emplace_back("--");
+  const std::string graph = gitAnswer(git, arguments).value_or("");
+  // A rebase, an amendment and a squash all keep the author's date. Parents come before their children.
+  std::set<std::string_view> withOrigin;
+  for (std::string_view line : split(graph, '\n')) {
+    const bool isOrigin = fromGitSeconds(takeUntil(line, ' ')) == origin.authoredAt;
+    const std::string_view commit = takeUntil(line, ' ');
+    const auto hasOrigin = [&withOrigin](std::string_view parent) { return withOrigin.contains(parent); };
+    if (isOrigin || std::ranges::any_of(split(line, ' '), hasOrigin)) withOrigin.insert(commit);
+  }
   std::vector<std::string> files;
-  for (const std::string_view name : split(commits, '\n')) {
-    if (name.empty()) continue;
-    const std::string commit(name);
-    // A rebase, an amendment and a squash all keep the author's date.
-    const std::string dates = gitAnswer(git, {"log", "--format=%at", "--no-show-signature",
-                                              "--since=" + origin.authoredAt.text(), commit, "--"})
-                                  .value_or("");
-    if (!contains(dates, std::to_string(origin.authoredAt.ms / 1000)))
-      files.push_back(commit + ":" + question.path);
+  for (const std::string_view commit : split(commits, '\n')) {
+    if (!withOrigin.contains(commit)) files.push_back(std::string(commit) + ":" + question.path);
   }
   std::vector<Hash> contents;
   git.readObjects(

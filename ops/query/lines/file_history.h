@@ -37,9 +37,12 @@ struct CommittedVersion {
   std::optional<Hash> content;
 };
 
+/// To follow a file, git reads every other in the commit that added it.
+enum class Renames : std::uint8_t { Ignored, Followed };
+
 /// The latest hundred, newest first.
 std::vector<CommittedVersion> committedVersions(const Git& git, const LineQuestion& question,
-                                                std::optional<Timestamp> since);
+                                                std::optional<Timestamp> since, Renames renames);
 
 /// The files that a commit deleted, by name, with their blobs.
 std::map<std::string, std::string> deletedBy(const Git& git, const std::string& commit);

@@ -63,19 +63,19 @@ std::set<std::string> namesReplacedIn(const Git& git, const std::string& commit,
 
 void GoneFiles::read(Timestamp since, Timestamp until) {
   if (since >= until) return;
-  Filter filter = place_;
+  Filter filter = search_.place;
   filter.since = since;
   filter.until = until;
   filter.actions = {std::string(LinesAdded::kAction)};
-  for (const ListedEvent& event : index_.events(filter, {.limit = std::numeric_limits<Count>::max()})) {
+  for (const ListedEvent& event :
+       search_.index.events(filter, {.limit = std::numeric_limits<Count>::max()})) {
     const auto* added = event.record.as<LinesAdded>();
     if (added == nullptr) continue;
     for (Fingerprints& run : added->runs.runs()) runs_[added->path].push_back(std::move(run));
   }
 }
 
-bool GoneFiles::gather(const std::optional<std::string>& revision, Timestamp authoredAt,
-                       Timestamp committedAt) {
+void GoneFiles::gather(Timestamp authoredAt, Timestamp committedAt) {
   const Timestamp since{std::max<Count>(0, std::min(authoredAt, committedAt).ms - kLongestUncommittedMs)};
   // What a turn commits is recorded when it ends.
   const Timestamp until{std::max(authoredAt, committedAt).ms + kDayMs};
@@ -84,36 +84,26 @@ bool GoneFiles::gather(const std::optional<std::string>& revision, Timestamp aut
   read(to, until);
   from = std::min(from, since);
   to = std::max(to, until);
-  if (runs_.empty()) return false;
-  if (!present_ || revision != revision_) {
-    std::set<Digest> present;
-    const auto names = [&](const std::vector<std::string>& listing, const auto& take) {
-      git_.runForItems(listing, [&](std::string_view name) {
-        for (const LinkKey& key : keys_) take(key.digest(Linkable::Path, name));
-      });
-    };
-    const auto add = [&present](const Digest& path) { present.insert(path); };
-    if (revision) {
-      names({"ls-tree", "-r", "-z", "--name-only", *revision}, add);
-    } else {
-      names({"ls-files", "-z", "--cached", "--others", "--exclude-standard"}, add);
-      names({"ls-files", "-z", "--deleted"}, [&present](const Digest& path) { present.erase(path); });
-    }
-    revision_ = revision;
-    present_ = std::move(present);
-  }
-  return std::ranges::any_of(runs_, [this](const auto& entry) { return !present_->contains(entry.first); });
 }
 
-std::map<Digest, Likeness> GoneFiles::resembledBy(const GitBlame& blame) const {
+bool GoneFiles::any(const std::optional<std::string>& revision) const {
+  return std::ranges::any_of(runs_, [&](const auto& entry) { return !search_.has(revision, entry.first); });
+}
+
+std::map<Digest, Likeness> GoneFiles::resembledBy(const GitBlame& blame,
+                                                  const std::optional<std::string>& revision,
+                                                  const std::set<Digest>& known) const {
+  std::vector<Digest> gone;
+  for (const auto& [path, runs] : runs_) {
+    if (!known.contains(path) && !search_.has(revision, path)) gone.push_back(path);
+  }
   std::map<Digest, Likeness> found;
-  if (!present_) return found;
-  for (const LinkKey& key : keys_) {
+  if (gone.empty()) return found;
+  for (const LinkKey& key : search_.keys) {
     const LinePairs now = pairsIn(blame, key);
-    for (const auto& [path, runs] : runs_) {
-      if (present_->contains(path)) continue;
+    for (const Digest& path : gone) {
       LinePairs recorded;
-      for (const Fingerprints& run : runs) addPairs(run, recorded);
+      for (const Fingerprints& run : runs_.at(path)) addPairs(run, recorded);
       const std::size_t shared = countShared(recorded, now);
       const bool mostOfFile = 2 * shared >= now.size();
       const bool mostOfRecord = 2 * shared >= recorded.size();

@@ -26,8 +26,8 @@ bool hidesCalls(GapReason reason) {
 }
 
 /// A reason that is not listed does, so that a new one fails closed.
-bool hidesChanges(GapReason reason, const HeldLog& log) {
-  if (reason == GapReason::TranscriptLineUnread) return log.imported;
+bool hidesChanges(GapReason reason, bool imported) {
+  if (reason == GapReason::TranscriptLineUnread) return imported;
   constexpr std::array kHarmless{GapReason::FileUnread,     GapReason::InventoryTooLong,
                                  GapReason::HistoryUnknown, GapReason::ForkUnresolved,
                                  GapReason::SessionKeyLost, GapReason::LinkKeyLost};
@@ -95,7 +95,12 @@ class DoubtFinder {
     for (const HeldLog& log : index_.logsUnderOtherKeys(filter_, reliance_.linkKeyIds, reliance_.digests))
       add(MissingCause::OtherLinkKey, log);
     if (reliance_.onCalls || reliance_.onChanges) {
-      for (const HeldLog& log : index_.logsMarked(filter_, Mark::Gap)) findGaps(log);
+      std::set<GapReason> reasons;
+      for (const std::string_view name : kNames<GapReason>) {
+        if (const auto reason = enumNamed<GapReason>(name); reason && matters(*reason, true))
+          reasons.insert(*reason);
+      }
+      for (const HeldLog& log : index_.logsWithGaps(filter_, reasons)) findGaps(log);
     }
     if (reliance_.onChanges) {
       for (const HeldLog& log : index_.logsMarked(filter_, Mark::Unscanned)) findUnscanned(log);
@@ -232,10 +237,14 @@ class DoubtFinder {
     found_.push_back(std::move(doubt));
   }
 
+  bool matters(GapReason reason, bool imported) const {
+    return (reliance_.onCalls && hidesCalls(reason)) ||
+           (reliance_.onChanges && hidesChanges(reason, imported));
+  }
+
   void findGaps(const HeldLog& log) {
     for (const GapReason reason : log.gapReasons) {
-      if (!(reliance_.onCalls && hidesCalls(reason)) && !(reliance_.onChanges && hidesChanges(reason, log)))
-        continue;
+      if (!matters(reason, log.imported)) continue;
       Doubt& doubt = add(MissingCause::Gap, log);
       doubt.gap = reason;
       doubt.subject += " " + std::string(nameOf(reason)) + " " + std::to_string(log.gaps);

@@ -88,7 +88,7 @@ void lookUpLog(LookupCall& call) {
 }  // namespace
 
 Index& LookupCall::index() {
-  if (!index_) index_.emplace(Layout(settings_.dir));
+  if (!index_) index_.emplace(Layout(settings_.dir), Look::AtChanges);
   return *index_;
 }
 
@@ -142,13 +142,18 @@ Lookups queryLookups() {
       {"log", lookUpLog},
       {"session",
        [](LookupCall& c) {
-         c.give(findSession(Layout(c.settings().dir), c.settings(), c.argument<std::string>("name"),
-                            c.filter()));
+         c.give(findSession(c.index(), c.settings(), c.argument<std::string>("name"), c.filter()));
        }},
       {"sessions",
        [](LookupCall& c) {
          c.giveAll(c.index().sessions(c.filter(), c.argument<std::optional<Count>>("most")));
        }},
+      {"sessionCounts",
+       [](LookupCall& c) {
+         const SessionCounts counts = c.index().countSessions(c.filter());
+         c.giveAll(std::array{counts.all, counts.incomplete});
+       }},
+      {"recheck", [](LookupCall& c) { c.give(Count{c.index().recheck(c.filter()) ? 1 : 0}); }},
       {"extents", [](LookupCall& c) { c.giveAll(c.index().extents()); }},
       {"changesTo", [](LookupCall& c) { c.giveAll(c.index().changesTo(c.argument<Digests>("digests"))); }},
       {"changesLeaving",
