@@ -13,6 +13,7 @@
 #include "store/error.h"
 #include "store/hex.h"
 #include "store/platform.h"
+#include "store/sha256.h"
 
 namespace tacet {
 namespace {
@@ -20,6 +21,7 @@ namespace {
 constexpr std::int64_t kMostJournalBytes = 1 << 20;
 constexpr std::size_t kJournalNameBytes = 8;
 constexpr std::int64_t kJournalHeadBytes = 2 * kJournalNameBytes + 1;
+constexpr std::int64_t kComparedBytes = 512;
 
 std::string journalPath(const Layout& store) {
   return store.cache() + "/changed-logs";
@@ -76,14 +78,19 @@ JournalNews newsIn(const File& journal, const Layout& store, const JournalPlace&
   const std::int64_t folder = sessionsChangedNs(store);
   const std::int64_t size = journal.size();
   if (size < kJournalHeadBytes || boot.empty()) return {};
-  JournalNews news{.next = {journal.read(0, kJournalHeadBytes - 1) + boot, size, folder}};
-  const bool followed = news.next.journal == place.journal && size >= place.offset;
+  // With what comes just before the offset, so that one which was cut and has grown again is another.
+  const auto identityAt = [&](std::int64_t offset) {
+    const std::int64_t from = std::max<std::int64_t>(0, offset - kComparedBytes);
+    return journal.read(0, kJournalHeadBytes - 1) + boot +
+           sha256(journal.read(from, offset - from)).text().substr(0, 2 * kJournalNameBytes);
+  };
+  const bool followed =
+      place.offset >= kJournalHeadBytes && place.offset <= size && identityAt(place.offset) == place.journal;
   const std::int64_t start = followed ? place.offset : kJournalHeadBytes;
-  if (size > start && !journal.tryLock()) {
-    news.next.offset = start;
-  } else if (size > start) {
-    journal.unlock();
-  }
+  const bool writesAreDone = size > start && journal.tryLock();
+  if (writesAreDone) journal.unlock();
+  const std::int64_t reached = writesAreDone ? size : start;
+  JournalNews news{.next = {identityAt(reached), reached, folder}};
   if (followed && size <= 2 * kMostJournalBytes)
     news.logs = logsNamedIn(journal.read(start, size - start), store, place.folderChangedNs, folder);
   return news;
