@@ -219,7 +219,7 @@ WebPage Dashboard::pageFor(PageMaker make, const WebRequest& request, const Sett
   const Layout layout(settings.dir);
   try {
     if (!index_) index_.emplace(layout, Look::AtChanges);
-    if (make != overviewPage) index_->recheck({});
+    if (make != overviewPage && make != sessionsPage) index_->recheck({});
     bool again = false;
     return index_->consistently([&] {
       // That renews the index's stamps.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <utility>
 
 #include "ops/query/missing_evidence.h"
 #include "ops/query/verdicts.h"
@@ -86,6 +87,9 @@ KnownCheck StoreChecker::latest(Index& index, const Settings& settings) {
     wake_.notify_all();
   }
   if (subject.failure) std::rethrow_exception(subject.failure);
+  // What `verify` found may be in a log that the index has not looked at.
+  if (subject.check && !subject.check->verdict.ok() && !std::exchange(subject.indexRechecked, true))
+    index.recheck({});
   return {subject.check, subject.at, since};
 }
 
@@ -116,6 +120,7 @@ void StoreChecker::work() {
     subject.failure = done.failure;
     subject.at = done.at;
     subject.basis = std::move(done.next);
+    subject.indexRechecked = false;
     subject.waiting = false;
     ++ended_;
     wake_.wait_for(lock, took * kRestFactor, [this] { return stopping_; });

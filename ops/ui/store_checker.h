@@ -65,6 +65,7 @@ class StoreChecker {
 
     std::shared_ptr<const StoreCheck> check;
     std::exception_ptr failure;
+    bool indexRechecked = false;  ///< Since that check.
     Timestamp at;
     Basis basis;
   };
