@@ -151,7 +151,14 @@ std::map<Digest, Digest> Index::latestRepositoryNames() {
 std::set<Digest> Index::repositoriesChangedIn(const Digest& worktree, Timestamp since) {
   if (RemoteStore* server = RemoteStore::current())
     return server->list<std::set<Digest>>("repositoriesChangedIn", "worktree", worktree, "since", since);
-  return digestsFrom("repository", "worktrees WHERE worktree = ? AND at >= ?", {worktree, since});
+  std::set<Digest> found;
+  ask([&] {
+    found = distinct<Digest>("repository", "worktrees WHERE worktree = ?", {worktree});
+    Statement later = tables_.database().prepare(
+        "SELECT 1 FROM worktrees WHERE worktree = ? AND repository = ? AND at >= ?");
+    std::erase_if(found, [&](const Digest& name) { return !later.bind({worktree, name, since}).step(); });
+  });
+  return found;
 }
 
 std::set<Digest> Index::digestsFrom(const std::string& column, const std::string& rows,
