@@ -23,8 +23,7 @@ Invocation::Invocation(Given given) : Arguments(std::move(given)), settings_(loa
     guardStore(Layout(settings_.dir));
     // So that no answer from a crashed server's folder lacks what that had acknowledged.
     if (std::vector<std::string> problems; !attempted(problems, [&] { replayIntake(Layout(settings_.dir)); }))
-      printError("the server crashed, and its last records may be missing until it starts again: " +
-                 problems.front());
+      requireIntakeInLogs(Layout(settings_.dir));
   }
 }
 

@@ -86,6 +86,32 @@ void readEntry(std::string_view line, JournaledLogs& logs) {
   log.records.push_back({record->log, record->session, record->seq, record->prev, std::string(line)});
 }
 
+/// Returns the files that no running server holds, locked.
+std::vector<File> readAbandoned(const std::string& folder, JournaledLogs& logs) {
+  std::vector<File> left;
+  for (const std::string& name : listFolder(folder)) {
+    auto file = File::openToLock(folder + name);
+    if (!file || !file->tryLock() || !file->linked()) continue;
+    LineReader(*file).forwards([&logs](std::string_view line) {
+      readEntry(line, logs);
+      return true;
+    });
+    left.push_back(std::move(*file));
+  }
+  return left;
+}
+
+Count lackedBy(const Machine& machine, const JournaledLog& journaled) {
+  const ArrivedRecord& first = journaled.records.front();
+  const auto file = File::openToRead(replicaLogPath(machine.layout, first.log, first.session.value()));
+  if (!file || erasedHere(machine, first.log)) return 0;
+  const std::string tail =
+      file->read(journaled.offset, std::max<std::int64_t>(0, file->size() - journaled.offset));
+  return std::ranges::count_if(journaled.records, [&tail](const ArrivedRecord& record) {
+    return !contains(tail, record.line + "\n");
+  });
+}
+
 }  // namespace
 
 struct IntakeJournal::Group {
@@ -199,17 +225,8 @@ void replayIntake(const Layout& server) {
   // Otherwise a file that another command is replaying would pass for a running server's.
   const auto only = File::openToLock(replayLockOf(server));
   if (only) only->lock(kReplayWait);
-  std::vector<File> left;
   JournaledLogs logs;
-  for (const std::string& name : listFolder(folder)) {
-    auto file = File::openToLock(folder + name);
-    if (!file || !file->tryLock() || !file->linked()) continue;
-    LineReader(*file).forwards([&logs](std::string_view line) {
-      readEntry(line, logs);
-      return true;
-    });
-    left.push_back(std::move(*file));
-  }
+  const std::vector<File> left = readAbandoned(folder, logs);
   if (left.empty()) return;
 
   Count restored = 0;
@@ -229,6 +246,22 @@ void replayIntake(const Layout& server) {
   if (restored > 0)
     printError("put back " + counted(restored, "record") +
                " that the server had acknowledged before it crashed");
+}
+
+void requireIntakeInLogs(const Layout& server) {
+  const std::string folder = intakeFolder(server) + "/";
+  if (!isReadable(folder)) return;
+  JournaledLogs logs;
+  readAbandoned(folder, logs);
+  Count lacked = 0;
+  for (const auto& [name, journaled] : logs) {
+    const auto& [tenant, id, log] = name;
+    lacked += lackedBy({Machine::layoutIn(server, tenant, id), tenant, id}, journaled);
+  }
+  if (lacked == 0) return;
+  throw Error("the server crashed, and its logs lack " + counted(lacked, "record") +
+              " that it acknowledged; to put them back, start it, or run any tacet command as the owner of " +
+              server.root() + " with that as TACET_DIR");
 }
 
 void eraseFromIntake(const Machine& machine, const Identifier& log) {

@@ -59,6 +59,9 @@ std::string intakeFolder(const Layout& server);
 /// removes those. It makes no log that is gone. The caller holds no machine's lock.
 void replayIntake(const Layout& server);
 
+/// For a reader who cannot replay. Throws, with the remedy, if `replayIntake` has records to put back.
+void requireIntakeInLogs(const Layout& server);
+
 /// Overwrites the copies of one log's records, durably. The caller holds the machine's lock.
 void eraseFromIntake(const Machine& machine, const Identifier& log);
 

@@ -1,6 +1,8 @@
 // Many machines at once share their syncs through the intake journal. The server runs under strace, which
 // slows its syncs so that there is a crowd, and shows what a power cut could take.
 
+#include <unistd.h>
+
 #include <csignal>
 #include <fstream>
 #include <future>
@@ -169,6 +171,24 @@ TEST_F(Crowd, WhatWasAcknowledgedSurvivesAPowerCutAndAKillDuringItsReplay) {
   flush();
   EXPECT_EQ(onServer({"verify"}).status, 0);
   EXPECT_EQ(flagsOf("ann"), "");
+}
+
+TEST_F(Crowd, AReaderWhoCannotReplayIsRefusedOnlyIfRecordsAreLacking) {
+  crowdTheServer();
+  shell("cp -a ../server ../whole");
+  cutThePower();
+  EXPECT_EQ(tacet({"verify", root + "/whole"}).status, 0);
+  std::vector<RunResult> refusals{tacet({"verify", root + "/server"})};
+  if (::geteuid() == 0) {
+    shell("chown -R 4242 ../server ../whole");
+    refusals.push_back(onServer({"sessions", "--json"}));
+    serverVariables["TACET_DIR"] = root + "/whole";
+    EXPECT_EQ(onServer({"sessions", "--json"}).status, 0);
+  }
+  for (const RunResult& refusal : refusals) {
+    EXPECT_EQ(refusal.status, 1);
+    EXPECT_THAT(refusal.out + refusal.err, HasSubstr("that it acknowledged; to put them back"));
+  }
 }
 
 TEST_F(Crowd, ABackupHasEveryRecordAndNoJournalWhetherTheServerRunsOrHasCrashed) {

@@ -12,6 +12,7 @@
 #include "ops/custody/cosigning.h"
 #include "ops/custody/server_comparison.h"
 #include "ops/query/verdicts.h"
+#include "ops/team/intake_journal.h"
 #include "ops/team/replica_check.h"
 #include "ops/team/uncosigned.h"
 #include "ops/team/witness_protocol.h"
@@ -182,6 +183,7 @@ int verify(const Invocation& call) {
     if (!pathExists(copy.ledger()) && !pathExists(copy.sessions()) && !pathExists(copy.checkpoint())) {
       throw usageError(*path + " is not a store: it has no ledger.jsonl");
     }
+    requireIntakeInLogs(copy);
     return checkStore(call, copy);
   }
   forbid(call, "--checkpoint", "a store");
