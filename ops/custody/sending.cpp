@@ -3,6 +3,7 @@
 #include <sys/stat.h>
 
 #include <algorithm>
+#include <filesystem>
 #include <future>
 #include <list>
 #include <utility>
@@ -134,6 +135,12 @@ std::pair<ino_t, std::int64_t> stampOfProgram(const std::string& path) {
   return {status.st_ino, modifiedNanoseconds(status)};
 }
 
+bool dependsOnFolder(const Settings& settings) {
+  const auto isRelative = [](const std::string& path) { return !path.empty() && !path.starts_with('/'); };
+  return isRelative(settings.dir) ||
+         std::ranges::any_of(settings.activeTargets(), isRelative, &TargetSettings::caFile);
+}
+
 class BackgroundSender {
  public:
   BackgroundSender(const Settings& settings, std::optional<File> lock, SettleReport& report)
@@ -146,6 +153,8 @@ class BackgroundSender {
 
  private:
   void stay(const InboxReader& inbox) {
+    // Or the project's volume could not be unmounted for as long as this waits.
+    if (!dependsOnFolder(settings_)) std::filesystem::current_path("/");
     bool replaced = false;
     // After a failure the next hook starts another sender, which may be in a better place: it reads the
     // certificates again, and has that hook's network.

@@ -355,6 +355,7 @@ TEST_F(WaitingSender, QueuesAndSendsWhatLaterHooksHandItAndEndsWithAFlush) {
   call();
   call();
   EXPECT_EQ(queued(), Lines{}) << "the hooks queue nothing";
+  EXPECT_EQ(std::filesystem::read_symlink("/proc/" + std::to_string(sender.pid()) + "/cwd"), "/");
   EXPECT_TRUE(Job(layout(), JobName::Send).claim()) << "they start no sender, and this one holds nobody up";
   for (const std::string& file : filesUnder(layout().cache() + "/jobs"))
     EXPECT_FALSE(contains(readText(file), root) || contains(readText(file), "CANARY")) << file;
