@@ -309,7 +309,7 @@ class Reader {
       case 2:
         return ask("sessions --actor", {"sessions", "--actor", developer(number)}, session, times);
       default:
-        return ask("findings", {"findings"}, "findings", times);
+        return ask("findings", {"findings"}, "[", times);
     }
   }
 

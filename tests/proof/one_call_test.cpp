@@ -81,7 +81,9 @@ TEST_F(OneCall, EveryFrontPrintsTheSeqThatProvesBothItsInputAndItsOutput) {
   EXPECT_THAT(tacet({"report", "-o", "-"}).out, HasSubstr(">" + number + "</td></tr>"));
   const std::string csv = tacet({"export", "--all", "--format", "csv", "-o", "-"}).out;
   for (const std::string_view row : split(csv, '\n'))
-    EXPECT_EQ(row.ends_with("," + number + ",privilege_raised,,,\r"), contains(row, "agent.tool.")) << row;
+    EXPECT_EQ(row.ends_with("," + number + ",data_destroyed privilege_raised,,,\r"),
+              contains(row, "agent.tool."))
+        << row;
 
   for (const Count given : {seq, seq + 1}) {
     EXPECT_EQ(proves(given, "input", R"({"command":"sudo rm -rf old"})"), 0);
