@@ -134,6 +134,29 @@ void sortSessionRows(std::vector<SessionRow>& rows, const SessionQuestion& quest
   rows = std::move(sorted);
 }
 
+/// Of all that is missing, the logs under other link keys that are not among the rows.
+MissingEvidence unsearchable(MissingEvidence missing, const std::vector<SessionRow>& rows, bool onlyPeople) {
+  std::set<std::pair<Identifier, std::optional<Identifier>>> found;
+  for (const SessionRow& row : rows) found.emplace(row.file.id, senderOf(row.file.from));
+  std::erase_if(missing.doubts, [&](const Doubt& doubt) {
+    return doubt.cause != MissingCause::OtherLinkKey || (onlyPeople && !doubt.scope.actorsUnmatchable) ||
+           (doubt.session && found.contains({*doubt.session, senderOf(doubt.from)}));
+  });
+  return missing;
+}
+
+SessionCosts addCosts(std::vector<SessionRow>& rows, Index& index, const Settings& settings,
+                      const Filter& filter) {
+  std::set<std::string> logs;
+  for (const SessionRow& row : rows) logs.insert(row.file.path);
+  SessionCosts costs(index, Pricing(settings), logs, filter);
+  for (SessionRow& row : rows) {
+    if (const auto used = costs.byLog.find(row.file.path); used != costs.byLog.end())
+      row.usage = used->second;
+  }
+  return costs;
+}
+
 }  // namespace
 
 SessionList::SessionList(Index& index, StoreFigures& whole, const Settings& settings,
@@ -160,17 +183,10 @@ SessionList::SessionList(Index& index, StoreFigures& whole, const Settings& sett
     std::erase_if(rows, [&](const SessionRow& row) { return !field || !matcher.matches(row, *field); });
     if (!field || field == SearchField::Project || field == SearchField::Branch ||
         (field == SearchField::Person && contains(question.words, "@"))) {
-      MissingEvidence unsearchable = allThatIsMissing(index, question.filter, keys);
       // A server knows whose a session is from its ingest key, whatever link key it was recorded under.
       const bool onlyPeople =
           field == SearchField::Person && !namesPeopleUnderOtherKeys(index.layout(), settings);
-      std::set<std::pair<Identifier, std::optional<Identifier>>> found;
-      for (const SessionRow& row : rows) found.emplace(row.file.id, senderOf(row.file.from));
-      std::erase_if(unsearchable.doubts, [&](const Doubt& doubt) {
-        return doubt.cause != MissingCause::OtherLinkKey || (onlyPeople && !doubt.scope.actorsUnmatchable) ||
-               (doubt.session && found.contains({*doubt.session, senderOf(doubt.from)}));
-      });
-      missing.merge(unsearchable);
+      missing.merge(unsearchable(allThatIsMissing(index, question.filter, keys), rows, onlyPeople));
     }
   }
 
@@ -182,13 +198,7 @@ SessionList::SessionList(Index& index, StoreFigures& whole, const Settings& sett
     if (onlyLatest && held == question.wanted) held = whole.whole().stats.sessions;
     for (SessionRow& row : rows) row.usage = whole.usageOf(row.file.path);
   } else {
-    std::set<std::string> logs;
-    for (const SessionRow& row : rows) logs.insert(row.file.path);
-    costs = SessionCosts(index, Pricing(settings), logs, question.filter);
-    for (SessionRow& row : rows) {
-      if (const auto used = costs.byLog.find(row.file.path); used != costs.byLog.end())
-        row.usage = used->second;
-    }
+    costs = addCosts(rows, index, settings, question.filter);
   }
   sortSessionRows(rows, question, people);
 }

@@ -135,6 +135,13 @@ void rewriteWith(const File& file, const LineReader& lines, std::span<const Arri
   publishDraft(draft, file);
 }
 
+void addToSlices(std::vector<LogSlice>& slices, const ArrivedRecord& record, const std::string& path,
+                 const Machine& machine) {
+  if (slices.empty() || slices.back().log != record.log || slices.back().last + 1 != record.seq)
+    slices.push_back({.path = path, .log = record.log, .first = record.seq, .from = machine.provenance()});
+  slices.back().last = record.seq;
+}
+
 }  // namespace
 
 std::string replicaLogPath(const Layout& replica, const Identifier& log, const Identifier& session) {
@@ -221,13 +228,12 @@ std::optional<Incident> ReplicaWriter::storeLog(std::span<const ArrivedRecord> r
   const auto refuse = [&, &id = log](IncidentKind kind, Count seq) { return Incident{kind, id, seq}; };
   const std::string path =
       session ? replicaLogPath(machine_.layout, log, *session) : machine_.layout.ledger();
-  if (session && !pathExists(path) && !listFolder(parentOf(path)).empty())
+  const auto kind = pathExists(path) ? LogChange::Kind::Writing : LogChange::Kind::Making;
+  if (session && kind == LogChange::Kind::Making && !listFolder(parentOf(path)).empty())
     return refuse(IncidentKind::Conflict, firstSeq);
 
   std::optional<LogChange> change;
-  if (session)
-    change.emplace(machine_.layout, path,
-                   pathExists(path) ? LogChange::Kind::Writing : LogChange::Kind::Making);
+  if (session) change.emplace(machine_.layout, path, kind);
   const File file = File::openToAppend(path);
   const LineReader lines(file);
   std::optional<Record> last;
@@ -264,13 +270,7 @@ std::optional<Incident> ReplicaWriter::storeLog(std::span<const ArrivedRecord> r
   }
 
   stored.repeated += std::ssize(records) - std::ssize(fresh);
-  for (const ArrivedRecord* record : fresh) {
-    auto& added = stored.added;
-    if (added.empty() || added.back().log != log || added.back().last + 1 != record->seq) {
-      added.push_back({.path = path, .log = log, .first = record->seq, .from = machine_.provenance()});
-    }
-    added.back().last = record->seq;
-  }
+  for (const ArrivedRecord* record : fresh) addToSlices(stored.added, *record, path, machine_);
   return std::nullopt;
 }
 

@@ -84,6 +84,22 @@ void readRecords(std::vector<ListedEvent>& events) {
   std::erase_if(events, [](const ListedEvent& event) { return event.record.seq == 0; });
 }
 
+ListedUse readUse(const SessionFile& file, Columns& c) {
+  ListedUse listed{file, c.maybe<Identifier>().value_or(Identifier()), c.maybe<Runtime>()};
+  listed.use = {c.take<UseKind>(),
+                c.take<Identifier>(),
+                c.maybe<Identifier>().value_or(Identifier()),
+                {c.take(), c.take<Timestamp>()},
+                c.take<Timestamp>(),
+                c.take(),
+                {c.take(), c.take(), c.take(), c.take()}};
+  return listed;
+}
+
+bool fallsIn(const Use& use, const Filter& filter) {
+  return use.lastAt >= filter.since && (!filter.until || use.first.at < filter.until);
+}
+
 }  // namespace
 
 Index::Index(Layout layout, Look look) : tables_(std::move(layout), look) {
@@ -311,16 +327,17 @@ std::vector<ListedUse> Index::uses(const Filter& filter, const std::set<UseKind>
   const std::string select =
       "SELECT log, logId, runtime, kind, name, uses.actor, seq, at, lastAt, count, unknown, succeeded, "
       "failed, refused FROM uses CROSS JOIN sessions USING(log)";
+  const std::set<UseKind> sought = wanted && !filter.log ? kinds : std::set<UseKind>();
   std::vector<ListedUse> found;
   ask([&] {
     found.clear();
     std::vector<SqlValue> names;
-    for (const UseKind kind : wanted && !filter.log ? kinds : std::set<UseKind>()) {
+    for (const UseKind kind : sought) {
       for (const Identifier& name : distinct<Identifier>("name", "main.uses WHERE kind = ?", {kind})) {
         if (wanted(kind, name)) names.emplace_back(name);
       }
     }
-    const bool byName = wanted && !filter.log && names.size() <= kMostNamesSought;
+    const bool byName = !sought.empty() && names.size() <= kMostNamesSought;
     std::string tail = byName ? "AND name IN " + placesFor(names.size()) + " AND kind IN " : "AND +kind IN ";
     tail += placesFor(kinds.size()) + " ORDER BY at, log, seq, kind, name";
     if (!byName) names.clear();
@@ -331,16 +348,8 @@ std::vector<ListedUse> Index::uses(const Filter& filter, const std::set<UseKind>
       Columns c(row);
       const SessionFile* file = tables_.file(c.take());
       if (file == nullptr) continue;
-      ListedUse listed{*file, c.maybe<Identifier>().value_or(Identifier()), c.maybe<Runtime>()};
-      listed.use = {c.take<UseKind>(),
-                    c.take<Identifier>(),
-                    c.maybe<Identifier>().value_or(Identifier()),
-                    {c.take(), c.take<Timestamp>()},
-                    c.take<Timestamp>(),
-                    c.take(),
-                    {c.take(), c.take(), c.take(), c.take()}};
-      if (wanted && !wanted(listed.use.kind, listed.use.name)) continue;
-      if (listed.use.lastAt >= filter.since && (!filter.until || listed.use.first.at < filter.until))
+      ListedUse listed = readUse(*file, c);
+      if (fallsIn(listed.use, filter) && (!wanted || wanted(listed.use.kind, listed.use.name)))
         found.push_back(std::move(listed));
     }
   });

@@ -94,24 +94,7 @@ class DoubtFinder {
     const std::vector<LogClaim> claims = index_.claimsWithoutLogs(sessionAsked());
     for (const HeldLog& log : index_.logsUnderOtherKeys(filter_, reliance_.linkKeyIds, reliance_.digests))
       add(MissingCause::OtherLinkKey, log);
-    if (reliance_.onCalls || reliance_.onChanges) {
-      std::set<GapReason> reasons;
-      for (const std::string_view name : kNames<GapReason>) {
-        if (const auto reason = enumNamed<GapReason>(name); reason && matters(*reason, true))
-          reasons.insert(*reason);
-      }
-      for (const HeldLog& log : index_.logsWithGaps(filter_, reasons)) findGaps(log);
-    }
-    if (reliance_.onChanges) {
-      for (const HeldLog& log : index_.logsMarked(filter_, Mark::Unscanned)) findUnscanned(log);
-    }
-    if (reliance_.onReasons) {
-      for (const HeldLog& log : index_.logsMarked(filter_, Mark::BeforeReasons))
-        add(MissingCause::BeforeReasons, log);
-    }
-    if (reliance_.onDates) {
-      for (const HeldLog& log : index_.misdatedLogs(filter_)) findMisdated(log);
-    }
+    findInWhatIsReliedOn();
     for (const HeldLog& log : index_.repeatingLogs(filter_)) add(MissingCause::Repeated, log);
     for (const SessionFile& file : index_.emptyLogs()) findUnopened(file, claims);
 
@@ -138,6 +121,27 @@ class DoubtFinder {
   }
 
  private:
+  void findInWhatIsReliedOn() {
+    if (reliance_.onCalls || reliance_.onChanges) {
+      std::set<GapReason> reasons;
+      for (const std::string_view name : kNames<GapReason>) {
+        if (const auto reason = enumNamed<GapReason>(name); reason && matters(*reason, true))
+          reasons.insert(*reason);
+      }
+      for (const HeldLog& log : index_.logsWithGaps(filter_, reasons)) findGaps(log);
+    }
+    if (reliance_.onChanges) {
+      for (const HeldLog& log : index_.logsMarked(filter_, Mark::Unscanned)) findUnscanned(log);
+    }
+    if (reliance_.onReasons) {
+      for (const HeldLog& log : index_.logsMarked(filter_, Mark::BeforeReasons))
+        add(MissingCause::BeforeReasons, log);
+    }
+    if (reliance_.onDates) {
+      for (const HeldLog& log : index_.misdatedLogs(filter_)) findMisdated(log);
+    }
+  }
+
   std::optional<Identifier> sessionAsked() const {
     if (!filter_.log) return std::nullopt;
     const std::string_view name = lastPartOf(*filter_.log);
