@@ -135,6 +135,17 @@ void rewriteWith(const File& file, const LineReader& lines, std::span<const Arri
   publishDraft(draft, file);
 }
 
+/// The last readable record, which is also entered in `held`.
+std::optional<Record> holdLast(const LineReader& lines, HeldLines& held) {
+  std::optional<Record> last;
+  lines.backwards([&](std::string_view text) {
+    last = decodeRecord(text);
+    if (last) held[last->seq] = {last->prev, leafHash(text)};
+    return !last;
+  });
+  return last;
+}
+
 void addToSlices(std::vector<LogSlice>& slices, const ArrivedRecord& record, const std::string& path,
                  const Machine& machine) {
   if (slices.empty() || slices.back().log != record.log || slices.back().last + 1 != record.seq)
@@ -236,13 +247,8 @@ std::optional<Incident> ReplicaWriter::storeLog(std::span<const ArrivedRecord> r
   if (session) change.emplace(machine_.layout, path, kind);
   const File file = File::openToAppend(path);
   const LineReader lines(file);
-  std::optional<Record> last;
   HeldLines held;
-  lines.backwards([&](std::string_view text) {
-    last = decodeRecord(text);
-    if (last) held[last->seq] = {last->prev, leafHash(text)};
-    return !last;
-  });
+  const std::optional<Record> last = holdLast(lines, held);
   if (last && last->log != log) return refuse(IncidentKind::OtherStore, 0);
   const Count lastHeld = last ? last->seq : 0;
 
