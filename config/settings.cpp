@@ -22,6 +22,10 @@ struct Text {
 struct Path {
   std::string* value;
 };
+/// One that a repository must not be able to stand in for, so a config file names it from its own folder.
+struct OwnPath {
+  std::string* value;
+};
 struct Flag {
   bool* value;
 };
@@ -43,7 +47,7 @@ struct SecretFile {
 struct Row {
   std::string key;    ///< In a file. The variable is TACET_ and the same in capitals.
   std::string alias;  ///< Another recorder's variable with the same meaning.
-  std::variant<Text, Path, Flag, Number, Url, Secret, SecretFile> target;
+  std::variant<Text, Path, OwnPath, Flag, Number, Url, Secret, SecretFile> target;
   Area area = Area::Capture;
   std::string owner;  ///< The target that it belongs to.
 };
@@ -80,8 +84,8 @@ std::vector<Row> settingsTable(Settings& s) {
       {"link_key_file", "", SecretFile{&s.sharedLinkKey, 24}},
       {"trace_dir", "CCG_TRACE_DIR", Path{&s.traceDir}},
       {"trace_name", "", Text{&s.traceName}},
-      {"policy_file", "", Path{&s.policyFile}},
-      {"prices_file", "", Path{&s.pricesFile}},
+      {"policy_file", "", OwnPath{&s.policyFile}},
+      {"prices_file", "", OwnPath{&s.pricesFile}},
       {"scan_timeout_ms", "", Number{&s.scanTimeoutMs, 20'000}},
       {"retention_min_days", "", Number{&s.retentionMinDays, 36'500}},
       {"background", "", Flag{&s.background}},
@@ -112,6 +116,7 @@ struct Assign {
   using Expected = std::optional<std::string>;
   const std::string& text;
   const std::string& home;
+  std::string folder;  ///< Of the config file, with its slash. Empty for a variable.
 
   std::string path() const { return text.starts_with("~/") && !home.empty() ? home + text.substr(1) : text; }
 
@@ -121,6 +126,10 @@ struct Assign {
   }
   Expected operator()(Path target) const {
     *target.value = path();
+    return std::nullopt;
+  }
+  Expected operator()(OwnPath target) const {
+    *target.value = path().starts_with('/') ? path() : folder + text;
     return std::nullopt;
   }
   Expected operator()(Flag target) const {
@@ -252,8 +261,9 @@ void applyRows(const std::vector<Row>& table, const Layers& layers, const std::s
 
     const bool fromFile = given->strength != Layers::kFromEnvironment;
     const bool secret = std::holds_alternative<Secret>(row.target);
+    const std::string folder = fromFile ? given->origin.substr(0, given->origin.rfind('/') + 1) : "";
     const auto expected = secret && fromFile ? "given in the environment or as a key file"
-                                             : std::visit(Assign{given->text, home}, row.target);
+                                             : std::visit(Assign{given->text, home, folder}, row.target);
     if (expected) {
       const std::string name = fromFile ? row.key + " in " + given->origin : given->origin;
       s.problems.push_back({row.area, name + " must be " + *expected, row.owner});

@@ -4,7 +4,9 @@
 
 #include "config/config_file.h"
 #include "config/joining.h"
+#include "config/text.h"
 #include "store/error.h"
+#include "store/file.h"
 #include "store/record.h"
 
 namespace tacet {
@@ -46,15 +48,26 @@ class PolicyReader {
     const std::string wanted = list.key + R"( must be a list of quoted words, such as ["a", "b"])";
     if (list.type != ConfigNode::Type::List) fail(list, wanted);
     for (const ConfigNode& item : list.children) {
-      if (item.type != ConfigNode::Type::Text || item.text.empty()) fail(item, wanted);
+      if (item.type != ConfigNode::Type::Text || trimmed(item.text).empty()) fail(item, wanted);
     }
     return list.children;
   }
 
   std::vector<std::string> patternsOf(const ConfigNode& list) const {
     std::vector<std::string> patterns;
-    for (const ConfigNode& item : itemsOf(list)) patterns.push_back(item.text);
+    for (const ConfigNode& item : itemsOf(list)) patterns.emplace_back(trimmed(item.text));
     return patterns;
+  }
+
+  /// Refuses what would silently match nothing, since a call that missed its label never gets it.
+  std::vector<std::string> sensitivePatternsOf(const ConfigNode& list) const {
+    for (const ConfigNode& item : itemsOf(list)) {
+      if (item.text.find_first_of("{[\\$") != std::string::npos || contains(item.text, ", "))
+        fail(item, "a pattern knows only *, ? and ~/; quote each name by itself, and write ? for { [ \\ $ or ,");
+      if (list.key == "programs" && contains(lastPartOf(trimmed(item.text)), " "))
+        fail(item, "give a program's name without arguments");
+    }
+    return patternsOf(list);
   }
 
   template <NamedEnum E>
@@ -111,7 +124,7 @@ class PolicyReader {
       for (const ConfigNode& entry : table.children) {
         if (entry.key != "paths" && entry.key != "programs")
           fail(entry, "a key under [sensitive.LABEL] must be paths or programs; other keys go above it");
-        (entry.key == "paths" ? team.paths : team.programs) = patternsOf(entry);
+        (entry.key == "paths" ? team.paths : team.programs) = sensitivePatternsOf(entry);
       }
     }
   }

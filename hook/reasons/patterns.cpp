@@ -93,6 +93,8 @@ bool matchesPattern(std::string_view pattern, std::string_view text) {
   std::size_t star = std::string_view::npos;  // Only the last star is ever tried again.
   std::size_t resume = 0;
   for (std::size_t read = 0; read < text.size();) {
+    // The slash in the text is left for the pattern's second one, so that there may be no folder between.
+    if (text[read] == '/' && pattern.substr(at).starts_with("/**/")) at += 2;
     if (at < pattern.size() && pattern[at] == '*') {
       star = at++;
       resume = read;

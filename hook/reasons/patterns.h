@@ -7,7 +7,8 @@
 
 namespace tacet {
 
-/// Whether all of `text` fits `pattern`, in which `*` is any text and `?` any one byte. Case is ignored.
+/// Whether all of `text` fits `pattern`, in which `*` is any text, `?` any one byte and `/**/` any folders or
+/// none. Case is ignored.
 bool matchesPattern(std::string_view pattern, std::string_view text);
 
 /// A kind of word that no pattern can describe. A rule names it in capitals.

@@ -25,7 +25,7 @@ JsonDocument readPriceList(const std::string& path) {
   try {
     return JsonDocument(readFile(path).value_or(""));
   } catch (const JsonError& error) {
-    throw priceListFault(path, "is not JSON in UTF-8: " + std::string(error.what()));
+    throw priceListFault(path, "is not plain JSON, without comments or stray commas: " + std::string(error.what()));
   }
 }
 

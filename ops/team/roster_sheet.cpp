@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cctype>
 
 #include "config/joining.h"
 #include "config/text.h"
@@ -116,9 +117,12 @@ std::optional<std::string> addressIn(std::string_view cell) {
     cell = cell.substr(cell.find('<') + 1, cell.size() - cell.find('<') - 2);
   std::string address = lowercased(cell);
   if (address.starts_with("mailto:")) address.erase(0, address.find(':') + 1);
-  const bool sound = std::ranges::count(address, '@') == 1 && !address.starts_with('@') &&
-                     !address.ends_with('@') && address.find_first_of(" ,;<>\"|") == std::string::npos &&
-                     printable(address) == address;
+  // With a stray mark it would be another person's, whose sessions nobody has.
+  const auto isMark = [](char c) { return c != '_' && std::ispunct(static_cast<unsigned char>(c)) != 0; };
+  constexpr std::string_view kTypographersMarks = "\xe2\x80";
+  const bool sound = std::ranges::count(address, '@') == 1 && !isMark(address.front()) &&
+                     !isMark(address.back()) && address.find_first_of(" ,;<>\"|") == std::string::npos &&
+                     !contains(address, kTypographersMarks) && printable(address) == address;
   return sound ? std::optional(address) : std::nullopt;
 }
 
@@ -198,6 +202,8 @@ RosterSheet readRosterSheet(std::string bytes) {
     const auto filled =
         std::ranges::count_if(row->cells, [](const std::string& cell) { return !tidiedCell(cell).empty(); });
     const std::string email = headings.cellOf(*row, RosterColumn::Email);
+    if (email == emailHeading && HeadingRow(*row).places != headings.places)
+      throw faultOnLine(row->line, "has other headings than the first; put the columns in one order");
     if (filled == 0 || email == emailHeading) continue;
     // A line of words by itself is a total or a footnote.
     const bool remark =

@@ -63,6 +63,13 @@ TEST_F(SettingsTest, FilesWithABomAndCrlfReadTheSame) {
   EXPECT_FALSE(settings.background);
 }
 
+TEST_F(SettingsTest, AConfigFileNamesAPolicyAndPricesFromItsOwnFolder) {
+  writeText(userFile, "policy_file = 'policy.toml'\nprices_file = '~/prices.json'\n");
+  EXPECT_EQ(load().policyFile, home + "/.config/tacet/policy.toml");
+  EXPECT_EQ(load().pricesFile, home + "/prices.json");
+  EXPECT_EQ(load({{"TACET_POLICY_FILE", "policy.toml"}}).policyFile, "policy.toml");
+}
+
 TEST_F(SettingsTest, ABrokenFileIsNamedByLineAndNotQuoted) {
   writeText(userFile, "tenant_id = 'a'\ningest_key = SECRET\n");
   const std::string said = problems(load());

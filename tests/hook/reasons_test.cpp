@@ -324,12 +324,24 @@ TEST_F(Reasons, APolicyIsReadAsAnEditorSavesIt) {
   EXPECT_THAT(loadPolicy({}).reviewReasons, ::testing::Contains(CallReason::SecretRead));
 }
 
+TEST_F(Reasons, TwoStarsBetweenSlashesAreAnyFoldersOrNone) {
+  setPolicy("[sensitive.pay]\npaths = [' payroll/**/june.csv', '**/bonus']\nprograms = ['payctl ']\n");
+  for (const std::string command : {"cat payroll/june.csv", "cat payroll/2026/q2/june.csv", "cat bonus",
+                                    "payctl", "cat payroll/notjune.csv", "cat payrolls/june.csv"})
+    call(command);
+  const std::string pay = R"(["pay"])";
+  EXPECT_EQ(calls("labels"), (Strings{pay, pay, pay, pay, "[]", "[]"}));
+}
+
 TEST_F(Reasons, AMistakeInAPolicyNamesItsLineAndQuotesNothing) {
   for (const std::string text :
        {"\nCANARY = []", "review = [\n'CANARY']", "\nreview = 'CANARY'", "allowed_models = [\n1]",
         "\nforbidden_modes = ['CANARY']", "\nallowed_clients = ['CANARY']", "[sensitive.a]\nCANARY = []",
         "\n[sensitive.'CANARY x']\npaths = []", "\n[sensitive.pushed]\npaths = []",
-        "\nsensitive = ['CANARY']", "\nreview = [CANARY", "\n[CANARY]"}) {
+        "\nsensitive = ['CANARY']", "\nreview = [CANARY", "\n[CANARY]",
+        "[sensitive.a]\npaths = ['CANARY.{csv,xlsx}']", "[sensitive.a]\npaths = ['CANARY[0-9]']",
+        "[sensitive.a]\npaths = ['$HOME/CANARY']", "[sensitive.a]\npaths = ['CANARY\\*']",
+        "[sensitive.a]\npaths = ['CANARY/*, hr/*']", "[sensitive.a]\nprograms = ['CANARY export']"}) {
     setPolicy(text);
     const RunResult result = tacet({"explain", "ls"});
     EXPECT_EQ(result.status, 2) << text;

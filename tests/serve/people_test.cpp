@@ -106,6 +106,10 @@ TEST_F(TeamPeople, ABadSheetIsExplainedAndChangesNothing) {
            {"email,name\nb@example.com,One, Dev\n", "line 2 has more values"},
            {"email,name\nb@example.com,\"Dev\n", "line 2 has a quotation mark"},
            {"email,name\nb,Dev\n", "line 2 has `b`"},
+           {"email\n'b@example.com'\n", "line 2 has `'b@example.com'`"},
+           {"email\nb@example.com.\n", "line 2 has `b@example.com.`"},
+           {"email\n\u201cb@example.com\u201d\n", "where one email address should be"},
+           {"email,name,team\nb@example.com,B,X\nemail,team,name\n", "line 3 has other headings"},
            {"email,access\nb@example.com,all\n", "self, team, tenant"},
            {"email,team\nb@example.com,X\nb@example.com,Y\n", "lines 2 and 3"},
            {"email,name\nb@example.com," + std::string(255, 'n'), "more than 254 bytes"}}) {

@@ -33,7 +33,7 @@ TargetSettings serverAt(std::string_view url, const Settings& settings) {
   if (!key) {
     throw usageError(std::string(server.key.empty()         ? "--server needs a read key"
                                  : isKeyOfTacet(server.key) ? "that is an ingest key, which reads nothing"
-                                                            : "that is not a whole read key") +
+                                                            : "that is not a read key alone, whole and in UTF-8") +
                      "; set TACET_READ_KEY or TACET_READ_KEY_FILE to one from `tacet serve key add --read`");
   }
   server.key = key->secret;
