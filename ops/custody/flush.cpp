@@ -100,7 +100,9 @@ class Flush {
       report_.serverLoss = server_->describeLoss();
       return Next::Resend;
     }
-    if (server_ && server_->unconfirmed && !std::exchange(resent_, true)) return Next::Resend;
+    // Asked again, the witness confirms the checkpoint, or refuses it and flags the machine.
+    if (server_ && (server_->unconfirmed || server_->cosignedMore) && !std::exchange(resent_, true))
+      return Next::Resend;
     if (obey()) return Next::Resend;
     const bool unanswered = server_ && server_->failure;
     const bool waiting = report_.cosigning.state == Cosigning::Waiting;

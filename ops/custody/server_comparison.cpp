@@ -8,6 +8,7 @@
 #include "spool/send/queue_summary.h"
 #include "store/clock.h"
 #include "store/error.h"
+#include "store/log.h"
 #include "store/proof/base64.h"
 #include "store/proof/ledger_audit.h"
 
@@ -43,6 +44,12 @@ void dropErased(const Layout& layout, LogRanges& logs) {
   if (logs.empty()) return;
   const LedgerAudit ledger = auditLedger(layout);
   std::erase_if(logs, [&ledger](const auto& log) { return ledger.covered(log.first).erased; });
+}
+
+Count ledgerLength(const Layout& layout) {
+  const auto file = File::openToRead(layout.ledger());
+  const auto last = file ? lastRecord(LineReader(*file)) : std::nullopt;
+  return last ? last->seq : 0;
 }
 
 bool isFromTheWitness(const Settings& settings, const std::string& head) {
@@ -101,6 +108,8 @@ std::optional<ServerComparison> compareWithServer(const Settings& settings, Targ
     std::erase_if(answer->lacking, [&asked](const auto& log) { return !asked.contains(log.first); });
     found.lacking.merge(answer->lacking);
     found.lacksCosignature = witnessed && answer->cosignedSize < witnessed->tree.size;
+    // Read after the answer, since the ledger may have grown and been cosigned meanwhile.
+    found.cosignedMore = answer->cosignedSize > ledgerLength(layout);
     found.damaged = found.damaged || !answer->damaged.empty();
     found.restored = answer->restored;
     found.unconfirmed = answer->unconfirmed && witnessIsIngestServer(settings);

@@ -17,6 +17,7 @@ struct ServerComparison {
   bool damaged = false;  ///< Its copy of some log has a broken link.
   bool restored = false;
   bool unconfirmed = false;
+  bool cosignedMore = false;  ///< Than this store's ledger has, so it is the store that was put back.
   std::string head;  ///< Empty unless it is one to keep.
 
   bool lostSomething() const { return !lacking.empty() || lacksCosignature; }

@@ -38,6 +38,11 @@ void checkServer(const Settings& settings, Findings& findings) {
   if (loss)
     findings.push_back({"server", Health::Problem, "the server has lost " + *loss, "Run `tacet flush`."});
   if (!found) return;
+  if (found->cosignedMore) {
+    findings.push_back({"server", Health::Problem,
+                        "it has cosigned records that this store lacks, as after a restore from a backup",
+                        "Start a new store before the next session: see docs/troubleshooting.md."});
+  }
   if (found->restored) reportRestore(findings);
   if (found->damaged) {
     findings.push_back(
@@ -52,7 +57,7 @@ void checkServer(const Settings& settings, Findings& findings) {
          "cannot tell whether the server still holds what it acknowledged (" + failure->cause() + ")",
          away ? "Run `tacet doctor` again when it can be reached."
               : "Ask its operator about this machine's key."});
-  } else if (!loss && !found->restored && !found->damaged) {
+  } else if (!loss && !found->restored && !found->damaged && !found->cosignedMore) {
     findings.push_back({"server", Health::Ok, "it holds all that it acknowledged"});
   }
 }

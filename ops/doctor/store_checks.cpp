@@ -53,7 +53,7 @@ void checkSettings(const Settings& settings, Findings& findings) {
   for (const SettingOrigin& given : settings.origins) {
     findings.push_back({"settings", Health::Ok, given.key + " = " + given.value + ", from " + given.origin});
   }
-  if (settings.origins.empty()) findings.push_back({"settings", Health::Ok, "all are at their defaults"});
+  if (settings.origins.empty() && settings.problems.empty()) findings.push_back({"settings", Health::Ok, "all are at their defaults"});
   for (const SettingProblem& problem : settings.problems) {
     const bool delivery = problem.area == SettingProblem::Area::Delivery;
     findings.push_back({"settings", Health::Problem, problem.message,
@@ -149,8 +149,10 @@ void checkDelivery(const Settings& settings, Findings& findings) {
   for (const TargetSettings* target : targets) {
     const DeliveryStatus status(settings, *target);
     for (const auto& concern : status.concerns) {
+      // The others pass with a drain, but without the witness nothing more is cosigned.
+      const Health health = concern.code == "witness" ? Health::Problem : Health::Warning;
       findings.push_back(
-          {"delivery", Health::Warning, target->name + ": " + concern.message, concern.remedy});
+          {"delivery", health, target->name + ": " + concern.message, concern.remedy});
     }
     if (status.concerns.empty())
       findings.push_back({"delivery", Health::Ok, target->name + " is up to date"});

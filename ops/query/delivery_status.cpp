@@ -8,6 +8,29 @@ namespace {
 
 using enum QueueState;
 
+bool meansAnotherHistory(std::string_view cause) {
+  const std::string_view code = cause.substr(cause.rfind(':') + 1);
+  return code == "conflict" || code == "fork" || cause == kRolledBackCause;
+}
+
+DeliveryStatus::Concern quarantineConcern(Count batches, const TargetSettings& target, const Queue& files,
+                                          const std::string& drain) {
+  const std::string message = counted(batches, "batch", "batches") + " in quarantine";
+  std::string advice;
+  for (const Entry& entry : files.entries()) {
+    if (entry.state != Quarantine) continue;
+    if (meansAnotherHistory(entry.mark)) {
+      return {"quarantined", message + adviceOnRefusal(entry.mark),
+              "Sending them again cannot help; see docs/troubleshooting.md."};
+    }
+    if (advice.empty()) advice = adviceOnRefusal(entry.mark);
+  }
+  return {"quarantined", message + advice,
+          "`tacet spool quarantine` lists the causes. Mend them, and run `tacet spool quarantine "
+          "requeue --all --target " +
+              target.name + "`." + (target.takesOnlyAlerts() ? "" : " " + drain)};
+}
+
 std::vector<DeliveryStatus::Concern> concernsOf(const DeliveryStatus& status, const TargetSettings& target,
                                                 const Queue& files) {
   const std::string drain =
@@ -22,17 +45,8 @@ std::vector<DeliveryStatus::Concern> concernsOf(const DeliveryStatus& status, co
                         "Try `tacet spool canary`, then `tacet spool resume --acknowledge TEXT`."});
   }
   if (status.full) concerns.push_back({"full", "the queue is full, and live sending has stopped", drain});
-  if (const Count batches = status.queue.of(Quarantine).batches; batches > 0) {
-    std::string advice;
-    for (const Entry& entry : files.entries()) {
-      if (entry.state == Quarantine && advice.empty()) advice = adviceOnRefusal(entry.mark);
-    }
-    concerns.push_back(
-        {"quarantined", counted(batches, "batch", "batches") + " in quarantine" + advice,
-         "`tacet spool quarantine` lists the causes. Mend them, and run `tacet spool quarantine "
-         "requeue --all --target " +
-             target.name + "`." + (target.takesOnlyAlerts() ? "" : " " + drain)});
-  }
+  if (const Count batches = status.queue.of(Quarantine).batches; batches > 0)
+    concerns.push_back(quarantineConcern(batches, target, files, drain));
   if (const Count batches = status.queue.backlog; batches > 0) {
     concerns.push_back({"backlog", counted(batches, "batch", "batches") + " of backlog",
                         target.takesOnlyAlerts()
@@ -99,7 +113,7 @@ std::string adviceOnRefusal(std::string_view cause) {
   if (code == "foreign_signer")
     return ". The server knows this store under another signer, as after `tacet key reset`: " + restart;
   if (code == "other_store") return ". Ask the server's operator for a key for this store";
-  if (code != "conflict" && code != "fork" && cause != kRolledBackCause) return {};
+  if (!meansAnotherHistory(cause)) return {};
   return ". The server holds another history of this store, which may have come from an image or a backup: " +
          restart + ", and leave it out of any image";
 }

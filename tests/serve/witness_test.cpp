@@ -181,6 +181,26 @@ TEST_F(Witness, AProofFromThePeaksIsTheWholeTreesForEverySize) {
   }
 }
 
+TEST_F(Witness, ARestoredStoreIsFoundBeforeItRecordsAgain) {
+  shell("cp -a ../ann ../backup");
+  turn();
+  flush();
+  shell("rm -r ../ann; cp -a ../backup ../ann");
+  EXPECT_THAT(tacet({"doctor"}).out, HasSubstr("it has cosigned records that this store lacks"));
+  const RunResult flushed = tacet({"flush"});
+  EXPECT_EQ(flushed.status, 1);
+  EXPECT_THAT(flushed.err, HasSubstr("another history of this store"));
+  EXPECT_EQ(flagsOf("ann"), R"(["rollback"])");
+  EXPECT_EQ(tacet({"spool", "status", "--check"}).status, 1);
+
+  turn();
+  turn();
+  tacet({"flush"});
+  const std::string forked = tacet({"doctor"}).out;
+  EXPECT_THAT(forked, ::testing::ContainsRegex("problem +delivery +ingest: the witness refuses"));
+  EXPECT_THAT(forked, ::testing::Not(HasSubstr("requeue")));
+}
+
 TEST_F(Witness, ARestoredStoreThatRanOnLeavesAFolderThatVerifiesOnceItIsRetired) {
   shell("cp -a ../ann ../backup");
   for (int turns = 0; turns < 3; ++turns) turn();
