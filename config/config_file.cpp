@@ -35,7 +35,8 @@ void flatten(const toml::node& node, const std::string& key, Owner owner, Config
     file.values[key] = flag->get() ? "true" : "false";
   } else if (owner == Owner::Tacet) {
     file.error = file.path + " line " + std::to_string(node.source().begin.line) +
-                 ": a value must be a quoted string, a whole number, true or false; a policy's lists go in policy_file";
+                 ": a value must be a quoted string, a whole number, true or false; a policy's lists go in "
+                 "policy_file";
   } else if (const auto* list = node.as_array()) {
     for (std::size_t i = 0; i < list->size(); ++i)
       flatten((*list)[i], prefix + std::to_string(i), owner, file);

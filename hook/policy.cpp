@@ -63,7 +63,8 @@ class PolicyReader {
   std::vector<std::string> sensitivePatternsOf(const ConfigNode& list) const {
     for (const ConfigNode& item : itemsOf(list)) {
       if (item.text.find_first_of("{[\\$") != std::string::npos || contains(item.text, ", "))
-        fail(item, "a pattern knows only *, ? and ~/; quote each name by itself, and write ? for { [ \\ $ or ,");
+        fail(item,
+             "a pattern knows only *, ? and ~/; quote each name by itself, and write ? for { [ \\ $ or ,");
       if (list.key == "programs" && contains(lastPartOf(trimmed(item.text)), " "))
         fail(item, "give a program's name without arguments");
     }

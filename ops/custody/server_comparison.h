@@ -18,7 +18,7 @@ struct ServerComparison {
   bool restored = false;
   bool unconfirmed = false;
   bool cosignedMore = false;  ///< Than this store's ledger has, so it is the store that was put back.
-  std::string head;  ///< Empty unless it is one to keep.
+  std::string head;           ///< Empty unless it is one to keep.
 
   bool lostSomething() const { return !lacking.empty() || lacksCosignature; }
   /// For a person: "12 records that it acknowledged".

@@ -53,7 +53,8 @@ void checkSettings(const Settings& settings, Findings& findings) {
   for (const SettingOrigin& given : settings.origins) {
     findings.push_back({"settings", Health::Ok, given.key + " = " + given.value + ", from " + given.origin});
   }
-  if (settings.origins.empty() && settings.problems.empty()) findings.push_back({"settings", Health::Ok, "all are at their defaults"});
+  if (settings.origins.empty() && settings.problems.empty())
+    findings.push_back({"settings", Health::Ok, "all are at their defaults"});
   for (const SettingProblem& problem : settings.problems) {
     const bool delivery = problem.area == SettingProblem::Area::Delivery;
     findings.push_back({"settings", Health::Problem, problem.message,
@@ -151,8 +152,7 @@ void checkDelivery(const Settings& settings, Findings& findings) {
     for (const auto& concern : status.concerns) {
       // The others pass with a drain, but without the witness nothing more is cosigned.
       const Health health = concern.code == "witness" ? Health::Problem : Health::Warning;
-      findings.push_back(
-          {"delivery", health, target->name + ": " + concern.message, concern.remedy});
+      findings.push_back({"delivery", health, target->name + ": " + concern.message, concern.remedy});
     }
     if (status.concerns.empty())
       findings.push_back({"delivery", Health::Ok, target->name + " is up to date"});

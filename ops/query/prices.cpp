@@ -25,7 +25,8 @@ JsonDocument readPriceList(const std::string& path) {
   try {
     return JsonDocument(readFile(path).value_or(""));
   } catch (const JsonError& error) {
-    throw priceListFault(path, "is not plain JSON, without comments or stray commas: " + std::string(error.what()));
+    throw priceListFault(path,
+                         "is not plain JSON, without comments or stray commas: " + std::string(error.what()));
   }
 }
 

@@ -68,8 +68,10 @@ class SessionFinder {
       : layout_(layout), settings_(settings), given_(index) {}
 
   SessionFile session(std::string_view name, const Filter& party) {
-    if (RemoteStore* server = RemoteStore::current())
+    if (RemoteStore* server = RemoteStore::current()) {
+      if (given_ == nullptr) server->catchUp();
       return server->one<SessionFile>("session", "name", nameAsUtf8(name), "filter", party);
+    }
     SessionFile file = log(name, party);
     if (!file.from || index().hasSession({.log = file.path})) return file;
     MissingEvidence erasure = missingFrom(index(), file);

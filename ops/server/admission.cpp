@@ -87,12 +87,13 @@ std::optional<IngestKey> Admission::readKeyOf(const WebRequest& request) const {
 }
 
 bool Admission::paused(const Identifier& tenant) const {
-  return ledger_.ask([&tenant](const ServerState& state) { return state.facts().paused.contains(tenant); });
+  return ledger_.askAgain(
+      [&tenant](const ServerState& state) { return state.facts().paused.contains(tenant); });
 }
 
 std::optional<Identifier> Admission::boundTo(const IngestKey& key) const {
   if (key.ephemeral) return std::nullopt;
-  return ledger_.ask([&](const ServerState& state) { return keys_.machineOf(key, state); });
+  return ledger_.askAgain([&](const ServerState& state) { return keys_.machineOf(key, state); });
 }
 
 std::optional<Machine> Admission::knownMachine(const IngestKey& key,
@@ -124,7 +125,8 @@ Admission::Admitted Admission::hostedMachineFor(const IngestKey& key) const {
 }
 
 Admission::Admitted Admission::admit(const IngestKey& key, const Identifier& id, bool hosted) const {
-  const auto known = ledger_.ask([&](const ServerState& state) { return state.described(key.tenant, id); });
+  const auto known =
+      ledger_.askAgain([&](const ServerState& state) { return state.described(key.tenant, id); });
   if (known && known->keyId == key.id && !known->retiredAt && pathExists(known->layout.root())) return *known;
 
   std::optional<Admitted> admitted;

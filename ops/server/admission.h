@@ -22,8 +22,9 @@ class Admission {
   // Revoked ones too, but none that the ledger does not list. The first gives only an ingest key.
   std::optional<IngestKey> keyOf(const WebRequest& request) const;
   std::optional<IngestKey> readKeyOf(const WebRequest& request) const;
-  bool paused(const Identifier& tenant) const;
 
+  // The rest are for a request whose key has just been found, and go by the ledger as it was then.
+  bool paused(const Identifier& tenant) const;
   /// A new machine has its folder and is in the ledger on return. `store` is the one that the request names.
   Admitted machineFor(const IngestKey& key, std::optional<Identifier> store) const;
   /// The one in which the server keeps another recorder's events.

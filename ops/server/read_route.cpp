@@ -2,6 +2,7 @@
 
 #include "ops/query/remote/remote_store.h"
 #include "ops/query/scope.h"
+#include "ops/team/under_way.h"
 #include "ops/text/wording.h"
 #include "store/file.h"
 #include "store/keys.h"
@@ -23,20 +24,6 @@ bool isQuestionName(std::string_view name) {
   return !name.empty() && name.size() <= kLongestQuestionName &&
          std::ranges::all_of(name, [](char letter) { return letter >= 'a' && letter <= 'z'; });
 }
-
-class CountedAnswer {
- public:
-  explicit CountedAnswer(std::atomic<int>& count) : count_(count), place_(++count) {}
-  CountedAnswer(const CountedAnswer&) = delete;
-  CountedAnswer& operator=(const CountedAnswer&) = delete;
-  ~CountedAnswer() { --count_; }
-
-  bool isOneTooMany() const { return place_ > kMostAnswersAtOnce; }
-
- private:
-  std::atomic<int>& count_;
-  int place_;
-};
 
 }  // namespace
 
@@ -88,20 +75,22 @@ WebReply ReadRoute::answer(WebRequest& request) {
                              R"(the body must be {"question":…,"lookup":…,"arguments":{…}})");
   if (lookup == lookups_.end())
     return WebReply::refusal(422, "unknown_lookup", "the server cannot answer that yet; upgrade it");
-  const CountedAnswer counted(answering_);
-  if (counted.isOneTooMany()) return askAgainSoon("it is busy with other questions");
+  const UnderWay counted(answering_);
+  if (counted.place() > kMostAnswersAtOnce) return askAgainSoon("it is busy with other questions");
   writeDown(*key, [&](JsonWriter& out) {
     out.field("question", asked["question"].text()).field("lookup", lookup->first);
   });
-  return lookUp(*key, lookup->second, asked["arguments"]);
+  return lookUp(*key, lookup->second, asked);
 }
 
-WebReply ReadRoute::lookUp(const IngestKey& key, const Lookups::mapped_type& lookup, Json arguments) const {
+WebReply ReadRoute::lookUp(const IngestKey& key, const Lookups::mapped_type& lookup, Json asked) {
   const Layout layout(settings_.dir);
   const bool byRoster = key.actor || key.team;
-  const ScopedReading reading(
+  const ScopedReading scoped(
       Scope::ofKey(key, byRoster ? Roster::load(layout, knownLinkKeys(layout, settings_)) : Roster()));
-  LookupCall call(settings_, arguments);
+  const auto reading = Identifier::parse(asked["reading"].text());
+  const std::string name = reading ? key.id.text() + " " + reading->text() : "";
+  LookupCall call(settings_, asked["arguments"], indexes_.take(name));
   try {
     lookup(call);
   } catch (const Error& error) {
@@ -110,6 +99,7 @@ WebReply ReadRoute::lookUp(const IngestKey& key, const Lookups::mapped_type& loo
     const bool usage = error.kind() == Error::Kind::Usage;
     return WebReply::refusal(usage ? 400 : 422, usage ? "usage" : "failed", nameAsUtf8(error.what()));
   }
+  if (auto index = call.releaseIndex(); reading && index) indexes_.keep(name, std::move(index));
   return {200, call.finish(), std::string(kLookupAnswerType), {{"Cache-Control", "no-store"}}};
 }
 

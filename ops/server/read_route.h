@@ -6,6 +6,7 @@
 
 #include "ops/query/remote/lookups.h"
 #include "ops/server/admission.h"
+#include "ops/server/kept_indexes.h"
 
 namespace tacet {
 
@@ -25,13 +26,14 @@ class ReadRoute {
   std::optional<WebReply> refusalOf(const std::optional<IngestKey>& key) const;
   /// Throws if it cannot, so that nothing is read unnoticed.
   void writeDown(const IngestKey& key, const std::function<void(JsonWriter&)>& writeMore) const;
-  WebReply lookUp(const IngestKey& key, const Lookups::mapped_type& lookup, Json arguments) const;
+  WebReply lookUp(const IngestKey& key, const Lookups::mapped_type& lookup, Json asked);
 
   const Settings& settings_;
   const Admission& admission_;
   const Lookups lookups_;
   const RateCheck withinRate_;
   std::atomic<int> answering_ = 0;
+  KeptIndexes indexes_;
 };
 
 }  // namespace tacet

@@ -96,6 +96,8 @@ const char* pageCheckingFileSystem() {
 }
 
 void reserveChecksums(sqlite3* database) {
+  // Larger pages make a large index sooner. This comes first, since it clears the reserve.
+  sqlite3_exec(database, "PRAGMA page_size = 16384", nullptr, nullptr, nullptr);
   int bytes = sizeof(Checksum);
   sqlite3_file_control(database, "main", SQLITE_FCNTL_RESERVE_BYTES, &bytes);
 }

@@ -81,6 +81,10 @@ void Database::rollBack() const noexcept {
     sqlite3_exec(handle_.get(), "ROLLBACK", nullptr, nullptr, nullptr);
 }
 
+std::int64_t Database::lastRowAdded() const {
+  return sqlite3_last_insert_rowid(handle_.get());
+}
+
 bool Database::moved() const {
   int moved = 0;
   sqlite3_file_control(handle_.get(), "main", SQLITE_FCNTL_HAS_MOVED, &moved);

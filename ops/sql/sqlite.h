@@ -74,6 +74,7 @@ class Database {
   void reset() const;
   /// Ends the open transaction, if there is one, and keeps nothing of it.
   void rollBack() const noexcept;
+  std::int64_t lastRowAdded() const;
   /// Whether its file has been deleted or replaced since it was opened.
   bool moved() const;
   bool isInMemory() const;

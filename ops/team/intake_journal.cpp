@@ -8,6 +8,7 @@
 #include "config/text.h"
 #include "ops/team/in_place.h"
 #include "ops/team/replica.h"
+#include "ops/team/under_way.h"
 #include "ops/text/diagnostics.h"
 #include "ops/text/wording.h"
 #include "store/clock.h"
@@ -33,20 +34,6 @@ std::string replayLockOf(const Layout& server) {
 std::string entryPrefix(const Machine& machine, const Identifier& log) {
   return log.text() + " " + machine.tenant.text() + " " + machine.id.text() + " ";
 }
-
-class CountedAppend {
- public:
-  explicit CountedAppend(std::atomic<int>& count) : count_(count), place_(++count) {}
-  CountedAppend(const CountedAppend&) = delete;
-  CountedAppend& operator=(const CountedAppend&) = delete;
-  ~CountedAppend() { --count_; }
-
-  int place() const { return place_; }
-
- private:
-  std::atomic<int>& count_;
-  int place_;
-};
 
 void syncLogs(const std::set<std::string>& logs) {
   const std::vector<std::string> paths(logs.begin(), logs.end());
@@ -146,7 +133,7 @@ IntakeJournal::~IntakeJournal() {
 
 void IntakeJournal::secure(const Machine& machine, const Identifier& log, const File& file,
                            std::int64_t offset, std::string_view lines) {
-  const CountedAppend counted(underWay_);
+  const UnderWay counted(underWay_);
   const auto now = timeSource().steadyNow();
   if (counted.place() >= kCrowd) crowdedUntil_ = now + kCrowdLasts;
   if (now >= crowdedUntil_.load() || lines.size() > kLongestJournaled) return file.sync();

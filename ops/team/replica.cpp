@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "config/text.h"
+#include "ops/team/arrival.h"
 #include "ops/team/in_place.h"
 #include "ops/team/intake_journal.h"
 #include "store/keys.h"
@@ -283,7 +284,7 @@ std::optional<Incident> ReplicaWriter::storeLog(std::span<const ArrivedRecord> r
 void ReplicaWriter::noteContact() const {
   constexpr std::int64_t kPrecisionMs = 1000;
   const Timestamp now = Timestamp::now();
-  if (std::abs(now.ms - lastSeen(machine_).value_or(Timestamp()).ms) < kPrecisionMs) return;
+  if (std::abs(now.ms - arrivalOf(contactMarker(machine_)).value_or(Timestamp()).ms) < kPrecisionMs) return;
   if (!firstSeen(machine_)) replaceFile(firstContactMarker(machine_), now.text() + "\n", Durability::Synced);
   noteTimeIn(contactMarker(machine_));
 }

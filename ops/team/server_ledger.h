@@ -28,6 +28,14 @@ class ServerLedger {
     return question(std::as_const(state_));
   }
 
+  /// The same without a look at the file, for a caller who has only just asked.
+  auto askAgain(const auto& question) {
+    std::unique_lock lock(reading_);
+    if (read_) return question(std::as_const(state_));
+    lock.unlock();
+    return ask(question);
+  }
+
   using Decision = std::function<std::vector<Body>(const ServerState&)>;
   /// Appends what is decided and rewrites the files that it is about. No other amendment comes between.
   /// Returns whether there was anything.

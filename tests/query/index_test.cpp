@@ -98,7 +98,7 @@ TEST_F(QueryIndex, OnlyItsOwnerReadsItAndTheHookLeavesItAlone) {
 TEST_F(QueryIndex, ADamagedFileIsMadeAgain) {
   const std::string expected = answers();
   const std::string whole = readText(indexPath());
-  constexpr std::size_t kPage = 4096;
+  constexpr std::size_t kPage = 16384;
   for (const std::string& damaged :
        {std::string(), std::string("not a database"), whole.substr(0, whole.size() / 2),
         whole.substr(0, kPage) + std::string(whole.size() - kPage, '\xff')}) {

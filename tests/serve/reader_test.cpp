@@ -3,6 +3,7 @@
 #include "config/joining.h"
 #include "config/text.h"
 #include "ops/cli/remote_questions.h"
+#include "ops/query/remote/remote_store.h"
 #include "ops/query/scope.h"
 #include "ops/team/ingest_keys.h"
 #include "store/file.h"
@@ -399,6 +400,28 @@ TEST_F(Readers, AreHandedNoLinkKeyOfOthersNorOneMadeAfterTheyLeft) {
   askServer({"serve", "link-key", "rotate", "--without", "ann", "--reason", "left"});
   EXPECT_EQ(lookUp(ofAnn, "welcome").status, 403);
   EXPECT_EQ(lookUp(ofBob, "welcome").status, 200);
+}
+
+TEST_F(Readers, EachQuestionOfOneProcessSeesWhatHasArrivedAndNoOtherKeysReading) {
+  work("ann", "acme");
+  const auto sessionsFor = [this](const std::string& key) {
+    return postWith(key, "/api/read", R"({"question":"test","reading":"same","lookup":"sessions"})").body;
+  };
+  Settings settings;
+  settings.read.key = readKey({"--tenant", "acme"});
+  const std::string other = readKey({"--tenant", "globex"});
+  EXPECT_THAT(sessionsFor(settings.read.key), HasSubstr("work-ann"));
+  EXPECT_EQ(sessionsFor(other), "{\"end\":true}\n");
+
+  RemoteStore::leaveOutLocalStore(settings);
+  const RemoteStore remote(settings, url, "test");
+  Index index{Layout(settings.dir)};
+  const std::size_t before = index.sessions().size();
+  session = "later";
+  turn();
+  flush();
+  index.catchUp();
+  EXPECT_EQ(index.sessions().size(), before + 1);
 }
 
 TEST_F(Readers, AnIndexThatIsKeptFollowsTheScopeOfWhoeverAsksIt) {

@@ -109,7 +109,8 @@ Index::Index(Layout layout, Look look) : tables_(std::move(layout), look) {
 void Index::catchUp() {
   fetched_.clear();
   stamps_.reset();
-  if (RemoteStore::current() == nullptr) tables_.catchUp();
+  if (RemoteStore* server = RemoteStore::current()) return server->catchUp();
+  tables_.catchUp();
 }
 
 void Index::ask(const std::function<void()>& query) {

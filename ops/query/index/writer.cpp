@@ -136,10 +136,8 @@ void IndexWriter::plan(const SessionFile& file, const std::string& key, Batch& b
     for (Statement& fold = statement("SELECT state FROM folds WHERE log = ?").bind({log.id}); fold.step();)
       log.state = fold.text(0);
   } else {
-    Statement& added = statement("INSERT INTO logs VALUES(NULL, ?, ?, ?, ?) RETURNING id");
-    added.run({key, file.id, stamp.size, stamp.changedNs});
-    log.id = added.integer(0);
-    added.step();
+    statement("INSERT INTO logs VALUES(NULL, ?, ?, ?, ?)").run({key, file.id, stamp.size, stamp.changedNs});
+    log.id = database_.lastRowAdded();
   }
   log.stale = true;
   batch.bytes += stamp.size;

@@ -88,7 +88,7 @@ void lookUpLog(LookupCall& call) {
 }  // namespace
 
 Index& LookupCall::index() {
-  if (!index_) index_.emplace(Layout(settings_.dir), Look::AtChanges);
+  if (!index_) index_ = std::make_unique<Index>(Layout(settings_.dir), Look::AtChanges);
   return *index_;
 }
 

@@ -6,6 +6,7 @@
 
 #include <functional>
 #include <map>
+#include <memory>
 
 #include "ops/query/index/index.h"
 #include "ops/query/remote/wire.h"
@@ -15,11 +16,14 @@ namespace tacet {
 /// One request for a lookup, and its answer: a line of JSON for each item.
 class LookupCall {
  public:
-  /// Both must outlive it.
-  LookupCall(const Settings& settings, Json arguments) : settings_(settings), arguments_(arguments) {}
+  /// The first two must outlive it. `index` is one that an earlier lookup of the same question released.
+  LookupCall(const Settings& settings, Json arguments, std::unique_ptr<Index> index = nullptr)
+      : settings_(settings), arguments_(arguments), index_(std::move(index)) {}
 
   const Settings& settings() const { return settings_; }
   Index& index();
+  /// Null if it needed none.
+  std::unique_ptr<Index> releaseIndex() { return std::move(index_); }
 
   /// Its default if it was not given.
   template <class T>
@@ -50,7 +54,7 @@ class LookupCall {
  private:
   const Settings& settings_;
   Json arguments_;
-  std::optional<Index> index_;
+  std::unique_ptr<Index> index_;
   std::string answer_;
 };
 

@@ -6,6 +6,7 @@
 #include "ops/team/ingest_keys.h"
 #include "ops/text/wording.h"
 #include "store/clock.h"
+#include "store/hex.h"
 
 namespace tacet {
 namespace {
@@ -31,9 +32,10 @@ TargetSettings serverAt(std::string_view url, const Settings& settings) {
     throw usageError("--server must use https, unless it is on loopback or TACET_READ_ALLOW_HTTP is true");
   const auto key = ReadKeyText::parse(server.key);
   if (!key) {
-    throw usageError(std::string(server.key.empty()         ? "--server needs a read key"
-                                 : isKeyOfTacet(server.key) ? "that is an ingest key, which reads nothing"
-                                                            : "that is not a read key alone, whole and in UTF-8") +
+    throw usageError(std::string(server.key.empty() ? "--server needs a read key"
+                                 : isKeyOfTacet(server.key)
+                                     ? "that is an ingest key, which reads nothing"
+                                     : "that is not a read key alone, whole and in UTF-8") +
                      "; set TACET_READ_KEY or TACET_READ_KEY_FILE to one from `tacet serve key add --read`");
   }
   server.key = key->secret;
@@ -66,7 +68,10 @@ Error refusalIn(const HttpResponse& response) {
 }  // namespace
 
 RemoteStore::RemoteStore(const Settings& settings, std::string_view url, std::string question)
-    : server_(serverAt(url, settings)), question_(std::move(question)), client_(server_) {
+    : server_(serverAt(url, settings)),
+      question_(std::move(question)),
+      name_(randomHex(12)),
+      client_(server_) {
   auto welcome = one<wire::Welcome>("welcome");
   for (std::string& secret : welcome.linkKeys) linkKeys_.emplace_back(std::move(secret));
   wholeTenant_ = welcome.wholeTenant;
@@ -107,7 +112,8 @@ void RemoteStore::ask(std::string_view lookup, const std::string& arguments,
       post({.url = server_.url,
             .headers = {"Authorization: Bearer " + server_.key, "Content-Type: application/json"},
             .body = jsonObject([&](JsonWriter& out) {
-              out.field("question", question_).field("lookup", lookup).key("arguments").raw(arguments);
+              out.field("question", question_).field("reading", name_ + "-" + std::to_string(catchUps_));
+              out.field("lookup", lookup).key("arguments").raw(arguments);
             }),
             .maxResponseBytes = kMaxAnswerBytes});
   if (response.status != 200 || response.contentType != kLookupAnswerType) throw refusalIn(response);

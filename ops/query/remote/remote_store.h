@@ -4,6 +4,7 @@
 // reader's clone runs here as it always does, and only the lookups under it go to the server: see lookups.h.
 // Nothing that comes back is written down.
 
+#include <atomic>
 #include <functional>
 #include <mutex>
 
@@ -33,6 +34,10 @@ class RemoteStore {
   const std::vector<LinkKey>& linkKeys() const { return linkKeys_; }
   /// Otherwise the key reads only some people, and "nobody" means none of them.
   bool readsWholeTenant() const { return wholeTenant_; }
+
+  /// Has the next lookup see all that the server holds by then. Until this is called again, it may answer
+  /// from that state.
+  void catchUp() { ++catchUps_; }
 
   /// `arguments` are names and values by turns. Throws what the lookup threw on the server.
   template <class Items>
@@ -66,6 +71,8 @@ class RemoteStore {
 
   TargetSettings server_;
   std::string question_;
+  const std::string name_;  ///< Random.
+  std::atomic<std::int64_t> catchUps_ = 0;
   std::mutex posting_;
   std::optional<HttpClient> client_;
   std::vector<LinkKey> linkKeys_;
