@@ -6,9 +6,11 @@
 #include "config/text.h"
 #include "ops/custody/ledger_growth.h"
 #include "ops/query/delivery_status.h"
+#include "ops/team/ingest_keys.h"
 #include "ops/team/witness_protocol.h"
 #include "ops/text/errors.h"
 #include "store/error.h"
+#include "store/line_reader.h"
 #include "store/proof/ledger_audit.h"
 
 namespace tacet {
@@ -90,6 +92,11 @@ CosignOutcome ask(const Settings& settings, const Queue& queue, TargetConnection
              : CosignOutcome{Cosigning::Refused, answer.cause()};
 }
 
+HttpResponse askForLatest(const Settings& settings, TargetConnection& connection) {
+  const auto own = Checkpoint::parse(readCheckpoint(Layout(settings.dir)).value_or(""));
+  return connection.post(requestTo(settings, "/latest-checkpoint", own ? own->origin : ""));
+}
+
 }  // namespace
 
 HttpRequest requestToIngestServer(const Settings& settings, std::string_view route, std::string body) {
@@ -111,12 +118,25 @@ CosignOutcome fetchCosignature(const Settings& settings, const Queue& queue, Tar
   return outcome;
 }
 
+bool serverHoldsAnotherHistory(const Settings& settings, TargetConnection& connection) {
+  if (!isKeyOfTacet(settings.ingest.key) || !witnessIsIngestServer(settings)) return false;
+  const HttpResponse response = askForLatest(settings, connection);
+  const auto latest = response.status == 200 ? Checkpoint::parse(response.body) : std::nullopt;
+  if (!latest) return false;
+  MerkleFrontier own;
+  if (const auto ledger = File::openToRead(Layout(settings.dir).ledger())) {
+    LineReader(*ledger).forwards([&](std::string_view line) {
+      own.add(leafHash(line));
+      return own.size() < latest->tree.size;
+    });
+  }
+  return own.root() != latest->tree.root;
+}
+
 Checkpoint latestAtWitness(const Settings& settings, const VerifierKey& witness) {
   if (!settings.ingest.active) throw usageError("--online needs TACET_INGEST_URL and this machine's key");
   TargetConnection connection(Layout(settings.dir), settings.ingest);
-  const auto own = Checkpoint::parse(readCheckpoint(Layout(settings.dir)).value_or(""));
-  const HttpResponse response =
-      connection.post(requestTo(settings, "/latest-checkpoint", own ? own->origin : ""));
+  const HttpResponse response = askForLatest(settings, connection);
   auto latest = response.status == 200 ? Checkpoint::parse(response.body) : std::nullopt;
   if (!latest) {
     throw Error("the witness gave no checkpoint (" + connection.judge(response).cause() + ")" +

@@ -31,6 +31,10 @@ CosignOutcome fetchCosignature(const Settings& settings, const Queue& queue, Tar
                                std::chrono::milliseconds limit = std::chrono::milliseconds::max(),
                                Asking asking = Asking::UnlessCosigned);
 
+/// Whether the ingest server has cosigned, under this machine's key, a ledger that this store's does not
+/// extend. False if it does not say. Asking does not enrol the machine.
+bool serverHoldsAnotherHistory(const Settings& settings, TargetConnection& connection);
+
 /// The last checkpoint that the witness cosigned for this machine's key. Throws if it cannot be had.
 Checkpoint latestAtWitness(const Settings& settings, const VerifierKey& witness);
 

@@ -1,3 +1,4 @@
+#include "ops/custody/cosigning.h"
 #include "ops/custody/server_comparison.h"
 #include "ops/doctor/checks.h"
 #include "ops/query/delivery_status.h"
@@ -37,12 +38,16 @@ void checkServer(const Settings& settings, Findings& findings) {
       found && found->lostSomething() ? found->describeLoss() : readFile(serverLossPath(layout));
   if (loss)
     findings.push_back({"server", Health::Problem, "the server has lost " + *loss, "Run `tacet flush`."});
-  if (!found) return;
-  if (found->cosignedMore) {
-    findings.push_back({"server", Health::Problem,
-                        "it has cosigned records that this store lacks, as after a restore from a backup",
-                        "Start a new store before the next session: see docs/troubleshooting.md."});
+  // A laptop is often offline. A server that answers and does not know it is another matter.
+  const bool away = found && found->failure && found->failure->disposition == Disposition::Retry;
+  const bool diverged = !paused && !away && serverHoldsAnotherHistory(settings, connection);
+  if (diverged) {
+    findings.push_back(
+        {"server", Health::Problem,
+         "it has cosigned records that this store lacks, as when a store is restored or replaced",
+         "Start a new store with a new key before the next session: see docs/troubleshooting.md."});
   }
+  if (!found) return;
   if (found->restored) reportRestore(findings);
   if (found->damaged) {
     findings.push_back(
@@ -50,14 +55,12 @@ void checkServer(const Settings& settings, Findings& findings) {
          "Its operator moves away the file that `tacet verify` names there. Then run `tacet flush`."});
   }
   if (const auto& failure = found->failure) {
-    // A laptop is often offline. A server that answers and does not know it is another matter.
-    const bool away = failure->disposition == Disposition::Retry;
     findings.push_back(
         {"server", away ? Health::Warning : Health::Problem,
          "cannot tell whether the server still holds what it acknowledged (" + failure->cause() + ")",
          away ? "Run `tacet doctor` again when it can be reached."
               : "Ask its operator about this machine's key."});
-  } else if (!loss && !found->restored && !found->damaged && !found->cosignedMore) {
+  } else if (!loss && !found->restored && !found->damaged && !diverged) {
     findings.push_back({"server", Health::Ok, "it holds all that it acknowledged"});
   }
 }

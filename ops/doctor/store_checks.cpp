@@ -150,8 +150,7 @@ void checkDelivery(const Settings& settings, Findings& findings) {
   for (const TargetSettings* target : targets) {
     const DeliveryStatus status(settings, *target);
     for (const auto& concern : status.concerns) {
-      // The others pass with a drain, but without the witness nothing more is cosigned.
-      const Health health = concern.code == "witness" ? Health::Problem : Health::Warning;
+      const Health health = concern.lasting ? Health::Problem : Health::Warning;
       findings.push_back({"delivery", health, target->name + ": " + concern.message, concern.remedy});
     }
     if (status.concerns.empty())

@@ -21,7 +21,7 @@ DeliveryStatus::Concern quarantineConcern(Count batches, const TargetSettings& t
     if (entry.state != Quarantine) continue;
     if (meansAnotherHistory(entry.mark)) {
       return {"quarantined", message + adviceOnRefusal(entry.mark),
-              "Sending them again cannot help; see docs/troubleshooting.md."};
+              "Sending them again cannot help; see docs/troubleshooting.md.", true};
     }
     if (advice.empty()) advice = adviceOnRefusal(entry.mark);
   }
@@ -42,7 +42,8 @@ std::vector<DeliveryStatus::Concern> concernsOf(const DeliveryStatus& status, co
                         "delivery is paused: " + circuit->code +
                             (circuit->reason ? ", " + circuit->reason->text() : "") +
                             adviceOnRefusal(circuit->code),
-                        "Try `tacet spool canary`, then `tacet spool resume --acknowledge TEXT`."});
+                        "Try `tacet spool canary`, then `tacet spool resume --acknowledge TEXT`.",
+                        circuit->code == "other_store"});
   }
   if (status.full) concerns.push_back({"full", "the queue is full, and live sending has stopped", drain});
   if (const Count batches = status.queue.of(Quarantine).batches; batches > 0)
@@ -77,7 +78,7 @@ DeliveryStatus::DeliveryStatus(const Settings& settings, const TargetSettings& t
   if (const auto cause = &target == &settings.ingest ? readFile(witnessRefusalPath(layout)) : std::nullopt) {
     concerns.push_back({"witness",
                         "the witness refuses this store's checkpoint: " + *cause + adviceOnRefusal(*cause),
-                        "Mend that (see docs/troubleshooting.md), and `tacet flush` asks again."});
+                        "Mend that (see docs/troubleshooting.md), and `tacet flush` asks again.", true});
   }
   if (const auto loss = &target == &settings.ingest ? readFile(serverLossPath(layout)) : std::nullopt)
     concerns.push_back({"lost", "the server has lost " + *loss, "Run `tacet flush`."});

@@ -11,6 +11,7 @@ struct DeliveryStatus {
     std::string code;
     std::string message;
     std::string remedy;
+    bool lasting = false;  ///< The server refuses this store, so no drain will end it.
   };
 
   DeliveryStatus(const Settings& settings, const TargetSettings& target);

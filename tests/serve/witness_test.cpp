@@ -201,6 +201,19 @@ TEST_F(Witness, ARestoredStoreIsFoundBeforeItRecordsAgain) {
   EXPECT_THAT(forked, ::testing::Not(HasSubstr("requeue")));
 }
 
+TEST_F(Witness, DoctorFindsAStoreThatIsGoneOrHasGrownBackOtherwise) {
+  const auto diverged = HasSubstr("it has cosigned records that this store lacks");
+  shell("cp -a ../ann ../backup");
+  turn();
+  flush();
+  EXPECT_THAT(tacet({"doctor"}).out, ::testing::Not(diverged));
+  shell("rm -r ../ann");
+  EXPECT_THAT(tacet({"doctor"}).out, diverged);
+  shell("rm -rf ../ann; cp -a ../backup ../ann");
+  for (int holds = 0; holds < 4; ++holds) tacet({"hold", "add", "--all", "--reason", "grows the ledger"});
+  EXPECT_THAT(tacet({"doctor"}).out, diverged);
+}
+
 TEST_F(Witness, ARestoredStoreThatRanOnLeavesAFolderThatVerifiesOnceItIsRetired) {
   shell("cp -a ../ann ../backup");
   for (int turns = 0; turns < 3; ++turns) turn();
