@@ -64,6 +64,7 @@ HeadMoves readHeadMoves(const Git& git, const LinkKey& key, const std::string& h
     const ReflogEntry& entry = entries[i];
     const auto id = CommitId::parse(entry.commit);
     if (const Move move = moveOf(entry.message); !id || move != Move::MakesACommit) {
+      moves.resetInPlace |= entry.message == "reset: moving to HEAD";
       if (entry.commit == previous) continue;
       if (move == Move::Unknown) moves.explained = false;
       moves.reset |= entry.message.starts_with("reset");

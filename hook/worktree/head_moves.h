@@ -24,7 +24,8 @@ struct HeadMoves {
   bool explained = true;
   std::vector<CommitId> commits;  ///< Oldest first.
   std::map<std::string, CommittedFile> files;
-  bool reset = false;  ///< HEAD was moved in a way that can leave the files as they were.
+  bool reset = false;         ///< HEAD was moved in a way that can leave the files as they were.
+  bool resetInPlace = false;  ///< As `git stash` does.
 };
 
 /// `head` is where HEAD is now. Without a baseline only `reflogMark` is set.

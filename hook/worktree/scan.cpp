@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <limits>
 
+#include "config/text.h"
 #include "hook/change_records.h"
 #include "hook/lines/line_recorder.h"
 #include "hook/worktree/head_moves.h"
@@ -19,6 +20,7 @@ using Clock = std::chrono::steady_clock;
 
 // A person is waiting on a prompt. Files not read by then are compared by their stamps.
 constexpr std::chrono::milliseconds kBaselineReadingTime{400};
+constexpr std::size_t kMostCommitBytes = 1 << 20;
 
 /// A file that may have changed.
 struct Candidate {
@@ -26,7 +28,8 @@ struct Candidate {
   std::optional<FileView>
       was;  ///< From the baseline; without one the file was clean, and `wasBlob` says how.
   std::string wasBlob;
-  std::optional<FileView> now;  ///< From the disk; without one the work is in a commit that HEAD has left.
+  std::optional<FileView>
+      now;  ///< From the disk; without one the work is in a stash, or a commit that HEAD has left.
   std::string nowBlob;
   std::string commit;   ///< The one that has `nowBlob`.
   bool listed = false;  ///< Git named it, so `wasBlob` is known.
@@ -75,6 +78,7 @@ class Scan {
     readUntil_ = Clock::now() + (target_.deadline - Clock::now()) / 2;
     Baseline next = look(moves);
     gatherCandidates(next, moves);
+    if (moves.resetInPlace) gatherStashed();
     std::vector<ChangedContent> contents;
     FoundWork found{.changes = findVanished(), .storedContent = [&] {
                       return findStoredContent(git_, target_.repository, earlier_->head, contents);
@@ -239,6 +243,29 @@ class Scan {
     }
   }
 
+  /// What a script did to a clean file is on no disk and no branch once it is stashed, and may yet be
+  /// committed.
+  void gatherStashed() {
+    const std::string ref = target_.repository.commonFolder() + "/refs/stash";
+    const auto id = CommitId::parse(trimmed(readFile(ref).value_or("")));
+    const auto madeAt = id ? changeTimeOf(pathOfObject(id->text())) : std::nullopt;
+    if (!madeAt || periodOf(*madeAt).to / 1'000'000 < earlier_->takenAt.ms) return;
+    const std::string& stash = id->text();
+    std::vector<BlobChange> stashed = git_.changesIn(stash, stash + "^1");
+    // Its third parent, if it has one, holds the untracked files.
+    git_.readObjects({stash + "^3"}, kMostCommitBytes,
+                     [&](std::size_t /*place*/, std::string_view /*commit*/) {
+                       std::ranges::move(git_.changesIn(stash + "^3", ""), std::back_inserter(stashed));
+                     });
+    for (const auto& [path, before, after] : stashed) {
+      if (candidates_.contains(path) || earlierView(digestOf(path)) != nullptr ||
+          target_.leavesOut(absolute(path)))
+        continue;
+      candidate(path) = {
+          .path = digestOf(path), .wasBlob = before, .nowBlob = after, .commit = stash, .listed = true};
+    }
+  }
+
   /// Files that were dirty and no longer are were restored, deleted or are ignored now. The baseline has only
   /// their digests, so they are looked for by digest. Returns the deletion of those that are nowhere.
   std::vector<FoundChange> findVanished() {
@@ -323,11 +350,14 @@ class Scan {
     return found;
   }
 
+  std::string pathOfObject(const std::string& id) const {
+    return target_.repository.commonFolder() + "/objects/" + id.substr(0, 2) + "/" + id.substr(2);
+  }
+
   /// The dates in a commit and in the reflog are whole seconds, and whatever its maker chose.
   std::optional<std::int64_t> timeOfCommit(const std::string& id) const {
     if (id.size() < 2) return std::nullopt;
-    const auto time =
-        changeTimeOf(target_.repository.commonFolder() + "/objects/" + id.substr(0, 2) + "/" + id.substr(2));
+    const auto time = changeTimeOf(pathOfObject(id));
     return time && periodOf(*time).to == *time ? time : std::nullopt;
   }
 

@@ -384,6 +384,18 @@ TEST_F(Attributing, MovingOrCopyingAPersonsUncommittedWorkEarnsNoCredit) {
   EXPECT_EQ(who("renamed"), Strings{"mine scan shell5"});
 }
 
+TEST_F(Attributing, AScriptsWorkThatIsStashedIsRecordedInDoubtAndAnOlderStashIsNot) {
+  byHand("echo person >b; git stash -q; echo 'echo script | tee a >new' >../script");
+  turn("git reset -q HEAD");
+  prompt();
+  call("sh ../script");
+  call("git stash -qu");
+  send("Stop");
+  turn("true");
+  for (const char* path : {"a", "new"}) EXPECT_EQ(who(path), Strings{"mine untimed"}) << path;
+  EXPECT_EQ(who("b"), Strings{});
+}
+
 TEST_F(Attributing, ANamedWriteIsRecordedThoughNothingOfItLasts) {
   repositoryAt("../one");
   shell("echo .env | tee -a ../one/.git/info/exclude >>.git/info/exclude");
