@@ -62,6 +62,27 @@ TEST_F(Blame, NamesTheSessionPersonModelAndCallOfEachLineAndKeepsNoText) {
   EXPECT_TRUE(verifies());
 }
 
+TEST_F(Blame, ALineKeepsTheModelThatTheSessionHadThen) {
+  for (const std::string model : {"model-1", "model-2", "model-1"}) {
+    send("SessionStart", R"("source":"resume","model":")" + model + "\"");
+    editInATurn("f", "echo line $(wc -l <f) >>f");
+  }
+  EXPECT_EQ(column(tacet({"blame", "f", "--json"}).json()["ranges"], "model"),
+            (Strings{"null", "model-1", "model-2", "model-1"}));
+}
+
+TEST_F(Blame, WhatWasCommittedBetweenTwoScriptsOfATurnIsUnknownAndNotNone) {
+  byHand("echo 'echo \"new $1\" >>f' >../script");
+  prompt();
+  call("sh ../script 1");
+  // Git keeps whole seconds.
+  byHand("git commit -qam first; sleep 1");
+  call("sh ../script 2");
+  send("Stop");
+  EXPECT_EQ(blame(), "------?A");
+  EXPECT_EQ(column(tacet({"coverage", "--json"}).json()["files"], "status"), Strings{"unknown"});
+}
+
 TEST_F(Blame, SurvivesARebaseASquashARenameReindentingAndCrlf) {
   byHand("git checkout -qb topic");
   editInATurn("f", "echo 'new 1' >>f; echo 'new 2' >>f");

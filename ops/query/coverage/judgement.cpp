@@ -38,6 +38,11 @@ class Judge {
     });
   }
 
+  /// Whether the commit was made in the middle of it.
+  bool spansCommit(const Attribution& change) const {
+    return !inTime(change) && startsFromBase({change}) && mayHaveBegunBy(change, {commit_.tipAt.ms + 1000});
+  }
+
   const Attribution* source(const std::vector<Attribution>& changes, bool fromBase) const {
     const auto rank = [this](const Attribution& change) { return std::pair(madeIt(change), inTime(change)); };
     const Attribution* best = nullptr;
@@ -116,7 +121,8 @@ Judgement judge(const Transition& file, std::vector<Attribution> changes, const 
   const bool fromBase = rules.startsFromBase(changes);
   const bool leftByAnyone = rules.source(changes, fromBase) != nullptr;
   const bool touchedByAnyone = std::ranges::any_of(changes, [&rules](const Attribution& change) {
-    return !isOwnWork(change.file.source) && rules.isSinceBase(change);
+    return (!isOwnWork(change.file.source) && rules.isSinceBase(change)) ||
+           (change.file.source != ChangeSource::Edit && rules.spansCommit(change));
   });
   std::erase_if(changes, [](const Attribution& change) { return !isOwnWork(change.file.source); });
   if (const Attribution* source = rules.source(changes, fromBase)) return {Covered::Exact, *source};

@@ -6,6 +6,7 @@
 #include "config/text.h"
 #include "ops/query/index/columns.h"
 #include "ops/query/index/index.h"
+#include "ops/query/index/model_switches.h"
 #include "ops/query/remote/remote_store.h"
 #include "ops/query/remote/wire_types.h"
 
@@ -66,15 +67,19 @@ std::vector<Attribution> Index::changesBy(const std::string& column, const std::
         "callSeq, "
         "(SELECT branch FROM sessions WHERE log = changes.log AND repository = changes.repository), "
         "(SELECT at FROM events WHERE log = changes.log AND seq = changes.callSeq), "
-        "(SELECT model FROM sessions WHERE log = changes.log), "
+        "coalesce((SELECT substr(name, ?3 + 1) FROM marks WHERE log = changes.log AND kind = ?2 AND "
+        "name < printf('%0*d', ?3, changes.at + 1) ORDER BY name DESC LIMIT 1), "
+        "(SELECT model FROM sessions WHERE log = changes.log)), "
         "(SELECT runtime FROM sessions WHERE log = changes.log), "
-        "CASE WHEN callSeq IS NULL THEN (SELECT at FROM events WHERE log = changes.log AND seq < changes.seq "
+        "CASE WHEN callSeq IS NULL OR source != ?4 THEN (SELECT at FROM events WHERE log = changes.log AND "
+        "seq < changes.seq "
         "AND action IN ('agent.prompt.recorded', 'evidence.log.opened') ORDER BY seq DESC LIMIT 1) END, "
         "lines, movedFrom "
         "FROM changes WHERE " +
-        column + " = ? ORDER BY log, seq, number");
+        column + " = ?1 ORDER BY log, seq, number");
     for (const Digest& digest : digests) {
-      for (row.bind({digest}); row.step();) {
+      for (row.bind({digest, Mark::ModelSwitch, ModelSwitches::kTimeDigits, ChangeSource::Edit});
+           row.step();) {
         Columns c(row);
         const SessionFile* file = tables_.file(c.take());
         if (file == nullptr) continue;

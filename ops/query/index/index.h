@@ -81,9 +81,9 @@ struct Attribution {
   std::optional<Digest> branch;      ///< The session's, if it last started in the file's repository.
   std::optional<Timestamp> callAt;   ///< When the call that made it began.
   std::optional<Identifier> tenant;  ///< On a server.
-  std::optional<Identifier> model;   ///< The session's.
+  std::optional<Identifier> model;   ///< The session's at the time.
   std::optional<Runtime> runtime;
-  std::optional<Timestamp> turnAt;  ///< When its turn began, if no call is known to have made it.
+  std::optional<Timestamp> turnAt;  ///< When its turn began, unless it is an edit whose call is known.
 };
 
 struct SessionCounts {

@@ -7,6 +7,7 @@
 #include "config/text.h"
 #include "hook/event_types.h"
 #include "ops/query/index/lines_read.h"
+#include "ops/query/index/model_switches.h"
 #include "ops/query/index/state_codec.h"
 #include "store/line_reader.h"
 
@@ -143,7 +144,7 @@ class RowMaker {
          r.rows_.marks, r.rows_.roots, r.rows_.worktrees, r.rows_.turnLatencies, r.rows_.apiErrors,
          r.rows_.names);
     each(r.read_, r.fold_, r.scans_, r.uses_, r.requests_, r.files_, r.changes_, r.latestSeq_, r.tagged_,
-         r.rootTags_, r.actors_, r.began_, r.stopped_, r.hooked_);
+         r.rootTags_, r.actors_, r.began_, r.stopped_, r.hooked_, r.models_);
   }
 
   LogRows finish() {
@@ -205,6 +206,7 @@ class RowMaker {
     hooked_ = record.recovered() == nullptr;
     scans_.add(record, row().callSeq);
     uses_.add(record);
+    for (std::string& each : models_.add(record)) mark(Mark::ModelSwitch, std::move(each));
     std::visit([this](const auto& body) { this->note(body); }, record.body);
   }
 
@@ -332,6 +334,7 @@ class RowMaker {
   std::vector<EventRow> eventsAside_;
   ScanFollower scans_;
   UseCollector uses_;
+  ModelSwitches models_;
   std::map<Count, EventObserved> requests_;  ///< For permission, by `seq`.
   std::vector<Hash> strayLinks_;  ///< Each `prev` that is not the line before, though its record is there.
   std::set<std::pair<std::optional<Digest>, Digest>> files_;

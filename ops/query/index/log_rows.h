@@ -49,11 +49,13 @@ enum class Mark : std::uint8_t {
   Gap,
   RootTag,    ///< Only if each of its repositories has one.
   Unscanned,  ///< Its name is `UnscannedCalls::text`.
-  BeforeReasons
+  BeforeReasons,
+  ModelSwitch  ///< As `ModelSwitches` spells it.
 };
 constexpr auto namesOf(Mark /*tag*/) {
   return nameList("actor", "available", "used", "lost", "commit", "repository", "fileKey", "repositoryKey",
-                  "actorKey", "tool", "tenant", "gap", "rootTag", "unscanned", "beforeReasons");
+                  "actorKey", "tool", "tenant", "gap", "rootTag", "unscanned", "beforeReasons",
+                  "modelSwitch");
 }
 
 /// A session's shell calls that no scan of the worktree has followed.

@@ -81,9 +81,7 @@ class FileJudge {
     for (std::size_t change = 0; change < changes_.size(); ++change) {
       const ChangedFile& file = changes_[change].file;
       if ((file.lines && keys_.contains(file.linkKeyId)) || file.change.action == FileAction::Deleted ||
-          (!isBy(earliestTimeOf(changes_[change]), blame_.origins[origin]) &&
-           !mayBeBackdated(change, origin)) ||
-          !mayBeNewIn(change, origin))
+          !mayPrecede(change, origin) || !mayBeNewIn(change, origin))
         continue;
       if (isOwnWork(file.source)) return LineDoubt::NoLineEvidence;
       doubt = LineDoubt::InDoubt;
@@ -113,6 +111,10 @@ class FileJudge {
     const auto& storedAt = blame_.origins[origin].storedAt;
     return version && std::cmp_equal(*version, newerVersions_[origin]) &&
            (!storedAt || *storedAt >= earliestTimeOf(changes_[change]));
+  }
+
+  bool mayPrecede(std::size_t change, std::size_t origin) const {
+    return mayHaveBegunBy(changes_[change], blame_.origins[origin].madeBy) || mayBeBackdated(change, origin);
   }
 
   /// A commit that was authored before a change may have been amended with it, or only rebased since. The
@@ -148,7 +150,7 @@ class FileJudge {
   Fit fit(std::size_t change, std::size_t origin) const {
     const LineOrigin& commit = blame_.origins[origin];
     if (!isBy(earliestTimeOf(changes_[change]), commit))
-      return mayBeBackdated(change, origin) ? Fit::Doubtful : Fit::No;
+      return mayPrecede(change, origin) ? Fit::Doubtful : Fit::No;
     const auto& undoneAt = fates_[change].undoneAt;
     const bool undone = undoneAt && isBy(*undoneAt, commit);
     const bool sure =

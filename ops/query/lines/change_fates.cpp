@@ -101,6 +101,11 @@ Timestamp earliestTimeOf(const Attribution& change) {
   return std::min(at, change.callAt.value_or(turnAt.value_or(at)));
 }
 
+bool mayHaveBegunBy(const Attribution& change, Timestamp time) {
+  return earliestTimeOf(change) < time ||
+         (change.file.source != ChangeSource::Edit && change.turnAt && change.turnAt < time);
+}
+
 std::vector<ChangeFate> fatesOf(const std::vector<Attribution>& changes,
                                 const std::vector<CommittedVersion>& versions,
                                 const std::vector<LinkKey>& keys) {

@@ -10,6 +10,10 @@ namespace tacet {
 /// No earlier than this. A scan records a change when the turn ends, which may be after its commit.
 Timestamp earliestTimeOf(const Attribution& change);
 
+/// A scan sees all that scripts did to a file in a turn as one change, of the last call. So a commit from
+/// earlier in that turn may hold a part of it.
+bool mayHaveBegunBy(const Attribution& change, Timestamp time);
+
 struct ChangeFate {
   std::optional<Timestamp> undoneAt;       ///< When the file went back to what it held before.
   std::optional<std::size_t> committedIn;  ///< The earliest of the versions that has it.
