@@ -41,7 +41,8 @@ if(TACET_SANITIZE)
   add_compile_options(-fno-sanitize=null,vptr,alignment
                       $<$<CXX_COMPILER_ID:GNU>:--param=asan-instrumentation-with-call-threshold=0>)
   add_compile_definitions(_GLIBCXX_ASSERTIONS)
-  add_link_options(-fsanitize=address,undefined)
+  # Relocating the sanitizers' tables would take a third of each start.
+  add_link_options(-fsanitize=address,undefined $<$<PLATFORM_ID:Linux>:-no-pie>)
 endif()
 if(TACET_FUZZ)
   add_compile_options(-O1 -fsanitize=fuzzer-no-link)
