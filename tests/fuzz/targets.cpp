@@ -87,7 +87,12 @@ void batch(std::string_view input) {
   withoutLogs(input, [](const Identifier& id) { return id.text() < "8"; });
   const Settings settings;
   for (const TargetSettings* target : settings.targets()) {
-    const std::string body = protocolOf(*target).encode(*target, input, {}).body;
+    std::string body;
+    try {
+      body = protocolOf(*target).encode(*target, input, {}).body;
+    } catch (const Error&) {
+      require(target->takesOnlyAlerts(), "only a webhook refuses a batch");
+    }
     for (const std::string_view line : split(body, '\n')) {
       require(line.starts_with("INSERT INTO") || JsonDocument::tryParse(std::string(line)),
               "a request is JSON");
