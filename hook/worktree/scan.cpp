@@ -25,11 +25,11 @@ constexpr std::size_t kMostCommitBytes = 1 << 20;
 /// A file that may have changed.
 struct Candidate {
   Digest path;
-  std::optional<FileView>
-      was;  ///< From the baseline; without one the file was clean, and `wasBlob` says how.
+  /// From the baseline; without one the file was clean, and `wasBlob` says how.
+  std::optional<FileView> was;
   std::string wasBlob;
-  std::optional<FileView>
-      now;  ///< From the disk; without one the work is in a stash, or a commit that HEAD has left.
+  /// From the disk; without one the work is in a stash, or in a commit that HEAD has left.
+  std::optional<FileView> now;
   std::string nowBlob;
   std::string commit;   ///< The one that has `nowBlob`.
   bool listed = false;  ///< Git named it, so `wasBlob` is known.

@@ -18,6 +18,7 @@
 #include "ops/veritio/intake.h"
 #include "spool/entry.h"
 #include "spool/send/protocol.h"
+#include "store/error.h"
 #include "store/hex.h"
 #include "store/proof/bundle_check.h"
 #include "store/proof/vevb.h"

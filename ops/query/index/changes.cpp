@@ -71,8 +71,8 @@ std::vector<Attribution> Index::changesBy(const std::string& column, const std::
         "name < printf('%0*d', ?3, changes.at + 1) ORDER BY name DESC LIMIT 1), "
         "(SELECT model FROM sessions WHERE log = changes.log)), "
         "(SELECT runtime FROM sessions WHERE log = changes.log), "
-        "CASE WHEN callSeq IS NULL OR source != ?4 THEN (SELECT at FROM events WHERE log = changes.log AND "
-        "seq < changes.seq "
+        "CASE WHEN callSeq IS NULL OR source != ?4 THEN "
+        "(SELECT at FROM events WHERE log = changes.log AND seq < changes.seq "
         "AND action IN ('agent.prompt.recorded', 'evidence.log.opened') ORDER BY seq DESC LIMIT 1) END, "
         "lines, movedFrom "
         "FROM changes WHERE " +
