@@ -26,7 +26,7 @@ JsonDocument readPriceList(const std::string& path) {
     return JsonDocument(readFile(path).value_or(""));
   } catch (const JsonError& error) {
     throw priceListFault(path,
-                         "is not plain JSON, without comments or stray commas: " + std::string(error.what()));
+                         "is not JSON, which allows no comment or stray comma: " + std::string(error.what()));
   }
 }
 

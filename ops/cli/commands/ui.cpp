@@ -25,7 +25,7 @@ std::string tokenFor(const Invocation& call) {
   std::string token(trimmed(withoutBom(readGivenFile(*path, kMostTokenFileBytes))));
   if (token.size() < kLeastTokenLength || urlEncoded(token) != token) {
     throw usageError(option +
-                     " must be UTF-8 text of 16 or more letters, digits, `-`, `_` or `.`, as `openssl rand "
+                     " must hold 16 or more letters, digits, `-`, `_` or `.` in UTF-8, as `openssl rand "
                      "-hex 16` prints");
   }
   return token;
